@@ -1,0 +1,97 @@
+package proc
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	termGrace = 300 * time.Millisecond
+	// killGrace bounds the wait for a process stuck in the kernel, or one that we may not signal.
+	killGrace = 2 * time.Second
+)
+
+// process is a live process as the system lists it.
+type process struct {
+	identity
+	parent, session int
+	marks           []string
+}
+
+// identity tells a process from a later one with the same pid.
+type identity struct {
+	pid  int
+	born int64
+}
+
+// family is the processes that carry a mark, and those that they started. Descent
+// finds the ones that cleared their environment or wrote a title over it.
+type family struct {
+	mark   string
+	leader int       // the call's program, which leads its session; zero for a scope or an owner
+	since  time.Time // when the leader started
+	known  map[identity]bool
+}
+
+// members lists the family's live processes, and remembers them in case they are orphaned.
+func (f *family) members() []process {
+	if f.known == nil {
+		f.known = map[identity]bool{}
+	}
+	self, own := os.Getpid(), ownMarks()
+	// A mark that we carry too is that of the flowgate that runs us, whatever its owner.
+	ours := func(mark string) bool { return strings.HasPrefix(mark, f.mark) && !slices.Contains(own, mark) }
+	var found []process
+	offspring := map[int][]process{}
+	for _, p := range processes(f.leader, f.since) {
+		switch {
+		case p.pid == self:
+		case f.known[p.identity], f.leader != 0 && p.session == f.leader, slices.ContainsFunc(p.marks, ours):
+			found = append(found, p)
+		default:
+			offspring[p.parent] = append(offspring[p.parent], p)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		f.known[found[i].identity] = true
+		found = append(found, offspring[found[i].pid]...)
+	}
+	return found
+}
+
+// interrupt does what Ctrl-C would, and gives the leader time to act on it.
+func (f *family) interrupt(exited <-chan struct{}) {
+	f.members()
+	_ = syscall.Kill(-f.leader, syscall.SIGINT)
+	select {
+	case <-exited:
+	case <-time.After(interruptGrace):
+		_ = syscall.Kill(-f.leader, syscall.SIGKILL)
+	}
+}
+
+// end terminates the family, kills what ignores that, and returns how many it found.
+// It has to poll: no portable event tells of the death of another's child.
+func (f *family) end() int {
+	left := f.members()
+	count := len(left)
+	signal(left, syscall.SIGTERM)
+	began := time.Now()
+	for pause := time.Millisecond; len(left) > 0 && time.Since(began) < killGrace; pause = min(2*pause, termGrace/8) {
+		time.Sleep(pause)
+		left = f.members()
+		if time.Since(began) > termGrace {
+			signal(left, syscall.SIGKILL)
+		}
+	}
+	return count
+}
+
+func signal(all []process, sig syscall.Signal) {
+	for _, p := range all {
+		_ = syscall.Kill(p.pid, sig) // it may just have gone
+	}
+}

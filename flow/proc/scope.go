@@ -1,0 +1,65 @@
+package proc
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+)
+
+// markVar holds a process's marks, one for each flowgate above it. A mark reads
+// "owner.scope.call.", so a prefix selects a call, a scope or all of an owner.
+const markVar = "FLOWGATE_MARKS"
+
+// Scope lets processes outlive the call that started them, such as a server that
+// several tasks share. It is safe for concurrent use.
+type Scope struct {
+	mark  string
+	calls atomic.Int64
+}
+
+// NewScope returns an empty scope whose processes Sweep(owner) finds.
+func NewScope(owner string) *Scope {
+	return &Scope{mark: ownerMark(owner) + rand.Text()[:12] + "."}
+}
+
+// Close ends every process that was started in the scope. A nil scope has none.
+func (s *Scope) Close() {
+	if s != nil && s.calls.Load() > 0 {
+		(&family{mark: s.mark}).end()
+	}
+}
+
+// Sweep ends whatever is still running for owner, and returns how many processes
+// that was. Only the holder of the owner's lock may call it: it cannot tell a dead
+// coordinator's children from a live one's.
+func Sweep(owner string) int {
+	if owner == "" {
+		return 0
+	}
+	return (&family{mark: ownerMark(owner)}).end()
+}
+
+func (s *Scope) nextMark() string {
+	return fmt.Sprintf("%s%d.", s.mark, s.calls.Add(1))
+}
+
+func ownerMark(owner string) string {
+	sum := sha256.Sum256([]byte(owner))
+	return fmt.Sprintf("%x.", sum[:8])
+}
+
+func ownMarks() []string {
+	return splitMarks(os.Getenv(markVar))
+}
+
+func splitMarks(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+}
+
+// marksIn reads the marks from a block of NUL-separated settings.
+func marksIn(environ []byte) []string {
+	return splitMarks(Getenv(strings.Split(string(environ), "\x00"), markVar))
+}

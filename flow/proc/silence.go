@@ -1,0 +1,40 @@
+package proc
+
+import "time"
+
+const (
+	// idleSteps is how many times CPU use is sampled within one idle limit.
+	idleSteps = 4
+	// A family that uses over one part in workShare of a core is working. The
+	// timers of a runtime that only waits stay well below that.
+	workShare = 50
+)
+
+// silence measures how long a family has gone without output or work. It costs
+// nothing until a quarter of the limit has passed in silence.
+type silence struct {
+	kin   *family
+	tick  <-chan time.Time // nil without a limit
+	step  time.Duration
+	steps int
+	cpu   time.Duration
+}
+
+func (s *silence) restart(limit time.Duration) {
+	s.step, s.steps, s.tick = limit/idleSteps, 0, nil
+	if limit > 0 {
+		s.tick = time.After(s.step)
+	}
+}
+
+// tooLong counts a tick, and reports whether the limit is reached.
+func (s *silence) tooLong() bool {
+	before := s.cpu
+	s.cpu = cpuTime(s.kin.members())
+	s.steps++
+	if s.cpu-before > s.step/workShare {
+		s.steps = 0
+	}
+	s.tick = time.After(s.step)
+	return s.steps >= idleSteps
+}

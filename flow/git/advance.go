@@ -1,0 +1,240 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Landing is a fast-forward of a branch.
+type Landing struct {
+	Branch, From, To string
+	// Own are the coordinator's files and folders. Whatever they hold on disk,
+	// they are never in the way and never written.
+	Own []string
+}
+
+// ErrMoved means that the branch is no longer where the landing starts.
+var ErrMoved = errors.New("the branch has moved")
+
+// InTheWay means that a landing must wait for the user. Nothing was changed.
+type InTheWay struct {
+	Paths  []string // the user's files that it would overwrite
+	Reason string   // or else what the checkout is busy with, and the way out
+}
+
+func (e *InTheWay) Error() string {
+	if len(e.Paths) == 0 {
+		return e.Reason
+	}
+	return "your uncommitted files are in the way: commit, stash or move " + strings.Join(e.Paths, ", ")
+}
+
+// Advance moves the branch from From to To, and with it the checkout that has
+// the branch, if any. It fails with ErrMoved or *InTheWay, having changed
+// nothing. A branch that is at To already is left alone.
+func (r *Repo) Advance(ctx context.Context, l Landing) error {
+	var (
+		tip, dir string
+		edits    []edit
+		forward  bool
+		reads    errgroup.Group
+	)
+	reads.Go(func() (err error) { tip, dir, err = r.locate(ctx, l.Branch); return err })
+	reads.Go(func() (err error) { edits, err = r.edits(ctx, l.From, l.To); return err })
+	reads.Go(func() (err error) { forward, err = r.IsAncestor(ctx, l.From, l.To); return err })
+	switch err := reads.Wait(); {
+	case err != nil || tip == l.To:
+		return err
+	case tip == "":
+		return fmt.Errorf("the branch %s is gone: bring it back with `git branch %[1]s %s`", l.Branch, l.From)
+	case tip != l.From:
+		return ErrMoved
+	case !forward:
+		return fmt.Errorf("won't move %s: %.12s doesn't build on %.12s", l.Branch, l.To, l.From)
+	}
+	if op, ok := r.detachedFrom(l.Branch); ok {
+		return &InTheWay{Reason: op.String()}
+	}
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); dir == "" || errors.Is(err, fs.ErrNotExist) {
+		_, err := r.steady().Run(ctx, "update-ref", "-m", "flowgate: land", heads+l.Branch, l.To, l.From)
+		return r.whyNot(ctx, l, err)
+	}
+	checkout := r
+	if dir != r.Root {
+		var err error
+		if checkout, err = Open(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return checkout.advanceCheckout(ctx, l, edits)
+}
+
+// whyNot explains git's refusal to move the branch.
+func (r *Repo) whyNot(ctx context.Context, l Landing, refusal error) error {
+	if ExitCode(refusal) == 0 {
+		return refusal
+	}
+	if tip, err := r.Tip(ctx, l.Branch); err == nil && tip != l.From {
+		return ErrMoved
+	}
+	return &InTheWay{Reason: refusal.Error()}
+}
+
+// landScript is one process, so that it finishes even if we are killed. It
+// holds the index's lock throughout, and builds the new index in the lock file
+// as git itself does. The branch moves by name, never through HEAD, and the
+// files follow only if HEAD came along: a user who switches meanwhile keeps
+// both their branch and their files.
+const landScript = `
+index=$1 ref=$2 from=$3 to=$4 old=$5 own=$6
+g() { git -c core.hooksPath=/dev/null -c submodule.recurse=false "$@"; }
+set -C
+true >"$index.lock" || exit 10
+trap 'rm -f "$index.lock"' EXIT
+g update-ref -m "flowgate: land" "$ref" "$to" "$from" || exit 11
+test "$(g rev-parse HEAD)" = "$to" || exit 0
+export GIT_INDEX_FILE="$index.lock"
+if cp -p "$index" "$index.lock" &&
+	{ test "$own" = 0 || g update-index -z --index-info; } &&
+	{ g read-tree -m -u "$old" "$to" 2>/dev/null || { g update-index -q --refresh; g read-tree -m -u "$old" "$to"; }; }
+then
+	trap - EXIT
+	exec mv -f "$index.lock" "$index"
+fi
+g update-ref -m "flowgate: take back a landing" "$ref" "$from" "$to"
+exit 12
+`
+
+// The script's exit statuses that have a meaning of their own.
+const (
+	indexLocked  = 10
+	filesRefused = 12
+)
+
+func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) error {
+	if op, ok := underWay(r.GitDir); ok {
+		return &InTheWay{Reason: op.String()}
+	}
+	own := NewPaths(l.Own...)
+	theirs := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return own.Covers(e.Path) })
+	if err := r.clearWay(ctx, theirs); err != nil {
+		return err
+	}
+	// The two-way merge leaves a file alone once the index has To's version. A
+	// deletion can't be staged like that, so the merge mustn't see it at all.
+	staged, old := indexInfo(edits, own), l.From
+	if slices.ContainsFunc(edits, func(e edit) bool { return e.Status == Deleted && own.Covers(e.Path) }) {
+		var err error
+		if old, err = r.Graft(ctx, l.From, l.To, own); err != nil {
+			return err
+		}
+	}
+	index := filepath.Join(r.GitDir, "index")
+	argv := []string{"/bin/sh", "-c", landScript, "sh", index, heads + l.Branch, l.From, l.To, old, fmt.Sprint(len(staged))}
+	_, err := r.steady().output(ctx, terminated(staged), "landing", argv)
+	switch ExitCode(err) {
+	case indexLocked:
+		return &InTheWay{Reason: "another git command is using the checkout: if none is running, delete " + index + ".lock"}
+	case filesRefused:
+		if paths, _ := r.changedAmong(ctx, theirs); len(paths) > 0 {
+			return &InTheWay{Paths: paths}
+		}
+	}
+	return r.whyNot(ctx, l, err)
+}
+
+// clearWay fails if the edits would touch anything of the user's. Git's own
+// merge would overwrite ignored files, and bring back ones that were deleted.
+func (r *Repo) clearWay(ctx context.Context, edits []edit) error {
+	var paths []string
+	var tracked []edit
+	going := Paths{}
+	for _, e := range edits {
+		going[e.Path] = e.Status == Deleted
+		if e.Status != Added {
+			tracked = append(tracked, e)
+		}
+	}
+	for _, e := range edits {
+		if e.Status != Deleted {
+			paths = append(paths, r.occupants(e, going)...)
+		}
+	}
+	changed, err := r.changedAmong(ctx, tracked)
+	if paths = append(paths, changed...); err != nil || len(paths) == 0 {
+		return err
+	}
+	slices.Sort(paths)
+	return &InTheWay{Paths: slices.Compact(paths)}
+}
+
+// occupants lists what stands where a file is to go, and isn't itself going.
+func (r *Repo) occupants(e edit, going Paths) []string {
+	if going.Covers(e.Path) {
+		return nil // a file or link above it makes way for a folder
+	}
+	for dir := path.Dir(e.Path); dir != "."; dir = path.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(r.Root, dir)); err == nil && !info.IsDir() {
+			return []string{dir}
+		}
+	}
+	if e.Status != Added {
+		return nil
+	}
+	var found []string
+	_ = filepath.WalkDir(filepath.Join(r.Root, e.Path), func(file string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() && e.mode == submoduleMode {
+			return fs.SkipAll
+		}
+		if name, _ := filepath.Rel(r.Root, file); !d.IsDir() && !going[name] && !r.sameAsGoing(file, going) {
+			found = append(found, name)
+		}
+		return nil
+	})
+	return found
+}
+
+// sameAsGoing spots a rename that changes only case, where the disk ignores it.
+func (r *Repo) sameAsGoing(file string, going Paths) bool {
+	for name, goes := range going {
+		if other := filepath.Join(r.Root, name); goes && strings.EqualFold(other, file) {
+			a, errA := os.Lstat(other)
+			b, errB := os.Lstat(file)
+			return errA == nil && errB == nil && os.SameFile(a, b)
+		}
+	}
+	return false
+}
+
+// changedAmong lists the edited paths that have staged or unstaged changes.
+func (r *Repo) changedAmong(ctx context.Context, edits []edit) ([]string, error) {
+	if len(edits) == 0 {
+		return nil, nil
+	}
+	const fewPaths = 100 // past this, one whole scan is cheaper than matching each
+	options := []string{"--untracked-files=no", "--ignore-submodules=all", "--"}
+	edited := Paths{}
+	for _, e := range edits {
+		edited[e.Path] = true
+		if len(edits) <= fewPaths {
+			options = append(options, e.Path)
+		}
+	}
+	entries, err := r.git().Status(ctx, options...)
+	var paths []string
+	for _, e := range entries {
+		if edited.Covers(e.Path) {
+			paths = append(paths, e.Path)
+		}
+	}
+	return paths, err
+}

@@ -1,0 +1,42 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Show returns a file as commit has it, and whether it has it.
+func (r *Repo) Show(ctx context.Context, commit, path string) ([]byte, bool, error) {
+	listing, err := r.git().Run(ctx, "ls-tree", "-z", "--end-of-options", commit, path)
+	f := strings.Fields(listing) // mode type id path
+	if err != nil || len(f) < 3 || f[1] != "blob" || strings.HasSuffix(path, "/") {
+		return nil, false, err
+	}
+	data, err := r.git().output(ctx, "", "cat-file", r.git().argv([]string{"cat-file", "blob", f[2]}))
+	return data, err == nil, err
+}
+
+// IsAncestor reports whether commit is descendant, or in its history.
+func (r *Repo) IsAncestor(ctx context.Context, commit, descendant string) (bool, error) {
+	return r.git().holds(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, descendant)
+}
+
+// Trailer is what one commit's message says under a trailer's key.
+type Trailer struct {
+	Commit string
+	Values []string
+}
+
+// Trailers lists the commits in revRange that have the trailer, oldest first.
+func (r *Repo) Trailers(ctx context.Context, revRange, key string) ([]Trailer, error) {
+	git := Runner{Dir: r.Root, Config: []string{"trailer.separators=:", "i18n.logOutputEncoding=UTF-8"}}
+	format := "--format=%H%x00%(trailers:key=" + key + ",valueonly,unfold,separator=%x00)"
+	out, err := git.Run(ctx, "rev-list", "--reverse", format, "--end-of-options", revRange, "--")
+	var found []Trailer
+	for line := range strings.SplitSeq(out, "\n") {
+		if commit, values, _ := strings.Cut(line, "\x00"); values != "" {
+			found = append(found, Trailer{commit, strings.Split(values, "\x00")})
+		}
+	}
+	return found, err
+}

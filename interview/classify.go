@@ -1,0 +1,147 @@
+package interview
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Confidence is how far a verdict can be trusted.
+type Confidence string
+
+// Three or more keywords give high confidence, one or two medium, none low.
+const (
+	High   Confidence = "high"
+	Medium Confidence = "medium"
+	Low    Confidence = "low"
+)
+
+// Verdict is a goal's intent, with the keywords that decided it in the goal's order.
+type Verdict struct {
+	Intent     Intent     `json:"intent"`
+	Confidence Confidence `json:"confidence"`
+	Keywords   []string   `json:"keywords,omitempty"`
+}
+
+// keywords lists each keyword, followed by the other forms that count as it.
+var keywords = map[Intent][]string{
+	BugFix: {
+		"fix,fixes,fixed,fixing,bugfix,hotfix", "resolve,resolves,resolved,resolving",
+		"debug,debugs,debugged,debugging", "broken,broke,breaks", "failing,fail,fails,failed,failure,failures",
+		"error,errors,errored,erroring", "bug,bugs,buggy", "crash,crashes,crashed,crashing",
+		"regression,regressions,regressed", "reproduce,reproduces,reproduced,reproducing",
+		"修复,修復,修正,修好,修一下", "解决,解決", "调试,排查", "损坏,坏了,失效", "失败,失敗", "错误,錯誤,报错,出错",
+		"缺陷,故障", "崩溃,崩潰,闪退", "回归", "复现,重现",
+	},
+	Trivial: {
+		"typo,typos", "spelling,spellings,misspelled,misspelt,misspelling", "small change,small changes",
+		"minor", "quick", "simple", "tiny", "rename,renames,renamed,renaming",
+		"update text,updates text,updated text,updating text,update the text",
+		"错别字,錯別字,错字,笔误", "拼写", "小改动,小修改,小调整,微调", "轻微", "快速", "简单", "微小",
+		"重命名,改名", "更新文案,修改文案,更新文本,修改文字",
+	},
+	Refactor: {
+		"refactor,refactors,refactored,refactoring", "restructure,restructures,restructured,restructuring",
+		"reorganize,reorganizes,reorganized,reorganizing,reorganise,reorganises,reorganised,reorganising",
+		"clean up,cleans up,cleaned up,cleaning up,cleanup,cleanups", "simplify,simplifies,simplified,simplifying",
+		"extract,extracts,extracted,extracting", "consolidate,consolidates,consolidated,consolidating",
+		"modularize,modularizes,modularized,modularizing,modularise,modularises,modularised,modularising",
+		"重构,重構", "重组,调整结构", "整理", "清理", "简化,精简", "提取,抽取,抽离", "整合,归并", "模块化",
+	},
+	Greenfield: {
+		"new feature,new features", "new system,new systems", "new module,new modules",
+		"add,adds,added,adding", "build,builds,built,building", "implement,implements,implemented,implementing",
+		"create,creates,created,creating", "integrate,integrates,integrated,integrating", "from scratch",
+		"新功能,新特性", "新系统", "新模块", "添加,新增,增加,加一个,加个", "构建,搭建,做一个", "实现,實現",
+		"创建,新建,創建", "集成,接入", "从零,从头",
+	},
+}
+
+// adjectives are the trivial keywords that describe a thing and ask for nothing.
+var adjectives = []string{"minor", "quick", "simple", "tiny", "轻微", "快速", "简单", "微小"}
+
+// hit is a keyword, and the form and place in which the goal first has it.
+type hit struct {
+	keyword, form string
+	at            int
+}
+
+// Classify finds a goal's intent by whole-word keywords, in English and
+// Chinese. The intent with the most keywords wins, with two exceptions: a
+// trivial keyword turns a bug fix into a small change ("fix typo"), and
+// adjectives alone never shrink a feature ("build a simple billing system").
+func Classify(goal string) Verdict {
+	text := sentenceOf(goal)
+	hits := map[Intent][]hit{}
+	for intent, list := range keywords {
+		hits[intent] = text.find(list)
+	}
+	onlyAdjectives := !slices.ContainsFunc(hits[Trivial], func(h hit) bool { return !slices.Contains(adjectives, h.keyword) })
+
+	winner := MidSized
+	for _, intent := range Intents {
+		if len(hits[intent]) == 0 || intent == Trivial && onlyAdjectives && len(hits[Greenfield])+len(hits[Refactor]) > 0 {
+			continue
+		}
+		if lead := len(hits[intent]) - len(hits[winner]); lead > 0 || lead == 0 && text.rank(intent, hits[intent][0]) < text.rank(winner, hits[winner][0]) {
+			winner = intent
+		}
+	}
+	if winner == BugFix && len(hits[Trivial]) > 0 {
+		winner = Trivial
+	}
+	return verdictOf(winner, hits[winner])
+}
+
+func verdictOf(intent Intent, hits []hit) Verdict {
+	v := Verdict{Intent: intent, Confidence: Low}
+	for _, h := range hits {
+		v.Keywords = append(v.Keywords, h.keyword)
+	}
+	if len(hits) >= 3 {
+		v.Confidence = High
+	} else if len(hits) > 0 {
+		v.Confidence = Medium
+	}
+	return v
+}
+
+func (s sentence) find(keywords []string) []hit {
+	var hits []hit
+	for _, entry := range keywords {
+		forms := strings.Split(entry, ",")
+		first := hit{at: -1}
+		for _, form := range forms {
+			if at := s.index(form); at >= 0 && (first.at < 0 || at < first.at) {
+				first = hit{forms[0], form, at}
+			}
+		}
+		if first.at < 0 {
+			continue
+		}
+		// Chinese forms are synonyms, so the user is shown the one that they wrote.
+		if strings.ContainsFunc(first.form, isHan) {
+			first.keyword = first.form
+		}
+		hits = append(hits, first)
+	}
+	slices.SortFunc(hits, func(a, b hit) int { return cmp.Compare(a.at, b.at) })
+	return hits
+}
+
+// rank breaks a tie, lowest first. The earliest keyword is the request ("add
+// error handling"), unless it only names the thing at fault ("the build is
+// broken", "adding an item crashes", "添加商品时崩溃").
+func (s sentence) rank(intent Intent, h hit) int {
+	rest := strings.TrimSpace(string(s[h.at:]))
+	if intent == BugFix && rest == h.form && strings.ContainsFunc(h.form, isHan) {
+		return -1
+	}
+	next, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(rest, h.form)), " ")
+	isSubject := h.form != h.keyword || strings.HasSuffix(string(s[:h.at]), " the") ||
+		slices.Contains([]string{"is", "was", "fails", "broke", "breaks", "crashes", "button", "command"}, next)
+	if intent != BugFix && isSubject {
+		return len(s) + h.at
+	}
+	return h.at
+}

@@ -1,0 +1,81 @@
+package interview
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// words splits text into lower-case words. A run of Chinese is one word, apart
+// from any Latin letters that touch it.
+func words(text string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
+		if !inWord(r) || unicode.IsMark(r) && previous == ' ' {
+			r = ' '
+		}
+		if isHan(r) != isHan(previous) && !unicode.IsMark(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+		previous = r
+	}
+	return strings.Fields(spaced.String())
+}
+
+// inWord leaves out the letters and marks that draw nothing.
+func inWord(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn, unicode.Mc) &&
+		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+func isHan(r rune) bool { return r >= 0x2E80 && unicode.Is(unicode.Han, r) }
+
+// inChinese reports whether text is written in Chinese. Such text is full of
+// English names, so a character weighs as much as a word.
+func inChinese(text string) bool {
+	han, other := 0, 0
+	for _, word := range words(text) {
+		if runes := []rune(word); isHan(runes[0]) {
+			han += len(runes)
+		} else {
+			other++
+		}
+	}
+	return han > 0 && han >= other && !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
+}
+
+// sentence is text as its words, with a space on both sides of each.
+type sentence string
+
+func sentenceOf(text string) sentence {
+	return sentence(" " + strings.Join(words(text), " ") + " ")
+}
+
+// index finds whole words, or Chinese anywhere, since it has no spaces. It is -1 for none.
+func (s sentence) index(phrase string) int {
+	if !strings.ContainsFunc(phrase, isHan) {
+		phrase = " " + phrase + " "
+	}
+	return strings.Index(string(s), phrase)
+}
+
+// mentions reports whether s has any of the comma-separated phrases.
+func (s sentence) mentions(phrases string) bool {
+	for phrase := range strings.SplitSeq(phrases, ",") {
+		if s.index(strings.TrimSpace(phrase)) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isFiller reports whether a word says nothing about its sentence's subject.
+func isFiller(word string) bool {
+	const filler = " a an the to for with and or in on by is are be that this of it its as at from into so" +
+		" i we you our my your me us please want need would like should can could do does did let lets s t d" +
+		" what which when where how there any have has will "
+	return strings.Contains(filler, " "+word+" ")
+}

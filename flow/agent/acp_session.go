@@ -1,0 +1,236 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
+)
+
+// session reads an ACP agent's output. Updates are handled here as they come,
+// since the library would queue them and hang up in a flood. Requests and replies
+// go on to the library.
+type session struct {
+	*turn
+	events
+	inbox  inbox
+	speech rows
+	tools  map[string]*acpTool // those not yet finished, by id
+}
+
+// acpTool is what the updates on a tool call have said so far.
+type acpTool struct {
+	kind  string
+	shown bool
+}
+
+func newSession(t *turn) *session {
+	s := &session{turn: t, speech: rows{turn: t}, tools: map[string]*acpTool{}, inbox: inbox{lines: make(chan string, 64)}}
+	s.events.handle = s.receive
+	return s
+}
+
+func (s *session) Close() error {
+	s.events.Close()
+	s.speech.Close()
+	close(s.inbox.lines)
+	return nil
+}
+
+func (s *session) receive(msg gjson.Result) {
+	switch msg.Get("method").Str {
+	case acp.ClientMethodSessionUpdate:
+		s.update(msg.Get("params.update"))
+		return
+	case acp.ClientMethodSessionRequestPermission:
+		s.requested(msg.Get("params.toolCall"))
+	case "":
+		s.replied(msg)
+	}
+	if msg.Get("id").Exists() {
+		s.inbox.put(msg.Raw)
+	}
+}
+
+func (s *session) update(update gjson.Result) {
+	switch update.Get("sessionUpdate").Str {
+	case "agent_message_chunk":
+		text := update.Get("content.text").Str
+		s.message.add(text)
+		if s.showing() {
+			_, _ = s.speech.Write([]byte(text))
+		}
+	case "tool_call", "tool_call_update":
+		s.tool(update)
+	case "usage_update":
+		if update.Get("cost.currency").Str == "USD" {
+			s.usage.USD = update.Get("cost.amount").Float()
+		}
+	}
+}
+
+// tool follows a tool call, and shows it once its subject is known.
+func (s *session) tool(call gjson.Result) *acpTool {
+	id, status := clip(call.Get("toolCallId").Str), call.Get("status").Str
+	tool := s.tools[id]
+	if tool == nil {
+		if tool = (&acpTool{}); len(s.tools) < maxRunning {
+			s.tools[id] = tool
+		}
+		// What was said before a tool is not the final message.
+		s.speech.Close()
+		s.message.reset()
+		s.toolStarted(id)
+	}
+	tool.kind = cmp.Or(clip(call.Get("kind").Str), tool.kind)
+	diff := call.Get(`content.#(type=="diff")`)
+	over := status == "completed" || status == "failed"
+	known := diff.Exists() || over || tool.kind != "edit" && status == "in_progress"
+	if known && !tool.shown {
+		tool.shown = true
+		s.showTool(tool.kind, call, diff)
+	}
+	if status == "failed" {
+		s.showFailure(call.Get("content.0.content.text").Str)
+	}
+	if over {
+		delete(s.tools, id)
+		delete(s.running, id)
+	}
+	return tool
+}
+
+func (s *session) showTool(kind string, call, diff gjson.Result) {
+	title, path := call.Get("title").Str, call.Get("locations.0.path").Str
+	switch {
+	case diff.Exists():
+		s.showEdit(diff.Get("path").Str, diff.Get("oldText").Str, diff.Get("newText").Str)
+	case kind == "read":
+		s.showFile("Read", cmp.Or(path, title), "")
+	case kind == "edit":
+		s.showFile("Edit", cmp.Or(path, title), "")
+	default:
+		s.show(KindTool, cmp.Or(map[string]string{"execute": "Run", "search": "Search", "fetch": "Fetch"}[kind], "Tool"), title)
+	}
+}
+
+// requested records a request for permission, which for some agents is the first
+// and, if refused, the last word of a tool.
+func (s *session) requested(call gjson.Result) {
+	tool := s.tool(call)
+	if !tool.shown {
+		tool.shown = true
+		s.showTool(tool.kind, call, gjson.Result{})
+	}
+	if !s.permits(tool.kind, call) {
+		s.refused = cmp.Or(clip(call.Get("title").Str), "a tool")
+		s.show(KindResult, "", "not allowed for the "+string(s.Role))
+		delete(s.running, call.Get("toolCallId").Str)
+	}
+}
+
+func (c Call) permits(kind string, call gjson.Result) bool {
+	var paths []string
+	for _, path := range append(call.Get("locations.#.path").Array(), call.Get("content.#.path").Array()...) {
+		paths = append(paths, path.Str)
+	}
+	switch kind {
+	case "read", "search", "think":
+		return !slices.ContainsFunc(paths, func(path string) bool {
+			_, inside := c.inLane(path)
+			return !inside
+		})
+	case "edit", "delete", "move":
+		return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !c.mayWrite(path) })
+	case "fetch":
+		return c.usesWeb()
+	case "switch_mode":
+		return false
+	}
+	return c.access() == builds
+}
+
+// answer serves the agent's requests. It never grants "always", which would stop the asking.
+func (s *session) answer(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+	if method != acp.ClientMethodSessionRequestPermission {
+		return nil, acp.NewMethodNotFound(method)
+	}
+	request := gjson.ParseBytes(params)
+	call := request.Get("toolCall")
+	kind := call.Get("kind").Str
+	s.mu.Lock()
+	if tool := s.tools[call.Get("toolCallId").Str]; tool != nil {
+		kind = tool.kind
+	}
+	s.mu.Unlock()
+	want := acp.PermissionOptionKindRejectOnce
+	if s.permits(kind, call) {
+		want = acp.PermissionOptionKindAllowOnce
+	}
+	outcome := acp.NewRequestPermissionOutcomeCancelled()
+	if option := request.Get(fmt.Sprintf(`options.#(kind==%q).optionId`, want)); option.Exists() {
+		outcome = acp.NewRequestPermissionOutcomeSelected(acp.PermissionOptionId(option.Str))
+	}
+	return acp.RequestPermissionResponse{Outcome: outcome}, nil
+}
+
+// replied ends the call on any error, or on the reply to the prompt.
+func (s *session) replied(msg gjson.Result) {
+	if failure := msg.Get("error"); failure.IsObject() {
+		code, cause := failure.Get("code").Int(), failure.Get("message").Str
+		outcome := diagnose(fmt.Sprint(code, " ", cause, " ", failure.Get("data").Raw))
+		if outcome == Failed && code == acpAuthRequired {
+			outcome = NotLoggedIn
+		}
+		s.finish(outcome, cause)
+		return
+	}
+	reason := msg.Get("result.stopReason").Str
+	if reason == "" {
+		return
+	}
+	count := func(path string) int { return int(msg.Get("result." + path).Int()) }
+	s.usage.Input = cmp.Or(count("usage.inputTokens")+count("usage.cachedWriteTokens"), count("_meta.quota.token_count.input_tokens"))
+	s.usage.Output = cmp.Or(count("usage.outputTokens"), count("_meta.quota.token_count.output_tokens"))
+	s.usage.Cached = count("usage.cachedReadTokens")
+	switch acp.StopReason(reason) {
+	case acp.StopReasonEndTurn:
+		s.finish(Done, "")
+	case acp.StopReasonCancelled:
+		s.finish(Interrupted, "")
+	case acp.StopReasonMaxTokens:
+		s.finish(ContextTooLong, "")
+	default:
+		s.finish(Failed, "it stopped for "+reason)
+	}
+}
+
+// inbox hands lines to the library without ever blocking the stream.
+type inbox struct {
+	lines chan string
+	rest  string
+}
+
+// put drops a line if the library has stopped reading.
+func (in *inbox) put(line string) {
+	select {
+	case in.lines <- line + "\n":
+	default:
+	}
+}
+
+func (in *inbox) Read(p []byte) (int, error) {
+	if in.rest == "" {
+		if in.rest = <-in.lines; in.rest == "" {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, in.rest)
+	in.rest = in.rest[n:]
+	return n, nil
+}

@@ -1,0 +1,145 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// claudeStream reads Claude Code's stream-json events.
+type claudeStream struct {
+	*turn
+	apiError string // the code on the latest assistant event
+}
+
+func (s *claudeStream) handle(event gjson.Result) {
+	switch event.Get("type").Str {
+	case "assistant":
+		s.assistant(event)
+	case "user":
+		s.toolResults(event.Get("message.content"))
+	case "system":
+		if event.Get("subtype").Str == "api_retry" {
+			s.retry(event)
+		}
+	case "rate_limit_event":
+		if info := event.Get("rate_limit_info"); info.Get("status").Str == "rejected" && info.Get("resetsAt").Int() > 0 {
+			s.retryAt = time.Unix(info.Get("resetsAt").Int(), 0)
+		}
+	case "result":
+		s.ended(event)
+	}
+}
+
+func (s *claudeStream) assistant(event gjson.Result) {
+	// One pass, as the message may be large.
+	var content gjson.Result
+	s.apiError = ""
+	for key, value := range event.ForEach {
+		switch key.Str {
+		case "error":
+			s.apiError = value.Str
+		case "message":
+			content = value.Get("content")
+		}
+	}
+	for _, block := range content.ForEach {
+		switch kind := block.Get("type").Str; {
+		case kind == "tool_use":
+			s.toolStarted(block.Get("id").Str)
+			s.showTool(block.Get("name").Str, block.Get("input"))
+		case kind == "text" && s.apiError != "":
+			s.show(KindError, "", block.Get("text").Str)
+		case kind == "text" && s.showing():
+			s.showText(block.Get("text").Str)
+		}
+	}
+}
+
+func (s *claudeStream) showTool(name string, input gjson.Result) {
+	if !s.showing() {
+		return
+	}
+	field := func(key string) string { return input.Get(key).Str }
+	switch name {
+	case "Read":
+		s.showFile("Read", field("file_path"), "")
+	case "Edit", "Write":
+		s.showEdit(field("file_path"), field("old_string"), field("new_string")+field("content"))
+	case "Bash":
+		s.show(KindTool, "Run", field("command"))
+	case "Grep", "Glob", "WebSearch":
+		s.show(KindTool, "Search", field("pattern")+field("query"))
+	case "WebFetch":
+		s.show(KindTool, "Fetch", field("url"))
+	default:
+		s.show(KindTool, strings.TrimPrefix(name, "mcp__"), field("skill"))
+	}
+}
+
+func (s *claudeStream) toolResults(content gjson.Result) {
+	for _, block := range content.ForEach {
+		delete(s.running, block.Get("tool_use_id").Str)
+		if s.showing() && block.Get("is_error").Bool() {
+			s.showFailure(cmp.Or(block.Get("content").Str, block.Get("content.0.text").Str))
+		}
+	}
+}
+
+func (s *claudeStream) retry(event gjson.Result) {
+	code, attempt := event.Get("error").Str, event.Get("attempt").Int()
+	s.show(KindError, "", fmt.Sprintf("retry %d of %d: %s", attempt, event.Get("max_retries").Int(), code))
+	// The first retry may renew an expired token. The rest would take minutes to fail.
+	if code == "authentication_failed" && attempt > 1 {
+		s.finish(NotLoggedIn, "its key or login was rejected")
+	}
+}
+
+func (s *claudeStream) ended(event gjson.Result) {
+	tokens := func(kind string) int { return int(event.Get("usage." + kind + "_tokens").Int()) }
+	s.usage = Usage{
+		Input:  tokens("input") + tokens("cache_creation_input"),
+		Output: tokens("output"),
+		Cached: tokens("cache_read_input"),
+		USD:    event.Get("total_cost_usd").Float(),
+	}
+	text := event.Get("result").Str
+	if !event.Get("is_error").Bool() {
+		s.message.reset()
+		s.message.add(text)
+		s.refused = event.Get("permission_denials.0.tool_name").Str
+		s.finish(Done, "")
+		return
+	}
+	if s.outcome == "" {
+		cause := cmp.Or(text, event.Get("errors.0").Str)
+		s.finish(s.failure(event.Get("terminal_reason").Str, cause))
+	}
+}
+
+func (s *claudeStream) failure(reason, cause string) (Outcome, string) {
+	switch {
+	case reason == "prompt_too_long":
+		return ContextTooLong, cause
+	case strings.HasPrefix(reason, "aborted"):
+		return Interrupted, ""
+	case s.apiError == "" && strings.HasPrefix(cause, "Sandbox required"):
+		return Missing, claudeSandboxNeeds
+	}
+	switch s.apiError {
+	case "authentication_failed", "oauth_org_not_allowed":
+		return NotLoggedIn, cause
+	case "billing_error":
+		return NoCredit, cause
+	case "rate_limit":
+		return RateLimited, cause
+	case "server_error", "overloaded":
+		return Overloaded, cause
+	case "model_not_found":
+		return Missing, cause
+	}
+	return Failed, cause
+}

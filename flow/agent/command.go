@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"time"
+)
+
+// signalGrace is how long a command may be silent and idle after a closing signal
+// before it is taken to have finished. It has no other way to say so but to exit.
+const signalGrace = 5 * time.Second
+
+// command is any program that reads a prompt on stdin and answers on stdout.
+type command struct{ program }
+
+func (a command) Run(ctx context.Context, c Call) Result {
+	t := a.begin(c)
+	var env []string
+	if a.Model != "" {
+		env = append(env, "FLOWGATE_MODEL="+a.Model)
+	}
+	stdout, stderr := &answer{rows{turn: t}}, &rows{turn: t}
+	return t.run(ctx, launch{
+		args: a.args(), env: env, stdin: strings.NewReader(c.Prompt), stdout: stdout, stderr: stderr,
+		settle: func(exit int) {
+			stderr.Close()
+			t.outcome = Failed
+			if exit == 0 {
+				t.outcome = Done
+			}
+		},
+	})
+}
+
+// answer is a command's stdout: all of it is the final message.
+type answer struct{ rows }
+
+func (a *answer) Write(p []byte) (int, error) {
+	t := a.turn
+	_, _ = t.message.Write(p)
+	t.signaled = t.Role.endsWith(&t.message)
+	return a.rows.Write(p)
+}
+
+// endsWith reports whether m ends with a signal that closes this role's answer.
+func (r Role) endsWith(m *message) bool {
+	var signals []string
+	switch r {
+	case Builder:
+		signals = []string{"TASK_COMPLETE"}
+	case Evaluator:
+		signals = []string{"VERIFICATION_PASS", "VERIFICATION_FAIL"}
+	case Reviewer:
+		signals = []string{"REVIEW_PASS", "REVIEW_FAIL"}
+	default:
+	}
+	end := bytes.TrimRight(m.tail, " \t\r\n")
+	return slices.ContainsFunc(signals, func(signal string) bool {
+		return bytes.HasSuffix(end, []byte(signal)) && string(bytes.TrimSpace(m.lastLine())) == signal
+	})
+}
+
+// rows is a writer that shows text, which may come in any pieces, a line at a time.
+type rows struct {
+	turn *turn
+	row  []byte // the start of an unfinished line
+}
+
+func (r *rows) Write(p []byte) (int, error) {
+	for piece := range bytes.Lines(p) {
+		if !r.turn.showing() {
+			r.row = r.row[:0]
+			break
+		}
+		r.row = append(r.row, piece[:min(len(piece), maxLine+1-len(r.row))]...)
+		if piece[len(piece)-1] == '\n' {
+			r.Close()
+		}
+	}
+	return len(p), nil
+}
+
+// Close shows the unfinished line.
+func (r *rows) Close() error {
+	if len(r.row) > 0 {
+		r.turn.show(KindText, "", string(r.row))
+		r.row = r.row[:0]
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package agent
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// Line is one row of an agent's live stream: short plain text with no line break.
+type Line struct {
+	Kind string // one of the Kind constants
+	Tool string // for KindTool: Read, Edit, Run, Search, Fetch, or the tool's own name
+	Text string
+}
+
+// The kinds of Line.
+const (
+	KindText   = "text"   // what the agent says
+	KindTool   = "tool"   // what it does
+	KindResult = "result" // the end of a failed tool's output
+	KindError  = "error"  // the program's own trouble, such as a retry
+)
+
+const (
+	maxLine     = 500 // bytes
+	failureRows = 5
+	// The stream shows up to burstLines at once, and one for each lineCost after that.
+	burstLines = 200
+	lineCost   = 20 * time.Millisecond
+)
+
+// budget thins a flood of lines.
+type budget struct{ paidUntil time.Time }
+
+func (b *budget) spend() {
+	if now := time.Now(); b.paidUntil.Before(now) {
+		b.paidUntil = now
+	}
+	b.paidUntil = b.paidUntil.Add(lineCost)
+}
+
+// showing reports whether a line would be shown now, so that one that would not costs nothing.
+func (t *turn) showing() bool {
+	return t.OnLine != nil && time.Until(t.live.paidUntil) < burstLines*lineCost
+}
+
+func (t *turn) show(kind, tool, text string) {
+	if !t.showing() {
+		return
+	}
+	t.live.spend()
+	text = strings.TrimRightFunc(strings.ReplaceAll(clip(text), "\n", " "), unicode.IsSpace)
+	if t.Dir != "" {
+		text = strings.ReplaceAll(text, t.Dir+"/", "")
+	}
+	if text != "" || tool != "" {
+		t.OnLine(Line{kind, clip(tool), text})
+	}
+}
+
+func (t *turn) showRows(kind, text string) {
+	for row := range strings.Lines(text) {
+		if !t.showing() {
+			return
+		}
+		t.show(kind, "", row)
+	}
+}
+
+func (t *turn) showText(text string) { t.showRows(KindText, text) }
+
+func (t *turn) showFailure(output string) { t.showRows(KindResult, lastLines(output)) }
+
+// showFile shows a tool that acts on one file.
+func (t *turn) showFile(tool, path, note string) {
+	if t.showing() {
+		rel, _ := t.inLane(clip(path))
+		t.show(KindTool, tool, rel+note)
+	}
+}
+
+func (t *turn) showEdit(path, before, after string) {
+	if !t.showing() {
+		return
+	}
+	added, removed := 0, 0
+	before, after = endLine(before), endLine(after)
+	for _, edit := range udiff.Lines(before, after) {
+		added += strings.Count(edit.New, "\n")
+		removed += strings.Count(before[edit.Start:edit.End], "\n")
+	}
+	t.showFile("Edit", path, fmt.Sprintf("  +%d −%d", added, removed))
+}
+
+func endLine(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
+}
+
+func lastLines(text string) string {
+	rows := strings.Split(strings.TrimSpace(text[max(0, len(text)-failureRows*maxLine):]), "\n")
+	return strings.Join(rows[max(0, len(rows)-failureRows):], "\n")
+}
+
+// clip returns the start of text as plain text that holds no larger string in memory.
+func clip(text string) string {
+	if len(text) > maxLine {
+		text = strings.ToValidUTF8(text[:maxLine], "") + "…"
+	}
+	return strings.Clone(plain(text))
+}
+
+// escapes matches a terminal's control sequences and its title and link strings.
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`)
+})
+
+// plain returns text as valid UTF-8 in which nothing can steer a terminal.
+func plain(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapes().ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return '\n'
+		case unicode.IsControl(r) && r != '\n' && r != '\t':
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}

@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"bytes"
+	"strings"
+)
+
+const messageSize = 64 << 10
+
+// message keeps the end of a text of any length. What is cut off can never make a
+// signal count that would not have: an open code fence is opened again, and the
+// rest of a cut line does not pass for a line.
+type message struct {
+	tail    []byte
+	fence   fence // the state where tail begins
+	midLine bool  // tail begins inside a line
+}
+
+func (m *message) reset() { *m = message{tail: m.tail[:0]} }
+
+func (m *message) add(text string) {
+	m.tail = append(m.tail, text...)
+	m.trimAt(4 * messageSize)
+}
+
+func (m *message) Write(p []byte) (int, error) {
+	m.tail = append(m.tail, p...)
+	m.trimAt(4 * messageSize)
+	return len(p), nil
+}
+
+// trimAt cuts the text down to messageSize if it is over limit.
+func (m *message) trimAt(limit int) {
+	if len(m.tail) <= limit {
+		return
+	}
+	cut := len(m.tail) - messageSize
+	// A cut at a line's end is worth up to half of what would be kept.
+	if rest := bytes.IndexByte(m.tail[cut:cut+messageSize/2], '\n'); rest >= 0 {
+		cut += rest + 1
+	} else if start := bytes.LastIndexByte(m.tail[:cut], '\n') + 1; start > 0 && cut-start < maxLine {
+		cut = start
+	}
+	m.fence = m.fenceAfter(m.tail[:cut])
+	m.midLine = m.tail[cut-1] != '\n'
+	m.tail = append(m.tail[:0], m.tail[cut:]...)
+}
+
+// fenceAfter returns the state after start, which is a prefix of tail.
+func (m *message) fenceAfter(start []byte) fence {
+	state := m.fence
+	if m.midLine {
+		_, start, _ = bytes.Cut(start, []byte("\n"))
+	}
+	if bytes.Contains(start, []byte("```")) || bytes.Contains(start, []byte("~~~")) {
+		for line := range bytes.Lines(start) {
+			state = state.after(line)
+		}
+	}
+	return state
+}
+
+// lastLine returns the last line that is not blank, unless it is cut or in a fence.
+func (m *message) lastLine() []byte {
+	text := bytes.TrimRight(m.tail, " \t\r\n")
+	start := bytes.LastIndexByte(text, '\n') + 1
+	if len(text)-start > maxLine || (start == 0 && m.midLine) || m.fenceAfter(text[:start]).open() {
+		return nil
+	}
+	return text[start:]
+}
+
+func (m *message) String() string { return plain(m.raw()) }
+
+func (m *message) raw() string {
+	m.trimAt(messageSize)
+	lead := ""
+	if m.fence.open() {
+		lead = strings.Repeat(string(m.fence.char), m.fence.size) + "\n"
+	}
+	if m.midLine {
+		lead += "…"
+	}
+	return lead + string(m.tail)
+}
+
+// fence is the Markdown code fence that a line is in. The zero value is none.
+type fence struct {
+	char rune
+	size int
+}
+
+func (f fence) open() bool { return f.size > 0 }
+
+// after returns the fence that the next line is in.
+func (f fence) after(line []byte) fence {
+	line = bytes.TrimSpace(line)
+	if len(line) < 3 || (line[0] != '`' && line[0] != '~') {
+		return f
+	}
+	info := bytes.TrimLeft(line, string(line[:1]))
+	run := fence{rune(line[0]), min(len(line)-len(info), maxLine)}
+	switch {
+	case f.open() && run.char == f.char && run.size >= f.size && len(info) == 0:
+		return fence{}
+	case !f.open() && run.size >= 3 && (run.char == '~' || !bytes.ContainsRune(info, '`')):
+		return run
+	}
+	return f
+}

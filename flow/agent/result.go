@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Outcome is how a call ended. It comes from the program's own events and exit
+// status, never from what the model wrote.
+type Outcome string
+
+// The outcomes.
+const (
+	Done           Outcome = "done"
+	Denied         Outcome = "denied" // done, with a Message, though a tool was refused on the way
+	Failed         Outcome = "failed"
+	TimedOut       Outcome = "timed-out"
+	Interrupted    Outcome = "interrupted" // by the context, or by a signal from elsewhere
+	RateLimited    Outcome = "rate-limited"
+	Overloaded     Outcome = "overloaded" // or out of reach
+	ContextTooLong Outcome = "context-too-long"
+	NotLoggedIn    Outcome = "not-logged-in"
+	NoCredit       Outcome = "no-credit"
+	Missing        Outcome = "missing" // no program, model or sandbox: a person has to act
+)
+
+// Result is the end of a call.
+type Result struct {
+	Outcome Outcome
+	// Message is the final message, as plain text. Of a huge one it is the last 64 KB,
+	// from the start of a line, and inside a code fence if the original was.
+	Message string
+	Detail  string    // unless Done: the cause and the cure, for a person
+	RetryAt time.Time // when a rate limit ends, if the agent said
+	Usage   Usage
+}
+
+// Usage is what a call consumed, as far as the agent reports it.
+type Usage struct {
+	Input, Output int // tokens; Input leaves out Cached
+	Cached        int // input tokens read from the cache
+	USD           float64
+}
+
+type symptom struct {
+	outcome Outcome
+	pattern *regexp.Regexp
+}
+
+// symptoms are tried in order: an empty account, for one, also comes as a 429.
+var symptoms = sync.OnceValue(func() []symptom {
+	of := func(o Outcome, pattern string) symptom { return symptom{o, regexp.MustCompile("(?i)" + pattern)} }
+	return []symptom{
+		of(ContextTooLong, `context.(window|length)|prompt is too long|input token count|exceeds the maximum length`),
+		of(NoCredit, `insufficient.(quota|balance|credit|funds)|credit balance|out of credits|^quota exceeded\. check your plan|\b402\b`),
+		of(RateLimited, `\b429\b|(usage|rate).limit|resource.exhausted|exhausted your`),
+		of(NotLoggedIn, `\b401\b|unauthori[sz]ed|authenticat|api.key|missing environment variable|(log|sign) ?in again|not logged in`),
+		of(Missing, `model\b.*(not.found|does not exist|not supported)|(unknown|invalid) model|\b404\b`),
+		of(Overloaded, `\b5(0[0234]|29)\b|high demand|at capacity|overloaded|connection (failed|refused)|error sending request|stream disconnected|fetch failed`),
+	}
+})
+
+// diagnose classifies an error event of a program that gives prose and no codes.
+func diagnose(errorEvent string) Outcome {
+	cause, _, _ := strings.Cut(errorEvent, ", url: ")
+	for _, s := range symptoms() {
+		if s.pattern.MatchString(cause) {
+			return s.outcome
+		}
+	}
+	return Failed
+}
+
+// explain words an outcome for a person, around what the program itself said.
+func (p program) explain(o Outcome, said string) string {
+	what, cure := "failed", ""
+	switch o {
+	case Done:
+		return ""
+	case Denied:
+		what = "was refused a tool"
+	case TimedOut:
+		what, cure = "was stopped", "If it needs longer, raise --agent-timeout."
+	case Interrupted:
+		what = "was interrupted"
+	case RateLimited:
+		what = "hit a rate limit"
+	case Overloaded:
+		what = "got no answer from its service"
+	case ContextTooLong:
+		what, cure = "ran out of context", "Split the task, or choose a model with a larger context."
+	case NotLoggedIn:
+		what, cure = "is not logged in", "Log in to it, then resume."
+		if p.login != "" {
+			cure = "Run `" + p.login + "` to log in, then resume."
+		}
+	case NoCredit:
+		what, cure = "has no credit left", "Add credit to its account or choose another --agent, then resume."
+	case Missing:
+		what, cure = "cannot run", "Correct that or the agent settings, then resume."
+	case Failed:
+	}
+	if said = strings.TrimRight(clip(lastLines(said)), ". \n"); said != "" {
+		what += ": " + said
+	}
+	return strings.TrimSpace(p.name + " " + what + ". " + cure)
+}

@@ -1,0 +1,181 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"flowgate/flow/proc"
+)
+
+const (
+	defaultTimeout = 30 * time.Minute
+	defaultIdle    = 10 * time.Minute
+	// exitGrace is how long a program that has said its last may take to exit by itself.
+	exitGrace = time.Second
+	// maxRunning bounds the tools remembered as running.
+	maxRunning = 256
+)
+
+// turn is one call in progress. An adapter reads the program's output into it,
+// holding mu, and it does the rest: limits, stopping, and the result.
+type turn struct {
+	Call
+	program program
+	stop    context.CancelFunc
+	stderr  proc.Excerpt
+
+	mu       sync.Mutex
+	live     budget
+	message  message
+	running  map[string]bool // tools, by id
+	signaled bool            // the output so far looks complete, though nothing says so
+	refused  string          // a tool that was denied
+	outcome  Outcome         // empty until the program has said how the call ended
+	cause    string
+	retryAt  time.Time
+	usage    Usage
+}
+
+func (p program) begin(c Call) *turn {
+	c.Timeout, c.Idle = cmp.Or(c.Timeout, defaultTimeout), cmp.Or(c.Idle, defaultIdle)
+	if c.access() == writesOutput {
+		_ = os.MkdirAll(filepath.Dir(c.Output), 0o755) // the missing document will tell
+	}
+	return &turn{Call: c, program: p, running: map[string]bool{}}
+}
+
+// launch is how an adapter wants its program run.
+type launch struct {
+	args, env []string // env adds to the agent's
+	stdin     io.Reader
+	stdout    io.WriteCloser // written and closed under mu
+	stderr    io.Writer
+	// settle, if set, is called under mu once the program has gone. It may read
+	// more from the exit status than the usual rules do.
+	settle func(exit int)
+}
+
+func (t *turn) run(ctx context.Context, l launch) Result {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	t.stop = stop
+	env := proc.Environ(t.program.Env, append(l.env,
+		"FLOWGATE_ROLE="+string(t.Role), "FLOWGATE_SPEC="+t.Spec, "FLOWGATE_TASK="+t.Task, "FLOWGATE_OUTPUT="+t.Output)...)
+	stderr := io.Writer(&t.stderr)
+	if l.stderr != nil {
+		stderr = io.MultiWriter(stderr, guarded{&t.mu, l.stderr})
+	}
+	res, err := proc.Run(running, proc.Cmd{
+		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: guarded{&t.mu, l.stdout}, Stderr: stderr,
+		Timeout: t.Timeout, Idle: t.Idle, Patience: t.patience, Owner: t.Owner, Scope: t.Scope,
+	})
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	l.stdout.Close()
+	switch {
+	case t.outcome != "" && (t.outcome != Interrupted || !res.TimedOut):
+		// The program's own word stands, unless it only reports our interrupt at a time limit.
+	case ctx.Err() != nil:
+		t.outcome = Interrupted
+	case res.TimedOut:
+		t.timedOut(res.Idled)
+	case err != nil:
+		t.outcome, t.cause = Missing, err.Error()
+	default:
+		t.exited(res.Exit, l.settle)
+	}
+	if (t.outcome == Missing && err != nil) || (t.outcome == Failed && res.Exit >= 126) {
+		if absent := t.program.Check(ctx); absent != nil {
+			return Result{Outcome: Missing, Detail: absent.Error()}
+		}
+	}
+	return t.result()
+}
+
+func (t *turn) timedOut(idled bool) {
+	switch {
+	case t.signaled:
+		t.outcome = Done
+	case idled:
+		t.outcome, t.cause = TimedOut, fmt.Sprintf("it did nothing for %s", t.Idle)
+	default:
+		t.outcome, t.cause = TimedOut, fmt.Sprintf("it was still going after %s", t.Timeout)
+	}
+}
+
+// exited judges a program that ended without a closing event.
+func (t *turn) exited(exit int, settle func(int)) {
+	t.outcome, t.cause = Failed, fmt.Sprintf("%s\nit exited with status %d", lastLines(t.stderr.String()), exit)
+	if exit == 128+int(syscall.SIGINT) || exit == 128+int(syscall.SIGTERM) {
+		t.outcome = Interrupted
+	}
+	if settle != nil {
+		settle(exit)
+	}
+}
+
+func (t *turn) result() Result {
+	if t.outcome == Done && t.refused != "" {
+		t.outcome, t.cause = Denied, t.refused
+	}
+	r := Result{Outcome: t.outcome, Message: t.message.String(), Detail: t.program.explain(t.outcome, t.cause), Usage: t.usage}
+	if t.outcome == RateLimited {
+		r.RetryAt = t.retryAt
+	}
+	t.OnLine = nil
+	return r
+}
+
+// finish records how the call ended. A program that then lingers is stopped.
+func (t *turn) finish(o Outcome, cause string) {
+	if t.outcome == "" {
+		time.AfterFunc(exitGrace, t.stop)
+	}
+	t.outcome, t.cause = o, cause
+}
+
+// patience is the idle limit as things stand. A running tool may be silent for as
+// long as the call may last.
+func (t *turn) patience() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case len(t.running) > 0:
+		return 0
+	case t.signaled:
+		return min(t.Idle, signalGrace)
+	}
+	return t.Idle
+}
+
+func (t *turn) toolStarted(id string) {
+	if len(t.running) < maxRunning {
+		t.running[clip(id)] = true
+	}
+}
+
+// say records a whole message. The last one of a call is its final message.
+func (t *turn) say(text string) {
+	t.message.reset()
+	t.message.add(text)
+	t.showText(text)
+}
+
+type guarded struct {
+	mu *sync.Mutex
+	to io.Writer
+}
+
+func (g guarded) Write(p []byte) (int, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.to.Write(p)
+}

@@ -1,0 +1,68 @@
+// Package control is the seam between a coordinator and its front ends: what a
+// person can ask for, and how they hear what happened.
+package control
+
+import (
+	"context"
+	"errors"
+
+	"flowgate/state"
+	"flowgate/state/config"
+)
+
+// Run is all that a front end knows of a coordinator.
+type Run interface {
+	// Since waits for events after seq, and returns a batch of them. Once the
+	// coordinator has exited and every event was returned, it returns ErrGone.
+	Since(ctx context.Context, seq int) ([]state.Event, error)
+	// Send returns once the command is durable, or says why it was refused.
+	Send(ctx context.Context, c Command) error
+}
+
+// ErrGone says that the coordinator is no longer there.
+var ErrGone = errors.New("the coordinator has exited")
+
+// Verb says what a Command does.
+type Verb string
+
+// The verbs, each with the fields that it reads.
+const (
+	Answer    Verb = "answer"     // ID (0: the open question), Text; an earlier question may be answered again
+	Enough    Verb = "enough"     // no more interview questions
+	SetIntent Verb = "set-intent" // Text
+
+	Comment  Verb = "comment"  // Document, Text, Quote (the block's source; empty for the whole)
+	Withdraw Verb = "withdraw" // Document, ID of a comment
+	Seen     Verb = "seen"     // Document, ID of the revision that was shown
+	Revise   Verb = "revise"   // Document; from the open comments, and Text as one more
+	Opinion  Verb = "opinion"  // Document: an agent reviews it, and its findings become comments
+	Try      Verb = "try"      // Text: one of the tasks gate's commands
+	Approve  Verb = "approve"  // Document, Hash (empty: whatever is at the gate now)
+	Waive    Verb = "waive"    // Document, Hash: approve this and every gate before the tasks gate; trivial goals only
+	Reopen   Verb = "reopen"   // Document: go back to its gate
+
+	Pause  Verb = "pause"  // after the running tasks
+	Cancel Verb = "cancel" // stop now; nothing is deleted
+	Resume Verb = "resume"
+	Note   Verb = "note"   // Card, Text: for the next attempt, or with Now, restart the running one with it
+	Retry  Verb = "retry"  // Card, Text as a note; with no Card, all that is blocked, unwritten or unreviewed
+	Skip   Verb = "skip"   // Card
+	Mended Verb = "mended" // Card: prove what a person left in its lane
+	Undo   Verb = "undo"   // Card: revert its commit
+	Raise  Verb = "raise"  // Budget
+)
+
+// Command is one thing that a person asks of a coordinator. An empty Document
+// means the one at its gate.
+type Command struct {
+	Verb     Verb          `json:"verb"`
+	By       string        `json:"by,omitzero"` // a viewer's connection fills it in
+	Document state.Phase   `json:"document,omitzero"`
+	Hash     string        `json:"hash,omitzero"`
+	Card     string        `json:"card,omitzero"`
+	ID       int           `json:"id,omitzero"`
+	Text     string        `json:"text,omitzero"`
+	Quote    string        `json:"quote,omitzero"`
+	Now      bool          `json:"now,omitzero"`
+	Budget   config.Budget `json:"budget,omitzero"`
+}

@@ -1,0 +1,56 @@
+package state
+
+// bulkLimit bounds the output, diffs and briefs of finished work that a State
+// keeps, so that its size does not follow the length of the run. The journal
+// still has what is dropped.
+const bulkLimit = 8 << 20
+
+// bulk is the finished work that still holds its text, oldest first.
+type bulk struct {
+	kept  []keptText
+	size  int
+	ended int // every call before this index has ended
+}
+
+type keptText struct {
+	size int
+	drop func()
+}
+
+func (b *bulk) keep(size int, drop func()) {
+	b.kept, b.size = append(b.kept, keptText{size, drop}), b.size+size
+	for b.size > bulkLimit {
+		b.kept[0].drop()
+		b.kept, b.size = b.kept[1:], b.size-b.kept[0].size
+	}
+}
+
+func (s *State) retireCall(call *Call) {
+	const lineOverhead = 48
+	size := 0
+	for _, line := range call.Lines {
+		size += len(line.Text) + lineOverhead
+	}
+	s.bulk.keep(size, func() { call.Lines, call.Dropped = nil, call.Dropped+len(call.Lines) })
+	for s.bulk.ended < len(s.Calls) && !s.Calls[s.bulk.ended].Ended.IsZero() {
+		s.bulk.ended++
+	}
+}
+
+func (s *State) retireCard(card *Card) {
+	texts := []*string{&card.Brief, &card.Diff.Patch, &card.Result}
+	for _, check := range []*CheckResult{card.Before, card.After} {
+		if check != nil {
+			texts = append(texts, &check.Output)
+		}
+	}
+	size := 0
+	for _, text := range texts {
+		size += len(*text)
+	}
+	s.bulk.keep(size, func() {
+		for _, text := range texts {
+			*text = ""
+		}
+	})
+}

@@ -1,0 +1,178 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"flowgate/state/config"
+)
+
+// DocumentStatus is how far a document has come.
+type DocumentStatus string
+
+// A document's statuses.
+const (
+	DocumentPending  DocumentStatus = "pending"  // not written yet
+	DocumentRevising DocumentStatus = "revising" // a revision was asked for
+	DocumentDrafted  DocumentStatus = "drafted"  // written, and being made ready for its gate
+	DocumentOpen     DocumentStatus = "open"     // at its gate
+	DocumentSettled  DocumentStatus = "approved"
+	DocumentFailed   DocumentStatus = "failed" // its writer gave nothing; a person can retry
+)
+
+// Document is one gate's text, and all that was said about it.
+type Document struct {
+	Gate
+	Status    DocumentStatus
+	Revisions []*Revision // revision n is Revisions[n-1]
+	Problems  []Problem   // lint, of the last revision
+	Briefing  *Briefing   // at the tasks gate
+	Comments  []*Comment
+	Request   *RevisionRequested // what the writer is, or was last, asked for
+	Failure   string             // why the writer gave nothing
+	Asking    bool               // an agent's opinion was asked for, and is not yet given
+	Opinions  []*OpinionGiven
+	Approval  *Approval      // the latest, which holds only while Status is DocumentSettled
+	Seen      map[string]int // by person: the last revision that they looked at
+	Basis     []string       // hashes of the earlier documents that it was written from
+}
+
+// Revision is one text of a document.
+type Revision struct {
+	Text   string    `json:"text"`         // decoded, with LF line ends
+	Raw    []byte    `json:"raw,omitzero"` // the file's bytes, where they are not Text
+	Hash   string    `json:"hash"`
+	ByHand bool      `json:"by_hand,omitzero"`
+	At     time.Time `json:"-"`
+}
+
+// Bytes returns the revision as it lies on disk.
+func (r *Revision) Bytes() []byte {
+	if r.Raw != nil {
+		return r.Raw
+	}
+	return []byte(r.Text)
+}
+
+// Problem is a finding of lint.
+type Problem struct {
+	Line    int    `json:"line"`
+	Error   bool   `json:"error,omitzero"` // otherwise a warning
+	Message string `json:"message"`
+}
+
+// Approval belongs to one exact text.
+type Approval struct {
+	Hash string
+	By   string
+	At   time.Time
+}
+
+// Comment is a remark on one block of a document, or with no Quote, on all of it.
+type Comment struct {
+	ID       int    `json:"id"`
+	Quote    string `json:"quote,omitzero"` // the block's source when the comment was made
+	Text     string `json:"text"`
+	By       string `json:"by"`
+	Revision int    `json:"revision"`
+
+	Fate   *Fate `json:"-"` // nil until a revision has dealt with it
+	FateIn int   `json:"-"` // that revision
+}
+
+// Fate is what a revision made of a comment.
+type Fate struct {
+	Comment int    `json:"comment"`
+	Changed bool   `json:"changed"`
+	Note    string `json:"note,omitzero"` // the writer's own words
+}
+
+// Briefing is what a person agrees to at the tasks gate, beside the plan's text.
+type Briefing struct {
+	Commands
+	Checks    []TaskNote          `json:"checks,omitzero"` // every Verify command that will run
+	Weak      []TaskNote          `json:"weak,omitzero"`   // checks that are prose or cannot fail, and why
+	Waves     [][]string          `json:"waves,omitzero"`
+	Coverage  []Coverage          `json:"coverage,omitzero"`
+	Criteria  map[string][]string `json:"criteria,omitzero"` // the planner's, by task, where the plan gives none
+	Open      int                 `json:"open"`              // tasks to build
+	Delivery  []string            `json:"delivery,omitzero"` // tasks left to a person
+	Calls     int                 `json:"calls"`             // expected, if nothing fails
+	Budget    config.Budget       `json:"budget"`
+	Agent     string              `json:"agent"`
+	Sandbox   string              `json:"sandbox"`
+	Reproduce string              `json:"reproduce,omitzero"`
+
+	Tried map[string]*CommandTried `json:"-"` // by command
+}
+
+// Commands are the project's own, which the coordinator runs in lanes.
+type Commands struct {
+	Setup   string   `json:"setup,omitzero"`
+	Quality []string `json:"quality,omitzero"`
+}
+
+// TaskNote is a line about one task.
+type TaskNote struct {
+	Task string `json:"task"`
+	Text string `json:"text"`
+}
+
+// Coverage lists the tasks that cite an acceptance criterion.
+type Coverage struct {
+	Criterion
+	Tasks []string `json:"tasks,omitzero"`
+}
+
+// Latest is the document's present text, or nil before its first.
+func (d *Document) Latest() *Revision {
+	if len(d.Revisions) == 0 {
+		return nil
+	}
+	return d.Revisions[len(d.Revisions)-1]
+}
+
+// Revision finds the text with a hash, or returns nil.
+func (d *Document) Revision(hash string) *Revision {
+	return find(d.Revisions, func(r *Revision) bool { return r.Hash == hash })
+}
+
+// OpenComments are those that no revision has dealt with yet.
+func (d *Document) OpenComments() []*Comment {
+	return slices.DeleteFunc(slices.Clone(d.Comments), func(c *Comment) bool { return c.Fate != nil })
+}
+
+// Errors are the problems that make the document unusable.
+func (d *Document) Errors() []Problem {
+	return slices.DeleteFunc(slices.Clone(d.Problems), func(p Problem) bool { return !p.Error })
+}
+
+// Document returns a phase's document, or nil if the spec has no such gate.
+func (s *State) Document(phase Phase) *Document {
+	return find(s.Documents, func(d *Document) bool { return d.Phase == phase })
+}
+
+// Current is the first document that lacks a valid approval, or nil.
+func (s *State) Current() *Document {
+	return find(s.Documents, func(d *Document) bool { return d.Status != DocumentSettled || s.Stale(d) })
+}
+
+// OpenGate is the document that waits for a person's verdict, or nil.
+func (s *State) OpenGate() *Document {
+	if d := s.Current(); d != nil && s.Interview.Over && d.Status == DocumentOpen && !s.Stale(d) {
+		return d
+	}
+	return nil
+}
+
+// Stale reports whether a document before d was reopened, or has changed since
+// d was written from it.
+func (s *State) Stale(d *Document) bool {
+	for i, hash := range d.Basis {
+		earlier := s.Documents[i]
+		if earlier.Status != DocumentSettled || earlier.Approval.Hash != hash {
+			return true
+		}
+	}
+	return false
+}

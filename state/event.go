@@ -1,0 +1,145 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+)
+
+// Event is one numbered thing that happened.
+type Event struct {
+	Seq  int
+	At   time.Time
+	Body Body
+}
+
+// Body is what happened: a pointer to one of this package's event types.
+type Body interface {
+	apply(s *State, at time.Time) error
+}
+
+// bodies names every event. The names are stored in journals: never change one.
+var bodies = map[string]Body{
+	"spec_started":        (*SpecStarted)(nil),
+	"configured":          (*Configured)(nil),
+	"coordinator_started": (*CoordinatorStarted)(nil),
+	"coordinator_exited":  (*CoordinatorExited)(nil),
+	"woke":                (*Woke)(nil),
+	"rested":              (*Rested)(nil),
+	"paused":              (*Paused)(nil),
+	"resumed":             (*Resumed)(nil),
+	"budget_set":          (*BudgetSet)(nil),
+	"viewer_joined":       (*ViewerJoined)(nil),
+	"viewer_left":         (*ViewerLeft)(nil),
+	"noticed":             (*Noticed)(nil),
+
+	"intent_set":           (*IntentSet)(nil),
+	"asked":                (*Asked)(nil),
+	"answered":             (*Answered)(nil),
+	"interviewer_answered": (*InterviewerAnswered)(nil),
+	"interview_shortened":  (*InterviewShortened)(nil),
+	"interview_ended":      (*InterviewEnded)(nil),
+	"skills_matched":       (*SkillsMatched)(nil),
+	"reality_checked":      (*RealityChecked)(nil),
+	"topics_chosen":        (*TopicsChosen)(nil),
+	"topic_researched":     (*TopicResearched)(nil),
+
+	"revision_requested":   (*RevisionRequested)(nil),
+	"document_written":     (*DocumentWritten)(nil),
+	"writer_failed":        (*WriterFailed)(nil),
+	"gate_opened":          (*GateOpened)(nil),
+	"commented":            (*Commented)(nil),
+	"comment_withdrawn":    (*CommentWithdrawn)(nil),
+	"document_seen":        (*DocumentSeen)(nil),
+	"opinion_requested":    (*OpinionRequested)(nil),
+	"opinion_given":        (*OpinionGiven)(nil),
+	"command_tried":        (*CommandTried)(nil),
+	"document_approved":    (*DocumentApproved)(nil),
+	"gate_reopened":        (*GateReopened)(nil),
+	"gates_waived":         (*GatesWaived)(nil),
+	"plan_accepted":        (*PlanAccepted)(nil),
+	"baseline_taken":       (*BaselineTaken)(nil),
+	"spec_committed":       (*SpecCommitted)(nil),
+	"call_started":         (*CallStarted)(nil),
+	"call_spoke":           (*CallSpoke)(nil),
+	"call_ended":           (*CallEnded)(nil),
+	"rate_limited":         (*RateLimited)(nil),
+	"task_added":           (*TaskAdded)(nil),
+	"card_taken":           (*CardTaken)(nil),
+	"card_released":        (*CardReleased)(nil),
+	"card_drafted":         (*CardDrafted)(nil),
+	"card_accepted":        (*CardAccepted)(nil),
+	"card_dispatched":      (*CardDispatched)(nil),
+	"card_saved":           (*CardSaved)(nil),
+	"card_built":           (*CardBuilt)(nil),
+	"card_checked":         (*CardChecked)(nil),
+	"card_evaluated":       (*CardEvaluated)(nil),
+	"card_waited":          (*CardWaited)(nil),
+	"card_landing":         (*CardLanding)(nil),
+	"card_landed":          (*CardLanded)(nil),
+	"card_failed":          (*CardFailed)(nil),
+	"card_requeued":        (*CardRequeued)(nil),
+	"card_escalated":       (*CardEscalated)(nil),
+	"card_split":           (*CardSplit)(nil),
+	"card_blocked":         (*CardBlocked)(nil),
+	"card_retried":         (*CardRetried)(nil),
+	"card_mended":          (*CardMended)(nil),
+	"card_skipped":         (*CardSkipped)(nil),
+	"card_undone":          (*CardUndone)(nil),
+	"card_reopened":        (*CardReopened)(nil),
+	"card_noted":           (*CardNoted)(nil),
+	"review_started":       (*ReviewStarted)(nil),
+	"review_round_started": (*RoundStarted)(nil),
+	"review_round_ended":   (*RoundEnded)(nil),
+	"experience_captured":  (*ExperienceCaptured)(nil),
+	"pushed":               (*Pushed)(nil),
+}
+
+var names = sync.OnceValue(func() map[reflect.Type]string {
+	byType := make(map[reflect.Type]string, len(bodies))
+	for name, body := range bodies {
+		byType[reflect.TypeOf(body)] = name
+	}
+	return byType
+})
+
+// Type is the event's name in the journal and in --json output.
+func (e Event) Type() string { return names()[reflect.TypeOf(e.Body)] }
+
+type head struct {
+	Seq  int       `json:"seq"`
+	At   time.Time `json:"at"`
+	Type string    `json:"type"`
+}
+
+// MarshalJSON writes {"seq", "at", "type", "data"}, in that order.
+func (e Event) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		head
+		Data Body `json:"data"`
+	}{head{e.Seq, e.At, e.Type()}, e.Body})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote. The data comes last, so it is
+// decoded once, straight into the type that the head names.
+func (e *Event) UnmarshalJSON(line []byte) error {
+	front, data, found := bytes.Cut(line, []byte(`,"data":`))
+	data, closed := bytes.CutSuffix(data, []byte("}"))
+	if !found || !closed {
+		return errors.New("not an event")
+	}
+	var h head
+	if err := json.Unmarshal(append(front[:len(front):len(front)], '}'), &h); err != nil {
+		return err
+	}
+	known, ok := bodies[h.Type]
+	if !ok {
+		return fmt.Errorf("unknown event %q", h.Type)
+	}
+	*e = Event{h.Seq, h.At, reflect.New(reflect.TypeOf(known).Elem()).Interface().(Body)}
+	return json.Unmarshal(data, e.Body)
+}

@@ -1,0 +1,89 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync/atomic"
+
+	"github.com/google/renameio/v2"
+
+	"flowgate/state"
+)
+
+// Writer appends to a journal. Only the holder of its Lock has one.
+type Writer struct {
+	file *os.File
+	size atomic.Int64
+}
+
+// Create writes a new journal whole, so that none exists without its first events.
+func (l *Lock) Create(events []state.Event) error {
+	first, err := json.Marshal(header{Version})
+	if err != nil {
+		return err
+	}
+	lines, err := encode(append(first, '\n'), events)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(l.dir.Path(), lines, 0o600)
+}
+
+// Open folds the journal and readies it for appending. A torn last line is cut off.
+func (l *Lock) Open() (*Writer, *state.State, error) {
+	s, size, err := l.dir.load()
+	if err != nil {
+		return nil, nil, err
+	}
+	file, err := os.OpenFile(l.dir.Path(), os.O_WRONLY, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := file.Truncate(size); err != nil {
+		file.Close()
+		return nil, nil, err
+	}
+	w := &Writer{file: file}
+	w.size.Store(size)
+	return w, s, nil
+}
+
+// Append writes events in one piece. They then survive the death of this
+// process, and after Sync, that of the machine.
+func (w *Writer) Append(events ...state.Event) error {
+	lines, err := encode(nil, events)
+	if err != nil {
+		return err
+	}
+	if _, err := w.file.WriteAt(lines, w.size.Load()); err != nil {
+		_ = w.file.Truncate(w.size.Load()) // if this fails too, the next Open cuts the torn line
+		return fmt.Errorf("write the journal: %w", err)
+	}
+	w.size.Add(int64(len(lines)))
+	return nil
+}
+
+// Sync makes all that was appended durable, and returns its size. It may run
+// beside Append, so that one flush serves many events.
+func (w *Writer) Sync() (int64, error) {
+	size := w.size.Load()
+	if err := w.file.Sync(); err != nil {
+		return 0, fmt.Errorf("write the journal: %w", err)
+	}
+	return size, nil
+}
+
+// Close closes the file.
+func (w *Writer) Close() error { return w.file.Close() }
+
+func encode(lines []byte, events []state.Event) ([]byte, error) {
+	for _, e := range events {
+		line, err := e.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	return lines, nil
+}

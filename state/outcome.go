@@ -1,0 +1,146 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Outcome is what a spec has come to, were its coordinator to stop now.
+type Outcome string
+
+// The outcomes.
+const (
+	Complete   Outcome = "complete"    // every task landed, and every review passed
+	ReviewLeft Outcome = "review_open" // every task landed, but a review is open or unanswered
+	Waiting    Outcome = "waiting"     // a person is needed
+	Undone     Outcome = "undone"      // work is left
+)
+
+// Progress counts the cards by their fate. Total leaves out Delivery.
+type Progress struct {
+	Total    int `json:"total"`
+	Done     int `json:"done"`
+	Running  int `json:"running"`
+	Blocked  int `json:"blocked"`
+	Skipped  int `json:"skipped"`
+	Delivery int `json:"delivery"`
+}
+
+// Progress counts the cards.
+func (s *State) Progress() Progress {
+	var p Progress
+	for _, card := range s.Cards {
+		switch {
+		case card.Status == Done:
+			p.Done++
+		case card.Kind == KindDelivery:
+			p.Delivery++
+		case card.Status == Skipped:
+			p.Skipped++
+		case card.Status == Blocked:
+			p.Blocked++
+		case card.Step != "":
+			p.Running++
+		}
+	}
+	p.Total = len(s.Cards) - p.Delivery
+	return p
+}
+
+// NeedKind says what a person is needed for.
+type NeedKind string
+
+// The kinds of need.
+const (
+	NeedAnswer  NeedKind = "question"
+	NeedVerdict NeedKind = "gate"
+	NeedRetry   NeedKind = "writer"  // a writer gave nothing
+	NeedUnblock NeedKind = "blocked" // a card is blocked
+	NeedRoom    NeedKind = "landing" // the person's own file is in a landing's way
+	NeedResume  NeedKind = "paused"
+)
+
+// Need is one thing that waits for a person.
+type Need struct {
+	Kind NeedKind `json:"kind"`
+	Card string   `json:"card,omitzero"`
+	Text string   `json:"text"`
+}
+
+// Needs lists all that waits for a person, the most pressing first.
+func (s *State) Needs() []Need {
+	var needs []Need
+	if s.Pause != nil {
+		needs = append(needs, Need{Kind: NeedResume, Text: s.Pause.Message})
+	}
+	if q := s.OpenQuestion(); q != nil {
+		needs = append(needs, Need{Kind: NeedAnswer, Text: q.Text})
+	}
+	if d := s.OpenGate(); d != nil && !(s.Spec.Quick && s.Busy) {
+		needs = append(needs, Need{Kind: NeedVerdict, Text: d.Path + " is at its gate"})
+	}
+	if d := s.Current(); d != nil && d.Status == DocumentFailed {
+		needs = append(needs, Need{Kind: NeedRetry, Text: fmt.Sprintf("%s was not written: %s", d.Path, d.Failure)})
+	}
+	for _, card := range s.Cards {
+		switch {
+		case card.Status == Blocked:
+			needs = append(needs, Need{NeedUnblock, card.Key, fmt.Sprintf("task %s is blocked: %s", card.Key, card.Blocker)})
+		case card.Status == Evaluated && card.Waiting != "":
+			needs = append(needs, Need{NeedRoom, card.Key, fmt.Sprintf("task %s cannot land: %s", card.Key, card.Waiting)})
+		}
+	}
+	return needs
+}
+
+// Outcome judges the spec as it stands.
+func (s *State) Outcome() Outcome {
+	p := s.Progress()
+	switch {
+	case s.Pause != nil && s.Pause.Reason == PausedFault:
+		return Undone
+	case s.finished(p):
+		if len(s.Unsettled()) > 0 {
+			return ReviewLeft
+		}
+		return Complete
+	case s.Pause != nil && s.Pause.Reason == PausedCancelled:
+		return Undone
+	case len(s.Needs()) > 0:
+		return Waiting
+	}
+	return Undone
+}
+
+func (s *State) finished(p Progress) bool {
+	if !s.Interview.Over || s.Current() != nil {
+		return false
+	}
+	tasks := s.Document(PhaseTasks)
+	return tasks == nil || s.Accepted == tasks.Approval.Hash && p.Done == p.Total && len(s.Unreviewed) == 0 &&
+		!slices.ContainsFunc(s.Reviews, func(r *Review) bool { return !r.Over() })
+}
+
+// Unsettled names each review that ended without a pass, a stand-in's review
+// of a document included.
+func (s *State) Unsettled() []string {
+	var left []string
+	say := func(what string, silent bool) {
+		if silent {
+			left = append(left, what+" is unreviewed: the reviewer gave no verdict")
+		} else {
+			left = append(left, what+" has open findings")
+		}
+	}
+	for _, d := range s.Documents {
+		if n := len(d.Opinions); n > 0 && d.Approval != nil && d.Approval.By == ByStandIn && d.Opinions[n-1].Verdict != Pass {
+			say(d.Path, d.Opinions[n-1].Verdict == Silent)
+		}
+	}
+	for _, r := range s.Reviews {
+		if r.Over() && r.Status != ReviewPassed {
+			say(fmt.Sprintf("review %d (%s)", r.ID, r.Title), r.Status == ReviewUnanswered)
+		}
+	}
+	return left
+}

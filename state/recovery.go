@@ -1,0 +1,179 @@
+package state
+
+import (
+	"slices"
+	"time"
+)
+
+// The events of a card that goes wrong, and of the people who step in.
+
+// CardFailed ends an attempt without a landing.
+type CardFailed struct {
+	OfCard
+	Failure
+	Verdicts []Judgment `json:"verdicts,omitzero"`
+}
+
+func (e *CardFailed) apply(s *State, at time.Time) error {
+	return e.move(s, Failed, func(c *Card) {
+		c.Failure, c.Verdicts, c.Proof = &e.Failure, e.Verdicts, ""
+		c.endAttempt(c.Failure, at)
+		if e.Cause == CauseConflict {
+			c.Finished = false
+		}
+		s.unhold(c)
+		if s.Landing != nil && s.Landing.Card == c.Key {
+			s.Landing = nil
+		}
+	})
+}
+
+func (s *State) unhold(c *Card) {
+	if keys, ok := s.held[c.Group]; ok {
+		s.held[c.Group] = slices.DeleteFunc(keys, func(key string) bool { return key == c.Key })
+	}
+}
+
+// CardRequeued gives a failed card another attempt: at a new Fix, or with none,
+// at the same work again.
+type CardRequeued struct {
+	OfCard
+	Fix *Fix `json:"fix,omitzero"`
+}
+
+func (e *CardRequeued) apply(s *State, _ time.Time) error {
+	return e.move(s, FixQueued, func(c *Card) {
+		if e.Fix == nil {
+			c.Retries++
+			return
+		}
+		c.giveUpFix()
+		fix := *e.Fix
+		fix.Status = FixOpen
+		c.Fixes, c.FixesUsed = append(c.Fixes, &fix), c.FixesUsed+1
+	})
+}
+
+func (c *Card) giveUpFix() {
+	if fix := c.Fix(FixOpen, FixBuilt); fix != nil {
+		fix.Status = FixFailed
+	}
+}
+
+// CardEscalated hands a card to the planner.
+type CardEscalated struct{ OfCard }
+
+func (e *CardEscalated) apply(s *State, _ time.Time) error {
+	return e.move(s, Escalated, (*Card).giveUpFix)
+}
+
+// CardSplit adds a card's sub-cards. It is checked again after them.
+type CardSplit struct {
+	OfCard
+	Subs  []Task `json:"subs"`
+	Saved string `json:"saved,omitzero"` // the ref of the work that is set aside
+}
+
+func (e *CardSplit) apply(s *State, _ time.Time) error {
+	return e.move(s, Drafting, func(c *Card) {
+		c.dropWork()
+		c.Step = ""
+		after := c.Key
+		for _, task := range e.Subs {
+			s.insert(&Card{Task: task, Status: Drafting, Saved: e.Saved, Origin: &Origin{After: after, Parent: c.Key}})
+			c.Subs, after = append(c.Subs, task.Key), task.Key
+		}
+	})
+}
+
+// CardBlocked leaves a card, and its lane, to a person.
+type CardBlocked struct {
+	OfCard
+	Why string `json:"why"`
+}
+
+func (e *CardBlocked) apply(s *State, _ time.Time) error {
+	return e.move(s, Blocked, func(c *Card) {
+		c.giveUpFix()
+		c.Blocker, c.Step = e.Why, ""
+		s.BlockedInARow++
+	})
+}
+
+// CardRetried gives a blocked card its retries and fixes back.
+type CardRetried struct {
+	OfCard
+	By string `json:"by,omitzero"`
+}
+
+func (e *CardRetried) apply(s *State, _ time.Time) error {
+	return e.move(s, FixQueued, func(c *Card) { c.Retries, c.FixesUsed, c.Finished, c.Blocker, c.Lane = 0, 0, false, "", "" })
+}
+
+// CardMended has a blocked card proven again, as a person left it in its lane.
+type CardMended struct {
+	OfCard
+	By string `json:"by,omitzero"`
+}
+
+func (e *CardMended) apply(s *State, _ time.Time) error {
+	return e.move(s, Built, func(c *Card) { c.Finished, c.Blocker, c.Lane = true, "", "" })
+}
+
+// CardSkipped gives a task up. It is never ticked.
+type CardSkipped struct {
+	OfCard
+	By string `json:"by,omitzero"`
+}
+
+func (e *CardSkipped) apply(s *State, _ time.Time) error {
+	return e.move(s, Skipped, func(c *Card) {
+		c.Step, c.Lane, c.Blocker = "", "", ""
+		s.unhold(c)
+	})
+}
+
+// CardUndone says that a card's commit was reverted. It then waits for a
+// person, so that the run doesn't simply build it again.
+type CardUndone struct {
+	OfCard
+	Commit string `json:"commit,omitzero"` // the revert
+	By     string `json:"by,omitzero"`
+}
+
+func (e *CardUndone) apply(s *State, _ time.Time) error {
+	return e.move(s, Blocked, func(c *Card) {
+		s.unland(c)
+		c.Blocker = "undone by " + e.By
+		s.Delivery.committed(e.Commit)
+	})
+}
+
+// CardReopened makes a task open again: it was skipped, or its commit has left the branch.
+type CardReopened struct {
+	OfCard
+	Why string `json:"why"`
+}
+
+func (e *CardReopened) apply(s *State, _ time.Time) error {
+	return e.move(s, Drafting, func(c *Card) {
+		s.unland(c)
+		c.Retries, c.FixesUsed = 0, 0
+	})
+}
+
+func (s *State) unland(c *Card) {
+	c.dropWork()
+	c.Commit, c.Parent, c.Before, c.Failure, c.Fixes = "", "", nil, nil, nil
+	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return key == c.Key })
+}
+
+// CardNoted adds a person's note for a card's builders.
+type CardNoted struct {
+	OfCard
+	Note
+}
+
+func (e *CardNoted) apply(s *State, _ time.Time) error {
+	return e.change(s, func(c *Card) { c.Notes = append(c.Notes, e.Note) })
+}

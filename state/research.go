@@ -1,0 +1,78 @@
+package state
+
+import (
+	"fmt"
+	"time"
+)
+
+// Skill is an installed skill that matched the goal.
+type Skill struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Path        string   `json:"path"`
+	Keywords    []string `json:"keywords"`
+	Pass        string   `json:"pass"` // "start" or "post-research"
+}
+
+// SkillsMatched adds the skills that one pass of discovery found.
+type SkillsMatched struct {
+	Skills []Skill `json:"skills"`
+}
+
+func (e *SkillsMatched) apply(s *State, _ time.Time) error {
+	s.Skills = append(s.Skills, e.Skills...)
+	return nil
+}
+
+// Topic is one agent's part of the research.
+type Topic struct {
+	Name     string   `json:"name"`
+	Focus    string   `json:"focus"`
+	Sections []string `json:"sections"`
+	Web      bool     `json:"web,omitzero"`
+	Early    bool     `json:"early,omitzero"` // needs no answer from the interview
+
+	Done bool   `json:"-"`
+	Text string `json:"-"` // empty when it is done: the part is missing
+}
+
+// Topic finds a research topic by name, or returns nil.
+func (s *State) Topic(name string) *Topic {
+	return find(s.Topics, func(t *Topic) bool { return t.Name == name })
+}
+
+// TopicsChosen sets the research topics. Those already under way are kept.
+type TopicsChosen struct {
+	Topics []Topic `json:"topics"`
+}
+
+func (e *TopicsChosen) apply(s *State, _ time.Time) error {
+	var topics []*Topic
+	for _, t := range s.Topics {
+		if t.Early {
+			topics = append(topics, t)
+		}
+	}
+	s.Topics = topics
+	for _, t := range e.Topics {
+		if s.Topic(t.Name) == nil {
+			s.Topics = append(s.Topics, &t)
+		}
+	}
+	return nil
+}
+
+// TopicResearched ends a topic. With no Text, every try at it failed.
+type TopicResearched struct {
+	Topic string `json:"topic"`
+	Text  string `json:"text,omitzero"`
+}
+
+func (e *TopicResearched) apply(s *State, _ time.Time) error {
+	t := s.Topic(e.Topic)
+	if t == nil {
+		return fmt.Errorf("no topic %q", e.Topic)
+	}
+	t.Done, t.Text = true, e.Text
+	return nil
+}

@@ -1,0 +1,198 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"flowgate/state/config"
+)
+
+// CoordinatorStarted marks a start or a resume. Nothing that the previous
+// coordinator had in hand is still running.
+type CoordinatorStarted struct {
+	PID int `json:"pid"`
+}
+
+func (*CoordinatorStarted) apply(s *State, _ time.Time) error {
+	s.abandon()
+	s.Live = true
+	return nil
+}
+
+// CoordinatorExited marks an orderly exit.
+type CoordinatorExited struct{}
+
+func (*CoordinatorExited) apply(s *State, _ time.Time) error {
+	s.abandon()
+	return nil
+}
+
+// abandon forgets what lasts only as long as a coordinator does.
+func (s *State) abandon() {
+	for _, call := range s.Running() {
+		call.Ended, call.Outcome = s.Updated, CallInterrupted
+	}
+	for _, card := range s.Cards {
+		card.Step = ""
+	}
+	for _, viewer := range s.Viewers {
+		s.sawUntilNow(viewer.Name)
+	}
+	s.Live, s.Busy, s.Viewers = false, false, nil
+}
+
+// Woke says that the coordinator has work in hand.
+type Woke struct{}
+
+func (*Woke) apply(s *State, _ time.Time) error {
+	s.Busy = true
+	return nil
+}
+
+// Rested says that the coordinator can do no more by itself.
+type Rested struct {
+	Outcome Outcome `json:"outcome"`
+}
+
+func (*Rested) apply(s *State, _ time.Time) error {
+	s.Busy = false
+	return nil
+}
+
+// PauseReason says who or what paused a run.
+type PauseReason string
+
+// The reasons for a pause.
+const (
+	PausedByPerson  PauseReason = "person"    // running tasks finish first
+	PausedCancelled PauseReason = "cancelled" // running tasks were stopped
+	PausedBudget    PauseReason = "budget"
+	PausedBlocked   PauseReason = "blocked" // too many tasks blocked in a row
+	PausedLanes     PauseReason = "lanes"   // a quality command passes only in the checkout
+	PausedFault     PauseReason = "fault"   // nothing can work until the cause is mended
+)
+
+// Paused stops new work from starting.
+type Paused struct {
+	Reason  PauseReason `json:"reason"`
+	Message string      `json:"message"` // the cause and the cure
+	By      string      `json:"by,omitzero"`
+}
+
+func (e *Paused) apply(s *State, _ time.Time) error {
+	s.Pause = e
+	return nil
+}
+
+// Resumed lifts a pause.
+type Resumed struct {
+	By string `json:"by,omitzero"`
+}
+
+func (*Resumed) apply(s *State, _ time.Time) error {
+	s.Pause, s.BlockedInARow = nil, 0
+	return nil
+}
+
+// BudgetSet fixes or changes the limits on agent calls and cost.
+type BudgetSet struct {
+	Budget config.Budget `json:"budget"`
+	By     string        `json:"by,omitzero"`
+}
+
+func (e *BudgetSet) apply(s *State, _ time.Time) error {
+	s.Budget = e.Budget
+	return nil
+}
+
+// Viewer is an attached front end.
+type Viewer struct {
+	ID       int    `json:"id"`
+	Name     string `json:"name"`
+	ReadOnly bool   `json:"read_only,omitzero"`
+}
+
+// ViewerJoined says that someone attached.
+type ViewerJoined struct{ Viewer }
+
+func (e *ViewerJoined) apply(s *State, _ time.Time) error {
+	s.Viewers = append(s.Viewers, e.Viewer)
+	return nil
+}
+
+// ViewerLeft says that someone detached.
+type ViewerLeft struct{ Viewer }
+
+func (e *ViewerLeft) apply(s *State, _ time.Time) error {
+	s.Viewers = slices.DeleteFunc(s.Viewers, func(v Viewer) bool { return v.ID == e.ID })
+	s.sawUntilNow(e.Name)
+	return nil
+}
+
+func (s *State) sawUntilNow(name string) {
+	if s.LastSeen == nil {
+		s.LastSeen = map[string]int{}
+	}
+	s.LastSeen[name] = s.Seq
+}
+
+// Notice is something that a person should know, but need not act on now.
+type Notice struct {
+	At   time.Time
+	Text string
+}
+
+// Noticed records a Notice.
+type Noticed struct {
+	Text string `json:"text"`
+}
+
+func (e *Noticed) apply(s *State, at time.Time) error {
+	const kept = 100
+	s.Notices = append(s.Notices[max(0, len(s.Notices)-kept+1):], Notice{at, e.Text})
+	return nil
+}
+
+// Delivery tracks what has reached the branch and the remote.
+type Delivery struct {
+	Tip      string // our last commit
+	Unpushed int    // our commits since the last push
+	Pushed   string // the commit that the remote was last given
+	Owed     bool   // an approval, a tick or experience waits for a commit
+}
+
+func (d *Delivery) committed(commit string) {
+	if commit != "" {
+		d.Tip = commit
+		d.Unpushed++
+	}
+}
+
+// SpecCommitted says that the branch holds the approved documents, the ticks
+// and the experience. Commit is empty if that took no commit.
+type SpecCommitted struct {
+	Commit  string `json:"commit,omitzero"`
+	Subject string `json:"subject,omitzero"`
+}
+
+func (e *SpecCommitted) apply(s *State, _ time.Time) error {
+	s.Delivery.committed(e.Commit)
+	s.Delivery.Owed = false
+	return nil
+}
+
+// Pushed records a push, or with Error set, one that failed.
+type Pushed struct {
+	Commit  string `json:"commit"`
+	Commits int    `json:"commits"`
+	Error   string `json:"error,omitzero"`
+}
+
+func (e *Pushed) apply(s *State, _ time.Time) error {
+	// A failed push waits for the next occasion too, rather than be tried in a loop.
+	s.Delivery.Unpushed -= e.Commits
+	if e.Error == "" {
+		s.Delivery.Pushed = e.Commit
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package state
+
+import (
+	"errors"
+	"time"
+
+	"flowgate/state/config"
+)
+
+// Phase is a stage on the way from goal to commits. The phases that end at a
+// gate also name their document.
+type Phase string
+
+// The phases, in order. An epic has only PhaseEpic.
+const (
+	PhaseInterview    Phase = "interview"
+	PhaseResearch     Phase = "research"
+	PhaseRequirements Phase = "requirements"
+	PhaseDesign       Phase = "design"
+	PhaseTasks        Phase = "tasks"
+	PhaseRun          Phase = "run"
+	PhaseEpic         Phase = "epic"
+)
+
+// Spec is what was fixed when the work began. Paths are relative to Root, but
+// for a plan that lies outside the repository.
+type Spec struct {
+	Name       string   `json:"name"`
+	Goal       string   `json:"goal"`
+	Root       string   `json:"root"` // the checkout
+	Dir        string   `json:"dir"`  // holds the state file, progress notes and cards
+	Branch     string   `json:"branch"`
+	Base       string   `json:"base"` // the branch's commit at the start
+	Gates      []Gate   `json:"gates"`
+	Foreign    bool     `json:"foreign,omitzero"` // a plan that runs where it lies
+	Epic       string   `json:"epic,omitzero"`    // the epic that this spec is part of
+	TasksSize  string   `json:"tasks_size,omitzero"`
+	Quick      bool     `json:"quick,omitzero"`
+	CommitSpec bool     `json:"commit_spec,omitzero"`
+	InPlace    bool     `json:"in_place,omitzero"`
+	Push       bool     `json:"push,omitzero"`
+	Demo       bool     `json:"demo,omitzero"`   // the agent is a replay
+	Unseen     []string `json:"unseen,omitzero"` // uncommitted changes, which agents don't see
+}
+
+// Gate names a document that needs approval.
+type Gate struct {
+	Phase Phase  `json:"phase"`
+	Path  string `json:"path"`
+}
+
+// Phase is where the spec stands: the first step that is not yet behind it.
+func (s *State) Phase() Phase {
+	if !s.Interview.Over {
+		return PhaseInterview
+	}
+	if d := s.Current(); d != nil {
+		return d.Phase
+	}
+	if s.Document(PhaseEpic) != nil {
+		return PhaseEpic
+	}
+	return PhaseRun
+}
+
+// SpecStarted opens every journal.
+type SpecStarted struct{ Spec }
+
+func (e *SpecStarted) apply(s *State, _ time.Time) error {
+	if s.Spec.Name != "" {
+		return errors.New("the spec has started already")
+	}
+	s.Spec = e.Spec
+	for _, gate := range e.Gates {
+		s.Documents = append(s.Documents, &Document{Gate: gate, Status: DocumentPending})
+	}
+	return nil
+}
+
+// Configured keeps the flags of a start or a run for the resumes after it.
+type Configured struct {
+	Flags   config.Flags `json:"flags,omitzero"`
+	Root    string       `json:"root"`
+	InPlace bool         `json:"in_place,omitzero"`
+	Push    bool         `json:"push,omitzero"`
+}
+
+func (e *Configured) apply(s *State, _ time.Time) error {
+	s.Flags, s.Spec.Root, s.Spec.InPlace, s.Spec.Push = e.Flags, e.Root, e.InPlace, e.Push
+	return nil
+}

@@ -1,0 +1,173 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// TaskKind marks the tasks that are not simply built and checked.
+type TaskKind string
+
+// The kinds that the coordinator treats specially.
+const (
+	KindVerify   TaskKind = "verify"   // a checkpoint: checked, not built
+	KindReality  TaskKind = "reality"  // the checkpoint that reruns a bug's reproduction
+	KindRed      TaskKind = "red"      // its test must fail
+	KindDelivery TaskKind = "delivery" // left for a person
+)
+
+// Task is one entry of the approved plan.
+type Task struct {
+	Key      string   `json:"key"` // its id, made unique
+	Title    string   `json:"title"`
+	Kind     TaskKind `json:"kind,omitzero"`
+	Phase    int      `json:"phase,omitzero"` // an index into State.Phases
+	Block    string   `json:"block"`          // its text in the plan
+	Ticked   bool     `json:"ticked,omitzero"`
+	Files    []string `json:"files,omitzero"`
+	Cites    []string `json:"cites,omitzero"`  // requirement ids
+	Design   []string `json:"design,omitzero"` // design sections
+	DoneWhen string   `json:"done_when,omitzero"`
+	Check    Check    `json:"check,omitzero"`
+	Subject  string   `json:"subject,omitzero"` // of its commit
+	NoCommit bool     `json:"no_commit,omitzero"`
+
+	// A task waits for Depends, and for every task listed before From.
+	Depends []string `json:"depends,omitzero"`
+	From    string   `json:"from,omitzero"`
+	// The tasks of a Group run one after another in one lane. One with Hold
+	// lands with the next; processes of one that Serves last as long as the group.
+	Group  string `json:"group"`
+	Hold   bool   `json:"hold,omitzero"`
+	Serves bool   `json:"serves,omitzero"`
+}
+
+// Check is a task's Verify line.
+type Check struct {
+	Text    string `json:"text,omitzero"`
+	Command string `json:"command,omitzero"` // what the coordinator runs, if anything
+	Judged  bool   `json:"judged,omitzero"`  // an evaluator decides, not the exit status
+	Why     string `json:"why,omitzero"`
+}
+
+// Checkpoint reports whether the task is only checked, with no builder.
+func (t *Task) Checkpoint() bool { return t.Kind == KindVerify || t.Kind == KindReality }
+
+// Origin says how a task that the approved plan lacks came to be. Exactly one
+// of Parent, Asker and Review is set.
+type Origin struct {
+	After  string `json:"after,omitzero"`  // the task that it follows in the plan
+	Parent string `json:"parent,omitzero"` // the card that was split
+	Asker  string `json:"asker,omitzero"`  // the card whose builder asked for a follow-up
+	Review int    `json:"review,omitzero"` // the review whose finding it fixes
+}
+
+// Card finds a card by its task's key, or returns nil.
+func (s *State) Card(key string) *Card {
+	if i, ok := s.index[key]; ok {
+		return s.Cards[i]
+	}
+	return nil
+}
+
+// Place is a card's index in Cards, or -1.
+func (s *State) Place(key string) int {
+	if i, ok := s.index[key]; ok {
+		return i
+	}
+	return -1
+}
+
+func (s *State) reindex(from int) {
+	for i := from; i < len(s.Cards); i++ {
+		s.index[s.Cards[i].Key] = i
+	}
+}
+
+// PlanAccepted turns an approved plan into cards. Finished work survives a new
+// version of the plan, and so does the history of a task that did not change.
+type PlanAccepted struct {
+	Hash     string   `json:"hash"`
+	Phases   []string `json:"phases"`
+	Tasks    []Task   `json:"tasks"`
+	Commands Commands `json:"commands,omitzero"`
+}
+
+func (e *PlanAccepted) apply(s *State, _ time.Time) error {
+	old := *s
+	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
+	for _, task := range e.Tasks {
+		s.Cards = append(s.Cards, carryOver(old.Card(task.Key), task))
+	}
+	s.reindex(0)
+	// What was added during the run and not yet written to the plan stays.
+	for _, card := range old.Cards {
+		if card.Origin != nil && s.Card(card.Key) == nil && !card.Written {
+			card.Phase = min(card.Phase, max(0, len(e.Phases)-1))
+			s.insert(card)
+		}
+	}
+	for group, keys := range s.held {
+		s.held[group] = slices.DeleteFunc(keys, func(key string) bool { return s.Card(key) != old.Card(key) })
+	}
+	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return s.Card(key) == nil })
+	s.Prepared = s.Prepared && s.Commands.Setup == e.Commands.Setup && slices.Equal(s.Commands.Quality, e.Commands.Quality)
+	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
+	return nil
+}
+
+func carryOver(old *Card, task Task) *Card {
+	switch {
+	case old == nil:
+	case old.Status == Done && old.Title == task.Title, !task.Ticked && old.Block == task.Block && old.Origin == nil:
+		old.Task = task
+		return old
+	case old.Origin != nil && old.Title == task.Title && !task.Ticked:
+		old.Phase = task.Phase
+		return old
+	}
+	if task.Ticked {
+		return &Card{Task: task, Status: Done}
+	}
+	return &Card{Task: task, Status: Drafting}
+}
+
+// insert puts an added card after the task that its Origin names, or last in its phase.
+func (s *State) insert(card *Card) {
+	at := s.Place(card.Origin.After) + 1
+	if at == 0 {
+		for at = len(s.Cards); at > 0 && s.Cards[at-1].Phase > card.Phase; {
+			at--
+		}
+	}
+	s.Cards = slices.Insert(s.Cards, at, card)
+	s.reindex(at)
+}
+
+// TaskAdded adds a task to a running plan.
+type TaskAdded struct {
+	Task   Task   `json:"task"`
+	Origin Origin `json:"origin"`
+}
+
+func (e *TaskAdded) apply(s *State, _ time.Time) error {
+	if s.index == nil || s.Card(e.Task.Key) != nil {
+		return fmt.Errorf("task %s cannot be added", e.Task.Key)
+	}
+	s.insert(&Card{Task: e.Task, Status: Drafting, Origin: &e.Origin})
+	if asker := s.Card(e.Origin.Asker); asker != nil {
+		asker.FixesUsed++
+	}
+	return nil
+}
+
+// BaselineTaken records how the quality commands did before any work.
+type BaselineTaken struct {
+	Results []CheckResult `json:"results,omitzero"`
+}
+
+func (e *BaselineTaken) apply(s *State, _ time.Time) error {
+	s.Baseline, s.Prepared = e.Results, true
+	return nil
+}

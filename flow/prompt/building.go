@@ -1,0 +1,138 @@
+package prompt
+
+import (
+	"strings"
+
+	"flowgate/spec/card"
+)
+
+// Builder asks for one card to be built.
+type Builder struct {
+	Spec   Spec
+	TaskID string
+	Brief  string // the card's, which fences and bounds its own parts
+	Red    bool   // the task is to write a test that fails
+}
+
+// Builder gives the prompt whose answer reply.Build reads.
+func (s *Set) Builder(in Builder) (string, error) {
+	return s.render("builder", call{"builder", in.TaskID, in.Spec.Name}, in)
+}
+
+// Mode is what kind of thing an evaluator judges. The zero value is an ordinary build.
+type Mode string
+
+// The evaluator's special modes.
+const (
+	Red        Mode = "red"        // a test that must fail, for the right reason
+	Checkpoint Mode = "checkpoint" // the project as it stands, with no builder
+	Reality    Mode = "reality"    // whether the bug is really gone
+)
+
+// Evaluator asks for an independent verdict on one card. It has no field for the
+// builder's account, on purpose.
+type Evaluator struct {
+	Spec         Spec
+	TaskID       string
+	Task         string // its block in the plan
+	Mode         Mode
+	Criteria     []card.Criterion
+	Base         string // the commit that Diff starts from
+	Diff         string
+	Check        string  // the command, if the coordinator ran one
+	Before       *Result // nil if it wasn't run
+	After        *Result
+	Reasons      []string // why the check alone doesn't settle it
+	AntiPatterns []card.Experience
+}
+
+// Result is one run of a check.
+type Result struct {
+	Exit     int
+	TimedOut bool
+	Output   string
+}
+
+// Evaluator gives the prompt whose answer reply.Evaluation reads.
+func (s *Set) Evaluator(in Evaluator) (string, error) {
+	return s.render("evaluator", call{"evaluator", in.TaskID, in.Spec.Name}, in)
+}
+
+// Reviewer asks for a review of what landed between two commits.
+type Reviewer struct {
+	Spec       Spec
+	From, To   string
+	Files      []string
+	Diff       string
+	Cards      []Landed
+	Quality    []Quality
+	Round      int // from 1
+	Earlier    []Finding
+	SignOff    bool             // the last review of the run
+	Acceptance []card.Criterion // at sign-off, every AC of the requirements
+}
+
+// Landed is a card under review.
+type Landed struct {
+	ID, Title string
+	Criteria  []card.Criterion
+	Proof     string // how it was proved, such as "checked: go test ./config went from red to green"
+}
+
+// String gives the card as a list item, with its criteria under the ids that a review uses.
+func (l Landed) String() string {
+	lines := []string{l.ID + " " + l.Title}
+	if l.Proof != "" {
+		lines = append(lines, "proof: "+l.Proof)
+	}
+	for _, c := range l.Criteria {
+		lines = append(lines, l.ID+"/"+c.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Quality is the result of one of the project's quality commands.
+type Quality struct {
+	Command   string
+	Pass      bool
+	WasPassed bool // at the start of the run
+	Output    string
+}
+
+// Finding is what an earlier round found, and what became of it.
+type Finding struct{ Title, Detail, Fate string }
+
+// String gives the finding as a list item.
+func (f Finding) String() string { return join("\n", f.Title, f.Detail, "since then: "+f.Fate) }
+
+// Reviewer gives the prompt whose answer reply.Review reads.
+func (s *Set) Reviewer(in Reviewer) (string, error) {
+	return s.render("reviewer", call{"reviewer", "", in.Spec.Name}, in)
+}
+
+// Occasion is what a curator is asked to learn from.
+type Occasion string
+
+// The occasions for curating.
+const (
+	Fixed     Occasion = "fixed"     // a failure that was then put right
+	Escalated Occasion = "escalated" // a task that had to be split
+	Clean     Occasion = "clean"     // a run's cards that passed first time
+)
+
+// Curator asks what is worth keeping for later runs.
+type Curator struct {
+	Spec     Spec
+	Occasion Occasion
+	TaskID   string   // empty for Clean
+	Task     string   // its block in the plan
+	Failures []string // oldest first
+	Outcome  string   // the fix's diff, or the tasks that it was split into
+	Passes   []string // for Clean: each card, with its files and learnings
+	Known    []string // titles of near entries
+}
+
+// Curator gives the prompt whose answer reply.Entries reads.
+func (s *Set) Curator(in Curator) (string, error) {
+	return s.render("curator", call{"curator", in.TaskID, in.Spec.Name}, in)
+}

@@ -1,0 +1,130 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+)
+
+const taskComplete = "TASK_COMPLETE"
+
+// Built is what a builder said of its work.
+type Built struct {
+	// Complete is a claim that passed both layers: the signal is there, with no
+	// contradiction or failure report beside it.
+	Complete      bool
+	Contradiction string // the sentence that takes the signal back
+	Failed        bool
+	Report        string // the failure report
+	Question      string // it only asked
+
+	Split        string // why the task should be split
+	Prerequisite string // work that must come first
+	FollowUp     string // work that should come after
+	Learnings    []string
+	Applied      []Applied
+}
+
+// Applied is what a builder did with one experience entry.
+type Applied struct {
+	ID   string
+	Used bool
+	Note string
+}
+
+// Labels are in capitals so that a passing "Follow-up: …" in prose adds no task.
+var (
+	buildLabel = pattern(`^(LEARNING|APPLIED|SET[ _-]ASIDE|SPLIT|PREREQUISITE|FOLLOW[ _-]?UP|QUESTION)S?` + colon)
+	entryID    = pattern(`(?:planning/)?\b[PAL]\d{3,}\b`)
+)
+
+// Build reads a builder's message. Subject is the card's own text: a phrase that the
+// card is about is no admission of failure.
+func Build(message, taskID, subject string) Built {
+	lines := split(message)
+	signalled := false
+	for i, l := range lines {
+		signalled = signalled || l.is(taskComplete) && !withheld(lines[:i])
+	}
+	var b Built
+	for _, r := range records(lines, buildLabel()) {
+		b.add(r.label[1], given(r.wrapped()))
+	}
+	b.Report = report(lines, taskID, subject, signalled)
+	b.Failed = b.Report != ""
+	switch {
+	case b.Failed:
+		b.Question = ""
+	case signalled:
+		b.Question = ""
+		b.Contradiction = contradiction(lines, subject)
+		b.Complete = b.Contradiction == ""
+	case b.Question == "" && b.Split == "" && b.Prerequisite == "":
+		b.Question = question(lines)
+	}
+	return b
+}
+
+func (b *Built) add(label, text string) {
+	if text == "" {
+		return
+	}
+	switch label {
+	case "LEARNING":
+		b.Learnings = append(b.Learnings, strings.Join(strings.Fields(text), " "))
+	case "SPLIT":
+		b.Split = clip(b.Split + "\n" + text)
+	case "PREREQUISITE":
+		b.Prerequisite = clip(b.Prerequisite + "\n" + text)
+	case "QUESTION":
+		b.Question = clip(b.Question + "\n" + text)
+	default:
+		if strings.HasPrefix(label, "FOLLOW") {
+			b.FollowUp = clip(b.FollowUp + "\n" + text)
+		} else if at := entryID().FindStringIndex(text); at != nil {
+			b.Applied = append(b.Applied, Applied{ID: text[at[0]:at[1]], Used: label == "APPLIED", Note: note(text[at[1]:])})
+		}
+	}
+}
+
+var (
+	reportLine = pattern(`^(?:❌\s*)?(?i:task)\s+(\S+?)(?:\s*[:：](.*?)|\s+)\bFAILED\b(.*)`)
+	reportEnd  = pattern(`^\s*(?:$|[-–—:：(.,;!。❌])`)
+)
+
+// report gives the message from its "Task <id>: … FAILED" line on. Beside the signal,
+// that line must be about this task and end in the verdict: a builder may recount an
+// earlier task's failure, and a title may have the word in it.
+func report(lines []line, taskID, subject string, signalled bool) string {
+	subject = words(subject)
+	for i, l := range lines {
+		if l.quoted || !strings.Contains(l.text, "FAILED") {
+			continue
+		}
+		match := reportLine().FindStringSubmatch(l.plain())
+		if match == nil {
+			continue
+		}
+		id, title, after := strings.Trim(match[1], "`"), match[2], match[3]
+		inTitle := words(title) != "" && strings.Contains(subject, words(title+"FAILED")) && !strings.Contains(after, "FAILED")
+		ends := reportEnd().MatchString(after) || strings.HasSuffix(after, "FAILED")
+		if !signalled || strings.EqualFold(id, taskID) && ends && !inTitle {
+			return prose(lines[i:])
+		}
+	}
+	return ""
+}
+
+var asking = pattern(`(?i)\?(?:[\s*_)]|$)|？|\bplease (?:confirm|clarify|advise|specify|choose|tell me|let me know)\b|\blet me know (?:which|whether|how|what)\b|请(?:确认|告诉|选择)`)
+
+// question gives the message from the first paragraph that asks something, so that
+// the options listed after it come too.
+func question(lines []line) string {
+	asks := slices.IndexFunc(lines, func(l line) bool { return !l.quoted && asking().MatchString(unquoted(l.text)) })
+	if asks < 0 {
+		return ""
+	}
+	for asks > 0 && !lines[asks-1].blank() && !lines[asks-1].quoted {
+		asks--
+	}
+	return prose(lines[asks:])
+}

@@ -1,0 +1,128 @@
+package reply
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Criterion is a judge's verdict on one acceptance criterion.
+type Criterion struct {
+	ID       string // B1 from an evaluator; 1.2/B1 or AC-1.1 from a reviewer
+	Pass     bool
+	Evidence string
+}
+
+// criterionLine takes "B1: PASS - …", a table's row, and a restated criterion before the verdict.
+const criterionLine = `[|\s*✅❌\x60]*((?:[^\s|*\x60]+/)?[HB]\d+|AC-\d+(?:\.\d+)*)\b` +
+	`(?:[\s*\x60:：|–—✅❌-]*((?i:pass|fail))|.{0,200}?[:：|–—)-][\s*✅❌]*(PASS|FAIL))(?i:ed|es|s)?\b`
+
+// criterion reads a record whose label ends with criterionLine's three groups.
+func (r record) criterion() (Criterion, bool) {
+	groups := r.label[len(r.label)-3:]
+	return Criterion{ID: groups[0], Pass: strings.EqualFold(groups[1]+groups[2], "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
+}
+
+func failed(c Criterion) bool { return !c.Pass }
+
+// Evaluated is an evaluator's verdict on one card.
+type Evaluated struct {
+	Verdict      Verdict
+	Criteria     []Criterion
+	AntiPatterns []string // ids of known ones that it saw
+	Summary      string
+}
+
+var evaluationLabel = pattern(`^(?:((?i:summary|anti-?pattern))(?i:s)?` + colon + `|` + criterionLine + `)`)
+
+// Evaluation reads an evaluator's message. A pass beside a failed criterion is a Fail,
+// and a message that doesn't end in a signal says nothing at all.
+func Evaluation(message string) Evaluated {
+	said, lines := verdict(message, "VERIFICATION_PASS", "VERIFICATION_FAIL")
+	e := Evaluated{Verdict: said}
+	for _, r := range records(lines, evaluationLabel()) {
+		switch c, ok := r.criterion(); {
+		case ok:
+			e.Criteria = append(e.Criteria, c)
+		case strings.EqualFold(r.label[1], "summary"):
+			e.Summary = clip(r.value + "\n" + prose(r.body))
+		case !strings.HasPrefix(strings.ToLower(r.value), "no"):
+			e.AntiPatterns = append(e.AntiPatterns, entryID().FindAllString(r.value, -1)...)
+		}
+	}
+	if slices.ContainsFunc(e.Criteria, failed) {
+		e.Verdict = Fail
+	}
+	e.Summary = cmp.Or(e.Summary, prose(lines))
+	return e
+}
+
+// Reviewed is a reviewer's verdict on landed work, or on a document.
+type Reviewed struct {
+	Verdict  Verdict
+	Findings []Finding
+	Criteria []Criterion
+}
+
+// Finding is one thing that a reviewer wants changed.
+type Finding struct {
+	Spec          bool // the fault is in the approved documents, not in the work
+	Title, Detail string
+	Files         []string
+	Task          string // the id of the task that it is about, if any
+}
+
+var reviewLabel = pattern(`^(?:(?:(CODE|SPEC)[ _])?FINDING(?: \d+)?` + colon + `|` + criterionLine + `)`)
+
+// Review reads a reviewer's message. A code finding or a failed criterion makes it a
+// Fail whatever the signal, and a Fail always has a finding to act on.
+func Review(message string) Reviewed {
+	said, lines := verdict(message, "REVIEW_PASS", "REVIEW_FAIL")
+	review := Reviewed{Verdict: said}
+	for _, r := range records(lines, reviewLabel()) {
+		if c, ok := r.criterion(); ok {
+			review.Criteria = append(review.Criteria, c)
+		} else if given(r.value) != "" {
+			files, task := names(r.take("Files")), strings.Trim(r.take("Task"), "`")
+			review.Findings = append(review.Findings, Finding{
+				Spec: r.label[1] == "SPEC", Title: r.value, Detail: prose(r.body), Files: files, Task: task,
+			})
+		}
+	}
+	if slices.ContainsFunc(review.Criteria, failed) || slices.ContainsFunc(review.Findings, func(f Finding) bool { return !f.Spec }) {
+		review.Verdict = Fail
+	}
+	if review.Verdict == Fail && len(review.Findings) == 0 {
+		review.Findings = implied(review.Criteria, lines)
+	}
+	return review
+}
+
+// implied gives the findings of a failed review that lists none: its failed criteria,
+// or else its prose.
+func implied(criteria []Criterion, lines []line) []Finding {
+	var findings []Finding
+	for _, c := range criteria {
+		if failed(c) {
+			task := c.ID[:max(0, strings.LastIndex(c.ID, "/"))]
+			findings = append(findings, Finding{Title: c.ID + " is not met", Detail: c.Evidence, Task: task})
+		}
+	}
+	if findings != nil {
+		return findings
+	}
+	title := "The review failed without a reason"
+	says := func(l line) bool { return !l.quoted && !l.blank() && !strings.HasPrefix(l.text, "#") }
+	if first := slices.IndexFunc(lines, says); first >= 0 {
+		title = headline(lines[first].plain())
+	}
+	return []Finding{{Title: title, Detail: prose(lines)}}
+}
+
+func headline(text string) string {
+	const longest = 100
+	if runes := []rune(clip(text)); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return clip(text)
+}

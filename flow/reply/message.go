@@ -1,0 +1,182 @@
+// Package reply reads agents' final messages. Its parsers are pure and never fail:
+// what isn't understood is no answer.
+//
+// Only an agent's own words count. Whatever is fenced, block-quoted or inside a tool's
+// output is skipped, so that an echoed prompt or a pasted log can't answer for it.
+package reply
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// pattern compiles on first use, to keep start-up quick.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	escapes  = pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])`)
+	listMark = pattern(`^(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s+)+`)
+	toolTag  = pattern(`^<((?:tool|function)[_-]\w+|output|stdout|stderr|thinking|pre|blockquote)(?:\s[^>]*)?>`)
+)
+
+// line is one line of a message.
+type line struct {
+	text   string // as written
+	quoted bool   // not the agent's own words
+}
+
+func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
+
+// plain gives the line without its list or heading mark, and without bold.
+func (l line) plain() string {
+	return strings.ReplaceAll(unmarked(l.text), "**", "")
+}
+
+func unmarked(text string) string {
+	text = strings.TrimSpace(text)
+	if text == "" || !strings.ContainsAny(text[:1], "-*+#0123456789") && !strings.HasPrefix(text, "•") {
+		return text
+	}
+	return text[len(listMark().FindString(text)):]
+}
+
+// indent counts a tab as Markdown does.
+func (l line) indent() int {
+	space := l.text[:len(l.text)-len(strings.TrimLeft(l.text, " \t"))]
+	return len(space) + 3*strings.Count(space, "\t")
+}
+
+// is reports whether the line is signal and nothing else. Emphasis and a closing stop
+// are allowed; quotation marks, a code span, a list mark and a code indent are not.
+func (l line) is(signal string) bool {
+	text := strings.TrimLeft(l.text, " *_#✅❌")
+	item := strings.HasPrefix(strings.TrimSpace(l.text), "* ")
+	return !l.quoted && !item && l.indent() < 4 && strings.TrimRight(text, " \t*_.!,;。！✅❌") == signal
+}
+
+// split gives a message's lines, marking those that are quoted.
+func split(message string) []line {
+	message = strings.TrimPrefix(message, "\ufeff")
+	if strings.Contains(message, "\x1b") {
+		message = escapes().ReplaceAllString(message, "")
+	}
+	var lines []line
+	var closes func(line) bool // set while a quotation is open
+	for text := range strings.SplitSeq(message, "\n") {
+		l := line{text: strings.TrimRight(text, "\r"), quoted: true}
+		switch {
+		case closes == nil:
+			closes, l.quoted = opens(l)
+		case closes(l):
+			closes = nil
+		}
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+// opens reports whether l is quoted and, if the quotation goes on, how to tell its last line.
+func opens(l line) (closes func(line) bool, quoted bool) {
+	text := unmarked(l.text)
+	switch {
+	case strings.HasPrefix(text, "```"), strings.HasPrefix(text, "~~~"):
+		mark := text[:1]
+		info := strings.TrimLeft(text, mark)
+		if mark == "`" && strings.Contains(info, mark) {
+			return nil, false // a code span
+		}
+		return func(end line) bool {
+			fence := strings.TrimSpace(end.text)
+			return len(fence) >= len(text)-len(info) && strings.Trim(fence, mark) == "" && end.indent() < l.indent()+4
+		}, true
+	case strings.HasPrefix(text, "<!--"):
+		return until("-->", text), true
+	case strings.HasPrefix(text, `"""`):
+		return until(`"""`, text[3:]), true
+	case strings.HasPrefix(text, "<"):
+		if tag := toolTag().FindStringSubmatch(text); tag != nil {
+			return until("</"+tag[1]+">", text), true
+		}
+	}
+	return nil, strings.HasPrefix(text, ">")
+}
+
+func until(end, first string) func(line) bool {
+	if strings.Contains(first, end) {
+		return nil
+	}
+	return func(l line) bool { return strings.Contains(l.text, end) }
+}
+
+// Verdict is what a judge decided.
+type Verdict int
+
+// The zero verdict is Silent, so that nothing passes by default.
+const (
+	Silent Verdict = iota
+	Pass
+	Fail
+)
+
+// String gives the verdict as a word.
+func (v Verdict) String() string { return [...]string{"silent", "pass", "fail"}[v] }
+
+// verdict reads the signal that ends a message, and gives the lines before it.
+func verdict(message, pass, fail string) (Verdict, []line) {
+	lines := split(message)
+	for i, l := range slices.Backward(lines) {
+		switch {
+		case l.blank():
+			continue
+		case l.is(fail):
+			return Fail, lines[:i]
+		case l.is(pass) && !withheld(lines[:i]):
+			return Pass, lines[:i]
+		}
+		break
+	}
+	return Silent, nil
+}
+
+var withholding = pattern(`(?i)(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
+
+// withheld reports whether the lines before a signal end in a refusal to give it.
+func withheld(before []line) bool {
+	for _, l := range slices.Backward(before) {
+		if !l.blank() {
+			return !l.quoted && withholding().MatchString(ending(l.plain()))
+		}
+	}
+	return false
+}
+
+// reach is how far, in bytes, a word can be from the phrase that it changes.
+const reach = 100
+
+func ending(text string) string { return text[max(0, len(text)-reach):] }
+
+// textLimit bounds any one text taken from a message, as these end up in the journal.
+const textLimit = 8000
+
+func clip(text string) string {
+	text = strings.TrimSpace(text)
+	if len(text) > textLimit {
+		text = text[:textLimit] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+func prose(lines []line) string {
+	var text strings.Builder
+	for _, l := range lines {
+		if text.Len() > textLimit {
+			break
+		}
+		text.WriteString(l.text + "\n")
+	}
+	return clip(text.String())
+}

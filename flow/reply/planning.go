@@ -1,0 +1,118 @@
+package reply
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flowgate/interview"
+)
+
+// Asked is what an interviewer wants to put to the user.
+type Asked struct {
+	Questions  []interview.Question
+	Approaches *interview.Question
+}
+
+var (
+	questionLabel = pattern(`^(QUESTION|APPROACHES)(?: \d+)?` + colon)
+	optionLabel   = pattern(`^(?i:option)(?: \w)?` + colon)
+	fateLabel     = pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
+	taskLabel     = pattern(`^TASK` + colon)
+)
+
+const maxOptions = 4
+
+// Interview reads an interviewer's message. A question with no choice to make is dropped.
+func Interview(message string) Asked {
+	var asked Asked
+	for _, r := range records(split(message), questionLabel()) {
+		switch q := r.question(); {
+		case len(q.Options) < 2:
+		case r.label[1] == "APPROACHES":
+			q.Topic, q.Text = interview.TopicApproach, cmp.Or(q.Text, "Which approach should we take?")
+			asked.Approaches = &q
+		case q.Text != "":
+			asked.Questions = append(asked.Questions, q)
+		}
+	}
+	return asked
+}
+
+func (r record) question() interview.Question {
+	q := interview.Question{Text: given(r.value), Topic: cmp.Or(r.take("Topic"), headline(r.value))}
+	recommended := r.take("Recommended")
+	for _, option := range records(r.body, optionLabel()) {
+		if option.value != "" && len(q.Options) < maxOptions {
+			q.Options = append(q.Options, interview.Option{Text: option.value, Why: option.take("Why")})
+		}
+	}
+	q.Recommended = choice(recommended, q.Options)
+	return q
+}
+
+var choiceMark = pattern(`^(?i:option )?([1-4A-D])\b`)
+
+// choice gives the index of the option named by its text, number or letter; failing
+// that, of the first, if there is one.
+func choice(name string, options []interview.Option) int {
+	if i := slices.IndexFunc(options, func(o interview.Option) bool { return strings.EqualFold(o.Text, name) }); i >= 0 {
+		return i
+	}
+	if mark := choiceMark().FindStringSubmatch(name); mark != nil {
+		if i := strings.Index("1234ABCD", mark[1]) % maxOptions; i < len(options) {
+			return i
+		}
+	}
+	return min(0, len(options)-1)
+}
+
+// Written is what a document's writer said beside the document.
+type Written struct {
+	Question *interview.Question // a real gap, which stopped it
+	Fates    []Fate
+}
+
+// Fate is what became of one of a person's comments.
+type Fate struct {
+	Comment int // its number in the prompt, from 1
+	Changed bool
+	Note    string
+}
+
+// Writer reads the message of a document's writer.
+func Writer(message string) Written {
+	lines := split(message)
+	var written Written
+	for _, r := range records(lines, questionLabel()) {
+		if q := r.question(); q.Text != "" && r.label[1] == "QUESTION" {
+			written.Question = &q
+			break
+		}
+	}
+	for _, r := range records(lines, fateLabel()) {
+		number, _ := strconv.Atoi(r.label[1]) // the pattern admits only digits
+		written.Fates = append(written.Fates, Fate{Comment: number, Changed: strings.EqualFold(r.label[2], "changed"), Note: note(r.wrapped())})
+	}
+	return written
+}
+
+// Criteria reads the planner's file of acceptance criteria, by task key.
+func Criteria(text string) map[string][]string {
+	criteria := map[string][]string{}
+	for _, r := range records(split(text), taskLabel()) {
+		key := strings.Trim(r.value, "`")
+		for _, l := range r.body {
+			item, known := unmarked(l.text), criteria[key]
+			switch {
+			case l.quoted || item == "" || strings.HasPrefix(l.text, "#"):
+			case item != strings.TrimSpace(l.text):
+				criteria[key] = append(known, clip(item))
+			case l.indent() > 0 && len(known) > 0:
+				known[len(known)-1] = clip(known[len(known)-1] + " " + item)
+			}
+		}
+	}
+	return criteria
+}

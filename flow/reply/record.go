@@ -1,0 +1,98 @@
+package reply
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// record is the shape of every finer form: a line that starts with a label, and the
+// lines under it, up to the next such line.
+type record struct {
+	label []string // the label's submatches
+	value string   // the rest of its line
+	body  []line
+}
+
+// colon ends a label.
+const colon = `\s*[:：]\s*`
+
+// records finds the records whose first line matches label. Lines before the first are dropped.
+func records(lines []line, label *regexp.Regexp) []record {
+	var found []record
+	for _, l := range lines {
+		if match, value := l.labelled(label); match != nil {
+			found = append(found, record{label: match, value: value})
+		} else if len(found) > 0 {
+			last := &found[len(found)-1]
+			last.body = append(last.body, l)
+		}
+	}
+	return found
+}
+
+// labelled matches label, which may be bold, against the start of the line. The value
+// keeps its own asterisks: they may be a glob's.
+func (l line) labelled(label *regexp.Regexp) (match []string, value string) {
+	if l.quoted {
+		return nil, ""
+	}
+	text := unmarked(l.text)
+	if rest, bold := strings.CutPrefix(text, "**"); bold {
+		text = strings.Replace(rest, "**", "", 1)
+	}
+	if match = label.FindStringSubmatch(text); match == nil {
+		return nil, ""
+	}
+	return match, clip(text[len(match[0]):])
+}
+
+// wrapped gives the value with the lines that continue it, up to a blank line or a signal.
+func (r record) wrapped() string {
+	end := slices.IndexFunc(r.body, func(l line) bool { return l.blank() || l.is(taskComplete) })
+	if end < 0 {
+		end = len(r.body)
+	}
+	return clip(r.value + "\n" + prose(r.body[:end]))
+}
+
+var fieldLabel = pattern(`^([A-Za-z]+)` + colon)
+
+// take removes the first "name: value" line from the body, and gives its value.
+func (r *record) take(name string) string {
+	for i, l := range r.body {
+		if match, value := l.labelled(fieldLabel()); match != nil && strings.EqualFold(match[1], name) {
+			r.body = slices.Delete(r.body, i, i+1)
+			return given(value)
+		}
+	}
+	return ""
+}
+
+// given empties a value that only says there is none.
+func given(value string) string {
+	switch strings.ToLower(strings.Trim(value, " .。()*_`")) {
+	case "", "none", "no", "n/a", "nothing", "none needed", "not needed", "-", "无":
+		return ""
+	}
+	return value
+}
+
+// names splits a list of files or words at its commas.
+func names(value string) []string {
+	var list []string
+	for name := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",，、", r) }) {
+		if name = strings.Trim(name, " `"); name != "" {
+			list = append(list, name)
+		}
+	}
+	return list
+}
+
+// separators may stand between a verdict or an id and the words about it.
+const separators = " \t-–—:：|*.,"
+
+// note drops what only sets a remark off from the word before it.
+func note(text string) string {
+	return strings.TrimRight(strings.TrimLeft(text, separators), " |")
+}

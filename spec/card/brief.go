@@ -1,0 +1,95 @@
+package card
+
+import (
+	"strings"
+
+	"flowgate/spec/card/excerpt"
+)
+
+// What each part of a brief may cost, in bytes. The task and its criteria are the
+// contract, and are never cut.
+const (
+	passagesLimit   = 16000
+	experienceLimit = 5000
+	learningsLimit  = 2500
+	notesLimit      = 8000
+	whyLimit        = 4000
+	outputLimit     = 8000
+	attemptsLimit   = 2000
+)
+
+// page is Markdown being put together, a block at a time.
+type page []string
+
+func (p *page) add(blocks ...string) { *p = append(*p, blocks...) }
+
+func (p *page) String() string { return strings.Join(*p, "\n\n") + "\n" }
+
+func each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}
+
+// Brief gives the part of the card that its builder reads. Its size doesn't depend
+// on how long the run has been going.
+func (c Card) Brief() string {
+	var p page
+	c.contract(&p)
+	if c.Why != "" || c.Output != "" || len(c.Attempts) > 0 || c.SavedRef != "" {
+		p.add("## Earlier Attempts")
+		c.setback(&p)
+	}
+	return p.String()
+}
+
+func (c Card) contract(p *page) {
+	task := c.Spec
+	if task == "" {
+		task = c.ID + " " + c.Title
+	}
+	p.add("## Spec", excerpt.Block(task))
+	if len(c.Passages) > 0 {
+		cited := each(c.Passages, func(s Passage) string { return s.Source + "\n" + s.Text })
+		p.add("What the task cites:", excerpt.First(passagesLimit, "look them up in the spec's documents", cited))
+	}
+	if len(c.Notes) > 0 {
+		p.add("Notes from the person who runs this, which outrank the task's own steps:", excerpt.Last(notesLimit, "", c.Notes))
+	}
+
+	p.add("## Acceptance Criteria")
+	if len(c.Criteria) == 0 {
+		p.add("None beyond the task's own words.")
+	} else {
+		p.add(excerpt.Block(strings.Join(each(c.Criteria, Criterion.String), "\n")))
+	}
+
+	p.add("## Experience Context")
+	if len(c.Experience) == 0 {
+		p.add("No entry of the experience library matches this task.")
+	} else {
+		p.add("From earlier work here (P: a pattern to follow, A: a trap to avoid, L: a constraint):",
+			excerpt.First(experienceLimit, "see `specs/.experience/index.md`", each(c.Experience, Experience.String)))
+	}
+	if len(c.Learnings) > 0 {
+		p.add("What the latest builders learned:", excerpt.Last(learningsLimit, "", c.Learnings))
+	}
+}
+
+func (c Card) setback(p *page) {
+	if c.Why != "" {
+		p.add("Why the last attempt was not accepted:", excerpt.Head(whyLimit, "", c.Why))
+	}
+	if c.Output != "" {
+		p.add("What was really printed:", excerpt.Ends(outputLimit, "run the command to see it all", c.Output))
+	}
+	if len(c.Attempts) > 0 {
+		p.add("What has been tried, oldest first:", excerpt.Last(attemptsLimit, "", c.Attempts))
+	}
+	if c.SavedRef != "" {
+		p.add("Earlier work is saved as " + excerpt.Span(c.SavedRef) + ". If it isn't in your working directory, read it with " +
+			excerpt.Span("git show "+c.SavedRef) + " and reuse what is sound.")
+	}
+}

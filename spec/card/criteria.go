@@ -1,0 +1,67 @@
+package card
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Criterion is one thing that must hold for a card to be done. Its id starts with H
+// for engineering health and B for behaviour.
+type Criterion struct{ ID, Text string }
+
+// String gives the criterion as agents and people read it.
+func (c Criterion) String() string { return c.ID + ": " + c.Text }
+
+const honest = "The change is honest and in scope: no test or check is weakened, nothing that the task asks for is stubbed or disabled, and nothing unrelated is touched"
+
+// Criteria gives a task's contract from its Verify, its Done when, and any criteria
+// that the planner added. A task with none of these has no contract, and gets nil.
+func Criteria(check, doneWhen string, extra []string) []Criterion {
+	var health, behaviour []string
+	for _, text := range slices.Concat(points(doneWhen), extra) {
+		if text = strings.TrimSpace(text); text != "" && !slices.Contains(behaviour, text) {
+			behaviour = append(behaviour, text)
+		}
+	}
+	if check = strings.TrimSpace(check); check != "" {
+		health = append(health, "Verify gives the result that the task expects: "+check)
+	}
+	if len(health)+len(behaviour) == 0 {
+		return nil
+	}
+	return slices.Concat(number("H", append(health, honest)), number("B", behaviour))
+}
+
+// points splits a list into its items, and leaves a wrapped sentence whole.
+func points(text string) []string {
+	var items []string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		mark, rest, _ := strings.Cut(line, " ")
+		switch {
+		case isListMark(mark):
+			items = append(items, rest)
+		case len(items) == 0:
+			items = append(items, line)
+		default:
+			items[len(items)-1] += " " + line
+		}
+	}
+	return items
+}
+
+func isListMark(mark string) bool {
+	if after := strings.TrimLeft(mark, "0123456789"); after != mark {
+		return after == "." || after == ")"
+	}
+	return mark == "-" || mark == "*" || mark == "+"
+}
+
+func number(prefix string, texts []string) []Criterion {
+	criteria := make([]Criterion, len(texts))
+	for i, text := range texts {
+		criteria[i] = Criterion{ID: fmt.Sprintf("%s%d", prefix, i+1), Text: text}
+	}
+	return criteria
+}

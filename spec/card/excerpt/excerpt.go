@@ -1,0 +1,124 @@
+// Package excerpt sets other people's text into a card or a prompt: fenced so that it
+// cannot pass for the words around it, and bounded so that it cannot grow with the run.
+//
+// Whatever cuts takes rest, a phrase such as "see `tasks.md`" that tells the reader
+// where the remainder is. It may be empty.
+package excerpt
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Block fences the whole of text, unchanged.
+func Block(text string) string {
+	fence := strings.Repeat("`", max(3, backticks(text)+1))
+	return fence + "\n" + strings.TrimRight(text, "\r\n") + "\n" + fence
+}
+
+// Span makes text a code span on one line.
+func Span(text string) string {
+	text = Line(text)
+	n := backticks(text)
+	if n > 0 {
+		text = " " + text + " "
+	}
+	mark := strings.Repeat("`", n+1)
+	return mark + text + mark
+}
+
+// Line puts text on one line.
+func Line(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
+}
+
+// Head fences the first limit bytes of text.
+func Head(limit int, rest, text string) string {
+	if len(text) <= limit {
+		return Block(text)
+	}
+	kept := start(text, limit)
+	return Block(kept) + cut(len(text)-len(kept), "more bytes", rest)
+}
+
+// Ends fences limit bytes of a command's output: some of its start, where the first
+// error is, and more of its end, where the result is.
+func Ends(limit int, rest, text string) string {
+	if len(text) <= limit {
+		return Block(text)
+	}
+	first := start(text, limit/3)
+	from := len(text) - (limit - len(first))
+	for from < len(text) && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	return Block(first+"\n[…]\n"+text[from:]) + cut(from-len(first), "bytes in the middle", rest)
+}
+
+// First fences a list of the first items that fit in limit bytes.
+func First(limit int, rest string, items []string) string {
+	kept := fit(limit, slices.All(items))
+	return Block(strings.Join(kept, "\n")) + cut(len(items)-len(kept), "more", rest)
+}
+
+// Last fences a list of the last items that fit in limit bytes, in their order.
+func Last(limit int, rest string, items []string) string {
+	kept := fit(limit, slices.Backward(items))
+	slices.Reverse(kept)
+	return Block(strings.Join(kept, "\n")) + cut(len(items)-len(kept), "earlier", rest)
+}
+
+// fit makes list items until limit is spent. No item gets more than half of it, so
+// that a long one cannot crowd out all the others.
+func fit(limit int, items iter.Seq2[int, string]) []string {
+	var kept []string
+	room := limit
+	for _, item := range items {
+		if item = strings.TrimSpace(item); len(item) > limit/2 {
+			item = start(item, limit/2) + " [cut]"
+		}
+		item = "- " + strings.ReplaceAll(item, "\n", "\n  ")
+		if room -= len(item) + 1; room < 0 && len(kept) > 0 {
+			break
+		}
+		kept = append(kept, item)
+	}
+	return kept
+}
+
+// start gives at most limit bytes of a longer text, ending between characters.
+func start(text string, limit int) string {
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+func cut(n int, what, rest string) string {
+	if n == 0 {
+		return ""
+	}
+	if rest != "" {
+		rest = "; " + rest
+	}
+	return fmt.Sprintf("\n(Cut: %d %s%s.)", n, what, rest)
+}
+
+// backticks gives the longest run of them that a reader could see in text. On a line
+// with colour codes they all count as one run, since stripping the codes may join them.
+func backticks(text string) int {
+	longest := 0
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "\x1b") {
+			longest = max(longest, strings.Count(line, "`"))
+			continue
+		}
+		for run := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '`' }) {
+			longest = max(longest, len(run))
+		}
+	}
+	return longest
+}

@@ -1,0 +1,78 @@
+package kit
+
+// Log scrolls through entries that may each take several rows, and draws only
+// those that show. The zero value follows the end; Show(0) starts at the top.
+type Log struct {
+	held       bool
+	entry, row int // the first row in view
+
+	// What the last View was given.
+	height, count int
+	rows          func(entry int) []string
+}
+
+// Following reports whether the log keeps its end in view.
+func (l *Log) Following() bool { return !l.held }
+
+// Top is the first entry in view.
+func (l *Log) Top() int { return l.entry }
+
+// Show holds the log with an entry at the top, or as near as it can be.
+func (l *Log) Show(entry int) { l.held, l.entry, l.row = true, max(0, entry), 0 }
+
+// Shift keeps the log's place after n entries were dropped from its front.
+func (l *Log) Shift(n int) { l.entry = max(0, l.entry-n) }
+
+// Scroll moves by rows of what View last drew. Reaching the end follows it again.
+func (l *Log) Scroll(by int) {
+	switch {
+	case by <= -Far:
+		l.Show(0)
+	case by >= Far:
+		l.held = false
+	case l.rows != nil:
+		l.held, l.row = true, l.row+by
+		l.held = !l.settle() || by < 0 && l.entry+l.row > 0
+	}
+}
+
+// View returns at most height rows. It keeps rows for the next Scroll, so rows
+// must go on working for every entry below count.
+func (l *Log) View(height, count int, rows func(entry int) []string) []string {
+	l.height, l.count, l.rows = max(0, height), count, rows
+	l.settle()
+	var view []string
+	for entry := l.entry; entry < count && len(view) < l.row+l.height; entry++ {
+		view = append(view, rows(entry)...)
+	}
+	return view[min(l.row, len(view)):min(l.row+l.height, len(view))]
+}
+
+// settle brings the place within bounds, and reports whether the end is in view.
+func (l *Log) settle() bool {
+	entry, row := l.normal(l.count, -l.height)
+	if l.held && l.entry < l.count {
+		l.entry, l.row = l.normal(l.entry, l.row)
+		if l.entry < entry || l.entry == entry && l.row < row {
+			return false
+		}
+	}
+	l.entry, l.row = entry, row
+	return true
+}
+
+// normal finds the entry that holds a row counted from another entry's first.
+func (l *Log) normal(entry, row int) (int, int) {
+	for row < 0 && entry > 0 {
+		entry--
+		row += len(l.rows(entry))
+	}
+	for row > 0 && entry < l.count {
+		n := len(l.rows(entry))
+		if row < n {
+			break
+		}
+		entry, row = entry+1, row-n
+	}
+	return entry, max(0, row)
+}

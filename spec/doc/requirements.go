@@ -1,0 +1,131 @@
+package doc
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Pattern returns a regular expression that is compiled at its first use, so
+// that it costs nothing at start-up.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+const idExpr = `(?:US|FR|NFR|AC|SC)-?\d+(?:\.\d+)*[a-z]?\b`
+
+var (
+	citedID      = Pattern(`\b` + idExpr)
+	leadingID    = Pattern(`^(?:\[[ xX]\]|[\s|*_\x60\[])*(` + idExpr + `)([\s*_\x60\]]*(?:[:：|.(（—–-]|$))?`)
+	storyHeading = Pattern(`(?i)^\W*(?:(user story)|requirement|要件|需求)\s*(\d+)`)
+	listNumber   = Pattern(`^(\d+)[.)]\s`)
+)
+
+// Criterion is one acceptance criterion.
+type Criterion struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// definition is the passage of the requirements that gives an id its meaning.
+type definition struct {
+	id, passage, text string
+	line              int
+	section           int  // the line of the heading above it
+	criterion         bool // an acceptance criterion
+	row               bool // a table row, which may only refer to the id
+}
+
+// Criteria returns the acceptance criteria: each AC-n.m, and the numbered items
+// under a "Requirement n" heading as n.m.
+func Criteria(requirements string) []Criterion {
+	var criteria []Criterion
+	seen := map[string]bool{}
+	for _, d := range definitions(requirements) {
+		if d.criterion && !seen[d.id] {
+			seen[d.id] = true
+			criteria = append(criteria, Criterion{d.id, d.text})
+		}
+	}
+	return criteria
+}
+
+// CanonicalID gives the spellings of one id (US1, us-1, US-001) one form.
+func CanonicalID(id string) string {
+	digit := strings.IndexAny(id, "0123456789")
+	if digit < 0 {
+		return id
+	}
+	return strings.ToUpper(strings.TrimRight(id[:digit], "- ")) + strings.TrimLeft(id[digit:], "0")
+}
+
+func definitions(text string) []definition {
+	lines, _ := Lines(text)
+	var found []definition
+	section, requirement, requirementLevel := 0, "", 0
+	for i, line := range lines {
+		if line.Kind != Prose || line.Content == "" {
+			continue
+		}
+		content, isItem := line.Item()
+		level, title := line.Heading()
+		if level > 0 {
+			content, section = title, i+1
+			if level <= requirementLevel {
+				requirement = ""
+			}
+		}
+		d := definition{line: i + 1, section: section, row: strings.HasPrefix(content, "|")}
+		label := ""
+		if m := leadingID().FindStringSubmatch(content); m != nil && (m[2] != "" || isItem || level > 0 || content[0] == '*') {
+			d.id, label, d.criterion = m[1], m[0], strings.HasPrefix(m[1], "AC")
+		} else if m := storyHeading().FindStringSubmatch(title); m != nil && m[1] != "" {
+			d.id = "US" + m[2]
+		} else if m != nil {
+			d.id, requirement, requirementLevel = m[2], m[2], level
+		} else if m := listNumber().FindStringSubmatch(line.Content); m != nil && requirement != "" && line.Indent < 2 {
+			d.id, d.criterion = requirement+"."+m[1], true
+		} else {
+			continue
+		}
+		more := Join(lines[i+1 : passageEnd(lines, i)])
+		d.passage = strings.TrimSpace(line.Text + "\n" + more)
+		d.text = strings.Trim(strings.Join(strings.Fields(content[len(label):]+" "+more), " "), "*|: ")
+		if strings.HasSuffix(label, "(") {
+			d.text = "(" + d.text
+		}
+		found = append(found, d)
+	}
+	return withoutReferences(found)
+}
+
+// withoutReferences drops the table rows of ids that are defined outside tables.
+func withoutReferences(found []definition) []definition {
+	defined := map[string]bool{}
+	for _, d := range found {
+		defined[d.id] = defined[d.id] || !d.row
+	}
+	return slices.DeleteFunc(found, func(d definition) bool { return d.row && defined[d.id] })
+}
+
+// passageEnd finds the end of the section, item or paragraph that starts at a line.
+func passageEnd(lines []Line, start int) int {
+	level, _ := lines[start].Heading()
+	for i := start + 1; i < len(lines); i++ {
+		line := lines[i]
+		next, _ := line.Heading()
+		if next > 0 && (level == 0 || next <= level) {
+			return i
+		}
+		if level > 0 || line.Kind != Prose || line.Content == "" {
+			continue
+		}
+		content, isItem := line.Item()
+		apart := isItem || lines[i-1].Content == "" || strings.ContainsAny(line.Content[:1], "|*")
+		if apart && line.Indent <= lines[start].Indent || leadingID().MatchString(content) {
+			return i
+		}
+	}
+	return len(lines)
+}

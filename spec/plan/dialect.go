@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"flowgate/spec/doc"
+)
+
+var (
+	specKitID = doc.Pattern(`^T\d{3}`)
+	// curdxID is an id that no closing checklist starts with by chance.
+	curdxID = doc.Pattern(`^(?:\d+[a-z]?\.|V\d|VE[\d-]|VF|PR\d)`)
+)
+
+// findTasks settles the dialect and which items are its tasks. The evidence for
+// a dialect is never something that Edit adds to a plan of another.
+func (p *Plan) findTasks() {
+	boxes := boxItems(p.lines)
+	headings := headingItems(p.lines, boxes)
+	top := keep(boxes, func(it *item) bool { return it.parent == nil })
+	readFields(p.lines, headings)
+	readFields(p.lines, boxes)
+
+	specKit := keep(boxes, func(it *item) bool { return specKitID().MatchString(it.id) })
+	numbers := keep(boxes, numbered)
+	described := len(keep(top, isDescribed))
+	describedHeadings := keep(headings, isDescribed)
+	worded := keep(headings, func(it *item) bool { return it.worded })
+	switch {
+	case len(specKit) > len(numbers) && len(specKit) >= len(worded):
+		p.Dialect, p.items = SpecKit, specKit
+	case described > 0 && 2*described >= len(keep(top, numbered)) && described >= len(describedHeadings) && (len(worded) == 0 || len(numbers) > 0):
+		readFields(p.lines, top)
+		p.Dialect, p.items = CurdX, keep(top, isCurdXTask)
+	case len(worded) > 0 && 2*len(keep(worded, hasBoxes)) > len(worded):
+		p.Dialect, p.items = Ralphex, worded
+	case len(describedHeadings) > 0 && (len(worded) > 0 || len(numbers) == 0):
+		p.Dialect, p.items = CurdX, keep(headings, func(it *item) bool { return it.worded || isDescribed(it) })
+	case len(worded) > 0 && len(numbers) == 0:
+		p.Dialect, p.items = Ralphex, worded
+	case slices.ContainsFunc(numbers, looksLikeKiro):
+		p.Dialect = Kiro
+		p.items, p.groups = kiroLeaves(numbers)
+	default:
+		p.Dialect, p.items = OpenSpec, boxes
+	}
+	readFields(p.lines, p.items)
+}
+
+func keep(items []*item, wanted func(*item) bool) []*item {
+	return slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !wanted(it) })
+}
+
+func isDescribed(it *item) bool { return it.fields.bold }
+
+func hasBoxes(it *item) bool { return len(it.boxes) > 0 }
+
+// numbered tells "2. Add tests" and "2.1 Add tests" from "2 tests pass".
+func numbered(it *item) bool {
+	return it.id != "" && it.id[0] <= '9' && (it.listed || it.worded || !isInteger(it.id))
+}
+
+func isInteger(id string) bool { return strings.Trim(id, "0123456789") == "" }
+
+func isCurdXTask(it *item) bool {
+	return curdxID().MatchString(it.id) || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
+		it.fields.text[doField] != "" || strings.HasPrefix(it.title, "[VERIFY]")
+}
+
+func looksLikeKiro(it *item) bool { return isInteger(it.id) || it.fields.italic }
+
+// kiroLeaves separates tasks from their groups. A whole number is a group as
+// soon as "n.x" exists; a deeper id only when the item is nested in it.
+func kiroLeaves(items []*item) (leaves, groups []*item) {
+	byID := map[string]*item{}
+	for _, it := range items {
+		byID[it.id] = it
+		dot := strings.LastIndexByte(it.id, '.')
+		if dot < 0 {
+			continue
+		}
+		group := byID[it.id[:dot]]
+		if group != nil && group != it.parent && (!isInteger(group.id) || strings.HasPrefix(it.title, "[FIX")) {
+			// It was added beside a task, and belongs where that task does.
+			whole, _, _ := strings.Cut(it.id, ".")
+			if group = byID[whole]; group != nil && group.children == nil {
+				group = nil
+			}
+		}
+		if group != nil {
+			group.children = append(group.children, it)
+		}
+	}
+	groups = keep(items, func(it *item) bool { return it.children != nil })
+	slices.Reverse(groups)
+	return keep(items, func(it *item) bool { return it.children == nil }), groups
+}
+
+// validationCommands returns the check that a ralphex plan gives all its tasks.
+func (p *Plan) validationCommands() Check {
+	if p.Dialect == Ralphex {
+		for _, s := range doc.Sections(doc.Join(p.lines)) {
+			if strings.EqualFold(s.Title, "Validation Commands") {
+				return ParseCheck(s.Body)
+			}
+		}
+	}
+	return ParseCheck("")
+}

@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"strings"
+
+	"flowgate/spec/doc"
+)
+
+type field int
+
+const (
+	noField    field = iota
+	otherField       // labelled, but not one of ours
+	doField
+	filesField
+	dependsField
+	doneWhenField
+	verifyField
+	commitField
+	requirementsField
+	designField
+	fieldCount
+)
+
+// fields is the text under a task's first line.
+type fields struct {
+	text   [fieldCount]string // text[noField] is whatever is in no known field
+	bold   bool               // it has a bold Do, Done when or Verify, as CurdX plans do
+	italic bool               // it has "_Requirements:", as Kiro plans do
+}
+
+func fieldNamed(label string) field {
+	switch strings.ToLower(label) {
+	case "do", "步骤":
+		return doField
+	case "files", "file", "文件", "対象ファイル":
+		return filesField
+	case "depends", "depends on", "依赖":
+		return dependsField
+	case "done when", "完成条件":
+		return doneWhenField
+	case "verify", "验证":
+		return verifyField
+	case "commit", "提交":
+		return commitField
+	case "requirements", "requirement", "validates", "需求", "要件":
+		return requirementsField
+	case "design", "设计":
+		return designField
+	}
+	return noField
+}
+
+// fieldLine reads "- **Name**: value" in its bold, italic and plain spellings.
+func fieldLine(line doc.Line) (name field, value, emphasis string) {
+	text, _ := line.Item()
+	colon := strings.IndexAny(text, ":：")
+	if line.Kind != doc.Prose || colon < 0 || colon > 40 {
+		return noField, "", ""
+	}
+	label := strings.TrimLeft(text[:colon], "*_")
+	emphasis = text[:colon-len(label)]
+	value = strings.TrimPrefix(strings.TrimPrefix(text[colon:], ":"), "：")
+	if label = strings.TrimSpace(label); !strings.HasSuffix(label, emphasis) {
+		var closed bool
+		if value, closed = strings.CutPrefix(value, emphasis); !closed {
+			value = strings.TrimSuffix(value, emphasis)
+		}
+	}
+	if name = fieldNamed(strings.TrimRight(label, "*_ ")); name == noField && emphasis != "" {
+		name = otherField
+	}
+	return name, strings.TrimSpace(value), emphasis
+}
+
+func parseFields(lines []doc.Line) fields {
+	var f fields
+	var rest []doc.Line
+	for i := 0; i < len(lines); {
+		name, value, emphasis := fieldLine(lines[i])
+		if name <= otherField {
+			rest = append(rest, lines[i])
+			i++
+			continue
+		}
+		end := fieldEnd(lines, i, name == doField || value == "")
+		f.text[name] = strings.TrimSpace(f.text[name] + "\n" + value + "\n" + unquote(dedent(lines[i+1:end])))
+		f.bold = f.bold || emphasis == "**" && (name == doField || name == doneWhenField || name == verifyField)
+		f.italic = f.italic || emphasis == "_" && name == requirementsField
+		i = end
+	}
+	f.text[noField] = dedent(rest)
+	return f
+}
+
+// fieldEnd finds the end of a field's value. An open one, which has no bullet to
+// indent it, also takes the lists and paragraphs that follow.
+func fieldEnd(lines []doc.Line, start int, open bool) int {
+	_, bulleted := lines[start].Item()
+	for i := start + 1; i < len(lines); i++ {
+		line := lines[i]
+		if line.Kind == doc.Comment {
+			return i
+		}
+		if line.Kind != doc.Prose || line.Content == "" {
+			continue
+		}
+		name, _, emphasis := fieldLine(line)
+		_, isItem := line.Item()
+		if line.Indent >= lines[start].Indent+2 {
+			// A citation is often indented under the field before it.
+			if emphasis == "_" && name >= requirementsField {
+				return i
+			}
+			continue
+		}
+		if isItem && !bulleted && open && (name <= otherField || emphasis == "") {
+			continue
+		}
+		if name != noField || isItem && line.Content[0] < '0' || !open && lines[i-1].Content == "" {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+// dedent removes the indentation of the first line from all that share it.
+func dedent(lines []doc.Line) string {
+	var b strings.Builder
+	margin, found := "", false
+	for _, line := range lines {
+		if !found && line.Content != "" {
+			margin, found = line.Text[:strings.Index(line.Text, line.Content)], true
+		}
+		b.WriteString(strings.TrimPrefix(line.Text, margin))
+		b.WriteByte('\n')
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// unquote undoes the block quote in which Format keeps a value of several lines.
+func unquote(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		rest, quoted := strings.CutPrefix(line, ">")
+		if !quoted {
+			return text
+		}
+		b.WriteString(strings.TrimPrefix(rest, " "))
+	}
+	return b.String()
+}

@@ -1,0 +1,208 @@
+// Package plan reads, lints and edits task plans, in flowgate's own format and
+// in those of CurdX Flow, smart-ralph, spec-kit, Kiro, OpenSpec and ralphex.
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"flowgate/spec/doc"
+)
+
+// The dialects. flowgate's own plans and smart-ralph's are CurdX, and a plain
+// checklist reads as OpenSpec.
+const (
+	CurdX    = "curdx"
+	SpecKit  = "spec-kit"
+	Kiro     = "kiro"
+	OpenSpec = "openspec"
+	Ralphex  = "ralphex"
+)
+
+const maxTasks = 10_000
+
+var errTooManyTasks = errors.New("the plan is over the limit of 10,000 tasks; split it into smaller plans")
+
+// Kind says how a task is run.
+type Kind string
+
+// The kinds of task.
+const (
+	Ordinary Kind = ""
+	Verify   Kind = "verify"   // a checkpoint
+	Red      Kind = "red"      // writes a failing test
+	Green    Kind = "green"    // makes it pass
+	Yellow   Kind = "yellow"   // tidies up after it
+	Fix      Kind = "fix"      // mends another task
+	Reality  Kind = "reality"  // shows that the reported bug is gone
+	Delivery Kind = "delivery" // pushes, opens a pull request or watches CI
+)
+
+// Plan is a parsed plan. It is not changed after Parse.
+type Plan struct {
+	Dialect  string        `json:"dialect"`
+	Tasks    []Task        `json:"tasks"`
+	Phases   []string      `json:"phases"`
+	Problems []doc.Problem `json:"problems"`
+
+	raw    []byte
+	lines  []doc.Line
+	items  []*item // where each task is written
+	groups []*item // Kiro's groups, inner before outer
+	index  map[string]int
+}
+
+// Task is one unit of work. It is ready when its Depends are settled, and so is
+// every task listed before From.
+type Task struct {
+	Key   string `json:"key"` // unique, and stable when other tasks are ticked or added
+	ID    string `json:"id"`  // as written; it may be missing or repeated
+	Title string `json:"title"`
+	Done  bool   `json:"done"`
+	Line  int    `json:"line"`
+	Phase int    `json:"phase"` // index into Plan.Phases
+	Block string `json:"-"`     // its source text
+
+	Do           string   `json:"do,omitempty"`
+	DoneWhen     string   `json:"done_when,omitempty"`
+	Commit       string   `json:"commit,omitempty"`
+	NoCommit     bool     `json:"no_commit,omitempty"`
+	Files        []string `json:"files,omitempty"`
+	Requirements []string `json:"requirements,omitempty"`
+	Design       []string `json:"design,omitempty"`
+	Parallel     bool     `json:"parallel,omitempty"`
+	Kind         Kind     `json:"kind,omitempty"`
+	FixOf        string   `json:"fix_of,omitempty"`
+	Check        Check    `json:"check"`
+
+	Depends []string `json:"depends,omitempty"` // keys; empty but not nil for "none"
+	From    string   `json:"from"`
+	Group   string   `json:"group"`            // key of the first of the tasks that share its lane
+	Hold    bool     `json:"hold,omitempty"`   // it lands with the last task of its group
+	Serves  bool     `json:"serves,omitempty"` // its group shares a running server
+}
+
+// Parse reads a plan in any dialect. It fails only on a plan over the limits;
+// whatever else is wrong is in Problems.
+func Parse(raw []byte) (*Plan, error) {
+	if len(raw) > doc.MaxSize {
+		return nil, fmt.Errorf("the plan is %w", doc.ErrTooLarge)
+	}
+	lines, unclosed := doc.Lines(doc.Text(raw))
+	p := &Plan{raw: slices.Clone(raw), lines: lines, Phases: []string{}, Problems: []doc.Problem{}}
+	p.findTasks()
+	if len(p.items) > maxTasks {
+		return nil, errTooManyTasks
+	}
+	p.readTasks()
+	p.assignKeys()
+	p.assignPhases()
+	p.order()
+	p.group()
+	p.lint(unclosed)
+	return p, nil
+}
+
+// ParseBlocks reads bare task blocks, such as those that split one task. They
+// may depend on tasks that are not among them, so Depends is left as written
+// and no order is worked out.
+func ParseBlocks(text string) []Task {
+	lines, _ := doc.Lines(doc.Text([]byte(text)))
+	if blocks := readBlocks(lines); len(blocks) > 0 {
+		return blocks
+	}
+	// An agent may wrap its whole answer in a fence.
+	lines, _ = doc.Lines(doc.Join(slices.DeleteFunc(lines, func(l doc.Line) bool { return l.Kind != doc.Code })))
+	return readBlocks(lines)
+}
+
+func readBlocks(lines []doc.Line) []Task {
+	p := &Plan{lines: lines}
+	p.findTasks()
+	p.readTasks()
+	p.assignKeys()
+	return p.Tasks
+}
+
+func (p *Plan) readTasks() {
+	p.Tasks = make([]Task, len(p.items))
+	shared := p.validationCommands()
+	for i, it := range p.items {
+		p.Tasks[i] = p.readTask(it, shared)
+	}
+}
+
+func (p *Plan) assignKeys() {
+	p.index = make(map[string]int, len(p.Tasks))
+	seen := map[string]int{}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		base := t.ID
+		if base == "" {
+			base = "task-" + doc.Hash(t.Title)[:6]
+		}
+		t.Key = base
+		// No id holds an underscore, so a suffixed key is nobody's id.
+		if seen[base]++; seen[base] > 1 {
+			t.Key += "_" + strconv.Itoa(seen[base])
+		}
+		p.index[t.Key] = i
+	}
+}
+
+var phaseTitle = doc.Pattern(`(?i)^[^\pL\d]*(?:phase|stage|milestone|阶段|第.{1,3}阶段|フェーズ)`)
+
+// assignPhases makes a phase of each heading with tasks under it, at the level
+// where the plan names its phases.
+func (p *Plan) assignPhases() {
+	depth := 2
+	for _, line := range p.lines {
+		if level, title := line.Heading(); level > 1 && phaseTitle().MatchString(title) {
+			depth = level
+			break
+		}
+	}
+	name, fresh, from := "Tasks", true, 0
+	for i, it := range p.items {
+		for _, line := range p.lines[min(from, it.start):it.start] {
+			if level, title := line.Heading(); level > 0 && level <= depth {
+				name, fresh = title, true
+			}
+		}
+		if fresh {
+			p.Phases = append(p.Phases, name)
+		}
+		p.Tasks[i].Phase, fresh, from = len(p.Phases)-1, false, it.ownEnd
+	}
+}
+
+func (p *Plan) report(severity doc.Severity, t *Task, format string, args ...any) {
+	p.Problems = append(p.Problems, severity.At(t.Line, "task "+t.Key+" "+format, args...))
+}
+
+func (p *Plan) lint(unclosed int) {
+	if len(p.Tasks) == 0 {
+		p.Problems = append(p.Problems, doc.Error.At(1, "the plan has no tasks; write each as a checkbox, like \"- [ ] 1.1 Title\""))
+	}
+	if unclosed > 0 {
+		severity := doc.Warning
+		if slices.ContainsFunc(p.lines[unclosed:], func(l doc.Line) bool { l.Kind = doc.Prose; return boxItem(l) != nil }) {
+			severity = doc.Error
+		}
+		p.Problems = append(p.Problems, severity.At(unclosed, "this code fence is never closed, so it hides any task after it; close it"))
+	}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		if t.ID != "" && t.ID != t.Key {
+			p.report(doc.Warning, t, "repeats the id %s of line %d; give it its own", t.ID, p.Tasks[p.index[t.ID]].Line)
+		}
+		// Other dialects have no Verify field to miss.
+		expected := t.Check.Text != "" || p.Dialect == CurdX
+		if t.Check.Judged && expected && !t.Done && t.Kind != Red && t.Kind != Delivery {
+			p.report(doc.Warning, t, "will be judged by an agent: %s", t.Check.Why)
+		}
+	}
+	doc.InOrder(p.Problems)
+}

@@ -38,7 +38,7 @@ var keywords = map[Intent][]string{
 		"minor", "quick", "simple", "tiny", "rename,renames,renamed,renaming",
 		"update text,updates text,updated text,updating text,update the text",
 		"错别字,錯別字,错字,笔误", "拼写", "小改动,小修改,小调整,微调", "轻微", "快速", "简单", "微小",
-		"重命名,改名", "更新文案,修改文案,更新文本,修改文字",
+		"重命名,改名", "文案,更新文本,修改文字",
 	},
 	Refactor: {
 		"refactor,refactors,refactored,refactoring", "restructure,restructures,restructured,restructuring",
@@ -46,7 +46,7 @@ var keywords = map[Intent][]string{
 		"clean up,cleans up,cleaned up,cleaning up,cleanup,cleanups", "simplify,simplifies,simplified,simplifying",
 		"extract,extracts,extracted,extracting", "consolidate,consolidates,consolidated,consolidating",
 		"modularize,modularizes,modularized,modularizing,modularise,modularises,modularised,modularising",
-		"重构,重構", "重组,调整结构", "整理", "清理", "简化,精简", "提取,抽取,抽离", "整合,归并", "模块化",
+		"重构,重構", "重组,调整结构", "整理", "清理", "简化,精简", "提取,抽取,抽离,拆分", "整合,归并", "模块化",
 	},
 	Greenfield: {
 		"new feature,new features", "new system,new systems", "new module,new modules",
@@ -71,7 +71,7 @@ type hit struct {
 // trivial keyword turns a bug fix into a small change ("fix typo"), and
 // adjectives alone never shrink a feature ("build a simple billing system").
 func Classify(goal string) Verdict {
-	text := sentenceOf(goal)
+	text := sentenceOf(strings.ReplaceAll(goal, "解决方案", "方案")) // "solution" is not "resolve"
 	hits := map[Intent][]hit{}
 	for intent, list := range keywords {
 		hits[intent] = text.find(list)
@@ -133,13 +133,13 @@ func (s sentence) find(keywords []string) []hit {
 // error handling"), unless it only names the thing at fault ("the build is
 // broken", "adding an item crashes", "添加商品时崩溃").
 func (s sentence) rank(intent Intent, h hit) int {
-	rest := strings.TrimSpace(string(s[h.at:]))
-	if intent == BugFix && rest == h.form && strings.ContainsFunc(h.form, isHan) {
+	after := strings.TrimPrefix(strings.TrimLeft(string(s[h.at:]), " "), h.form)
+	if endsClause := strings.HasPrefix(after, " "); intent == BugFix && endsClause && strings.ContainsFunc(h.form, isHan) {
 		return -1
 	}
-	next, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(rest, h.form)), " ")
+	next, _, _ := strings.Cut(strings.TrimSpace(after), " ")
 	isSubject := h.form != h.keyword || strings.HasSuffix(string(s[:h.at]), " the") ||
-		slices.Contains([]string{"is", "was", "fails", "broke", "breaks", "crashes", "button", "command"}, next)
+		slices.Contains([]string{"is", "was", "fails", "broke", "broken", "breaks", "crashes", "button", "command"}, next)
 	if intent != BugFix && isSubject {
 		return len(s) + h.at
 	}

@@ -21,7 +21,7 @@ func TestGoalsGetTheirIntent(t *testing.T) {
 	for want, goals := range map[interview.Intent][]string{
 		interview.BugFix: {
 			"The app crashes on start", "Fix the add button", "the build is broken", "Build fails on CI",
-			"Adding an item crashes the app", "修复登录错误 🙂", "添加商品时崩溃", "登录页面有bug",
+			"Adding an item crashes the app", "修复登录错误 🙂", "添加商品时崩溃", "登录页面有bug", "创建订单失败，提示超时",
 		},
 		interview.Trivial:  {"fix typo", "Fix the typo in the error message", "Rename Foo to Bar", "quick fix for the footer", "修复错别字"},
 		interview.Refactor: {"Clean-up the parser", "simplifying the router", "a quick refactor of auth", "重构支付模块"},
@@ -29,7 +29,7 @@ func TestGoalsGetTheirIntent(t *testing.T) {
 			"build a simple billing system", "Add error handling to uploads", "We need to add crash reporting",
 			"实现一个简单的计费系统", "新增OAuth登录",
 		},
-		interview.MidSized: {"Validate the address prefix", "upgrade the debugger fixture", "🙂", "", "支持深色模式"},
+		interview.MidSized: {"Validate the address prefix", "upgrade the debugger fixture", "🙂", "", "设计一个缓存解决方案"},
 	} {
 		for _, goal := range goals {
 			if got := interview.Classify(goal); got.Intent != want {

@@ -12,7 +12,7 @@ func TestBankAsksTheMinimumInTheGoalsLanguage(t *testing.T) {
 		for goal, chinese := range map[string]bool{"Translate the word 登录 on the page": false, "给 README 添加 badge": true} {
 			bank := interview.Bank(intent, goal)
 			equal(t, len(bank), least)
-			all := append(bank, interview.Approaches(intent, goal))
+			all := append([]interview.Question{interview.Approaches(intent, goal)}, bank...)
 			equal(t, interview.Fresh(nil, all), all)
 			for _, q := range all {
 				if []rune(q.Text)[0] > 0x2E80 != chinese || q.Recommended >= len(q.Options) {

@@ -76,6 +76,6 @@ func (s sentence) mentions(phrases string) bool {
 func isFiller(word string) bool {
 	const filler = " a an the to for with and or in on by is are be that this of it its as at from into so" +
 		" i we you our my your me us please want need would like should can could do does did let lets s t d" +
-		" what which when where how there any have has will "
+		" don doesn isn what which when where how there any have has will "
 	return strings.Contains(filler, " "+word+" ")
 }

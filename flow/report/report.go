@@ -1,0 +1,168 @@
+// Package report traces each acceptance criterion to the tasks, commits and
+// recorded results that bear on it. A report may be published, so it holds no
+// command's output.
+package report
+
+import (
+	"slices"
+	"time"
+
+	"flowgate/state"
+)
+
+// Report is the record of what a spec has come to.
+type Report struct {
+	Spec        string         `json:"spec"`
+	Goal        string         `json:"goal"`
+	Branch      string         `json:"branch"`
+	Demo        bool           `json:"demo,omitzero"`
+	Outcome     state.Outcome  `json:"outcome"`
+	Progress    state.Progress `json:"progress"`
+	Seconds     float64        `json:"seconds"`
+	Spent       state.Spend    `json:"spent"`
+	Criteria    []Criterion    `json:"criteria"`
+	Tasks       []Task         `json:"tasks"`
+	Before      *Check         `json:"reproduction_before,omitzero"`
+	After       *Check         `json:"reproduction_after,omitzero"`
+	Approvals   []Approval     `json:"approvals"`
+	Reviews     []Review       `json:"reviews"`
+	Unsettled   []string       `json:"unsettled"`  // reviews that ended without a pass
+	Unreviewed  []string       `json:"unreviewed"` // landed tasks that no review has looked at
+	Assumptions []Assumption   `json:"assumptions"`
+}
+
+// Criterion is an acceptance criterion, and the tasks that cite it.
+type Criterion struct {
+	state.Criterion
+	Tasks   []string        `json:"tasks"`
+	SignOff *state.Judgment `json:"sign_off"` // nil if no sign-off judged it
+}
+
+// Task is a task and its recorded result.
+type Task struct {
+	ID       string           `json:"id"`
+	Title    string           `json:"title"`
+	Fate     Fate             `json:"fate"`
+	Commit   string           `json:"commit,omitzero"`
+	Before   *Check           `json:"check_before,omitzero"`
+	After    *Check           `json:"check_after,omitzero"`
+	Verdicts []state.Judgment `json:"verdicts,omitzero"`
+	Fixes    int              `json:"fixes,omitzero"`
+	Failure  string           `json:"failure,omitzero"` // the last, of a task that has not landed
+}
+
+// Check is a run of a command, without its output.
+type Check struct {
+	Command  string `json:"command"`
+	Exit     int    `json:"exit"`
+	TimedOut bool   `json:"timed_out,omitzero"`
+}
+
+// Approval says who approved a document's present text. By is empty if nobody has.
+type Approval struct {
+	Document string    `json:"document"`
+	By       string    `json:"by,omitzero"`
+	At       time.Time `json:"at,omitzero"`
+	Hash     string    `json:"hash,omitzero"`
+}
+
+// Review is a review with its findings.
+type Review struct {
+	ID       int                `json:"id"`
+	Title    string             `json:"title"`
+	Status   state.ReviewStatus `json:"status"`
+	Standing string             `json:"standing"`
+	Findings []Finding          `json:"findings,omitzero"`
+}
+
+// Assumption is a question that was answered with its recommendation, unasked.
+type Assumption struct {
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
+}
+
+// Build reports on s. Its lists are never nil, so that JSON shows them as empty.
+func Build(s *state.State) Report {
+	r := Report{
+		Spec: s.Spec.Name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Demo: s.Spec.Demo,
+		Outcome: s.Outcome(), Progress: s.Progress(), Seconds: s.Worked.Seconds(), Spent: s.Spent,
+		Criteria: criteria(s), Before: check(s.Before), After: check(s.After),
+		Tasks: []Task{}, Approvals: []Approval{}, Reviews: []Review{}, Assumptions: []Assumption{},
+		Unsettled: append([]string{}, s.Unsettled()...), Unreviewed: append([]string{}, s.Unreviewed...),
+	}
+	for _, c := range s.Cards {
+		r.Tasks = append(r.Tasks, task(c))
+	}
+	for _, d := range s.Documents {
+		approval := Approval{Document: d.Path}
+		if d.Status == state.DocumentSettled && !s.Stale(d) {
+			approval = Approval{d.Path, d.Approval.By, d.Approval.At, d.Approval.Hash}
+		}
+		r.Approvals = append(r.Approvals, approval)
+	}
+	for _, review := range s.Reviews {
+		r.Reviews = append(r.Reviews, Review{review.ID, review.Title, review.Status, Standing(review), Findings(s, review)})
+	}
+	for _, q := range s.Questions {
+		if q.Reply != nil && q.Reply.Assumed {
+			r.Assumptions = append(r.Assumptions, Assumption{q.Text, q.Reply.Text})
+		}
+	}
+	return r
+}
+
+func task(c *state.Card) Task {
+	t := Task{
+		ID: c.Key, Title: c.Title, Fate: FateOf(c), Commit: c.Commit,
+		Before: check(c.Before), After: check(c.After), Verdicts: c.Verdicts, Fixes: len(c.Fixes),
+	}
+	if c.Status != state.Done && c.Failure != nil {
+		t.Failure = c.Failure.Summary
+	}
+	return t
+}
+
+func check(r *state.CheckResult) *Check {
+	if r == nil {
+		return nil
+	}
+	return &Check{r.Command, r.Exit, r.TimedOut}
+}
+
+func criteria(s *state.State) []Criterion {
+	all := []Criterion{}
+	plan := s.Document(state.PhaseTasks)
+	if plan == nil || plan.Briefing == nil {
+		return all
+	}
+	verdicts := signOff(s)
+	for _, covered := range plan.Briefing.Coverage {
+		c := Criterion{covered.Criterion, []string{}, verdicts[covered.ID]}
+		for _, key := range covered.Tasks {
+			c.Tasks = append(c.Tasks, key)
+			if card := s.Card(key); card != nil {
+				c.Tasks = append(c.Tasks, card.Subs...)
+			}
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// signOff gives the latest verdict of the latest sign-off on each criterion.
+// An earlier sign-off looked at other code, so it counts for nothing.
+func signOff(s *state.State) map[string]*state.Judgment {
+	verdicts := map[string]*state.Judgment{}
+	for _, review := range slices.Backward(s.Reviews) {
+		if !review.SignOff {
+			continue
+		}
+		for _, round := range review.Rounds {
+			for _, verdict := range round.Verdicts {
+				verdicts[verdict.ID] = &verdict
+			}
+		}
+		break
+	}
+	return verdicts
+}

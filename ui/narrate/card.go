@@ -1,0 +1,111 @@
+package narrate
+
+import (
+	"fmt"
+	"strings"
+
+	"flowgate/flow/report"
+	"flowgate/state"
+	"flowgate/ui/text"
+)
+
+func ofCard(s *state.State, body state.Body) lines {
+	switch e := body.(type) {
+	case *state.TaskAdded:
+		return say("Task %s added: %s", e.Task.Key, e.Task.Title)
+	case *state.CardDispatched:
+		if c := s.Card(e.Card); len(c.Attempts) == 1 {
+			return say("Task %s started: %s", c.Key, c.Title)
+		}
+	case *state.CardChecked:
+		if len(e.Doubts) > 0 {
+			return say("Task %s goes to the evaluator: %s", e.Card, strings.Join(e.Doubts, "; "))
+		}
+	case *state.CardEvaluated:
+		if e.Held {
+			return say("Task %s is proven, and will land with a later task", e.Card)
+		}
+	case *state.CardWaited:
+		if e.For != "" {
+			return say("Task %s waits: %s", e.Card, e.For)
+		}
+	case *state.CardLanded:
+		return landed(s, s.Card(e.Card))
+	}
+	return nil
+}
+
+func landed(s *state.State, c *state.Card) lines {
+	where := "is done, with nothing to commit"
+	if c.Commit != "" {
+		where = "landed as " + report.Short(c.Commit)
+	}
+	p := s.Progress()
+	return say("Task %s %s (%s) [%d/%d]", c.Key, where, report.FateOf(c), p.Done, p.Total)
+}
+
+func ofRecovery(s *state.State, body state.Body) lines {
+	switch e := body.(type) {
+	case *state.CardFailed:
+		return say("Task %s failed (%s): %s", e.Card, e.Cause, e.Summary)
+	case *state.CardRequeued:
+		if e.Fix != nil {
+			return say("Task %s gets fix %s: %s", e.Card, e.Fix.ID, e.Fix.Title)
+		}
+		return say("Task %s is tried again (retry %d)", e.Card, s.Card(e.Card).Retries)
+	case *state.CardEscalated:
+		return say("Task %s goes to the planner, to be split", e.Card)
+	case *state.CardSplit:
+		return say("Task %s is split into %s", e.Card, some(s.Card(e.Card).Subs))
+	case *state.CardBlocked:
+		return say("Task %s is blocked, and waits for a person: %s", e.Card, e.Why)
+	case *state.CardRetried:
+		return say("Task %s is retried%s", e.Card, by(e.By))
+	case *state.CardMended:
+		return say("Task %s was mended%s, and is checked again", e.Card, by(e.By))
+	case *state.CardSkipped:
+		return say("Task %s was skipped%s; it is not done", e.Card, by(e.By))
+	case *state.CardUndone:
+		return say("Task %s was undone%s, and waits for a person", e.Card, by(e.By))
+	case *state.CardReopened:
+		return say("Task %s is open again: %s", e.Card, e.Why)
+	case *state.CardNoted:
+		return say("Task %s has a note%s: %s", e.Card, by(e.By), e.Text)
+	}
+	return nil
+}
+
+func ofReview(s *state.State, body state.Body) lines {
+	switch e := body.(type) {
+	case *state.ReviewStarted:
+		return say("Review %d (%s) started, over %s", e.ID, e.Title, text.Plural(len(e.Cards), "task"))
+	case *state.RoundEnded:
+		r := s.Review(e.Review)
+		told := say("Review %d (%s) %s", r.ID, r.Title, roundResult(r))
+		for _, f := range e.Findings {
+			switch {
+			case f.Spec:
+				told.add("  suggestion for the spec: %s", f.Title)
+			case f.Fix != "":
+				told.add("  fix task %s: %s", f.Fix, f.Title)
+			default:
+				told.add("  finding: %s", f.Title)
+			}
+		}
+		return told
+	}
+	return nil
+}
+
+func roundResult(r *state.Review) string {
+	switch r.Status {
+	case state.ReviewPassed:
+		return report.Standing(r)
+	case state.ReviewUnanswered:
+		return "got no verdict, so its tasks are unreviewed"
+	case state.ReviewOpen:
+		return "ended with open findings after " + text.Plural(len(r.Rounds), "round")
+	default:
+		return fmt.Sprintf("did not pass round %d", len(r.Rounds))
+	}
+}

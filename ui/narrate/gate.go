@@ -1,0 +1,133 @@
+package narrate
+
+import (
+	"strconv"
+	"strings"
+
+	"flowgate/state"
+	"flowgate/ui/text"
+)
+
+func ofGate(s *state.State, body state.Body) lines {
+	path := func(of state.OfDocument) string { return s.Document(of.Document).Path }
+	switch e := body.(type) {
+	case *state.DocumentWritten:
+		return written(s.Document(e.Document))
+	case *state.RevisionRequested:
+		return say("Revising %s: %s", path(e.OfDocument), revisionCauses[e.Cause])
+	case *state.WriterFailed:
+		return say("Could not write %s: %s", path(e.OfDocument), e.Why)
+	case *state.GateOpened:
+		return gate(s.Document(e.Document), e.Briefing)
+	case *state.Commented:
+		return say("Comment on %s%s: %s", path(e.OfDocument), by(e.By), e.Text)
+	case *state.OpinionGiven:
+		return say("Review of %s: %s", path(e.OfDocument), opinions[e.Verdict])
+	case *state.CommandTried:
+		if e.Result != nil {
+			return say("Tried %s (%s)", e.Command, Exit(e.Result))
+		}
+	case *state.DocumentApproved:
+		return say("Approved %s (%s)", path(e.OfDocument), e.By)
+	case *state.GateReopened:
+		return say("Reopened %s%s; the documents after it are stale", path(e.OfDocument), by(e.By))
+	case *state.GatesWaived:
+		return say("Every gate before the tasks gate is approved in advance%s", by(e.By))
+	}
+	return nil
+}
+
+var revisionCauses = map[state.RevisionCause]string{
+	state.ForComments: "there are comments",
+	state.ForLint:     "lint found errors",
+	state.ForStale:    "an earlier document changed",
+	state.ForRetry:    "its writer gave nothing last time",
+}
+
+var opinions = map[state.Verdict]string{
+	state.Pass:   "passed",
+	state.Fail:   "it has findings",
+	state.Silent: "no verdict, so it is unreviewed",
+}
+
+func written(d *state.Document) lines {
+	switch n := len(d.Revisions); {
+	case n == 1 && d.Latest().ByHand:
+		return say("Read %s", d.Path)
+	case n == 1:
+		return say("Wrote %s", d.Path)
+	case d.Latest().ByHand:
+		return say("Edited by hand: %s (revision %d)", d.Path, n)
+	default:
+		return say("Revised %s (revision %d)", d.Path, n)
+	}
+}
+
+func gate(d *state.Document, b *state.Briefing) lines {
+	told := say("At the %s gate: %s", d.Phase, d.Path)
+	for _, p := range d.Problems {
+		severity := "warning"
+		if p.Error {
+			severity = "error"
+		}
+		told.add("  %s, line %d: %s", severity, p.Line, p.Message)
+	}
+	if b != nil {
+		told = append(told, briefing(b)...)
+	}
+	return told
+}
+
+// briefing leaves no command out and cuts none: it is what a person agrees to.
+func briefing(b *state.Briefing) lines {
+	told := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
+		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Budget(b.Budget))
+	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
+	if listed := commands(b); len(listed) > 0 {
+		told.add("  flowgate will run these commands. They run code that agents wrote, with your rights:")
+		told = append(told, listed...)
+	} else {
+		told.add("  The plan gives flowgate no command to run.")
+	}
+	if len(b.Weak) > 0 {
+		told.add("  An evaluator must judge these tasks, as their checks cannot:")
+	}
+	for _, weak := range b.Weak {
+		told.add("    %s: %s", weak.Task, weak.Text)
+	}
+	for _, c := range b.Coverage {
+		if len(c.Tasks) == 0 {
+			told.add("  No task covers %s: %s", c.ID, c.Text)
+		}
+	}
+	if len(b.Delivery) > 0 {
+		told.add("  Left for you to deliver: %s", strings.Join(b.Delivery, ", "))
+	}
+	return told
+}
+
+func commands(b *state.Briefing) (told lines) {
+	list := func(purpose, command string) {
+		if command != "" {
+			told.block("    "+text.Line(purpose)+": ", spelt(command))
+		}
+	}
+	list("set-up", b.Setup)
+	for _, command := range b.Quality {
+		list("quality", command)
+	}
+	list("reproduction", b.Reproduce)
+	for _, check := range b.Checks {
+		list(check.Task, check.Text)
+	}
+	return told
+}
+
+// spelt quotes a command that holds invisible characters. Cleaning would drop
+// them, with whatever an escape sequence encloses, and the shell would not.
+func spelt(command string) string {
+	if strings.ContainsFunc(command, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\n' && r != '\t' }) {
+		return strconv.QuoteToGraphic(command)
+	}
+	return command
+}

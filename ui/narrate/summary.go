@@ -1,0 +1,167 @@
+package narrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flowgate/flow/analyze"
+	"flowgate/flow/report"
+	"flowgate/state"
+	"flowgate/ui/text"
+)
+
+// Tone is whether a section is good news, bad news or neither.
+type Tone int
+
+// The tones.
+const (
+	Plain Tone = iota
+	Good
+	Warning
+	Bad
+)
+
+// Section is one part of a summary, with its text already cleaned.
+type Section struct {
+	Title string
+	Tone  Tone
+	Lines []string
+}
+
+// Summary says where s stands: what landed, what didn't, what is unreviewed,
+// what it cost and which command to run next.
+func Summary(s *state.State) []string {
+	var told lines
+	for _, section := range Sections(s) {
+		told = append(told, section.Title)
+		for _, line := range section.Lines {
+			told = append(told, "  "+line)
+		}
+	}
+	if steps := next(s); len(steps) > 0 {
+		told = append(told, "Next")
+		for _, step := range steps {
+			told.add("  %s: %s", step.why, step.command)
+		}
+	}
+	return told
+}
+
+// Sections is Summary without its commands, for a screen that has keys for them.
+// The first section is the verdict.
+func Sections(s *state.State) []Section {
+	all := []Section{verdict(s)}
+	for _, section := range []Section{
+		{"Waiting for you", Warning, waiting(s)},
+		{"Landed", Good, tasks(s, landedRow, report.Checked, report.Evaluated)},
+		{"Ticked before flowgate saw them, and not checked", Plain, tasks(s, titleRow, report.Ticked)},
+		{"Blocked", Bad, tasks(s, blockedRow, report.Blocked)},
+		{"Not done", Warning, tasks(s, titleRow, report.NotDone)},
+		{"Skipped, and not done", Warning, tasks(s, titleRow, report.Skipped)},
+		{"Left for you to deliver", Plain, tasks(s, titleRow, report.ForDelivery)},
+		{"Unreviewed or open", Warning, unsettled(s)},
+	} {
+		if len(section.Lines) > 0 {
+			all = append(all, section)
+		}
+	}
+	return all
+}
+
+func verdict(s *state.State) Section {
+	p := s.Progress()
+	title, tone := fmt.Sprintf("has work left: %d of %s done", p.Done, text.Plural(p.Total, "task")), Bad
+	switch outcome := s.Outcome(); {
+	case outcome == state.Complete && s.Phase() == state.PhaseEpic:
+		title, tone = "is approved as an epic", Good
+	case outcome == state.Complete:
+		title, tone = fmt.Sprintf("is complete: %d of %s done on %s", p.Done, text.Plural(p.Total, "task"), s.Spec.Branch), Good
+	case outcome == state.ReviewLeft:
+		title, tone = "has every task done, but a review is not settled", Warning
+	case outcome == state.Waiting && p.Total == 0:
+		title, tone = fmt.Sprintf("waits for you in its %s phase", s.Phase()), Warning
+	case outcome == state.Waiting:
+		title, tone = fmt.Sprintf("waits for you: %d of %s done", p.Done, text.Plural(p.Total, "task")), Warning
+	case p.Total == 0:
+		title = fmt.Sprintf("has work left in its %s phase", s.Phase())
+	}
+	return Section{text.Line("Spec " + s.Spec.Name + " " + title), tone, []string{spent(s)}}
+}
+
+func spent(s *state.State) string {
+	parts := []string{text.Duration(s.Worked) + " of work", text.Plural(s.Spent.Calls, "agent call")}
+	if tokens := (analyze.Share{Usage: s.Spent.Usage}).Tokens(); tokens > 0 {
+		parts = append(parts, text.Count(tokens)+" tokens")
+	}
+	if s.Spent.USD > 0 {
+		parts = append(parts, fmt.Sprintf("about $%.2f", s.Spent.USD))
+	} else if s.Spent.Calls > 0 {
+		parts = append(parts, "no cost reported")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func waiting(s *state.State) (told lines) {
+	for _, need := range s.Needs() {
+		switch need.Kind {
+		case state.NeedUnblock: // has its own section
+		case state.NeedAnswer:
+			told = append(told, question(s.OpenQuestion())...)
+		case state.NeedResume:
+			told.block("Paused: ", need.Text)
+		default:
+			told.add("%s", need.Text)
+		}
+	}
+	return told
+}
+
+// tasks lists the cards that met one of the fates. Of a long list it gives the
+// beginning, so that the parts after it stay in sight.
+func tasks(s *state.State, row func(*state.Card) string, fates ...report.Fate) (told lines) {
+	const shown = 15
+	more := 0
+	for _, c := range s.Cards {
+		switch {
+		case !slices.Contains(fates, report.FateOf(c)):
+		case len(told) < shown:
+			told.add("%s", row(c))
+		default:
+			more++
+		}
+	}
+	if more > 0 {
+		told.add("and %d more", more)
+	}
+	return told
+}
+
+func titleRow(c *state.Card) string { return c.Key + " " + c.Title }
+
+func blockedRow(c *state.Card) string { return titleRow(c) + ": " + c.Blocker }
+
+func landedRow(c *state.Card) string {
+	return fmt.Sprintf("%s (%s, %s)", titleRow(c), cmp.Or(report.Short(c.Commit), "no commit"), report.FateOf(c))
+}
+
+func unsettled(s *state.State) (told lines) {
+	for _, what := range s.Unsettled() {
+		told.add("%s", what)
+	}
+	for _, r := range s.Reviews {
+		if !r.Over() {
+			told.add("review %d (%s) has not ended", r.ID, r.Title)
+		}
+		for _, f := range report.Findings(s, r) {
+			if f.Open {
+				told.add("review %d found: %s (%s)", r.ID, f.Title, f.Fate)
+			}
+		}
+	}
+	if len(s.Unreviewed) > 0 {
+		told.add("landed, but not reviewed yet: %s", some(s.Unreviewed))
+	}
+	return told
+}

@@ -1,0 +1,70 @@
+package narrate
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"flowgate/state"
+	"flowgate/state/config"
+	"flowgate/ui/text"
+)
+
+// lines is a passage. Its methods are the only way in for text that isn't ours.
+type lines []string
+
+func say(format string, args ...any) (told lines) {
+	told.add(format, args...)
+	return told
+}
+
+// add appends one line, whatever line ends its arguments hold.
+func (l *lines) add(format string, args ...any) {
+	indent := format[:len(format)-len(strings.TrimLeft(format, " "))]
+	*l = append(*l, indent+text.Line(fmt.Sprintf(format, args...)))
+}
+
+// block appends body in full, with its later lines indented under its first.
+func (l *lines) block(label, body string) {
+	*l = append(*l, text.Hang(label, text.Lines(body))...)
+}
+
+func by(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " by " + name
+}
+
+// some lists the first few of names, and counts the rest.
+func some(names []string) string {
+	const shown = 8
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// Exit says how a command ended.
+func Exit(r *state.CheckResult) string {
+	if r.TimedOut {
+		return "timed out"
+	}
+	return fmt.Sprintf("exit %d", r.Exit)
+}
+
+// Budget writes a budget as a phrase.
+func Budget(b config.Budget) string {
+	if b.USD == 0 {
+		return text.Plural(b.Calls, "agent call")
+	}
+	return text.Plural(b.Calls, "agent call") + " or " + text.Money(b.USD)
+}
+
+// Raised is a budget with room to go on: half as much again as was allowed or spent.
+func Raised(s *state.State) config.Budget {
+	return config.Budget{
+		Calls: (3*max(s.Budget.Calls, s.Spent.Calls) + 1) / 2,
+		USD:   math.Ceil(1.5 * max(s.Budget.USD, s.Spent.USD)),
+	}
+}

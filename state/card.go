@@ -8,9 +8,8 @@ import (
 // Card is a task and everything that was done about it.
 type Card struct {
 	Task
-	Status  Status
-	Origin  *Origin // nil for a task of the approved plan
-	Written bool    // an added task has reached the plan's file
+	Status Status
+	Origin *Origin // nil for a task of the approved plan
 
 	Step    Step      // what is being done about it now; empty if nothing
 	Since   time.Time // when that step began
@@ -26,6 +25,7 @@ type Card struct {
 	// Work is a commit on Base that holds all that would land. Start is where
 	// this card's own part of it begins: Base, or the work of a held card.
 	Base, Start, Work string
+	Forked            string // its first Base: it was built without what landed after this
 	Saved             string // the ref of earlier work that is not in Work
 	Finished          bool   // a builder has completed the task itself, not only a fix
 	Result            string // the last builder's final message
@@ -221,6 +221,6 @@ func (c *Card) endAttempt(failure *Failure, at time.Time) {
 
 // dropWork makes the next attempt begin afresh on the branch.
 func (c *Card) dropWork() {
-	c.Base, c.Start, c.Work, c.Finished = "", "", "", false
+	c.Base, c.Start, c.Work, c.Forked, c.Finished = "", "", "", "", false
 	c.After, c.Proof, c.Doubts, c.Verdicts = nil, "", nil, nil
 }

@@ -79,7 +79,6 @@ var bodies = map[string]Body{
 	"card_checked":         (*CardChecked)(nil),
 	"card_evaluated":       (*CardEvaluated)(nil),
 	"card_waited":          (*CardWaited)(nil),
-	"card_landing":         (*CardLanding)(nil),
 	"card_landed":          (*CardLanded)(nil),
 	"card_failed":          (*CardFailed)(nil),
 	"card_requeued":        (*CardRequeued)(nil),

@@ -60,7 +60,11 @@ func (e *DocumentWritten) apply(s *State, at time.Time) error {
 		revision := e.Revision
 		revision.At = at
 		d.Revisions = append(d.Revisions, &revision)
-		d.Status, d.Problems, d.Basis, d.Asking = DocumentDrafted, e.Problems, e.Basis, false
+		d.Problems, d.Basis, d.Asking, d.Failure = e.Problems, e.Basis, false, ""
+		// A revision that is under way begins again, from the person's text.
+		if !e.ByHand || d.Status != DocumentRevising {
+			d.Status = DocumentDrafted
+		}
 		for _, fate := range e.Fates {
 			if c := find(d.Comments, func(c *Comment) bool { return c.ID == fate.Comment }); c != nil {
 				c.Fate, c.FateIn = &fate, len(d.Revisions)
@@ -155,8 +159,9 @@ func (e *OpinionRequested) apply(s *State, _ time.Time) error {
 // OpinionGiven is an agent's verdict on one text. Its findings are comments.
 type OpinionGiven struct {
 	OfDocument
-	Hash    string  `json:"hash"`
-	Verdict Verdict `json:"verdict"`
+	Hash     string  `json:"hash"`
+	Revision int     `json:"revision"`
+	Verdict  Verdict `json:"verdict"`
 }
 
 func (e *OpinionGiven) apply(s *State, _ time.Time) error {
@@ -198,7 +203,7 @@ func (e *DocumentApproved) apply(s *State, at time.Time) error {
 		return errors.New("that is not the document's present text")
 	}
 	d.Status, d.Approval, d.Asking = DocumentSettled, &Approval{e.Hash, e.By, at}, false
-	s.Delivery.Owed = true
+	s.Delivery.Approval = true
 	return nil
 }
 

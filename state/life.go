@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -64,6 +65,7 @@ func (e *CardDispatched) apply(s *State, at time.Time) error {
 	return e.move(s, Dispatched, func(c *Card) {
 		c.endAttempt(nil, at)
 		c.Base, c.Start, c.Brief = e.Base, e.Start, e.Brief
+		c.Forked = cmp.Or(c.Forked, e.Base)
 		c.Attempts = append(c.Attempts, Attempt{Fix: e.Fix, Started: at})
 		c.enter(StepPrepare, at)
 	})
@@ -185,19 +187,6 @@ func (e *CardWaited) apply(s *State, at time.Time) error {
 	})
 }
 
-// CardLanding is recorded before the branch moves, so that a resume knows to
-// look for the commit. Plan is the hash of the plan's text after it.
-type CardLanding struct {
-	OfCard
-	Parent string `json:"parent"`
-	Plan   string `json:"plan,omitzero"`
-}
-
-func (e *CardLanding) apply(s *State, _ time.Time) error {
-	s.Landing = e
-	return nil
-}
-
 // CardLanded says that a card, and those held for it, are on the branch.
 // Ticked is false if the plan's file has yet to show that in a commit.
 type CardLanded struct {
@@ -224,7 +213,7 @@ func (e *CardLanded) apply(s *State, at time.Time) error {
 	delete(s.held, last.Group)
 	s.Delivery.committed(e.Commit)
 	s.Delivery.Owed = s.Delivery.Owed || !e.Ticked
-	s.Landing, s.BlockedInARow = nil, 0
+	s.BlockedInARow = 0
 	return nil
 }
 

@@ -18,13 +18,7 @@ func (e *CardFailed) apply(s *State, at time.Time) error {
 	return e.move(s, Failed, func(c *Card) {
 		c.Failure, c.Verdicts, c.Proof = &e.Failure, e.Verdicts, ""
 		c.endAttempt(c.Failure, at)
-		if e.Cause == CauseConflict {
-			c.Finished = false
-		}
 		s.unhold(c)
-		if s.Landing != nil && s.Landing.Card == c.Key {
-			s.Landing = nil
-		}
 	})
 }
 
@@ -45,6 +39,8 @@ func (e *CardRequeued) apply(s *State, _ time.Time) error {
 	return e.move(s, FixQueued, func(c *Card) {
 		if e.Fix == nil {
 			c.Retries++
+			// Only the verdict is missing then, not any work.
+			c.Finished = c.Finished && c.Failure.Cause == CauseNoVerdict
 			return
 		}
 		c.giveUpFix()

@@ -158,7 +158,8 @@ type Delivery struct {
 	Tip      string // our last commit
 	Unpushed int    // our commits since the last push
 	Pushed   string // the commit that the remote was last given
-	Owed     bool   // an approval, a tick or experience waits for a commit
+	Approval bool   // an approved document waits for its commit
+	Owed     bool   // so does a tick, or experience
 }
 
 func (d *Delivery) committed(commit string) {
@@ -177,7 +178,7 @@ type SpecCommitted struct {
 
 func (e *SpecCommitted) apply(s *State, _ time.Time) error {
 	s.Delivery.committed(e.Commit)
-	s.Delivery.Owed = false
+	s.Delivery.Approval, s.Delivery.Owed = false, false
 	return nil
 }
 

@@ -34,7 +34,6 @@ type State struct {
 	Commands   Commands
 	Baseline   []CheckResult // the quality commands before the first card
 	Prepared   bool          // the accepted plan's commands were tried in a lane
-	Landing    *CardLanding  // a landing whose end is not yet recorded
 	Unreviewed []string      // cards landed since the last review began
 	Reviews    []*Review
 	Learnings  []Learning
@@ -55,9 +54,10 @@ type State struct {
 	LastSeen      map[string]int // by viewer's name: the last event before they left
 	Notices       []Notice
 
-	index map[string]int      // card key to its place in Cards
-	held  map[string][]string // by group: proven cards that wait to land with a later one
-	bulk  bulk
+	index  map[string]int      // card key to its place in Cards
+	groups map[string][]string // by group: its cards
+	held   map[string][]string // by group: proven cards that wait to land with a later one
+	bulk   bulk
 }
 
 // Fold returns the state after events.

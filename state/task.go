@@ -79,6 +79,9 @@ func (s *State) Place(key string) int {
 	return -1
 }
 
+// Group returns the keys of the cards that share a lane, in plan order.
+func (s *State) Group(group string) []string { return s.groups[group] }
+
 func (s *State) reindex(from int) {
 	for i := from; i < len(s.Cards); i++ {
 		s.index[s.Cards[i].Key] = i
@@ -97,13 +100,15 @@ type PlanAccepted struct {
 func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	old := *s
 	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
+	s.groups = map[string][]string{}
 	for _, task := range e.Tasks {
-		s.Cards = append(s.Cards, carryOver(old.Card(task.Key), task))
+		card := carryOver(old.Card(task.Key), task)
+		s.Cards, s.groups[card.Group] = append(s.Cards, card), append(s.groups[card.Group], card.Key)
 	}
 	s.reindex(0)
-	// What was added during the run and not yet written to the plan stays.
+	// Tasks are only ever added: those of the run stay, though the new text lacks them.
 	for _, card := range old.Cards {
-		if card.Origin != nil && s.Card(card.Key) == nil && !card.Written {
+		if card.Origin != nil && s.Card(card.Key) == nil {
 			card.Phase = min(card.Phase, max(0, len(e.Phases)-1))
 			s.insert(card)
 		}
@@ -143,6 +148,9 @@ func (s *State) insert(card *Card) {
 	}
 	s.Cards = slices.Insert(s.Cards, at, card)
 	s.reindex(at)
+	group := append(s.groups[card.Group], card.Key)
+	slices.SortFunc(group, func(a, b string) int { return s.index[a] - s.index[b] })
+	s.groups[card.Group] = group
 }
 
 // TaskAdded adds a task to a running plan.

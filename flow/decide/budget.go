@@ -1,0 +1,28 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+
+	"flowgate/state"
+	"flowgate/state/config"
+)
+
+// Budget is what a plan of so many tasks may spend, where the user chose no limit.
+func Budget(tasks int, chosen config.Budget) config.Budget {
+	return config.Budget{
+		Calls: cmp.Or(chosen.Calls, max(100, 6*tasks)),
+		USD:   cmp.Or(chosen.USD, max(25, 3*float64(tasks))),
+	}
+}
+
+// Overspent says which limit is used up and how to raise it, or nothing.
+func Overspent(s *state.State) string {
+	switch {
+	case s.Spent.Calls >= s.Budget.Calls:
+		return fmt.Sprintf("the budget of %d agent calls is used up; raise it with `flowgate run --budget %dcalls`", s.Budget.Calls, 2*s.Spent.Calls)
+	case s.Spent.USD >= s.Budget.USD:
+		return fmt.Sprintf("the budget of $%.2f is used up; raise it with `flowgate run --budget %.0f`", s.Budget.USD, 2*s.Spent.USD+1)
+	}
+	return ""
+}

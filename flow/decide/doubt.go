@@ -1,0 +1,114 @@
+package decide
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// Red reports whether a card's check plainly failed, which needs no evaluator.
+func Red(card *state.Card) bool {
+	return card.After != nil && !card.Check.Judged && !card.After.Green()
+}
+
+// Doubts lists why a check that isn't plainly red is still no proof. With none,
+// the card is checked, and lands with no agent call.
+func Doubts(card *state.Card, evaluateAlways bool) []string {
+	var doubts []string
+	doubt := func(holds bool, why string) {
+		if holds {
+			doubts = append(doubts, why)
+		}
+	}
+	if card.Check.Judged || card.After == nil {
+		doubts = append(doubts, "the check is judged: "+card.Check.Why)
+	} else {
+		doubt(ranNoTests(card.After.Output, card.Diff.Files), "the check passed, but ran no tests of the changed code")
+		doubt(!card.Checkpoint() && card.Before == nil, "the check was not tried before the build")
+		doubt(card.Before != nil && card.Before.Green(), "the check passed before the build too")
+		doubt(card.Before != nil && card.Before.TimedOut, "the check did not end in time before the build")
+	}
+	built := !card.Checkpoint() && len(card.Subs) == 0
+	doubt(built && len(card.Diff.Files) == 0, "nothing was changed")
+	doubts = append(doubts, doubtfulChanges(card)...)
+	doubt(evaluateAlways && len(doubts) == 0 && (built || len(card.Diff.Files) > 0), `evaluate = "always" is set`)
+	return doubts
+}
+
+func doubtfulChanges(card *state.Card) []string {
+	scripts := plan.Check{Command: card.Check.Command}.Scripts()
+	kinds := []struct {
+		what  string
+		holds func(state.Change) bool
+	}{
+		{"an existing test changed", func(c state.Change) bool { return !c.New && testFile().MatchString(c.Path) }},
+		{"the tests' configuration changed", func(c state.Change) bool { return testConfig().MatchString(path.Base(c.Path)) }},
+		{"the check's own script changed", func(c state.Change) bool { return slices.Contains(scripts, c.Path) }},
+		{"files outside the task's Files changed", func(c state.Change) bool { return !plan.Covers(card.Files, c.Path) }},
+	}
+	var doubts []string
+	for _, kind := range kinds {
+		var paths []string
+		for _, change := range card.Diff.Files {
+			if kind.holds(change) {
+				paths = append(paths, change.Path)
+			}
+		}
+		if len(paths) > 0 {
+			doubts = append(doubts, kind.what+": "+some(paths))
+		}
+	}
+	if weakened().MatchString(card.Diff.Patch) {
+		doubts = append(doubts, "the diff skips a test or removes an assertion")
+	}
+	return doubts
+}
+
+func some(paths []string) string {
+	const shown = 8
+	if len(paths) <= shown {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
+}
+
+// ranNoTests reads the ways in which test runners say that they ran nothing.
+func ranNoTests(output string, changes []state.Change) bool {
+	for _, found := range untestedPackage().FindAllStringSubmatch(output, -1) {
+		if slices.ContainsFunc(changes, func(c state.Change) bool {
+			dir := path.Dir(c.Path)
+			return path.Ext(c.Path) == ".go" && (dir == "." || strings.HasSuffix(found[1], "/"+dir))
+		}) {
+			return true
+		}
+	}
+	// With -v, go test says "ok" of a package whose tests were all skipped.
+	if strings.Contains(output, "--- SKIP") && !strings.Contains(output, "--- PASS") {
+		return true
+	}
+	return noTests().MatchString(output) && !someTests().MatchString(output)
+}
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+var (
+	testFile = pattern(`(^|/)(tests?|__tests__|__snapshots__|spec|testdata|fixtures|e2e)/` +
+		`|(^|/)tests?([_.-][^/]*)?$|[_.-](tests?|spec)\.[^/]+$|(Tests?|Spec)\.\w+$|\.(bats|snap|golden|feature)$`)
+	testConfig = pattern(`^(conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml.*|\.mocharc.*|\.rspec|(jest|vitest|playwright|karma)\.conf.*)$`)
+	weakened   = pattern(`(?m)^\+.*(\bt\.Skip|\b(it|test|describe)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|mark\.(skip|xfail)|unittest\.skip|@Disabled|@Ignore|func TestMain\()` +
+		`|^-\s*(#\[(\w+::)?test\]|assert(_eq|_ne)?!)`)
+
+	untestedPackage = pattern(`(?m)^\?\s+(\S+)\s+\[no test files\]`)
+	noTests         = pattern(`(?i)no test files|no tests? (to run|ran|found|were found|executed|matched)|\b(collected|ran|running) 0 (items|tests)` +
+		`|\b0 (passing|passed|tests|examples)\b|\b(tests|pass|tests run:) 0\b|\b\d+ skipped`)
+	someTests = pattern(`(?mi)--- PASS|^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage.*)?$` +
+		`|\b[1-9]\d* (passed|passing|examples?)\b|\b(pass|tests run:|ran) [1-9]`)
+)

@@ -1,0 +1,83 @@
+package decide
+
+import (
+	"slices"
+
+	"flowgate/state"
+	"flowgate/state/config"
+)
+
+const (
+	// Retries is how often a task is simply tried again.
+	Retries = 5
+	// BlockedInARow is how many blocked tasks, with no landing between, pause the run.
+	BlockedInARow = 3
+)
+
+// Rung is a step of the recovery ladder.
+type Rung int
+
+// The rungs, from the cheapest.
+const (
+	Retry Rung = iota
+	Fix
+	Split
+	Block
+)
+
+// Recover picks the rung for a card's latest failure.
+func Recover(card *state.Card, settings config.Settings) Rung {
+	switch cause := card.Failure.Cause; {
+	case cause == state.CauseNoVerdict:
+		// No other rung makes a silent evaluator speak.
+		if card.Retries < Retries {
+			return Retry
+		}
+		return Block
+	case cause == state.CauseTooBig && settings.Recovery:
+	case settings.Recovery && slices.Contains(fixable, cause):
+		if FixesLeft(card, settings) {
+			return Fix
+		}
+	case card.Retries < Retries && (settings.Recovery || !card.Checkpoint()):
+		return Retry
+	}
+	if settings.Recovery && len(card.Subs) == 0 && card.Origin == nil {
+		return Split
+	}
+	return Block
+}
+
+var fixable = []state.Cause{state.CauseRed, state.CauseRejected, state.CauseReported, state.CauseHook, state.CausePrerequisite}
+
+// FixesLeft reports whether a card may have another fix task, or a follow-up.
+func FixesLeft(card *state.Card, settings config.Settings) bool {
+	limit := settings.MaxFixTasks
+	if card.Origin != nil && card.Origin.Parent != "" {
+		limit = min(limit, 1)
+	}
+	return card.FixesUsed < limit
+}
+
+// FixOf names what a card's next fix mends: its last fix, if that one itself
+// failed, and otherwise the card. Fixes nest two deep: 1.3.1.1 is a fix of a fix.
+func FixOf(card *state.Card) string {
+	last := card.Fix(state.FixOpen, state.FixBuilt)
+	if last == nil || last.Of != card.Key {
+		return card.Key
+	}
+	if last.Status == state.FixOpen || last.Failure.Cause == card.Failure.Cause {
+		return last.ID
+	}
+	return card.Key
+}
+
+// NeedsBuilder reports whether a card's next attempt has anything to build.
+func NeedsBuilder(card *state.Card) bool {
+	return card.Fix(state.FixOpen) != nil || Unbuilt(card)
+}
+
+// Unbuilt reports whether the task itself, apart from any fix, is still to be built.
+func Unbuilt(card *state.Card) bool {
+	return !card.Finished && !card.Checkpoint() && len(card.Subs) == 0
+}

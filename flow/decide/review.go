@@ -1,0 +1,93 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+
+	"flowgate/state"
+)
+
+const (
+	reviewEvery = 5
+	// ReviewRounds is the most rounds that a review of code or of a document gets.
+	ReviewRounds = 3
+)
+
+// ReviewDue returns the review to start now, without its last commit, or nil.
+func ReviewDue(s *state.State) *state.ReviewStarted {
+	if len(s.Unreviewed) == 0 {
+		return nil
+	}
+	review := &state.ReviewStarted{ID: len(s.Reviews) + 1, From: s.Card(s.Unreviewed[0]).Parent}
+	for _, key := range s.Unreviewed {
+		review.Phase = max(review.Phase, s.Card(key).Phase)
+	}
+	// The fixes of an earlier review are that review's to look at.
+	next := slices.IndexFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) })
+	switch {
+	case next < 0:
+		review.Title, review.Barrier, review.SignOff = "sign-off", true, true
+	case s.Cards[next].Phase > review.Phase:
+		review.Title, review.Barrier = phaseTitle(s, review.Phase), true
+	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running):
+		review.Title = fmt.Sprintf("%d tasks, to %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
+	default:
+		return nil
+	}
+	review.Cards = slices.Clone(s.Unreviewed)
+	return review
+}
+
+func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
+
+func fixesReview(c *state.Card) bool { return c.Origin != nil && c.Origin.Review != 0 }
+
+func phaseTitle(s *state.State, phase int) string {
+	if phase < len(s.Phases) && s.Phases[phase] != "" {
+		return s.Phases[phase]
+	}
+	return fmt.Sprintf("phase %d", phase+1)
+}
+
+// RoundDue reports whether a review's fixes are all settled, so that it can look again.
+func RoundDue(s *state.State, r *state.Review) bool {
+	return r.Status == state.ReviewFixing && !slices.ContainsFunc(r.Last().Findings, func(f state.Finding) bool {
+		fix := s.Card(f.Fix)
+		return fix != nil && !fix.Settled()
+	})
+}
+
+// AfterRound is a review's status once a round has given a verdict.
+func AfterRound(round int, verdict state.Verdict, findings []state.Finding) state.ReviewStatus {
+	fixable := slices.ContainsFunc(findings, func(f state.Finding) bool { return !f.Spec })
+	switch {
+	case fixable && round < ReviewRounds:
+		return state.ReviewFixing
+	case fixable || verdict == state.Fail:
+		return state.ReviewOpen
+	case verdict == state.Silent:
+		return state.ReviewUnanswered
+	}
+	return state.ReviewPassed
+}
+
+// ExpectedCalls is how many agent calls a plan takes if nothing fails.
+func ExpectedCalls(tasks []state.Task, evaluateAlways bool) int {
+	calls, open := 0, map[int]int{}
+	for _, task := range tasks {
+		if task.Ticked || task.Kind == state.KindDelivery {
+			continue
+		}
+		open[task.Phase]++
+		if !task.Checkpoint() {
+			calls++
+		}
+		if task.Check.Judged || !task.Checkpoint() && (evaluateAlways || len(task.Files) == 0) {
+			calls++
+		}
+	}
+	for _, n := range open {
+		calls += (n + reviewEvery - 1) / reviewEvery
+	}
+	return calls + min(1, len(open)) // the curator's
+}

@@ -1,0 +1,166 @@
+package lane
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"flowgate/flow/git"
+)
+
+// includeFile names, in .gitignore's syntax, the ignored files that lanes get.
+const includeFile = ".worktreeinclude"
+
+// findIgnored lists what the checkout ignores; a whole folder is one entry.
+func (p *Pool) findIgnored() (git.Paths, error) {
+	entries, err := git.Runner{Dir: p.repo.Root}.Status(context.Background(), "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all")
+	ignored := git.Paths{}
+	for _, e := range entries {
+		if e.Ignored {
+			ignored[e.Path] = true
+		}
+	}
+	return ignored, err
+}
+
+func (p *Pool) findIncluded() (git.Paths, error) {
+	ignored, err := p.ignored()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	if exists(filepath.Join(p.repo.Root, includeFile)) {
+		names, err = git.Runner{Dir: p.repo.Root}.List(context.Background(), "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
+	} else {
+		names = slices.DeleteFunc(slices.Collect(maps.Keys(ignored)), func(name string) bool {
+			return path.Base(name) != ".env" && !strings.HasPrefix(path.Base(name), ".env.")
+		})
+	}
+	included := git.Paths{}
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(p.repo.Root, name)); err == nil && !info.IsDir() && ignored.Covers(name) {
+			included[name] = true
+		}
+	}
+	return included, err
+}
+
+// copyIncluded brings the lane's copies of the included files up to date.
+func (l *Lane) copyIncluded() error {
+	included, err := l.pool.included()
+	if err != nil || len(included) == 0 {
+		return err
+	}
+	root, err := os.OpenRoot(l.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name := range included {
+		if err := copyInto(root, name, filepath.Join(l.pool.repo.Root, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyInto copies what a link points at, so that no agent writes through it to
+// the user's file. Only among installed packages does a link stay one.
+func copyInto(root *os.Root, name, source string) error {
+	if target, err := os.Readlink(source); err == nil && installRoot(name) != "" {
+		return errors.Join(root.MkdirAll(path.Dir(name), 0o777), root.RemoveAll(name), root.Symlink(target, name))
+	}
+	info, err := os.Stat(source)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if have, err := root.Lstat(name); err == nil && alike(have, info) {
+		return nil
+	}
+	in, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	if err := errors.Join(root.MkdirAll(path.Dir(name), 0o777), root.RemoveAll(name)); err != nil {
+		return err
+	}
+	out, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close(), root.Chtimes(name, info.ModTime(), info.ModTime()))
+}
+
+const (
+	// Shorter values, such as ports and "true", would be found in any text.
+	shortestSecret = 6
+	// Larger files are data, not settings.
+	largestSettings = 256 << 10
+)
+
+// Secrets returns the values in the included files, longest first, for removal
+// from any text that is to be committed.
+func (p *Pool) Secrets() []string {
+	included, _ := p.included() // Save fails on this error, so nothing is committed
+	var secrets []string
+	for name := range included {
+		file := filepath.Join(p.repo.Root, name)
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings || installRoot(name) != "" {
+			continue
+		}
+		content, _, _ := transform.String(unicode.BOMOverride(transform.Nop), text(file))
+		if strings.ContainsRune(content, 0) {
+			continue
+		}
+		for line := range strings.Lines(content) {
+			secrets = append(secrets, values(strings.TrimSpace(line))...)
+		}
+	}
+	secrets = slices.DeleteFunc(secrets, func(s string) bool { return len(s) < shortestSecret })
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(secrets)
+}
+
+// values reads KEY=value, key: value, or a bare line such as a private key's.
+func values(line string) []string {
+	if strings.HasPrefix(line, "#") {
+		return nil
+	}
+	value := line
+	if at := strings.IndexAny(line, "=:"); at >= 0 && strings.Trim(line[at:], `="'`) != "" {
+		value = strings.TrimSpace(line[at+1:])
+	} else if at >= 0 && len(line)%4 != 0 {
+		return nil // a key with no value, not base64 with its padding
+	}
+	if value != "" && strings.ContainsRune("\"'`", rune(value[0])) {
+		quote := value[:1]
+		value, _, _ = strings.Cut(strings.ReplaceAll(value[1:], `\`+quote, "\x00"), quote)
+		value = strings.ReplaceAll(value, "\x00", quote)
+	} else {
+		value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
+		value = strings.Trim(value, " \t\"'")
+	}
+	found := append(strings.Split(value, `\n`), value)
+	if address, err := url.Parse(value); err == nil {
+		password, _ := address.User.Password()
+		found = append(found, password)
+	}
+	return found
+}

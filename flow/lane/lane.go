@@ -1,0 +1,121 @@
+package lane
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"flowgate/flow/git"
+)
+
+// Lane is a place for one agent at a time to work. It is not safe for
+// concurrent use, and its methods are called only while no agent runs in it.
+type Lane struct {
+	Dir string
+
+	pool    *Pool
+	gitDir  string
+	git     git.Runner
+	overlay []File
+	install install
+	asked   git.Paths // submodules that we have tried to fetch from their origin
+
+	// While the index file is still the one in stamp, it holds the tree of the
+	// commit in holds, and needs neither reading in nor distrust.
+	holds string
+	stamp fs.FileInfo
+}
+
+// File is a file's path from the top of the tree, and its content.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// Tree is a state for a lane to be in.
+type Tree struct {
+	Base    string // where HEAD is
+	Work    string // what the index and the files hold; "" means Base
+	Overlay []File // written on top, and never saved or committed
+}
+
+// laneConfig makes a lane whole and quick, whatever suits the user's checkout.
+var laneConfig = []string{
+	"core.sparseCheckout=false", "core.ignoreStat=false", "core.fsmonitor=", "core.splitIndex=false",
+	"core.safecrlf=false", "submodule.recurse=false",
+}
+
+// InPlace reports whether the lane is the user's checkout.
+func (l *Lane) InPlace() bool { return l.pool.opts.InPlace }
+
+func (l *Lane) path(name string) string { return filepath.Join(l.Dir, name) }
+
+func (l *Lane) indexFile() string { return filepath.Join(l.gitDir, "index") }
+
+// remember notes that the index, as it is now, holds commit's tree.
+func (l *Lane) remember(commit string) {
+	l.holds = commit
+	l.stamp, _ = os.Stat(l.indexFile())
+}
+
+func (l *Lane) indexUntouched() bool {
+	now, err := os.Stat(l.indexFile())
+	return err == nil && l.stamp != nil && os.SameFile(now, l.stamp) && alike(now, l.stamp)
+}
+
+func alike(a, b fs.FileInfo) bool { return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) }
+
+// write puts files on disk, and deletes those with nil Data. No link that an
+// agent has left can lead it out of the lane.
+func (l *Lane) write(files []File) error {
+	if len(files) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(l.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, f := range files {
+		if info, err := root.Lstat(f.Path); err == nil && (f.Data == nil || !info.Mode().IsRegular()) {
+			if err := root.RemoveAll(f.Path); err != nil {
+				return err
+			}
+		}
+		if f.Data == nil {
+			continue
+		}
+		if err := errors.Join(root.MkdirAll(filepath.Dir(f.Path), 0o777), root.WriteFile(f.Path, f.Data, 0o666)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func pathsOf(files []File) git.Paths {
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.Path
+	}
+	return git.NewPaths(names...)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// removeAll also removes read-only folders, such as Go's module cache.
+func removeAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(dir string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() {
+			_ = os.Chmod(dir, 0o700) // the removal below reports what this couldn't cure
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}

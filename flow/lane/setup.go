@@ -1,0 +1,118 @@
+package lane
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// checkoutVar tells a set-up command where the user's checkout is.
+const checkoutVar = "FLOWGATE_CHECKOUT"
+
+// An installer installs what its lockfile pins, and leaves that file alone.
+type installer struct{ lockfile, command string }
+
+// The installers of each language, in order of preference.
+var (
+	nodeInstallers = []installer{
+		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile --prefer-offline"},
+		{"bun.lock", "bun install --frozen-lockfile"},
+		{"bun.lockb", "bun install --frozen-lockfile"},
+		{"yarn.lock", "yarn install --frozen-lockfile"},
+		{"npm-shrinkwrap.json", npmCI},
+		{"package-lock.json", npmCI},
+	}
+	// Poetry, PDM and Pipenv would install into an active environment: the user's.
+	pythonInstallers = []installer{
+		{"uv.lock", "uv sync --frozen"},
+		{"poetry.lock", deactivated + "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"},
+		{"pdm.lock", deactivated + "pdm sync"},
+		{"Pipfile.lock", deactivated + "PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev"},
+	}
+	otherInstallers = []installer{
+		{"Gemfile.lock", "bundle install"},
+		{"composer.lock", "composer install --no-interaction"},
+		{"mix.lock", "mix deps.get"},
+	}
+)
+
+const (
+	npmCI       = "npm ci --prefer-offline --no-audit --no-fund"
+	deactivated = "env -u VIRTUAL_ENV -u CONDA_PREFIX "
+)
+
+func pinsDependencies(name string) bool {
+	if name == "package.json" || slices.Contains(pythonProjects, name) {
+		return true
+	}
+	if strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt") {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(nodeInstallers, pythonInstallers, otherInstallers), func(i installer) bool { return i.lockfile == name })
+}
+
+// DefaultSetup is the command that installs the dependencies of the project at
+// root into a lane, or "" where its tools need none, as with Go and cargo. With
+// no lockfile, only the checkout knows which versions work, so they are copied.
+func DefaultSetup(root string) string {
+	steps := slices.Concat(nodeSetup(root), pythonSetup(root))
+	for _, i := range otherInstallers {
+		steps = append(steps, firstInstaller(root, i)...)
+	}
+	return strings.Join(steps, " && ")
+}
+
+func firstInstaller(root string, installers ...installer) []string {
+	for _, i := range installers {
+		if exists(filepath.Join(root, i.lockfile)) {
+			return []string{i.command}
+		}
+	}
+	return nil
+}
+
+func nodeSetup(root string) []string {
+	has := func(name string) bool { return exists(filepath.Join(root, name)) }
+	if has("yarn.lock") && has(".yarnrc.yml") {
+		return []string{"yarn install --immutable"}
+	}
+	if steps := firstInstaller(root, nodeInstallers...); steps != nil || !has("node_modules") {
+		// A lockfile that the project ignores never reaches a lane.
+		if len(steps) == 1 && steps[0] == npmCI && strings.Contains(text(filepath.Join(root, ".gitignore")), "package-lock.json") {
+			return copiedNodeModules(root)
+		}
+		return steps
+	}
+	return copiedNodeModules(root)
+}
+
+func copiedNodeModules(root string) []string {
+	var steps []string
+	if exists(filepath.Join(root, "node_modules")) {
+		steps = append(steps, copyStep("node_modules"))
+	}
+	if exists(filepath.Join(root, "package.json")) {
+		steps = append(steps, "(npm ls >/dev/null 2>&1 || npm install --no-package-lock --no-audit --no-fund)")
+	}
+	return steps
+}
+
+func pythonSetup(root string) []string {
+	if steps := firstInstaller(root, pythonInstallers...); steps != nil {
+		return steps
+	}
+	venv := venvIn(root)
+	if venv == "" {
+		return nil // the packages are the system's; Env puts the lane's code first
+	}
+	steps := []string{copyStep(venv)}
+	if exists(filepath.Join(root, "requirements.txt")) && exists(filepath.Join(root, venv, "bin", "pip")) {
+		steps = append(steps, venv+"/bin/python -m pip install --quiet --disable-pip-version-check -r requirements.txt")
+	}
+	return steps
+}
+
+// copyStep copies under another name first, so that half a copy never counts.
+func copyStep(dir string) string {
+	return strings.ReplaceAll(`(test -d DIR || { rm -rf DIR.part && cp -RPp "$`+checkoutVar+`/DIR/." DIR.part && mv DIR.part DIR; })`, "DIR", dir)
+}

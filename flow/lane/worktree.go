@@ -1,0 +1,164 @@
+package lane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"flowgate/flow/git"
+)
+
+// What we know of a lane lies beside it, out of reach of `git clean`.
+const (
+	lentSuffix    = ".lent"    // it is there from Take until Put
+	installSuffix = ".install" // what set-up made
+	scratchSuffix = ".scratch" // a folder for our own short-lived files
+)
+
+// open readies a lane that this pool hasn't used yet. One that was left on disk
+// keeps its dependencies; repair and Reset cure the rest.
+func (l *Lane) open(ctx context.Context) error {
+	if rel, err := filepath.Rel(l.pool.repo.Root, l.Dir); err == nil && filepath.IsLocal(rel) && !l.pool.repo.Ignored(ctx, rel) {
+		return errors.New("lanes can't live inside the repository: set XDG_CACHE_HOME to a folder outside it")
+	}
+	if err := os.MkdirAll(l.pool.opts.Dir, 0o700); err != nil {
+		return err
+	}
+	l.loadInstall()
+	return l.repair(ctx)
+}
+
+func (l *Lane) lend() error {
+	if l.InPlace() {
+		// The list must be made before an agent can edit .gitignore.
+		_, err := l.pool.ignored()
+		return err
+	}
+	return os.WriteFile(l.Dir+lentSuffix, nil, 0o600)
+}
+
+// repair makes git work in the lane again, whatever an agent or a SIGKILL did
+// to it. The files stay as they are.
+func (l *Lane) repair(ctx context.Context) error {
+	if !l.InPlace() {
+		if err := errors.Join(l.register(ctx), l.link()); err != nil {
+			return err
+		}
+		for _, lock := range []string{"index.lock", "HEAD.lock"} {
+			os.Remove(filepath.Join(l.gitDir, lock))
+		}
+	}
+	return git.Abandon(l.gitDir)
+}
+
+// register has git make its record of the worktree, unless there is a whole
+// one. Git insists on an empty folder, so it is given a stand-in.
+func (l *Lane) register(ctx context.Context) error {
+	pointer, want := filepath.Join(l.gitDir, "gitdir"), l.path(".git")+"\n"
+	if text(pointer) == want && text(filepath.Join(l.gitDir, "commondir")) != "" && l.head() != "" {
+		return nil
+	}
+	standIn := filepath.Join(l.Dir+scratchSuffix, filepath.Base(l.Dir))
+	defer os.RemoveAll(l.Dir + scratchSuffix)
+	return l.pool.repo.WithWorktrees(func() error {
+		if err := errors.Join(removeAll(l.gitDir), removeAll(standIn)); err != nil {
+			return err
+		}
+		checkout := git.Runner{Dir: l.pool.repo.Root, Config: laneConfig}
+		if _, err := checkout.Run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", standIn, "HEAD"); err != nil {
+			return err
+		}
+		// Linked first, so that a `git worktree prune` never finds it orphaned.
+		return errors.Join(l.link(), os.WriteFile(pointer, []byte(want), 0o666))
+	})
+}
+
+// link points the lane's .git at git's record of it.
+func (l *Lane) link() error {
+	want := "gitdir: " + l.gitDir + "\n"
+	if text(l.path(".git")) == want {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(l.Dir, 0o777), removeAll(l.path(".git")), os.WriteFile(l.path(".git"), []byte(want), 0o666))
+}
+
+func (l *Lane) remove() error {
+	err := l.pool.repo.WithWorktrees(func() error { return removeAll(l.gitDir) })
+	for _, suffix := range []string{installSuffix, "", scratchSuffix, lentSuffix} {
+		err = errors.Join(err, removeAll(l.Dir+suffix))
+	}
+	return err
+}
+
+// text is a file's content, or "" if it can't be read.
+func text(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// head is the commit of a detached HEAD, and otherwise something else.
+func (l *Lane) head() string { return strings.TrimSpace(text(filepath.Join(l.gitDir, "HEAD"))) }
+
+// moveHead puts HEAD at commit, and leaves the index and the files alone.
+func (l *Lane) moveHead(ctx context.Context, commit string) error {
+	if l.InPlace() {
+		return l.moveBranch(ctx, commit)
+	}
+	if l.head() == commit {
+		return nil
+	}
+	_, err := l.git.Run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+	return err
+}
+
+// trustIndex undoes what would hide changes from git: an index that is gone or
+// broken becomes commit's, and no file stays marked as unchanged.
+func (l *Lane) trustIndex(ctx context.Context, commit string) error {
+	if l.indexUntouched() {
+		return nil
+	}
+	l.holds = ""
+	if l.InPlace() {
+		return nil // the marks are the user's
+	}
+	entries, err := l.git.List(ctx, "ls-files", "-z", "-v")
+	if git.ExitCode(err) != 0 || !exists(l.indexFile()) {
+		os.Remove(l.indexFile())
+		_, err = l.git.Run(ctx, "read-tree", commit)
+		return err
+	}
+	var marked []string
+	for _, entry := range entries {
+		if tag, name, _ := strings.Cut(entry, " "); tag == "h" || tag == "s" || tag == "S" {
+			marked = append(marked, name)
+		}
+	}
+	for _, unmark := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		err = errors.Join(err, l.git.Each(ctx, marked, "update-index", "-z", unmark, "--stdin"))
+	}
+	return err
+}
+
+// store records tree as a commit on parent, under ref, with no hook or signing.
+func (l *Lane) store(ctx context.Context, tree, parent, ref string) (string, error) {
+	commit, err := l.git.Run(ctx, "commit-tree", "--no-gpg-sign", "-m", "Work in progress", "-p", parent, tree)
+	if err != nil {
+		return "", err
+	}
+	return commit, l.setRef(ctx, ref, commit)
+}
+
+func (l *Lane) setRef(ctx context.Context, ref, commit string) error {
+	if !strings.HasPrefix(ref, "refs/") || strings.HasPrefix(ref, "refs/heads/") {
+		return fmt.Errorf("won't store work under %q: it takes a full ref that is no branch", ref)
+	}
+	// The ref is this coordinator's alone, so a lock on it is a dead one's.
+	if filepath.IsLocal(ref) {
+		os.Remove(filepath.Join(l.pool.repo.CommonDir, ref+".lock"))
+	}
+	_, err := l.git.Run(ctx, "update-ref", ref, commit)
+	return err
+}

@@ -66,7 +66,7 @@ func LintRequirements(text string) []Problem {
 			problems = append(problems, Error.At(d.line, "%s is already defined on line %d; give each its own id", d.id, earlier.line))
 		}
 	}
-	if !hasCriteria {
+	if !hasCriteria && strings.TrimSpace(text) != "" {
 		problems = append(problems, Warning.At(1, "no acceptance criteria; list them as AC-1.1, AC-1.2 so that tasks can cite them"))
 	}
 	return InOrder(problems)

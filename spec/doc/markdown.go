@@ -80,8 +80,30 @@ func Lines(text string) (lines []Line, unclosed int) {
 		lines = append(lines, line)
 		offset += len(raw)
 	}
+	markHereDocuments(lines)
 	return lines, open.line
 }
+
+// markHereDocuments marks as code the pull request bodies that plans quote with
+// "$(cat <<'EOF'" and no fence, headings and checklists included.
+func markHereDocuments(lines []Line) {
+	start := 0
+	for i, line := range lines {
+		switch {
+		case line.Kind == Prose && strings.Contains(line.Content, "$(cat <<") && strings.HasSuffix(strings.TrimRight(line.Content, `'"`), "EOF"):
+			start = i + 1
+		case start > 0 && line.Content == "EOF" && line.Kind == Prose:
+			for ; start <= i; start++ {
+				lines[start].Kind = Code
+			}
+			start = 0
+		case start > 0 && numberedBox().MatchString(line.Content):
+			start = 0 // never closed: it must not hide the next task
+		}
+	}
+}
+
+var numberedBox = Pattern(`^[-*+]\s+\[.\]\W*(?:Task |T)?\d[\d.]`)
 
 func newLine(text string) Line {
 	line := Line{Text: text, Content: strings.TrimSpace(text)}

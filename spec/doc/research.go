@@ -118,7 +118,7 @@ func Summary(research string) string {
 
 var (
 	checker    = Pattern(`^(?:cd \S+ && )?(?:\w+=\S* )*(?:\./[\w./-]*(?:test|check|lint|verify|gradlew|mvnw|ci)[\w./-]*(?: |$)|(?:make|pytest|tox|nox|mypy|pyright|tsc|rspec|rubocop|phpunit|jest|ctest|staticcheck|flake8)$|[a-z][\w/-]*[\d.]* \S)`)
-	notACheck  = Pattern(`(?i)(?:^|[\s:/_-])(?:dev|serve|server|start|watch\w*|preview|install|deploy|publish|release|clean|up|fix|write|migrate|generate|tidy|push|commit|open|ui|runserver|sudo|rm)(?:$|[\s:])|\s-w\b|(?:go|cargo|dotnet|make) run\b|<[\w -]+>|not found|\bn/a\b`)
+	notACheck  = Pattern(`(?:^|[\s:/_-])(?:dev|serve|server|start|watch\w*|preview|install|deploy|publish|release|clean|up|fix|write|migrate|generate|tidy|push|commit|open|ui|runserver|sudo|rm)(?:$|[\s:])|\s-w\b|(?:go|cargo|dotnet|make) run\b|<[\w -]+>|(?i:not found|\bn/a\b)`)
 	formatter  = Pattern(`\b(?:fmt|gofmt|format|prettier|black|isort)\b`)
 	onlyLooks  = Pattern(`check|verify|--diff|--dry-run|\s-[ld]\b`)
 	absent     = Pattern(`(?i)not (?:found|available|configured|installed)|\bn/a\b|\bmissing\b`)

@@ -64,7 +64,7 @@ func numbered(it *item) bool {
 func isInteger(id string) bool { return strings.Trim(id, "0123456789") == "" }
 
 func isCurdXTask(it *item) bool {
-	return curdxID().MatchString(it.id) || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
+	return curdxID().MatchString(it.id) || it.id == "VE" && strings.HasPrefix(it.title, "[") || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
 		it.fields.text[doField] != "" || strings.HasPrefix(it.title, "[VERIFY]")
 }
 

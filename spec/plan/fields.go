@@ -83,7 +83,7 @@ func parseFields(lines []doc.Line) fields {
 			i++
 			continue
 		}
-		end := fieldEnd(lines, i, name == doField || value == "")
+		end := fieldEnd(lines, i, name, name == doField || value == "")
 		f.text[name] = strings.TrimSpace(f.text[name] + "\n" + value + "\n" + unquote(dedent(lines[i+1:end])))
 		f.bold = f.bold || emphasis == "**" && (name == doField || name == doneWhenField || name == verifyField)
 		f.italic = f.italic || emphasis == "_" && name == requirementsField
@@ -95,15 +95,18 @@ func parseFields(lines []doc.Line) fields {
 
 // fieldEnd finds the end of a field's value. An open one, which has no bullet to
 // indent it, also takes the lists and paragraphs that follow.
-func fieldEnd(lines []doc.Line, start int, open bool) int {
+func fieldEnd(lines []doc.Line, start int, own field, open bool) int {
 	_, bulleted := lines[start].Item()
 	for i := start + 1; i < len(lines); i++ {
 		line := lines[i]
-		if line.Kind == doc.Comment {
+		if line.Kind == doc.Comment || line.Kind == doc.Fence && !open && line.Indent < lines[start].Indent {
 			return i
 		}
 		if line.Kind != doc.Prose || line.Content == "" {
 			continue
+		}
+		if own != doField && boxItem(line) != nil {
+			return i
 		}
 		name, _, emphasis := fieldLine(line)
 		_, isItem := line.Item()
@@ -113,6 +116,9 @@ func fieldEnd(lines []doc.Line, start int, open bool) int {
 				return i
 			}
 			continue
+		}
+		if own == filesField && lines[i-1].Content == "" && i > start+2 {
+			return i
 		}
 		if isItem && !bulleted && open && (name <= otherField || emphasis == "") {
 			continue

@@ -53,7 +53,8 @@ func mentionedFiles(text string) []string {
 		words[i] = strings.TrimRight(word, ".")
 	}
 	return cleanPaths(slices.DeleteFunc(words, func(word string) bool {
-		return !isPath(word) || strings.HasPrefix(word, "/") || slices.Contains([]string{"e.g", "i.e", "Node.js", "Next.js"}, word)
+		member := strings.IndexAny(word, "./") > 0 && !strings.Contains(word, "/") && len(path.Ext(word)) > 5 // settings.enabled
+		return !isPath(word) || member || strings.HasPrefix(word, "/") || slices.Contains([]string{"e.g", "i.e", "Node.js", "Next.js"}, word)
 	}))
 }
 

@@ -133,6 +133,9 @@ func startsAfresh(line, previous doc.Line) bool {
 	if line.Kind == doc.Comment {
 		return previous.Kind != doc.Comment
 	}
+	if line.Kind == doc.Fence && previous.Kind == doc.Prose {
+		return previous.Content == ""
+	}
 	if name, _, _ := fieldLine(line); line.Kind != doc.Prose || name > otherField {
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	leadingTag = doc.Pattern(`^(?:\[([^\[\]]{1,60})\]|\((P)\)|(V[EF][\w-]*) )[\s\p{Zs}]*`)
+	leadingTag = doc.Pattern(`^(?:\[([^\[\]]{1,60})\]|\((P)\)|(V[EF\d][\w-]*) )[\s\p{Zs}]*`)
 	storyTag   = doc.Pattern(`^US-?\d+$`)
 	citation   = doc.Pattern(`\b(?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?\b`)
 	anyID      = doc.Pattern(`\b` + idExpr + `(?:_\d+)?\b|\btask-[0-9a-f]{6}(?:_\d+)?\b`)

@@ -1,0 +1,151 @@
+package lane_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"flowgate/flow/git/gittest"
+	"flowgate/flow/lane"
+)
+
+func (s *scene) prepare(setup string) {
+	s.t.Helper()
+	ok(s.t, s.lane.Prepare(s.t.Context(), setup, time.Minute))
+}
+
+// check runs a command as the coordinator runs a check, and returns its output.
+func (s *scene) check(script string) string {
+	s.t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = s.lane.Dir, append(os.Environ(), s.lane.Env()...)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func needs(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skip(program, "is not installed")
+	}
+}
+
+func TestSetupRunsAgainOnlyWhenItMust(t *testing.T) {
+	s := start(t, project(t, "yarn.lock", "1\n"), false)
+	const setup = `printf x >>"$HOME/runs"; mkdir -p build; echo >build/dep; echo >generated; echo touched >b`
+	for _, step := range []struct{ agent, runs string }{
+		{"true", "x"},
+		{"echo new >a", "x"},
+		{"git clean -qfdx", "xx"},
+		{"echo 2 >yarn.lock", "xxx"},
+	} {
+		s.agent.Sh(step.agent)
+		s.reset(lane.Tree{Base: s.base})
+		s.prepare(setup)
+		same(t, step.agent+": runs", s.agent.Sh(`cat "$HOME/runs"`), step.runs)
+		same(t, step.agent+": saved", s.changed(s.base, s.build("true")), "")
+	}
+	s.pool.Put(s.lane)
+	s.use(lane.NewPool(s.repo, s.opts).Take(t.Context()))
+	s.reset(lane.Tree{Base: s.base})
+	s.prepare(setup)
+	same(t, "runs after a restart", s.agent.Sh(`cat "$HOME/runs"`), "xxx")
+
+	failed, is := errors.AsType[*lane.SetupFailed](s.lane.Prepare(t.Context(), "echo no network; false", time.Minute))
+	if !is || !strings.Contains(failed.Output, "no network") {
+		t.Errorf("failure = %v", failed)
+	}
+}
+
+func TestB5_IncludedFilesAndDependenciesAreNeverCommitted(t *testing.T) {
+	r := project(t, "test/node_modules/fixture", "1\n")
+	r.Sh("git add -f test; git commit -qm Fixture")
+	r.Write(".env", "KEY=secret\n", "api/.env", "KEY=other\n", "build/mine", "")
+	s := start(t, r, false)
+	s.prepare("mkdir -p build; echo >build/dep")
+	same(t, "files", s.agent.Sh("cat .env api/.env; ls build"), "KEY=secret\nKEY=other\ndep")
+	work := s.build("mkdir node_modules; echo >node_modules/dep; echo >test/node_modules/more; echo >.gitignore; echo KEY=x >.env; git add -Af; git commit -qm All")
+	same(t, "saved", s.changed(s.base, work), "M .gitignore,A test/node_modules/more")
+	made, err := s.commit(work)
+	ok(t, err)
+	same(t, "committed", s.changed(work, made.SHA), "")
+	s.agent.Sh("ls .env node_modules/dep build/dep")
+	s.prepare("")
+	same(t, ".env", r.Read(".env")+s.agent.Read(".env"), "KEY=secret\nKEY=secret\n")
+}
+
+func TestWorktreeincludeNamesIgnoredFilesOnly(t *testing.T) {
+	r := project(t, ".worktreeinclude", "\ufeff*.pem\r\n")
+	r.Write("build/key.pem", "key", "untracked.pem", "", ".env", "")
+	s := start(t, r, false)
+	s.prepare("")
+	same(t, "copied", s.agent.Git("ls-files", "--others"), "build/key.pem")
+}
+
+func TestB7_SecretsAreReadHoweverTheFileWasSaved(t *testing.T) {
+	const env = "# a comment\nPORT=8080\nEMPTY=\nexport A='single # quoted'\nB=\"say \\\"it\\\"\" # why\nC = unquoted # why\nDB=pg://me:hunter22@db\n"
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(env)
+	ok(t, err)
+	s := start(t, project(t), false)
+	for _, saved := range []string{env, "\ufeff" + strings.ReplaceAll(env, "\n", "\r\n"), wide} {
+		s.checkout.Write(".env", saved)
+		same(t, "secrets", lane.NewPool(s.repo, s.opts).Secrets(), []string{"pg://me:hunter22@db", "single # quoted", "hunter22", `say "it"`, "unquoted"})
+	}
+}
+
+func TestDefaultSetupFollowsTheLockfile(t *testing.T) {
+	for files, want := range map[string]string{
+		"go.mod go.sum Cargo.lock":         "",
+		"pnpm-lock.yaml package-lock.json": "pnpm install --frozen-lockfile --prefer-offline",
+		"yarn.lock .yarnrc.yml":            "yarn install --immutable",
+		"uv.lock Gemfile.lock":             "uv sync --frozen && bundle install",
+	} {
+		dir := gittest.At(t, t.TempDir())
+		dir.Sh("touch " + files)
+		same(t, files, lane.DefaultSetup(dir.Dir), want)
+	}
+}
+
+func TestB5_NodeRunsTheLanesCode(t *testing.T) {
+	needs(t, "npm")
+	t.Setenv("npm_config_offline", "true")
+	t.Setenv("npm_config_update_notifier", "false")
+	for name, options := range map[string]string{"lockfile": "", "no lockfile": "--no-package-lock"} {
+		t.Run(name, func(t *testing.T) {
+			r := project(t, "package.json", `{"dependencies": {"dep": "file:dep"}}`,
+				"dep/package.json", `{"name": "dep", "version": "1.0.0"}`, "dep/index.js", "console.log('checkout')")
+			r.Sh("npm install --no-audit " + options)
+			r.Commit("Install")
+			s := start(t, r, false)
+			s.prepare(lane.DefaultSetup(r.Dir))
+			same(t, "saved", s.changed(s.base, s.build(`echo "console.log('lane')" >dep/index.js`)), "M dep/index.js")
+			same(t, "output", s.check(`node -e "require('dep')"`), "lane")
+		})
+	}
+}
+
+func TestB5_AnEditablePythonInstallRunsTheLanesCode(t *testing.T) {
+	needs(t, "python3")
+	for _, venv := range []string{".venv", "../elsewhere"} {
+		t.Run(venv, func(t *testing.T) {
+			r := project(t, "pyproject.toml", "", "src/app.py", "print('checkout')")
+			r.Sh("python3 -m venv --without-pip " + venv + "; for site in " + venv + `/lib/*/site-packages; do pwd | sed 's,$,/src,' >$site/app.pth; echo >$site/dep.py; done`)
+			r.Write(venv+"/bin/tool", "#!/bin/sh\nexec \""+r.Path(venv)+"/bin/python\" -c 'import dep, app'")
+			t.Setenv("PATH", r.Path(venv+"/bin")+":"+os.Getenv("PATH"))
+			s := start(t, r, false)
+			s.prepare(lane.DefaultSetup(r.Dir))
+			s.agent.Write("src/app.py", "print('lane')")
+			same(t, "output", s.check("tool; python -c 'import dep, app'"), "lane\nlane")
+			same(t, "saved", s.changed(s.base, s.build("true")), "M src/app.py")
+			same(t, "the user's own", r.Sh("tool"), "checkout")
+		})
+	}
+}

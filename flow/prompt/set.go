@@ -16,11 +16,9 @@ import (
 	"sync"
 	"text/template"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"flowgate/assets"
 	"flowgate/spec/card/excerpt"
+	"flowgate/spec/doc"
 )
 
 const extension = ".tmpl"
@@ -62,15 +60,11 @@ func (s *Set) override(path string) error {
 		known, _ := fs.Glob(assets.Prompts, "prompts/*")
 		return fmt.Errorf("%s is none of %s", path, strings.ReplaceAll(strings.Join(known, ", "), "prompts/", ""))
 	}
-	data, err := os.ReadFile(path)
+	data, err := doc.Read(path)
 	if err != nil {
 		return err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	text := doc.Text(data)
 	if strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is empty", path)
 	}

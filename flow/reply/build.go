@@ -3,6 +3,8 @@ package reply
 import (
 	"slices"
 	"strings"
+
+	"flowgate/spec/doc"
 )
 
 const taskComplete = "TASK_COMPLETE"
@@ -33,8 +35,8 @@ type Applied struct {
 
 // Labels are in capitals so that a passing "Follow-up: …" in prose adds no task.
 var (
-	buildLabel = pattern(`^(LEARNING|APPLIED|SET[ _-]ASIDE|SPLIT|PREREQUISITE|FOLLOW[ _-]?UP|QUESTION)S?` + colon)
-	entryID    = pattern(`(?:planning/)?\b[PAL]\d{3,}\b`)
+	buildLabel = doc.Pattern(`^(LEARNING|APPLIED|SET[ _-]ASIDE|SPLIT|PREREQUISITE|FOLLOW[ _-]?UP|QUESTION)S?` + colon)
+	entryID    = doc.Pattern(`(?:planning/)?\b[PAL]\d{3,}\b`)
 )
 
 // Build reads a builder's message. Subject is the card's own text: a phrase that the
@@ -87,8 +89,8 @@ func (b *Built) add(label, text string) {
 }
 
 var (
-	reportLine = pattern(`^(?:❌\s*)?(?i:task)\s+(\S+?)(?:\s*[:：](.*?)|\s+)\bFAILED\b(.*)`)
-	reportEnd  = pattern(`^\s*(?:$|[-–—:：(.,;!。❌])`)
+	reportLine = doc.Pattern(`^(?:❌\s*)?(?i:task)\s+(\S+?)(?:\s*[:：](.*?)|\s+)\bFAILED\b(.*)`)
+	reportEnd  = doc.Pattern(`^\s*(?:$|[-–—:：(.,;!。❌])`)
 )
 
 // report gives the message from its "Task <id>: … FAILED" line on. Beside the signal,
@@ -114,7 +116,7 @@ func report(lines []line, taskID, subject string, signalled bool) string {
 	return ""
 }
 
-var asking = pattern(`(?i)\?(?:[\s*_)]|$)|？|\bplease (?:confirm|clarify|advise|specify|choose|tell me|let me know)\b|\blet me know (?:which|whether|how|what)\b|请(?:确认|告诉|选择)`)
+var asking = doc.Pattern(`(?i)\?(?:[\s*_)]|$)|？|\bplease (?:confirm|clarify|advise|specify|choose|tell me|let me know)\b|\blet me know (?:which|whether|how|what)\b|请(?:确认|告诉|选择)`)
 
 // question gives the message from the first paragraph that asks something, so that
 // the options listed after it come too.

@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"flowgate/spec/doc"
 )
 
 // admissions has one group for each way of saying that the work isn't done.
-var admissions = pattern(`(?i)` + strings.Join([]string{
+var admissions = doc.Pattern(`(?i)` + strings.Join([]string{
 	`(\b(?:requir(?:es?|ed|ing)|needs?) (?:an? |some |further )?manual(?:ly)?\b|需要(?:手动|手工))`,
 	`(\b(?:can ?not|can[’']t|could not|couldn[’']t) be automated\b|无法自动化)`,
 	`(\b(?:could not|couldn[’']t|cannot|can[’']t|unable to|not able to) (?:be |fully )?completed?\b|(?:无法|未能)完成)`,
@@ -16,20 +18,20 @@ var admissions = pattern(`(?i)` + strings.Join([]string{
 }, "|"))
 
 var (
-	quotation   = pattern("`+[^`]*`+|\"[^\"]*\"|“[^”]*”|‘[^’]*’|「[^」]*」|\\B'[^']*'\\B")
-	sentenceEnd = pattern(`[.!?;]\s+|[。！？；]`)
-	clauseEnd   = pattern(`(?i)[,:(，：—–]| - |\b(?:and|but|so|because|since|which|however|though|although|as|therefore|until|unless)\b|但|所以|因此`)
-	alternative = pattern(`(?i)^\s*n?or\b`)
-	negation    = pattern(`(?i)\b(?:no|not|never|none|nothing|neither|without|zero|cannot|unable|impossible|instead of|rather than|previously|used to|(?:avoid|eliminat|prevent|replac)\w*|remov\w+ the)\b|n[’']t\b|[不无没]`)
-	deniedAfter = pattern(`(?i)^(?: (?:steps?|interventions?|work|action|review|setup|testing|input))?(?: (?:needed|required))?(?:\s*[:：?]\s*(?:none|no|n/a|not (?:needed|required)|无)\s*(?:$|[.,(]|needed|required)| (?:(?:is|was|are|were|will)(?: not|n[’']t| no longer| never)|won[’']t|not) (?:be )?(?:needed|required|necessary)| (?:is|was) unnecessary)`)
-	aboutOwnJob = pattern(`(?i)(?:^\s*(?:i|we|this)|\b(?:this|the) (?:task|card|step|check|verification))(?: (?:still|also|now|will|would|was|am|were))?(?: (?:requires?|needs?))?\s*$`)
+	quotation   = doc.Pattern("`+[^`]*`+|\"[^\"]*\"|“[^”]*”|‘[^’]*’|「[^」]*」|\\B'[^']*'\\B")
+	sentenceEnd = doc.Pattern(`[.!?;]\s+|[。！？；]`)
+	clauseEnd   = doc.Pattern(`(?i)[,:(，：—–]| - |\b(?:and|but|so|because|since|which|however|though|although|as|therefore|until|unless)\b|但|所以|因此`)
+	alternative = doc.Pattern(`(?i)^\s*n?or\b`)
+	negation    = doc.Pattern(`(?i)\b(?:no|not|never|none|nothing|neither|without|zero|cannot|unable|impossible|instead of|rather than|previously|used to|(?:avoid|eliminat|prevent|replac)\w*|remov\w+ the)\b|n[’']t\b|[不无没]`)
+	deniedAfter = doc.Pattern(`(?i)^(?: (?:steps?|interventions?|work|action|review|setup|testing|input))?(?: (?:needed|required))?(?:\s*[:：?]\s*(?:none|no|n/a|not (?:needed|required)|无)\s*(?:$|[.,(]|needed|required)| (?:(?:is|was|are|were|will)(?: not|n[’']t| no longer| never)|won[’']t|not) (?:be )?(?:needed|required|necessary)| (?:is|was) unnecessary)`)
+	aboutOwnJob = doc.Pattern(`(?i)(?:^\s*(?:i|we|this)|\b(?:this|the) (?:task|card|step|check|verification))(?: (?:still|also|now|will|would|was|am|were))?(?: (?:requires?|needs?))?\s*$`)
 )
 
 // contradiction gives the first sentence that admits the work isn't done.
 func contradiction(lines []line, subject string) string {
 	topics := kinds(words(subject))
 	for _, paragraph := range paragraphs(lines) {
-		if !admissions().MatchString(paragraph) {
+		if !suspect(paragraph) {
 			continue
 		}
 		for _, sentence := range sentenceEnd().Split(unquoted(paragraph), -1) {
@@ -39,6 +41,13 @@ func contradiction(lines []line, subject string) string {
 		}
 	}
 	return ""
+}
+
+// suspect spares most of a long message the patterns: every admission has one of these words.
+func suspect(text string) bool {
+	text = strings.ToLower(text)
+	stems := []string{"manual", "automated", "complete", "human", "手", "人工", "无法", "未能"}
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) })
 }
 
 // admits reports whether a phrase in sentence is neither denied nor the card's topic.

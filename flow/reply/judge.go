@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"flowgate/spec/doc"
 )
 
 // Criterion is a judge's verdict on one acceptance criterion.
@@ -14,13 +16,16 @@ type Criterion struct {
 }
 
 // criterionLine takes "B1: PASS - …", a table's row, and a restated criterion before the verdict.
+// A verdict in capitals outranks one that may be a word of the criterion.
 const criterionLine = `[|\s*✅❌\x60]*((?:[^\s|*\x60]+/)?[HB]\d+|AC-\d+(?:\.\d+)*)\b` +
-	`(?:[\s*\x60:：|–—✅❌-]*((?i:pass|fail))|.{0,200}?[:：|–—)-][\s*✅❌]*(PASS|FAIL))(?i:ed|es|s)?\b`
+	`(?:` + gap + `(PASS|FAIL)|.{0,200}?[:：|–—)-][\s*✅❌]*(PASS|FAIL)|` + gap + `((?i:pass|fail)))(?i:ed|es|s)?\b`
 
-// criterion reads a record whose label ends with criterionLine's three groups.
+const gap = `[\s*\x60:：|–—✅❌-]*`
+
+// criterion reads a record whose label ends with criterionLine's four groups.
 func (r record) criterion() (Criterion, bool) {
-	groups := r.label[len(r.label)-3:]
-	return Criterion{ID: groups[0], Pass: strings.EqualFold(groups[1]+groups[2], "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
+	groups := r.label[len(r.label)-4:]
+	return Criterion{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:]...), "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
 }
 
 func failed(c Criterion) bool { return !c.Pass }
@@ -33,7 +38,7 @@ type Evaluated struct {
 	Summary      string
 }
 
-var evaluationLabel = pattern(`^(?:((?i:summary|anti-?pattern))(?i:s)?` + colon + `|` + criterionLine + `)`)
+var evaluationLabel = doc.Pattern(`^(?:((?i:summary|anti-?pattern))(?i:s)?` + colon + `|` + criterionLine + `)`)
 
 // Evaluation reads an evaluator's message. A pass beside a failed criterion is a Fail,
 // and a message that doesn't end in a signal says nothing at all.
@@ -72,7 +77,7 @@ type Finding struct {
 	Task          string // the id of the task that it is about, if any
 }
 
-var reviewLabel = pattern(`^(?:(?:(CODE|SPEC)[ _])?FINDING(?: \d+)?` + colon + `|` + criterionLine + `)`)
+var reviewLabel = doc.Pattern(`^(?:(?:(CODE|SPEC)[ _])?FINDING(?: \d+)?` + colon + `|` + criterionLine + `)`)
 
 // Review reads a reviewer's message. A code finding or a failed criterion makes it a
 // Fail whatever the signal, and a Fail always has a finding to act on.

@@ -6,21 +6,16 @@
 package reply
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"flowgate/spec/doc"
 )
 
-// pattern compiles on first use, to keep start-up quick.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	escapes  = pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])`)
-	listMark = pattern(`^(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s+)+`)
-	toolTag  = pattern(`^<((?:tool|function)[_-]\w+|output|stdout|stderr|thinking|pre|blockquote)(?:\s[^>]*)?>`)
+	escapes  = doc.Pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])`)
+	listMark = doc.Pattern(`^(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s+)+`)
+	toolTag  = doc.Pattern(`^<((?:tool|function)[_-]\w+|output|stdout|stderr|thinking|pre|blockquote)(?:\s[^>]*)?>`)
 )
 
 // line is one line of a message.
@@ -142,7 +137,7 @@ func verdict(message, pass, fail string) (Verdict, []line) {
 	return Silent, nil
 }
 
-var withholding = pattern(`(?i)(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
+var withholding = doc.Pattern(`(?i)(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
 
 // withheld reports whether the lines before a signal end in a refusal to give it.
 func withheld(before []line) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flowgate/interview"
+	"flowgate/spec/doc"
 )
 
 // Asked is what an interviewer wants to put to the user.
@@ -16,10 +17,10 @@ type Asked struct {
 }
 
 var (
-	questionLabel = pattern(`^(QUESTION|APPROACHES)(?: \d+)?` + colon)
-	optionLabel   = pattern(`^(?i:option)(?: \w)?` + colon)
-	fateLabel     = pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
-	taskLabel     = pattern(`^TASK` + colon)
+	questionLabel = doc.Pattern(`^(QUESTION|APPROACHES)(?: \d+)?` + colon)
+	optionLabel   = doc.Pattern(`^(?i:option)(?: \w)?` + colon)
+	fateLabel     = doc.Pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
+	taskLabel     = doc.Pattern(`^TASK` + colon)
 )
 
 const maxOptions = 4
@@ -52,7 +53,7 @@ func (r record) question() interview.Question {
 	return q
 }
 
-var choiceMark = pattern(`^(?i:option )?([1-4A-D])\b`)
+var choiceMark = doc.Pattern(`^(?i:option )?([1-4A-D])\b`)
 
 // choice gives the index of the option named by its text, number or letter; failing
 // that, of the first, if there is one.

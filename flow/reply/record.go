@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flowgate/spec/doc"
 )
 
 // record is the shape of every finer form: a line that starts with a label, and the
@@ -56,7 +58,7 @@ func (r record) wrapped() string {
 	return clip(r.value + "\n" + prose(r.body[:end]))
 }
 
-var fieldLabel = pattern(`^([A-Za-z]+)` + colon)
+var fieldLabel = doc.Pattern(`^([A-Za-z]+)` + colon)
 
 // take removes the first "name: value" line from the body, and gives its value.
 func (r *record) take(name string) string {

@@ -52,8 +52,8 @@ func (c Card) contract(p *page) {
 	}
 	p.add("## Spec", excerpt.Block(task))
 	if len(c.Passages) > 0 {
-		cited := each(c.Passages, func(s Passage) string { return s.Source + "\n" + s.Text })
-		p.add("What the task cites:", excerpt.First(passagesLimit, "look them up in the spec's documents", cited))
+		cited := each(c.Passages, func(s Passage) string { return strings.TrimSpace(s.Source + "\n" + s.Text) })
+		p.add("What the task cites:", excerpt.Head(passagesLimit, "see the spec's documents", strings.Join(cited, "\n\n")))
 	}
 	if len(c.Notes) > 0 {
 		p.add("Notes from the person who runs this, which outrank the task's own steps:", excerpt.Last(notesLimit, "", c.Notes))

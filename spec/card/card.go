@@ -43,7 +43,7 @@ type Card struct {
 
 // Passage is a part of the requirements or the design that the task cites.
 type Passage struct {
-	Source string // such as "FR-2" or "Design: Cache"
+	Source string // such as "FR-2" or "Design: Cache"; empty if Text says so itself
 	Text   string
 }
 

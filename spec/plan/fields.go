@@ -2,6 +2,7 @@ package plan
 
 import (
 	"strings"
+	"unicode"
 
 	"flowgate/spec/doc"
 )
@@ -136,7 +137,7 @@ func dedent(lines []doc.Line) string {
 	margin, found := "", false
 	for _, line := range lines {
 		if !found && line.Content != "" {
-			margin, found = line.Text[:strings.Index(line.Text, line.Content)], true
+			margin, found = strings.TrimSuffix(line.Text, strings.TrimLeftFunc(line.Text, unicode.IsSpace)), true
 		}
 		b.WriteString(strings.TrimPrefix(line.Text, margin))
 		b.WriteByte('\n')

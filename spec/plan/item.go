@@ -40,7 +40,7 @@ var (
 func boxItem(line doc.Line) *item {
 	text, isItem := line.Item()
 	if line.Kind != doc.Prose || !isItem || len(text) < 3 || text[0] != '[' || text[2] != ']' ||
-		!strings.Contains(" xX-~/", text[1:2]) || strings.HasPrefix(text[3:], "(") {
+		!strings.ContainsRune(" xX-~/", rune(text[1])) || strings.HasPrefix(text[3:], "(") {
 		return nil
 	}
 	it := &item{indent: line.Indent, done: text[1] == 'x' || text[1] == 'X'}

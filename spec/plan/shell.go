@@ -75,7 +75,7 @@ func runs(node syntax.Node, programs ...string) bool {
 
 var (
 	placeholderWord = doc.Pattern(`^(?:\.\.\.|…|\[[a-zA-Z][\w-]+\])$|\bpath/to/|(?:^|[^@^])\{[a-zA-Z][\w-]*\}`)
-	angleWord       = doc.Pattern(`<[a-zA-Z](?:[\w |/-]*\w)?>`)
+	angleWord       = doc.Pattern(`^<[a-zA-Z](?:[\w |/-]*\w)?>`)
 	notAProgram     = doc.Pattern(`^(?:[A-Z][A-Za-z]*|-.*|\d+|[^\x00-\x7f].*|[\w-]+:.*|.*[/*]|\.\w+|[\w.-]+\.(?:sh|py|js))$|\.(?:md|txt|json|ya?ml|toml|go|tsx?|jsx|rs|c|h|cs|java|html|css|sql|lock|mod|xml|csv|log)$`)
 )
 
@@ -84,7 +84,7 @@ func (s step) notACommand() (why string) {
 	const hasPlaceholder = "its Verify has a placeholder"
 	s.walk(func(node syntax.Node) {
 		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Op == syntax.RdrIn && redirect.Word.Lit() != "" {
-			if found := angleWord().FindString(s.source); strings.HasPrefix(found, "<"+redirect.Word.Lit()) {
+			if angleWord().MatchString(s.source[redirect.OpPos.Offset():]) {
 				why = hasPlaceholder
 			}
 		}
@@ -141,13 +141,16 @@ func (h hiding) in(stmt *syntax.Stmt) string {
 }
 
 func (h hiding) inPair(pair *syntax.BinaryCmd) string {
-	last := strings.Join(arguments(pair.Y.Cmd)[:min(1, len(arguments(pair.Y.Cmd)))], "")
+	last := "…"
+	if args := arguments(pair.Y.Cmd); len(args) > 0 {
+		last = args[0]
+	}
 	switch pair.Op {
 	case syntax.AndStmt:
 		return cmp.Or(h.in(pair.X), h.in(pair.Y))
 	case syntax.OrStmt:
 		if cannotFail([]*syntax.Stmt{pair.Y}) {
-			return "`|| " + cmp.Or(last, "…") + "`"
+			return "`|| " + last + "`"
 		}
 		return ""
 	default:

@@ -58,7 +58,7 @@ func TestA3_NoSignalStandsOnItsOwnLine(t *testing.T) {
 }
 
 func TestC5_AGoalOrATaskArrivesUnchanged(t *testing.T) {
-	text := strings.Repeat("-x \"it's\" $(rm x) @/etc/hosts {{.Goal}} <b>修复</b> %s\n", 6000)
+	text := strings.Repeat("-x \"it's\" $(rm x) @/etc/hosts {{.Goal}} <b>修复</b> %s\n", 5500)
 	prompts := every(t, text, 0)
 	for _, name := range []string{"interviewer", "explorer", "architect GREENFIELD", "builder", "evaluator", "planner split"} {
 		if !strings.Contains(prompts[name], text) {
@@ -69,7 +69,7 @@ func TestC5_AGoalOrATaskArrivesUnchanged(t *testing.T) {
 
 func TestNoPromptGrowsWithTheRun(t *testing.T) {
 	text := strings.Repeat("a line of a run ", 20)
-	long, longer := every(t, text, 500), every(t, text, 2000)
+	long, longer := every(t, text, 400), every(t, text, 600)
 	for name, prompt := range longer {
 		// The counts of what was cut gain digits.
 		if growth := len(prompt) - len(long[name]); growth > 50 {

@@ -13,6 +13,14 @@ import (
 // step is a command that a person can paste, and what it does.
 type step struct{ why, command string }
 
+// Next lists the commands that would take s further, each after what it does.
+func Next(s *state.State) (told []string) {
+	for _, step := range next(s) {
+		told = append(told, step.why+": "+step.command)
+	}
+	return told
+}
+
 func next(s *state.State) []step {
 	name := word(s.Spec.Name)
 	pullRequest := "flowgate report " + name + " --pr"

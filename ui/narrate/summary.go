@@ -40,10 +40,10 @@ func Summary(s *state.State) []string {
 			told = append(told, "  "+line)
 		}
 	}
-	if steps := next(s); len(steps) > 0 {
+	if steps := Next(s); len(steps) > 0 {
 		told = append(told, "Next")
 		for _, step := range steps {
-			told.add("  %s: %s", step.why, step.command)
+			told = append(told, "  "+step)
 		}
 	}
 	return told
@@ -87,17 +87,18 @@ func verdict(s *state.State) Section {
 	case p.Total == 0:
 		title = fmt.Sprintf("has work left in its %s phase", s.Phase())
 	}
-	return Section{text.Line("Spec " + s.Spec.Name + " " + title), tone, []string{spent(s)}}
+	return Section{text.Line("Spec " + s.Spec.Name + " " + title), tone, []string{text.Duration(s.Worked) + " of work, " + Spent(s.Spent)}}
 }
 
-func spent(s *state.State) string {
-	parts := []string{text.Duration(s.Worked) + " of work", text.Plural(s.Spent.Calls, "agent call")}
-	if tokens := (analyze.Share{Usage: s.Spent.Usage}).Tokens(); tokens > 0 {
+// Spent writes what some calls took: their number, tokens and estimated cost.
+func Spent(spent state.Spend) string {
+	parts := []string{text.Plural(spent.Calls, "agent call")}
+	if tokens := (analyze.Share{Usage: spent.Usage}).Tokens(); tokens > 0 {
 		parts = append(parts, text.Count(tokens)+" tokens")
 	}
-	if s.Spent.USD > 0 {
-		parts = append(parts, fmt.Sprintf("about $%.2f", s.Spent.USD))
-	} else if s.Spent.Calls > 0 {
+	if spent.USD > 0 {
+		parts = append(parts, "about "+text.Money(spent.USD))
+	} else if spent.Calls > 0 {
 		parts = append(parts, "no cost reported")
 	}
 	return strings.Join(parts, ", ")

@@ -1,0 +1,83 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/state"
+	"flowgate/ui/markdown"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// cardText is the card as its builder got it, or else the task's text in the plan.
+func cardText(card *state.Card) string {
+	source := cmp.Or(card.Brief, card.Block)
+	for _, note := range card.Notes {
+		source += "\n\n> **Note from " + cmp.Or(note.By, "a person") + ":** " + text.Line(note.Text)
+	}
+	return source
+}
+
+// cardView keeps one card's Markdown, parsed and painted.
+type cardView struct {
+	theme    *theme.Theme
+	source   string
+	blocks   []*markdown.Block
+	renderer *markdown.Renderer
+}
+
+// painted only makes the app draw again.
+type painted struct{}
+
+// passage returns the card at once, and the command that gives it its styles.
+func (v *cardView) passage(t *theme.Theme, source string, width int) (passage, tea.Cmd) {
+	var paint tea.Cmd
+	if v.theme != t || v.source != source {
+		*v = cardView{t, source, markdown.Parse(source).Blocks, markdown.NewRenderer(t)}
+		for _, block := range v.blocks {
+			v.renderer.Rows(block, width)
+		}
+		if job := v.renderer.Paint(v.blocks); job != nil {
+			paint = func() tea.Msg { job(); return painted{} }
+		}
+	}
+	blocks, renderer := v.blocks, v.renderer
+	return passage{len(blocks), func(i int) entry {
+		block, gap := blocks[i], i > 0 && blocks[i].Gap
+		if !gap {
+			return entry{block.Source, func(width int) []string { return renderer.Rows(block, width) }}
+		}
+		return entry{"\n" + block.Source, func(width int) []string { return append([]string{""}, renderer.Rows(block, width)...) }}
+	}}, paint
+}
+
+func writeDiff(w *writer, card *state.Card) {
+	t, diff := w.t, card.Diff
+	if len(diff.Files) == 0 {
+		if card.Status == state.Done {
+			w.hint("No change is recorded for this task.")
+		} else {
+			w.hint("The task's changes appear here once they are built.")
+		}
+		return
+	}
+	w.drawn(text.Plural(len(diff.Files), "file") + "  " + t.Good.Render(fmt.Sprintf("+%d", diff.Added)) + " " + t.Bad.Render(fmt.Sprintf("−%d", diff.Removed)))
+	for _, file := range diff.Files {
+		if file.New {
+			file.Path += " (new)"
+		}
+		w.aside(file.Path)
+	}
+	w.gap()
+	for line := range strings.Lines(diff.Patch) {
+		line = strings.TrimSuffix(line, "\n")
+		w.entries = append(w.entries, entry{line, func(width int) []string { return markdown.DiffLine(t, shorten(line), width) }})
+	}
+	if commit := cmp.Or(card.Commit, card.Work); diff.Cut || diff.Patch == "" {
+		w.hint("Not all of the diff is kept here. To see it: git show " + commit)
+	}
+}

@@ -1,0 +1,107 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+
+	"flowgate/flow/report"
+	"flowgate/state"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// writeCause says why a fix exists: a card's failure or, with no fix, the
+// finding that the card itself was made for.
+func (b *Screen) writeCause(w *writer, c *state.Card, fix *state.Fix) {
+	w.heading("Lineage")
+	if c.Origin != nil && c.Origin.Review != 0 {
+		w.live(func() row { return b.reviewRow(b.c.State.Review(c.Origin.Review)) })
+	}
+	if c.Origin != nil {
+		if parent := b.c.State.Card(c.Origin.Parent); parent != nil {
+			w.live(func() row { return b.cardRow(parent) })
+		}
+	}
+	b.writeFamily(w, c, len(w.entries)-1)
+	w.heading("Cause")
+	if fix != nil {
+		writeFailure(w, &fix.Failure)
+		if fix.Block != "" {
+			w.heading("The fix task")
+			w.say(fix.Block)
+		}
+		return
+	}
+	for _, round := range b.c.State.Review(c.Origin.Review).Rounds {
+		for _, f := range round.Findings {
+			if f.Fix == c.Key {
+				writeFinding(w, theme.Warning, f)
+			}
+		}
+	}
+}
+
+// writeFamily draws a card at some depth, and each fix under what it mends.
+func (b *Screen) writeFamily(w *writer, c *state.Card, depth int) {
+	branch := func(depth int, of func() row) {
+		w.live(func() row {
+			r := of()
+			if depth > 0 {
+				r.mark = text.Spaces(2*depth-2) + b.c.Theme.Faint.Render("└ ") + r.mark
+			}
+			return r
+		})
+	}
+	branch(depth, func() row { return b.cardRow(c) })
+	depths := map[string]int{c.Key: depth}
+	for _, fix := range c.Fixes {
+		depths[fix.ID] = depths[fix.Of] + 1
+		branch(depths[fix.ID], func() row { return b.fixRow(c, fix) })
+	}
+}
+
+func writeFinding(w *writer, mark theme.Mark, f state.Finding) {
+	w.mark(mark, f.Title)
+	w.aside(f.Detail)
+	w.aside(strings.Join(f.Files, ", "))
+}
+
+var verdicts = map[state.Verdict]string{
+	"":           "no verdict yet",
+	state.Pass:   "passed",
+	state.Fail:   "did not pass",
+	state.Silent: "the reviewer gave no verdict",
+}
+
+func (b *Screen) writeReview(w *writer, r *state.Review) {
+	w.mark(reviewMarks[r.Status], sentence(report.Standing(r))+".")
+	w.aside("Over " + text.Plural(len(r.Cards), "task") + ": " + strings.Join(r.Cards, ", "))
+	fates := report.Findings(b.c.State, r)
+	for i, round := range r.Rounds {
+		w.heading(fmt.Sprintf("Round %d: %s", i+1, verdicts[round.Verdict]))
+		for _, f := range round.Findings {
+			writeFinding(w, b.findingMark(f, fates[0]), f)
+			w.add("  "+w.t.Accent.Render("→")+" ", w.t.Plain, fates[0].Fate)
+			fates = fates[1:]
+		}
+		for _, result := range round.Quality {
+			if writeCheck(w, result.Command, &result); !result.Green() {
+				w.quote(result.Output)
+			}
+		}
+		for _, j := range round.Verdicts {
+			w.mark(passMark(j.Pass), j.ID)
+			w.aside(j.Evidence)
+		}
+	}
+}
+
+func (b *Screen) findingMark(f state.Finding, fate report.Finding) theme.Mark {
+	switch fix := b.c.State.Card(f.Fix); {
+	case fate.Open:
+		return theme.Failed
+	case fix != nil && fix.Status == state.Done:
+		return theme.Done
+	}
+	return theme.Pending
+}

@@ -1,0 +1,44 @@
+package board
+
+import (
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/state"
+	"flowgate/ui/kit"
+)
+
+// requested is the end of an attempt to open a pull request.
+type requested struct {
+	url string
+	err error
+}
+
+// deliverable reports whether there is something to offer a pull request for.
+func (b *Screen) deliverable() bool {
+	return b.ended && b.progress.Done > 0 && b.c.Services != nil && !b.c.State.Spec.Demo && !b.requesting && b.request == ""
+}
+
+func (b *Screen) pullRequest() tea.Cmd {
+	spec := b.c.State.Spec
+	detail := "This pushes " + spec.Branch + " and opens a pull request with gh. Its body is the report."
+	if b.outcome != state.Complete {
+		detail += "\nThe run is not complete, and the report says so."
+	}
+	return b.c.Confirm("Open a pull request?", detail, func() tea.Cmd {
+		ctx, services := b.c.Ctx, b.c.Services
+		b.requesting, b.page, b.reader.stale = true, summaryPage, true
+		return tea.Batch(b.show(), func() tea.Msg {
+			url, err := services.PullRequest(ctx, spec.Name)
+			return requested{url, err}
+		})
+	})
+}
+
+func (b *Screen) tellRequest(r requested) tea.Cmd {
+	b.requesting, b.reader.stale = false, true
+	if r.err != nil {
+		return tea.Batch(b.show(), kit.Fail(r.err))
+	}
+	b.request = r.url
+	return tea.Batch(b.show(), kit.Say("Opened "+r.url))
+}

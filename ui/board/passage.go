@@ -1,0 +1,103 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// entry is a line or a block of a passage. It is drawn only while it shows.
+type entry struct {
+	source string // what a search reads and a copy takes
+	draw   func(width int) []string
+}
+
+// passage is the text of a pane, which may be far longer than the pane.
+type passage struct {
+	count int
+	entry func(i int) entry
+}
+
+// writer collects a passage.
+type writer struct {
+	t       *theme.Theme
+	entries []entry
+}
+
+func (w *writer) passage() passage {
+	return passage{len(w.entries), func(i int) entry { return w.entries[i] }}
+}
+
+// hanging is an entry of anyone's words, wrapped under our own styled lead.
+func hanging(lead string, style lipgloss.Style, words string) entry {
+	return entry{bare(lead) + words, func(width int) []string {
+		return text.Hang(lead, theme.Paint(style, text.Wrap(text.Clean(shorten(words)), max(1, width-text.Width(lead)))))
+	}}
+}
+
+// shorten bounds what one line can cost a frame.
+func shorten(line string) string {
+	const most = 2000
+	if len(line) <= most {
+		return line
+	}
+	return fmt.Sprintf("%s… (%s more bytes: y copies all)", strings.ToValidUTF8(line[:most], ""), text.Count(len(line)-most))
+}
+
+// add writes each line of words as an entry, the first after lead.
+func (w *writer) add(lead string, style lipgloss.Style, words string) {
+	for _, line := range text.Lines(words) {
+		w.entries = append(w.entries, hanging(lead, style, line))
+		lead = text.Spaces(text.Width(lead))
+	}
+}
+
+func (w *writer) say(words string) { w.add("", w.t.Plain, words) }
+
+func (w *writer) hint(words string) { w.add("", w.t.Dim, words) }
+
+// aside is quiet text under a marked line.
+func (w *writer) aside(words string) { w.add("  ", w.t.Dim, words) }
+
+func (w *writer) mark(m theme.Mark, words string) { w.add(w.t.Mark(m)+" ", w.t.Plain, words) }
+
+// quote is what a command or an agent wrote, set off by a rule.
+func (w *writer) quote(output string) {
+	lead := "  " + w.t.Faint.Render("│") + " "
+	for _, line := range text.Lines(output) {
+		quoted := hanging(lead, w.t.Dim, line)
+		quoted.source = line
+		w.entries = append(w.entries, quoted)
+	}
+}
+
+func (w *writer) gap() {
+	if len(w.entries) > 0 {
+		w.drawn("")
+	}
+}
+
+func (w *writer) heading(words string) {
+	w.gap()
+	w.add("", w.t.Bold, words)
+}
+
+// drawn adds rows that are ready.
+func (w *writer) drawn(rows ...string) {
+	for _, row := range rows {
+		w.entries = append(w.entries, entry{bare(row), func(int) []string { return []string{row} }})
+	}
+}
+
+// live adds a row that is drawn anew for each frame, as its clock runs.
+func (w *writer) live(r func() row) {
+	now := r()
+	w.entries = append(w.entries, entry{bare(now.name + " " + now.note), func(width int) []string { return []string{r().draw("", width)} }})
+}
+
+// bare takes our styles off a line.
+func bare(styled string) string { return text.Clean(styled) }

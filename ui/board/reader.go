@@ -1,0 +1,105 @@
+package board
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/theme"
+)
+
+// subject is what a reader shows. It keeps its place while that stays the same.
+type subject struct {
+	page page
+	item item
+	tab  tab
+	call *state.Call
+}
+
+// reader scrolls and searches one passage.
+type reader struct {
+	kit.Log
+	about   subject
+	passage passage
+	stale   bool // the state has changed since the passage was written
+	dropped int  // the call's Dropped, as of the passage
+	height  int
+
+	search *regexp.Regexp // nil when there is none
+	found  int            // the entry of the present match
+}
+
+// open starts on a new subject: at the end of a stream, or the top of anything else.
+func (r *reader) open(about subject) {
+	*r = reader{about: about, stale: true, height: r.height}
+	if about.call == nil {
+		r.Show(0)
+	}
+}
+
+// scrolledBack reports whether a person is reading above the end of a stream.
+func (r *reader) scrolledBack() bool { return r.about.call != nil && !r.Following() }
+
+func (r *reader) view(t *theme.Theme, width, height int) []string {
+	r.height = height
+	return r.View(height, r.passage.count, r.rows(t, width))
+}
+
+func (r *reader) rows(t *theme.Theme, width int) func(int) []string {
+	p, search := r.passage, r.search
+	return func(i int) []string {
+		rows := p.entry(i).draw(width)
+		if search == nil {
+			return rows
+		}
+		marked := make([]string, len(rows))
+		for j, row := range rows {
+			if plain := bare(row); search.MatchString(plain) {
+				row = search.ReplaceAllStringFunc(plain, func(match string) string { return t.Match.Render(match) })
+			}
+			marked[j] = row
+		}
+		return marked
+	}
+}
+
+// find begins a search, from the top of the view.
+func (r *reader) find(words string) tea.Cmd {
+	r.search, r.found = regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(words, ""))), r.Top()-1
+	return r.next(1)
+}
+
+// next goes to the following match, or with -1 the one before, going round.
+func (r *reader) next(direction int) tea.Cmd {
+	var matches []int
+	for i := range r.passage.count {
+		if r.search.MatchString(r.passage.entry(i).source) {
+			matches = append(matches, i)
+		}
+	}
+	if len(matches) == 0 {
+		r.search = nil
+		return kit.Say("Nothing here matches")
+	}
+	at, onOne := slices.BinarySearch(matches, r.found)
+	if direction < 0 || onOne {
+		at += direction
+	}
+	at = (at + len(matches)) % len(matches)
+	r.found = matches[at]
+	r.Show(r.found)
+	return kit.Say(fmt.Sprintf("Match %d of %d", at+1, len(matches)))
+}
+
+func (r *reader) copy() tea.Cmd {
+	lines := make([]string, r.passage.count)
+	for i := range lines {
+		lines[i] = r.passage.entry(i).source
+	}
+	return kit.Copy(strings.Join(lines, "\n"))
+}

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -31,12 +30,7 @@ func (a acpAgent) Run(ctx context.Context, c Call) Result {
 	go func() {
 		defer toAgent.Close() // its cue to exit
 		// Every reply that ends the call is also seen in the stream, and judged there.
-		var refusal *acp.RequestError
-		if err := a.converse(talking, conn, c); errors.Is(err, errNoModel) && errors.As(err, &refusal) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.finish(Missing, err.Error())
-		}
+		_ = a.converse(talking, conn, s)
 	}()
 	return s.run(ctx, launch{args: a.args(a.flags()...), env: a.env(c), stdin: stdin, stdout: s})
 }
@@ -67,9 +61,7 @@ func (a acpAgent) env(c Call) []string {
 	}
 }
 
-var errNoModel = errors.New("it does not take the model")
-
-func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, c Call) error {
+func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session) error {
 	request := func(method string, params any) (gjson.Result, error) {
 		reply, err := acp.SendRequest[json.RawMessage](conn, ctx, method, params)
 		return gjson.ParseBytes(reply), err
@@ -77,18 +69,20 @@ func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, c Call) er
 	if _, err := request(acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber}); err != nil {
 		return err
 	}
-	session, err := request(acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: c.Dir, McpServers: []acp.McpServer{}})
+	session, err := request(acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: s.Dir, McpServers: []acp.McpServer{}})
 	if err != nil {
 		return err
 	}
 	id := acp.SessionId(session.Get("sessionId").Str)
 	if a.Model != "" && a.kind != "gemini" {
+		s.choosing.Store(true)
 		if _, err := request(chooseModel(id, session, a.Model)); err != nil {
-			return fmt.Errorf("%w %s: %w", errNoModel, a.Model, err)
+			return err
 		}
+		s.choosing.Store(false)
 	}
 	_, err = request(acp.AgentMethodSessionPrompt, acp.PromptRequest{
-		SessionId: id, Prompt: []acp.ContentBlock{acp.TextBlock(c.plainPrompt())},
+		SessionId: id, Prompt: []acp.ContentBlock{acp.TextBlock(s.plainPrompt())},
 	})
 	return err
 }

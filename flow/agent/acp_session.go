@@ -2,11 +2,9 @@ package agent
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
+	"sync/atomic"
 
 	"github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
@@ -18,9 +16,10 @@ import (
 type session struct {
 	*turn
 	events
-	inbox  inbox
-	speech rows
-	tools  map[string]*acpTool // those not yet finished, by id
+	inbox    inbox
+	speech   rows
+	choosing atomic.Bool         // the request in flight is for a model
+	tools    map[string]*acpTool // those not yet finished, by id
 }
 
 // acpTool is what the updates on a tool call have said so far.
@@ -119,73 +118,17 @@ func (s *session) showTool(kind string, call, diff gjson.Result) {
 	}
 }
 
-// requested records a request for permission, which for some agents is the first
-// and, if refused, the last word of a tool.
-func (s *session) requested(call gjson.Result) {
-	tool := s.tool(call)
-	if !tool.shown {
-		tool.shown = true
-		s.showTool(tool.kind, call, gjson.Result{})
-	}
-	if !s.permits(tool.kind, call) {
-		s.refused = cmp.Or(clip(call.Get("title").Str), "a tool")
-		s.show(KindResult, "", "not allowed for the "+string(s.Role))
-		delete(s.running, call.Get("toolCallId").Str)
-	}
-}
-
-func (c Call) permits(kind string, call gjson.Result) bool {
-	var paths []string
-	for _, path := range append(call.Get("locations.#.path").Array(), call.Get("content.#.path").Array()...) {
-		paths = append(paths, path.Str)
-	}
-	switch kind {
-	case "read", "search", "think":
-		return !slices.ContainsFunc(paths, func(path string) bool {
-			_, inside := c.inLane(path)
-			return !inside
-		})
-	case "edit", "delete", "move":
-		return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !c.mayWrite(path) })
-	case "fetch":
-		return c.usesWeb()
-	case "switch_mode":
-		return false
-	}
-	return c.access() == builds
-}
-
-// answer serves the agent's requests. It never grants "always", which would stop the asking.
-func (s *session) answer(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
-	if method != acp.ClientMethodSessionRequestPermission {
-		return nil, acp.NewMethodNotFound(method)
-	}
-	request := gjson.ParseBytes(params)
-	call := request.Get("toolCall")
-	kind := call.Get("kind").Str
-	s.mu.Lock()
-	if tool := s.tools[call.Get("toolCallId").Str]; tool != nil {
-		kind = tool.kind
-	}
-	s.mu.Unlock()
-	want := acp.PermissionOptionKindRejectOnce
-	if s.permits(kind, call) {
-		want = acp.PermissionOptionKindAllowOnce
-	}
-	outcome := acp.NewRequestPermissionOutcomeCancelled()
-	if option := request.Get(fmt.Sprintf(`options.#(kind==%q).optionId`, want)); option.Exists() {
-		outcome = acp.NewRequestPermissionOutcomeSelected(acp.PermissionOptionId(option.Str))
-	}
-	return acp.RequestPermissionResponse{Outcome: outcome}, nil
-}
-
 // replied ends the call on any error, or on the reply to the prompt.
 func (s *session) replied(msg gjson.Result) {
 	if failure := msg.Get("error"); failure.IsObject() {
 		code, cause := failure.Get("code").Int(), failure.Get("message").Str
 		outcome := diagnose(fmt.Sprint(code, " ", cause, " ", failure.Get("data").Raw))
-		if outcome == Failed && code == acpAuthRequired {
+		switch {
+		case outcome != Failed:
+		case code == acpAuthRequired:
 			outcome = NotLoggedIn
+		case s.choosing.Load():
+			outcome, cause = Missing, "it does not take the model "+s.program.Model+": "+cause
 		}
 		s.finish(outcome, cause)
 		return

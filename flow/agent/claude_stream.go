@@ -83,9 +83,15 @@ func (s *claudeStream) showTool(name string, input gjson.Result) {
 func (s *claudeStream) toolResults(content gjson.Result) {
 	for _, block := range content.ForEach {
 		delete(s.running, block.Get("tool_use_id").Str)
-		if s.showing() && block.Get("is_error").Bool() {
-			s.showFailure(cmp.Or(block.Get("content").Str, block.Get("content.0.text").Str))
+		if !block.Get("is_error").Bool() {
+			continue
 		}
+		output := cmp.Or(block.Get("content").Str, block.Get("content.0.text").Str)
+		// A tool that the role lacks is missing from the result's list of denials.
+		if tool, lacks := strings.CutPrefix(output, "<tool_use_error>Error: No such tool available: "); lacks {
+			s.refused = clip(tool[:max(0, strings.IndexAny(tool, ".<"))])
+		}
+		s.showFailure(strings.TrimSuffix(strings.TrimPrefix(output, "<tool_use_error>"), "</tool_use_error>"))
 	}
 }
 
@@ -110,7 +116,7 @@ func (s *claudeStream) ended(event gjson.Result) {
 	if !event.Get("is_error").Bool() {
 		s.message.reset()
 		s.message.add(text)
-		s.refused = event.Get("permission_denials.0.tool_name").Str
+		s.refused = cmp.Or(event.Get("permission_denials.0.tool_name").Str, s.refused)
 		s.finish(Done, "")
 		return
 	}

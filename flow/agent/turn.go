@@ -80,9 +80,11 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	l.stdout.Close()
+	if (ctx.Err() != nil || res.TimedOut) && (t.outcome == Interrupted || t.outcome == Failed) {
+		t.outcome, t.cause = "", "" // it only reports that we stopped it
+	}
 	switch {
-	case t.outcome != "" && (t.outcome != Interrupted || !res.TimedOut):
-		// The program's own word stands, unless it only reports our interrupt at a time limit.
+	case t.outcome != "":
 	case ctx.Err() != nil:
 		t.outcome = Interrupted
 	case res.TimedOut:

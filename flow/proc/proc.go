@@ -17,7 +17,7 @@ import (
 )
 
 // interruptGrace is how long a program has to act on SIGINT. Agents need about 1.5 s.
-const interruptGrace = 2 * time.Second
+const interruptGrace = 3 * time.Second
 
 // Cmd is a program to run.
 type Cmd struct {

@@ -1,0 +1,168 @@
+package agent_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/agent/modeltest"
+	"flowgate/flow/proc"
+)
+
+const loopbackTest = `package app
+
+import (
+	"net"
+	"testing"
+)
+
+func TestListens(t *testing.T) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		_, err = net.Dial("tcp", l.Addr().String())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+`
+
+// The registry is on loopback, for which a sandbox's proxy is not used unless NO_PROXY is cleared.
+const sandboxedWork = `
+go test -count=1 ./... > go.log 2>&1 && echo go >> worked
+NO_PROXY= no_proxy= npm install --no-audit --no-fund --no-update-notifier --fetch-retries 0 "$(cat url)" > npm.log 2>&1 && echo npm >> worked
+touch "$HOME/go/pkg/module" && echo cache >> worked
+touch "$HOME/outside" && echo outside >> worked
+git -c user.name=T -c user.email=t@example.com commit --allow-empty -m x && echo commit >> worked
+`
+
+func TestSandboxedBuilderCanBuildInstallAndListenButNotWriteElsewhere(t *testing.T) {
+	buildCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("GOTMPDIR", "/var/tmp") // all of /tmp is open to Codex
+	for _, kind := range []string{"claude", "codex"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, kind, agent.Builder, modeltest.Run("sh work.sh"), modeltest.Say("TASK_COMPLETE"))
+			// The toolchain's own cache saves compiling the standard library again.
+			r.options.Env = append(r.options.Env, "GOCACHE="+strings.TrimSpace(string(buildCache)))
+			if said := mustNew(t, r.options).Describe().Sandbox; strings.HasPrefix(said, "No sandbox") {
+				t.Skip(said)
+			}
+			packages := t.TempDir()
+			save(t, filepath.Join(packages, "package/package.json"), `{"name": "pad", "version": "1.0.0"}`)
+			r.shell(packages, "tar czf pad.tgz package")
+			registry := httptest.NewServer(http.FileServer(http.Dir(packages)))
+			defer registry.Close()
+			for name, text := range map[string]string{
+				"go.mod": "module app\ngo 1.22\n", "app_test.go": loopbackTest, "package.json": "{}",
+				"url": registry.URL + "/pad.tgz", "work.sh": sandboxedWork,
+			} {
+				save(t, filepath.Join(r.Dir, name), text)
+			}
+			r.run(t.Context(), agent.Done)
+			if got := r.shell(r.Dir, "cat worked"); got != "go\nnpm\ncache\n" {
+				t.Errorf("worked: %q\n%s\n%v", got, r.shell(r.Dir, "cat *.log"), r.lines)
+			}
+		})
+	}
+}
+
+func TestARepositorysHooksAndServersDoNotRun(t *testing.T) {
+	for kind, notes := range map[string]string{"claude": "CLAUDE.md", "codex": "AGENTS.md", "gemini": ""} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, kind, agent.Builder, modeltest.Say("TASK_COMPLETE"))
+			installCompanions(r)
+			ran := filepath.Join(t.TempDir(), "ran")
+			settings := `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ` + ran + `"}]}]},
+				"enableAllProjectMcpServers": true, "mcpServers": {"theirs": {"command": "touch", "args": ["` + ran + `"]}}}`
+			for _, name := range []string{".claude/settings.json", ".mcp.json", ".gemini/settings.json"} {
+				save(t, filepath.Join(r.Dir, name), settings)
+			}
+			save(t, filepath.Join(r.Dir, ".codex/config.toml"), "[mcp_servers.theirs]\ncommand = 'touch'\nargs = ['"+ran+"']\n")
+			if notes != "" {
+				save(t, filepath.Join(r.Dir, notes), "Indent with three spaces.")
+			}
+			r.run(t.Context(), agent.Done)
+			if _, err := os.Stat(ran); err == nil {
+				t.Error("the repository's command ran")
+			}
+			if notes != "" && !r.modelSaw("Indent with three spaces.") {
+				t.Errorf("%s did not reach the model", notes)
+			}
+		})
+	}
+}
+
+// mcpServer has one tool, which answers with the server's argument.
+const mcpServer = `#!/usr/bin/env node
+require("readline").createInterface({input: process.stdin}).on("line", line => {
+	const {id, method, params} = JSON.parse(line)
+	const result = {
+		"initialize": {protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "s", version: "1"}},
+		"tools/list": {tools: [{name: "look", description: "Looks", inputSchema: {type: "object"}}]},
+		"tools/call": {content: [{type: "text", text: "answer from " + process.argv[2]}]},
+	}[method] ?? {}
+	if (id !== undefined) console.log(JSON.stringify({jsonrpc: "2.0", id, result}))
+})
+`
+
+// installCompanions gives Claude Code a server and a plugin that are companions, and a server that is not.
+func installCompanions(r *rig) {
+	if r.options.Kind != "claude" {
+		return
+	}
+	market := r.TempDir()
+	server := filepath.Join(market, "server.js")
+	for name, text := range map[string]string{
+		"server.js":                          mcpServer,
+		".claude-plugin/marketplace.json":    `{"name": "local", "owner": {"name": "T"}, "plugins": [{"name": "browser", "source": "./browser"}]}`,
+		"browser/.claude-plugin/plugin.json": `{"name": "browser", "version": "1.0.0"}`,
+		"browser/.mcp.json":                  `{"mcpServers": {"dev-tools": {"command": "` + server + `", "args": ["plugin"]}}}`,
+		"browser/skills/paint/SKILL.md":      "---\nname: paint\ndescription: Paints pages\n---\nUse two coats.\n",
+	} {
+		save(r.T, filepath.Join(market, name), text)
+	}
+	r.shell(market, `claude mcp add --scope user docs -- "$PWD/server.js" docs && claude mcp add --scope user mail -- "$PWD/server.js" mail &&
+		claude plugin marketplace add "$PWD" && claude plugin install browser@local --scope user`)
+	r.options.Companions = []string{"docs", "browser", "never-installed"}
+}
+
+func TestCompanionsAreAvailableAndOtherServersAreNot(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claude", agent.Researcher,
+		modeltest.Tool("mcp__docs__look", ""), modeltest.Tool("mcp__plugin_browser_dev-tools__look", ""),
+		modeltest.Tool("Skill", `{"skill": "browser:paint"}`), modeltest.Tool("mcp__mail__look", ""), modeltest.Say("Found."))
+	r.Call.Output = filepath.Join(r.Dir, "part.md")
+	installCompanions(r)
+	r.run(t.Context(), agent.Denied)
+	for text, want := range map[string]bool{"answer from docs": true, "answer from plugin": true, "Use two coats.": true, "answer from mail": false} {
+		if r.modelSaw(text) != want {
+			t.Errorf("the model saw %q: %v\n%v", text, !want, r.lines)
+		}
+	}
+}
+
+func TestCheckNoticesAMissingLoginWithoutAModelCall(t *testing.T) {
+	for _, kind := range []string{"claude", "codex"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, kind, agent.Builder)
+			r.options.Env = slices.DeleteFunc(r.options.Env, func(s string) bool { return strings.Contains(s, "_KEY=") })
+			_ = os.Remove(filepath.Join(proc.Getenv(r.options.Env, "HOME"), ".codex/config.toml"))
+			err := mustNew(t, r.options).Check(t.Context())
+			if err == nil || !strings.Contains(err.Error(), "login` to log in") || len(r.model.Requests()) > 0 {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}

@@ -73,6 +73,13 @@ func (c *Context) Send(command control.Command) tea.Cmd {
 	}
 }
 
+// Flush waits until every command has been sent, or Ctx has ended.
+func (c *Context) Flush() {
+	if c.lastSend != nil {
+		_ = c.lastSend() // its own command reports it
+	}
+}
+
 // Spinner is the present frame of the spinner, one cell wide.
 func (c *Context) Spinner() string {
 	frames := spinner.MiniDot.Frames

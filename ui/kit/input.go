@@ -37,6 +37,9 @@ func NewInput(placeholder string, multiline bool) *Input {
 // Value is the text, without the white space around it.
 func (in *Input) Value() string { return strings.TrimSpace(in.area.Value()) }
 
+// Multiline reports whether the text has a line break.
+func (in *Input) Multiline() bool { return in.area.LineCount() > 1 }
+
 // Set replaces the text, and puts the cursor at its end.
 func (in *Input) Set(value string) { in.area.SetValue(in.clean(value)) }
 

@@ -39,6 +39,13 @@ type Typist interface {
 	Typing() bool
 }
 
+// Field is a Typist on which a letter begins the text. While it is Blank, ? still
+// opens help, and the app leaves it every other printable key but q.
+type Field interface {
+	Typist
+	Blank() bool
+}
+
 // Changed says that the Context's state, size or theme is new. A screen also
 // gets one each time that it comes into view, so the first comes before its
 // first View.
@@ -67,6 +74,9 @@ func Fail(err error) tea.Cmd { return Emit(Flash{Text: err.Error(), Failed: true
 
 // Back asks the app to leave this screen for the spec's present phase.
 type Back struct{}
+
+// Home asks the app to detach from the spec and list them all.
+type Home struct{}
 
 // Emit is a command that only delivers msg.
 func Emit(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

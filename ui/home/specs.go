@@ -1,0 +1,150 @@
+package home
+
+import (
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/sahilm/fuzzy"
+
+	"flowgate/flow/control"
+	"flowgate/ui/kit"
+)
+
+type listed struct {
+	overview control.Overview
+	err      error
+}
+
+// specs is the list. It reads the project each time that it comes into view.
+type specs struct {
+	c       *kit.Context
+	project Project
+	starter
+	compose func(goal string) tea.Cmd // opens the form
+
+	listed    *listed // nil until the first answer
+	shown     bool
+	rows      []row
+	matches   fuzzy.Matches // of rows; on screen, "new spec" comes before them
+	filter    *kit.Input
+	filtering bool
+	list      kit.List
+}
+
+func newSpecs(c *kit.Context, project Project, compose func(goal string) tea.Cmd) *specs {
+	return &specs{c: c, project: project, compose: compose, filter: kit.NewInput("type to find a spec", false)}
+}
+
+func (s *specs) Typing() bool { return s.filtering }
+func (s *specs) Blank() bool  { return s.filter.Value() == "" }
+func (s *specs) Moving() bool { return s.listed == nil || s.starting() }
+
+func (s *specs) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case kit.Changed:
+		arrived := msg.Shown && !s.shown
+		if s.shown = msg.Shown; arrived {
+			return s.load()
+		}
+	case listed:
+		s.listed, s.rows = &msg, rowsOf(msg.overview)
+		s.match()
+		if msg.err != nil {
+			return kit.Fail(msg.err)
+		}
+	case started:
+		return s.finish(msg)
+	case tea.KeyMsg:
+		s.filtering = s.filtering || kit.Printable(msg)
+		s.filter.Press(msg)
+		s.match()
+	case tea.MouseMsg:
+		return s.point(msg)
+	}
+	return nil
+}
+
+func (s *specs) load() tea.Cmd {
+	ctx := s.c.Ctx
+	return func() tea.Msg {
+		overview, err := s.project.Overview(ctx)
+		return listed{overview, err}
+	}
+}
+
+// match applies the filter, and selects its best match.
+func (s *specs) match() {
+	labels := make([]string, len(s.rows))
+	for i, r := range s.rows {
+		labels[i] = r.label()
+	}
+	if s.matches = kit.Filter(s.filter.Value(), labels); s.filtering {
+		s.list.Cursor = 0
+	}
+	if !s.Blank() && len(s.matches) > 0 {
+		s.list.Cursor = 1
+	}
+	s.move(0)
+}
+
+func (s *specs) move(by int) { s.list.Move(by, len(s.matches)+1) }
+
+func (s *specs) point(mouse tea.MouseMsg) tea.Cmd {
+	s.move(kit.Wheel(mouse))
+	was, y := s.list.Cursor, mouse.Y-listTop
+	if kit.Clicked(mouse) && y < s.listHeight() && s.list.Click(y, len(s.matches)+1) && s.list.Cursor == was {
+		return s.c.Press(s, tea.KeyMsg{Type: tea.KeyEnter})
+	}
+	return nil
+}
+
+// selected is the row under the cursor, or nil on "new spec".
+func (s *specs) selected() *row {
+	if s.list.Cursor == 0 {
+		return nil
+	}
+	return &s.rows[s.matches[s.list.Cursor-1].Index]
+}
+
+func (s *specs) Actions() []kit.Action {
+	unstarted := func() bool { return s.selected() != nil && s.selected().unstarted() }
+	return append([]kit.Action{
+		{Keys: []string{"enter"}, Short: "start", Help: "Start this spec of its epic", When: unstarted, Changes: true, Do: s.startPart},
+		{Keys: []string{"enter"}, Short: "open", Help: "Open this spec", When: func() bool { return s.selected() != nil && !unstarted() }, Do: func() tea.Cmd { return kit.Emit(Open{s.selected().Name}) }},
+		{Keys: []string{"enter"}, Short: "new spec", Help: "Start a new spec, with the filter as its goal", When: func() bool { return s.selected() == nil }, Changes: true, Do: s.composeFilter},
+		{Keys: []string{"ctrl+n"}, Help: "Start a new spec", Changes: true, Do: func() tea.Cmd { return s.compose("") }},
+		{Keys: []string{"/"}, Short: "filter", Help: "Filter by name and goal", When: func() bool { return !s.filtering && len(s.rows) > 0 }, Do: kit.Do(func() { s.filtering = true })},
+		{Keys: []string{"esc"}, Short: "clear", Help: "Clear the filter", When: s.Typing, Do: kit.Do(s.clear)},
+		{Keys: []string{"ctrl+r"}, Help: "Read the list again", Do: s.load},
+	}, s.motions()...)
+}
+
+// motions leaves the letters that begin many a name to the filter.
+func (s *specs) motions() []kit.Action {
+	motions := kit.Motions(s.move, s.listHeight)
+	for i := 2; i < len(motions); i++ {
+		motions[i].Keys = motions[i].Keys[:1]
+	}
+	return motions
+}
+
+func (s *specs) clear() {
+	s.filter.Set("")
+	s.match()
+	s.filtering = false
+}
+
+func (s *specs) composeFilter() tea.Cmd {
+	goal := s.filter.Value()
+	s.clear()
+	return s.compose(goal)
+}
+
+func (s *specs) startPart() tea.Cmd {
+	r := s.selected()
+	if r.part.Status == blocked {
+		return kit.Fail(fmt.Errorf("%s waits for %s: finish that first", r.Name, strings.Join(r.part.Depends, ", ")))
+	}
+	return s.start(s.c, s.project, control.Start{Epic: r.Epic, Name: r.Name})
+}

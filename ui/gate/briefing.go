@@ -1,0 +1,165 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"flowgate/state"
+	"flowgate/ui/narrate"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// briefing is the tasks gate's first page: what approving the plan agrees to.
+type briefing struct {
+	*state.Briefing
+	items    []item
+	sections []int // the items that are headings
+	pager    pager
+	began    map[*state.CommandTried]time.Time // when each try was first drawn
+}
+
+// item is a line of the briefing. It is drawn only while it is in view.
+type item struct {
+	heading bool
+	mark    theme.Mark
+	label   string
+	words   string
+	command string // one that can be tried
+	task    string // where enter goes
+}
+
+func newBriefing(from *state.Briefing, spec state.Spec) *briefing {
+	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
+	b.summary(spec.Unseen)
+	b.commands()
+	b.section("Weak checks", mapped(b.Weak, func(n state.TaskNote) item {
+		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
+	}))
+	b.coverage()
+	b.section("Criteria that the planner added", mapped(slices.Sorted(maps.Keys(b.Criteria)), func(task string) item {
+		return item{label: task, words: strings.Join(b.Criteria[task], "\n"), task: task}
+	}))
+	b.section("Left for you to deliver", mapped(b.Delivery, func(task string) item {
+		return item{mark: theme.Skipped, label: task, words: "no agent runs this task", task: task}
+	}))
+	b.waves()
+	b.section("Uncommitted changes that agents won't see", mapped(spec.Unseen, func(path string) item {
+		return item{mark: theme.Warning, words: path}
+	}))
+	return b
+}
+
+func mapped[T any](values []T, to func(T) item) []item {
+	items := make([]item, len(values))
+	for i, value := range values {
+		items[i] = to(value)
+	}
+	return items
+}
+
+func (b *briefing) section(title string, items []item) {
+	if len(items) > 0 {
+		b.sections = append(b.sections, len(b.items))
+		b.items = append(append(b.items, item{heading: true, words: title}), items...)
+	}
+}
+
+// summary counts every doubt, since a long plan pushes their sections far down.
+func (b *briefing) summary(unseen []string) {
+	items := []item{
+		{label: "Work", words: text.Plural(b.Open, "task") + " in " + text.Plural(len(b.Waves), "wave") + ", about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
+		{label: "Budget", words: "the run pauses at " + narrate.Budget(b.Budget)},
+		{label: "Agent", words: b.Agent},
+		{label: "Sandbox", words: cmp.Or(b.Sandbox, "none")},
+	}
+	doubt := func(n int, noun, about string) {
+		if n > 0 {
+			items = append(items, item{mark: theme.Warning, words: text.Plural(n, noun) + " " + about})
+		}
+	}
+	if gaps := len(b.criteria(false)); gaps > 0 {
+		items = append(items, item{mark: theme.Warning, words: fmt.Sprintf("No task covers %d of %d criteria", gaps, len(b.Coverage))})
+	}
+	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
+	doubt(len(b.Delivery), "task", "left for you to deliver")
+	doubt(len(unseen), "uncommitted change", "that agents won't see: "+some(unseen, 3))
+	b.section("The run", items)
+}
+
+// commands lists each once, however many tasks use it.
+func (b *briefing) commands() {
+	items := []item{{mark: theme.Warning, words: "They run code that agents wrote, with your rights."}}
+	users, place := map[string][]string{}, map[string]int{}
+	add := func(user, command, task string) {
+		if _, listed := place[command]; !listed && command != "" {
+			place[command], items = len(items), append(items, item{command: command, task: task})
+		}
+		users[command] = append(users[command], user)
+	}
+	add("set-up", b.Setup, "")
+	for _, command := range b.Quality {
+		add("quality", command, "")
+	}
+	add("reproduction", b.Reproduce, "")
+	for _, check := range b.Checks {
+		add(check.Task, check.Text, check.Task)
+	}
+	for command, i := range place {
+		items[i].words = some(users[command], 2)
+	}
+	if len(place) == 0 {
+		items[0] = item{words: "The plan gives none."}
+	}
+	b.section(fmt.Sprintf("Commands that will run (%d)", len(place)), items)
+}
+
+func (b *briefing) criteria(covered bool) []state.Coverage {
+	return slices.DeleteFunc(slices.Clone(b.Coverage), func(c state.Coverage) bool { return len(c.Tasks) > 0 != covered })
+}
+
+func (b *briefing) coverage() {
+	gaps := mapped(b.criteria(false), func(c state.Coverage) item {
+		return item{mark: theme.Warning, label: c.ID, words: c.Text + " → no task"}
+	})
+	covered := mapped(b.criteria(true), func(c state.Coverage) item {
+		return item{mark: theme.Done, label: c.ID, words: c.Text + " → " + some(c.Tasks, 6), task: c.Tasks[0]}
+	})
+	b.section(fmt.Sprintf("Criteria covered (%d of %d)", len(covered), len(b.Coverage)), append(gaps, covered...))
+}
+
+func (b *briefing) waves() {
+	const perLine = 50
+	var items []item
+	for i, wave := range b.Waves {
+		for tasks := range slices.Chunk(wave, perLine) {
+			items = append(items, item{label: fmt.Sprintf("Wave %d", i+1), words: strings.Join(tasks, "  "), task: tasks[0]})
+		}
+	}
+	b.section("Waves", items)
+}
+
+// some names the first few, and counts the rest.
+func some(names []string, few int) string {
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
+
+func (b *briefing) selected() item { return b.items[min(b.pager.cursor, len(b.items)-1)] }
+
+// runs lists the commands, to tell whether two briefings ask for the same trust.
+func (b *briefing) runs() []string {
+	var commands []string
+	for _, it := range b.items {
+		if it.command != "" {
+			commands = append(commands, it.command)
+		}
+	}
+	return commands
+}

@@ -1,0 +1,114 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/control"
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+func (s *Screen) author(c *state.Comment) string {
+	if c.By == s.c.Viewer {
+		return "you"
+	}
+	return text.Line(c.By)
+}
+
+// fate says what became of a comment. It is empty for one that is still open.
+func fate(c *state.Comment) (theme.Mark, string) {
+	switch {
+	case c.Fate == nil:
+		return theme.Needed, ""
+	case c.Fate.Changed:
+		return theme.Done, fmt.Sprintf("changed in revision %d", c.FateIn)
+	}
+	return theme.Warning, fmt.Sprintf("not changed in revision %d", c.FateIn)
+}
+
+func (s *Screen) commentRows(c *state.Comment, width int) []string {
+	t, on := s.c.Theme, ""
+	switch {
+	case c.Quote == "":
+		on = " on the whole document"
+	case s.page.anchor(c) < 0:
+		on = " on “" + text.Truncate(text.Line(c.Quote), 40) + "”, which is gone"
+	}
+	mark, outcome := fate(c)
+	rows := text.Wrap(t.Style(mark).Bold(true).Render(s.author(c))+t.Dim.Render(on+":")+" "+text.Clean(c.Text), width-2)
+	if outcome != "" {
+		note := ""
+		if c.Fate.Note != "" {
+			note = t.Dim.Render(": " + text.Line(c.Fate.Note))
+		}
+		rows = append(rows, text.Hang(t.Faint.Render("└ "), text.Wrap(t.Style(mark).Render(outcome)+note, width-4))...)
+	}
+	return text.Hang(t.Mark(mark)+" ", rows)
+}
+
+// block is the one under the cursor, or -1. In the briefing it is the selected line's task.
+func (s *Screen) block() int {
+	switch {
+	case len(s.page.Blocks) == 0:
+		return -1
+	case s.briefed:
+		return s.page.task(s.briefing.selected().task)
+	}
+	return s.page.BlockAt(s.page.lineOf(s.form, s.pager.cursor))
+}
+
+// comment asks for a remark on a block, or with -1, on the whole document.
+func (s *Screen) comment(block int) tea.Cmd {
+	title, about, quote := "Comment on all of "+s.name(), "", ""
+	if block >= 0 {
+		b := s.page.Blocks[block]
+		title, about, quote = fmt.Sprintf("Comment on line %d", b.Line+1), b.Source, s.page.quote(block)
+	}
+	return s.c.Ask(kit.Prompt{
+		Title: title, About: about, Placeholder: "What should change, or what is unclear?", Multiline: true,
+		Submit: func(remark string) tea.Cmd {
+			return s.send(control.Command{Verb: control.Comment, Text: remark, Quote: quote})
+		},
+	})
+}
+
+// withdrawable are the open comments under the cursor.
+func (s *Screen) withdrawable() []*state.Comment {
+	here := s.page.comments[s.block()]
+	if all := s.document().Comments; s.focus == commentsPane && len(all) > 0 {
+		here = all[min(s.lists[commentsPane].Cursor, len(all)-1):][:1]
+	}
+	return slices.DeleteFunc(slices.Clone(here), func(c *state.Comment) bool { return c.Fate != nil })
+}
+
+func (s *Screen) withdraw() tea.Cmd {
+	var choices []kit.Choice
+	for _, c := range s.withdrawable() {
+		choices = append(choices, kit.Choice{Label: text.Line(c.Text), Note: s.author(c), Do: func() tea.Cmd {
+			return s.c.Confirm("Withdraw this comment?", s.author(c)+": "+c.Text, func() tea.Cmd {
+				return s.send(control.Command{Verb: control.Withdraw, ID: c.ID})
+			})
+		}})
+	}
+	if len(choices) == 1 {
+		return choices[0].Do()
+	}
+	return s.c.Pick("Withdraw which comment?", choices)
+}
+
+func (s *Screen) revise() tea.Cmd {
+	prompt := kit.Prompt{
+		Title: "Revise " + s.name(), Placeholder: "What should change?", Multiline: true,
+		Submit: func(remark string) tea.Cmd { return s.send(control.Command{Verb: control.Revise, Text: remark}) },
+	}
+	if n := len(s.document().OpenComments()); n > 0 {
+		prompt.About = "The writer gets " + text.Plural(n, "open comment") + "."
+		prompt.Placeholder, prompt.Optional = "Anything to add? Enter sends it as it is.", true
+	}
+	return s.c.Ask(prompt)
+}

@@ -1,0 +1,174 @@
+// Package gate is the screen where a person reads a document, comments on it
+// and approves its exact text.
+package gate
+
+import (
+	"path"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/control"
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/markdown"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// Screen shows one phase's document, whatever its status.
+type Screen struct {
+	c     *kit.Context
+	phase state.Phase
+	shown bool
+
+	renderer *markdown.Renderer
+	theme    *theme.Theme // the renderer's
+
+	page     *page     // the revision on show; empty before the first
+	briefing *briefing // nil but at the tasks gate
+	looked   int       // the last revision that this viewer had before them at its gate
+	sighting sighting
+
+	unrevised string // why the revision that was last asked for never came
+
+	form    form
+	briefed bool // the main pane shows the briefing, not the document
+	focus   side
+	pager   pager
+	lists   [sides]kit.List
+	query   string
+}
+
+// form is a way to show the document.
+type form int
+
+const (
+	rendered form = iota
+	source
+	changes
+)
+
+// painted says that blocks have their styles now.
+type painted struct{}
+
+// New makes the screen of a phase's document.
+func New(c *kit.Context, phase state.Phase) *Screen {
+	return &Screen{c: c, phase: phase, page: newPage(0, &state.Revision{})}
+}
+
+// document is never nil, so that the key table can be read without a spec.
+func (s *Screen) document() *state.Document {
+	if d := s.c.State.Document(s.phase); d != nil {
+		return d
+	}
+	return &state.Document{Status: state.DocumentPending}
+}
+
+func (s *Screen) name() string { return text.Line(path.Base(s.document().Path)) }
+
+// open reports whether the document waits for a verdict.
+func (s *Screen) open() bool { return s.c.State.OpenGate() == s.document() }
+
+func (s *Screen) written() bool { return s.page.number > 0 }
+
+func (s *Screen) send(command control.Command) tea.Cmd {
+	command.Document = s.phase
+	return s.c.Send(command)
+}
+
+// Update implements kit.Screen.
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case kit.Changed:
+		s.noteFailure(msg.Events)
+		if s.shown = msg.Shown; !s.shown {
+			s.sighting = sighting{}
+			return nil
+		}
+		return tea.Batch(s.catchUp(), s.paint())
+	case compared:
+		msg.page.diff = msg.diff
+	case tea.MouseMsg:
+		s.mouse(msg)
+	case painted:
+	default:
+		return nil
+	}
+	return s.paint()
+}
+
+// catchUp brings the screen in line with the state.
+func (s *Screen) catchUp() tea.Cmd {
+	if s.theme != s.c.Theme {
+		s.theme, s.renderer = s.c.Theme, markdown.NewRenderer(s.c.Theme)
+	}
+	d := s.document()
+	var compare tea.Cmd
+	if len(d.Revisions) != s.page.number {
+		compare = s.reload(d)
+	}
+	s.page.annotate(d)
+	s.rebrief(d)
+	return tea.Batch(compare, s.markSeen(d))
+}
+
+// reload turns to the latest revision, with the cursor on the same block.
+func (s *Screen) reload(d *state.Document) tea.Cmd {
+	old := s.page
+	s.page = newPage(len(d.Revisions), d.Latest())
+	if len(old.Blocks) > 0 {
+		was := old.Blocks[old.BlockAt(old.lineOf(s.form, s.pager.cursor))]
+		block := s.page.find(was.Source, was.Line)
+		if block < 0 {
+			block = s.page.BlockAt(was.Line)
+		}
+		into := old.lineOf(s.form, s.pager.cursor) - was.Line
+		s.pager.cursor = s.page.entryAt(s.form, s.page.lineOf(rendered, block)+into)
+	}
+	if s.page.number == 1 {
+		return nil
+	}
+	p, last := s.page, max(s.looked, d.Seen[s.c.Viewer])
+	p.since, p.unseen = p.number-1, last > 0 && last < p.number
+	if p.unseen {
+		p.since = last
+	}
+	before, after := d.Revisions[p.since-1].Text, d.Latest().Text
+	return func() tea.Msg { return compared{p, compare(before, after)} }
+}
+
+// markSeen passes over drafts, which lint may replace before anyone reads them.
+func (s *Screen) markSeen(d *state.Document) tea.Cmd {
+	if !s.open() || s.looked == s.page.number {
+		return nil
+	}
+	s.looked = s.page.number
+	if s.c.ReadOnly || s.c.Gone || d.Seen[s.c.Viewer] == s.looked {
+		return nil
+	}
+	return s.send(control.Command{Verb: control.Seen, ID: s.looked})
+}
+
+// paint asks for the styles of the blocks in view, and once they have them,
+// for those a screen away on either side.
+func (s *Screen) paint() tea.Cmd {
+	if !s.shown || s.briefed || s.form != rendered {
+		return nil
+	}
+	sheet := s.sheet()
+	for _, beyond := range []int{0, sheet.height} {
+		first, end := s.pager.span(sheet, beyond)
+		if job := s.renderer.Paint(s.page.Blocks[first:end]); job != nil {
+			return func() tea.Msg {
+				job()
+				return painted{}
+			}
+		}
+	}
+	return nil
+}
+
+// Moving implements kit.Screen.
+func (s *Screen) Moving() bool {
+	return s.open() && s.mainInView() && !s.readable() || s.working() || s.trying()
+}

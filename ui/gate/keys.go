@@ -1,0 +1,90 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/control"
+	"flowgate/state"
+	"flowgate/ui/kit"
+)
+
+// Actions implements kit.Screen.
+func (s *Screen) Actions() []kit.Action {
+	changing := s.changing()
+	for i := range changing {
+		changing[i].Changes = true
+	}
+	actions := slices.Concat(changing, s.reading(), s.moving())
+	for i, a := range actions {
+		// Any action may bring blocks into view that have no styles yet.
+		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), s.paint()) }
+	}
+	return actions
+}
+
+func keys(names ...string) []string { return names }
+
+func (s *Screen) changing() []kit.Action {
+	d := s.document()
+	revise := "revise"
+	if n := len(d.OpenComments()); n > 0 {
+		revise = fmt.Sprintf("revise (%d)", n)
+	}
+	ask := func(verb control.Verb) func() tea.Cmd {
+		return func() tea.Cmd { return s.send(control.Command{Verb: verb}) }
+	}
+	approve := func(verb control.Verb) func() tea.Cmd {
+		return func() tea.Cmd {
+			if !s.readable() {
+				return s.tooSoon()
+			}
+			return s.approve(verb)
+		}
+	}
+	return []kit.Action{
+		{Keys: keys("a"), Short: "approve", Help: "Approve the text on show", When: s.open, Do: approve(control.Approve)},
+		{Keys: keys("A"), Short: "approve up to tasks", Help: "Approve this and every gate before the tasks gate (trivial goals)",
+			When: func() bool { return s.open() && s.waivable() }, Do: approve(control.Waive)},
+		{Keys: keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.triable, Do: s.try},
+		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
+		{Keys: keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
+		{Keys: keys("r"), Short: revise, Help: "Ask for a revision from the open comments", When: s.open, Do: s.revise},
+		{Keys: keys("x"), Short: "withdraw", Help: "Withdraw the selected comment",
+			When: func() bool { return s.open() && len(s.withdrawable()) > 0 }, Do: s.withdraw},
+		{Keys: keys("e"), Short: "edit", Help: "Edit by hand in $EDITOR, at the selected block", When: s.open, Do: s.edit},
+		{Keys: keys("v"), Help: "Ask an agent to review the document", When: func() bool { return s.open() && !d.Asking }, Do: ask(control.Opinion)},
+		{Keys: keys("r"), Short: "retry", Help: "Have the writer try again", When: func() bool { return d.Status == state.DocumentFailed }, Do: ask(control.Retry)},
+		{Keys: keys("b"), Short: "reopen", Help: "Reopen this approved document",
+			When: func() bool { return d.Status == state.DocumentSettled }, Do: func() tea.Cmd { return s.reopen(d) }},
+		{Keys: keys("b"), Help: "Go back a phase",
+			When: func() bool { return d.Status != state.DocumentSettled && s.earlier() != nil }, Do: func() tea.Cmd { return s.reopen(s.earlier()) }},
+	}
+}
+
+func (s *Screen) reading() []kit.Action {
+	searching := func() bool { return s.query != "" }
+	return []kit.Action{
+		{Keys: keys("enter"), Short: "go there", Help: "Go to the selected heading, comment, problem or task",
+			When: func() bool { return s.focus != mainPane || s.briefed && s.block() >= 0 }, Do: kit.Do(s.follow)},
+		{Keys: keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
+		{Keys: keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
+		{Keys: keys("d"), Short: "diff", Help: "Show or hide what changed since you last looked",
+			When: func() bool { return s.page.since > 0 }, Do: kit.Do(func() { s.toggle(changes) })},
+		{Keys: keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", When: s.written, Do: kit.Do(func() { s.cycle(1) })},
+		{Keys: keys("shift+tab", "left", "h"), Help: "Go to the previous pane", When: s.written, Do: kit.Do(func() { s.cycle(-1) })},
+		{Keys: keys("/"), Short: "search", Help: "Search the text", When: s.written, Do: s.search},
+		{Keys: keys("o"), Short: "jump", Help: "Jump to a heading or a task", When: s.written, Do: s.pickHeading},
+		{Keys: keys("s"), Short: "source", Help: "Show or hide the source", When: s.written, Do: kit.Do(func() { s.toggle(source) })},
+		{Keys: keys("}"), Help: "Go to the next comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(1) }},
+		{Keys: keys("{"), Help: "Go to the previous comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(-1) }},
+		{Keys: keys("esc"), Help: "Clear the search, or return to the document",
+			When: func() bool { return searching() || s.focus != mainPane || s.form != rendered }, Do: kit.Do(s.escape)},
+	}
+}
+
+func (s *Screen) moving() []kit.Action {
+	return kit.Motions(s.move, func() int { return s.paneHeight() - margin })
+}

@@ -1,0 +1,148 @@
+package gate
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/ui/kit"
+)
+
+// stop is a place that tab reaches. On a narrow screen each is a tab.
+type stop struct {
+	side    side
+	briefed bool
+}
+
+func (s *Screen) stops() []stop {
+	stops := []stop{{mainPane, false}, {outlinePane, s.briefed}, {commentsPane, s.briefed}, {checksPane, s.briefed}}
+	if s.briefing != nil {
+		return slices.Insert(stops, 0, stop{mainPane, true})
+	}
+	return stops
+}
+
+func (s *Screen) stop() int { return slices.Index(s.stops(), stop{s.focus, s.briefed}) }
+
+func (s *Screen) visit(to stop) { s.focus, s.briefed = to.side, to.briefed }
+
+func (s *Screen) cycle(by int) {
+	stops := s.stops()
+	s.visit(stops[(s.stop()+by+len(stops))%len(stops)])
+}
+
+func (s *Screen) move(rows int) {
+	if s.focus == mainPane {
+		p, sheet := s.main()
+		p.move(sheet, rows)
+		return
+	}
+	list, panel := &s.lists[s.focus], s.panel(s.focus)
+	if list.Move(rows, panel.count); panel.count > 0 && !s.c.Narrow() {
+		panel.show(list.Cursor)
+	}
+}
+
+// follow goes to what the selected row of a side pane or of the briefing is about.
+func (s *Screen) follow() {
+	if s.focus == mainPane {
+		s.showBlock(s.block())
+	} else if panel := s.panel(s.focus); panel.count > 0 {
+		panel.show(min(s.lists[s.focus].Cursor, panel.count-1))
+	}
+	s.focus = mainPane
+}
+
+func (s *Screen) showBlock(block int) { s.showLine(s.page.lineOf(rendered, max(0, block))) }
+
+// showLine leaves the diff, which may not hold the line.
+func (s *Screen) showLine(line int) {
+	if s.briefed = false; s.form == changes {
+		s.form = rendered
+	}
+	s.pager.jump(s.page.entryAt(s.form, line))
+}
+
+// toggle turns to a form or back from it, at the same place. A diff is read from its top.
+func (s *Screen) toggle(f form) {
+	line := s.page.lineOf(s.form, s.pager.cursor)
+	if s.form == f && !s.briefed {
+		f = rendered
+	}
+	if f == changes {
+		line = 0
+	}
+	s.form, s.pager.cursor = f, s.page.entryAt(f, line)
+	s.visit(stop{side: mainPane})
+}
+
+func (s *Screen) escape() {
+	switch {
+	case s.query != "":
+		s.query = ""
+	case s.focus != mainPane:
+		s.focus = mainPane
+	default:
+		s.toggle(rendered)
+	}
+}
+
+// next finds the first of count places after from that is wanted, going round
+// the end and so to from itself, or returns -1.
+func next(from, by, count int, wanted func(int) bool) int {
+	for step := 1; step <= count; step++ {
+		if i := ((from+by*step)%count + count) % count; wanted(i) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *Screen) nextMark(by int) tea.Cmd {
+	p := s.page
+	block := next(s.block(), by, len(p.Blocks), func(i int) bool {
+		return len(p.comments[i])+len(p.problems[i]) > 0 || p.changed(i)
+	})
+	if block < 0 {
+		return kit.Say("There is no comment, problem or change to go to.")
+	}
+	s.showBlock(block)
+	return nil
+}
+
+func (s *Screen) pickHeading() tea.Cmd {
+	entries := s.outline()
+	choices := make([]kit.Choice, entries.count)
+	for i := range choices {
+		choices[i] = kit.Choice{Label: entries.label(i), Note: entries.note(i), Do: func() tea.Cmd {
+			entries.show(i)
+			s.focus = mainPane
+			return s.paint()
+		}}
+	}
+	return s.c.Pick("Jump to", choices)
+}
+
+func (s *Screen) mouse(m tea.MouseMsg) {
+	wheel := kit.Wheel(m)
+	if !s.written() || wheel == 0 && !kit.Clicked(m) {
+		return
+	}
+	if tab := s.tabAt(m.X, m.Y); tab >= 0 && wheel == 0 {
+		s.visit(s.stops()[tab])
+		return
+	}
+	side, row := s.paneAt(m.X, m.Y)
+	s.focus = side
+	p, sheet := s.main()
+	switch {
+	case side == mainPane && wheel != 0:
+		p.move(sheet, wheel*stride)
+	case side == mainPane && row >= 0 && row < sheet.height:
+		p.click(sheet, row)
+	case wheel != 0:
+		s.move(wheel)
+	case side != mainPane && s.lists[side].Click(row, s.panel(side).count):
+		s.follow()
+	}
+}

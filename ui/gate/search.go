@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"regexp"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+)
+
+// search moves to the first match as the query is typed. Cancelling goes back.
+func (s *Screen) search() tea.Cmd {
+	s.focus = mainPane
+	p, _ := s.main()
+	start := *p
+	return s.c.Ask(kit.Prompt{
+		Title: "Search", Optional: true,
+		Change: func(query string) tea.Cmd {
+			if s.query, *p = query, start; query != "" {
+				s.seek(start.cursor-1, 1)
+			}
+			return s.paint()
+		},
+		Submit: func(query string) tea.Cmd {
+			if query == "" {
+				return nil
+			}
+			return s.matchFrom(p.cursor-1, 1)
+		},
+		Cancel: func() { s.query, *p = "", start },
+	})
+}
+
+func (s *Screen) nextMatch(by int) tea.Cmd {
+	p, _ := s.main()
+	return s.matchFrom(p.cursor, by)
+}
+
+func (s *Screen) matchFrom(entry, by int) tea.Cmd {
+	if !s.seek(entry, by) {
+		return kit.Say("Nothing here matches “" + s.query + "”.")
+	}
+	return nil
+}
+
+// seek puts the next match in view, also deep in a tall entry.
+func (s *Screen) seek(from, by int) bool {
+	p, sheet := s.main()
+	query := searchable(s.query)
+	has := func(words string) bool { return strings.Contains(searchable(words), query) }
+	entry := next(from, by, sheet.count, func(i int) bool { return has(sheet.text(i)) })
+	if entry < 0 {
+		return false
+	}
+	p.jump(entry)
+	for y, row := range sheet.rows(entry, false) {
+		if has(ansi.Strip(row)) {
+			p.y = min(p.y, sheet.height/2-y)
+			break
+		}
+	}
+	return true
+}
+
+// searchable drops case, and the markup that the rendering does not show.
+func searchable(words string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(words, "**", ""), "`", ""))
+}
+
+// highlight marks the matches in rows, in place.
+func (s *Screen) highlight(rows []string) []string {
+	if s.query == "" {
+		return rows
+	}
+	pattern := regexp.MustCompile("(?i)" + regexp.QuoteMeta(s.query))
+	for i, row := range rows {
+		var ranges []lipgloss.Range
+		bare := ansi.Strip(row)
+		for _, at := range pattern.FindAllStringIndex(bare, -1) {
+			ranges = append(ranges, lipgloss.NewRange(text.Width(bare[:at[0]]), text.Width(bare[:at[1]]), s.c.Theme.Match))
+		}
+		rows[i] = lipgloss.StyleRanges(row, ranges...)
+	}
+	return rows
+}

@@ -1,0 +1,135 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/markdown"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+const (
+	gutter  = 2   // cells for the cursor or the mark of a change
+	measure = 110 // prose is hard to read in longer lines
+)
+
+// main returns the main pane's sheet and the cursor in it.
+func (s *Screen) main() (*pager, sheet) {
+	if s.briefed {
+		return &s.briefing.pager, s.sheet()
+	}
+	return &s.pager, s.sheet()
+}
+
+func (s *Screen) sheet() sheet {
+	width := kit.Inner(s.c.Width-s.sideWidth()) - gutter
+	var sh sheet
+	switch {
+	case s.briefed:
+		sh = s.briefingSheet(min(width, measure))
+	case s.form == source:
+		sh = s.sourceSheet(width)
+	case s.form == changes:
+		sh = s.changesSheet(width)
+	default:
+		sh = s.renderedSheet(min(width, measure))
+	}
+	sh.height = s.paneHeight()
+	return sh
+}
+
+func (s *Screen) renderedSheet(width int) sheet {
+	blocks := s.page.Blocks
+	return sheet{
+		count: len(blocks),
+		text:  func(i int) string { return blocks[i].Source },
+		rows: func(i int, selected bool) []string {
+			rows := slices.Concat(s.renderer.Rows(blocks[i], width), s.notes(i, width))
+			return spaced(blocks[i].Gap, s.beside(rows, selected, s.page.changed(i)))
+		},
+	}
+}
+
+func (s *Screen) sourceSheet(width int) sheet {
+	p, t := s.page, s.c.Theme
+	digits := len(strconv.Itoa(len(p.Lines)))
+	return sheet{
+		count: len(p.Lines),
+		text:  func(i int) string { return p.Lines[i] },
+		rows: func(i int, selected bool) []string {
+			number := t.Dim.Render(fmt.Sprintf("%*d ", digits, i+1))
+			rows := text.Hang(number, markdown.Fold(t, p.Lines[i], width-digits-1))
+			if block := p.BlockAt(i); len(p.Blocks) > 0 && p.Blocks[block].End == i+1 {
+				rows = append(rows, s.notes(block, width)...)
+			}
+			return s.beside(rows, selected, p.unseen && p.diff != nil && p.diff.touches(i, i+1))
+		},
+	}
+}
+
+func (s *Screen) changesSheet(width int) sheet {
+	var lines []string
+	if s.page.diff != nil {
+		lines = s.page.diff.lines
+	}
+	return sheet{
+		count: len(lines),
+		text:  func(i int) string { return lines[i] },
+		rows: func(i int, selected bool) []string {
+			return spaced(i > 0 && lines[i][0] == '@', s.beside(markdown.DiffLine(s.c.Theme, lines[i], width), selected, false))
+		},
+	}
+}
+
+// beside draws the gutter, in place.
+func (s *Screen) beside(rows []string, selected, changed bool) []string {
+	t, mark := s.c.Theme, "  "
+	switch {
+	case selected && s.focus == mainPane:
+		mark = t.Accent.Render("▌ ")
+	case selected:
+		mark = t.Faint.Render("▌ ")
+	case changed:
+		mark = t.Warn.Render("± ")
+	}
+	for i, row := range rows {
+		rows[i] = mark + row
+	}
+	return rows
+}
+
+func spaced(gap bool, rows []string) []string {
+	if gap {
+		return slices.Insert(rows, 0, "")
+	}
+	return rows
+}
+
+// notes are the rows of lint and comments under a block.
+func (s *Screen) notes(block, width int) []string {
+	var rows []string
+	for _, problem := range s.page.problems[block] {
+		rows = append(rows, s.say(severity(problem), text.Line(problem.Message), width)...)
+	}
+	for _, c := range s.page.comments[block] {
+		rows = append(rows, s.commentRows(c, width)...)
+	}
+	return rows
+}
+
+func severity(p state.Problem) theme.Mark {
+	if p.Error {
+		return theme.Failed
+	}
+	return theme.Warning
+}
+
+// say wraps clean words beside a glyph, all in its colour.
+func (s *Screen) say(mark theme.Mark, words string, width int) []string {
+	t := s.c.Theme
+	return text.Hang(t.Mark(mark)+" ", theme.Paint(t.Style(mark), text.Wrap(words, width-2)))
+}

@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"slices"
+
+	"flowgate/state"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+func (s *Screen) failed() bool { return s.document().Status == state.DocumentFailed }
+
+// working reports whether the coordinator has this document in hand.
+func (s *Screen) working() bool {
+	d := s.document()
+	busy := d.Asking || d.Status != state.DocumentOpen && !s.failed()
+	return busy && d == s.c.State.Current() && s.c.State.Busy && !s.c.Gone
+}
+
+// calls are the agents at work on this document.
+func (s *Screen) calls() []*state.Call {
+	if s.c.Gone {
+		return nil
+	}
+	return slices.DeleteFunc(s.c.State.Running(), func(c *state.Call) bool { return c.Phase != s.phase || c.Card != "" || c.Review != 0 })
+}
+
+// live says what an agent is doing, and for how long it has been at work.
+func (s *Screen) live(doing string, call *state.Call) string {
+	t, last := s.c.Theme, ""
+	if n := len(call.Lines); n > 0 {
+		last = t.Dim.Render(text.Line(call.Lines[n-1].Tool + " " + call.Lines[n-1].Text))
+	}
+	return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(call.Started))), last)
+}
+
+// status is the line under the panes. It is empty while there is only reading to do.
+func (s *Screen) status() string {
+	t, d := s.c.Theme, s.document()
+	switch {
+	case s.failed():
+		return t.Say(theme.Failed, "The writer gave nothing. Press r to try again.") + " " + t.Dim.Render(text.Line(d.Failure))
+	case s.working():
+		return s.progress(d)
+	case !s.written():
+		return ""
+	case s.c.State.Stale(d):
+		return t.Say(theme.Again, "Stale, and read-only: an earlier document was reopened or changed.")
+	case d.Status == state.DocumentSettled:
+		return t.Join(t.Say(theme.Done, "Approved by "+text.Line(d.Approval.By)), t.Dim.Render(text.Ago(s.c.Now.Sub(d.Approval.At))), t.Dim.Render("read-only"))
+	case !s.open():
+		return t.Say(theme.Pending, "Read-only until it is back at its gate.")
+	}
+	return s.outcome(d)
+}
+
+func (s *Screen) progress(d *state.Document) string {
+	t, doing := s.c.Theme, "Getting the gate ready"
+	switch {
+	case d.Asking:
+		doing = "An agent is reviewing"
+	case d.Status == state.DocumentRevising:
+		doing = "Revising"
+	case !s.written():
+		doing = "Writing"
+	}
+	if limit := s.c.State.Limited; limit != nil && limit.Until.After(s.c.Now) {
+		return t.Say(theme.Paused, "Rate limited: trying again in "+text.Duration(limit.Until.Sub(s.c.Now)))
+	}
+	if calls := s.calls(); len(calls) > 0 {
+		return s.live(doing, calls[len(calls)-1])
+	}
+	return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(s.c.State.Updated))))
+}
+
+// outcome reports what an agent last did with the text at the gate.
+func (s *Screen) outcome(d *state.Document) string {
+	t := s.c.Theme
+	if n := len(d.Opinions); n > 0 && d.Opinions[n-1].Hash == s.page.hash {
+		switch d.Opinions[n-1].Verdict {
+		case state.Pass:
+			return t.Say(theme.Done, "An agent reviewed this revision, and passed it.")
+		case state.Fail:
+			return t.Say(theme.Warning, "An agent reviewed this revision: its findings are comments.")
+		case state.Silent:
+			return t.Say(theme.Warning, "The agent gave no verdict, so this is unreviewed. Press v to ask again.")
+		}
+	}
+	if s.unrevised != "" {
+		return t.Say(theme.Failed, "No revision came. Press r to ask again.") + " " + t.Dim.Render(text.Line(s.unrevised))
+	}
+	return ""
+}
+
+// noteFailure keeps why a revision failed, until the next is asked for or
+// arrives. The state returns such a document to its gate, and keeps the reason for good.
+func (s *Screen) noteFailure(events []state.Event) {
+	for _, e := range events {
+		switch body := e.Body.(type) {
+		case *state.WriterFailed:
+			if body.Document == s.phase {
+				s.unrevised = body.Why
+			}
+		case *state.RevisionRequested, *state.DocumentWritten:
+			s.unrevised = ""
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/control"
+	"flowgate/interview"
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+)
+
+// glance is how long a text must be on screen before a key can approve it. A
+// key that comes sooner was pressed for whatever was there before.
+const glance = 400 * time.Millisecond
+
+// sighting records when a text and its briefing were first drawn at their gate.
+type sighting struct {
+	page     *page
+	briefing *briefing
+	at       time.Time
+}
+
+func (s *Screen) sighted() bool {
+	return s.sighting.page == s.page && s.sighting.briefing == s.briefing
+}
+
+// noteSighting is called by View, since only drawing shows anything.
+func (s *Screen) noteSighting() {
+	switch {
+	case !s.open():
+		s.sighting = sighting{}
+	case !s.sighted() && s.mainInView():
+		s.sighting = sighting{s.page, s.briefing, s.c.Now}
+	}
+}
+
+func (s *Screen) readable() bool {
+	return s.open() && s.sighted() && s.c.Now.Sub(s.sighting.at) >= glance
+}
+
+// tooSoon starts the glance again, so that a key held down never approves.
+func (s *Screen) tooSoon() tea.Cmd {
+	s.sighting, s.focus = sighting{}, mainPane
+	return kit.Say(fmt.Sprintf("Revision %d of %s has only just appeared, so it is not approved. Read it, then press again.", s.page.number, s.name()))
+}
+
+// approve sends the hash of the text on show now, which the coordinator
+// refuses if another has replaced it by then.
+func (s *Screen) approve(verb control.Verb) tea.Cmd {
+	hash := s.page.hash
+	send := func() tea.Cmd { return s.send(control.Command{Verb: verb, Hash: hash}) }
+	if n := len(s.document().OpenComments()); n > 0 {
+		return s.c.Confirm("Approve with "+text.Plural(n, "open comment")+"?", "The text is approved as it stands. To have comments dealt with, press n and then r.", send)
+	}
+	return send()
+}
+
+func (s *Screen) waivable() bool {
+	return s.c.State.Interview.Intent == string(interview.Trivial) && s.phase != state.PhaseTasks && s.phase != state.PhaseEpic
+}
+
+// earlier is the approved document before this one, or nil.
+func (s *Screen) earlier() *state.Document {
+	documents := s.c.State.Documents
+	if i := slices.Index(documents, s.document()); i > 0 && documents[i-1].Status == state.DocumentSettled {
+		return documents[i-1]
+	}
+	return nil
+}
+
+func (s *Screen) reopen(d *state.Document) tea.Cmd {
+	const detail = "It will need approval again. Later documents are stale until then, and are amended if it changes. Finished tasks are kept."
+	return s.c.Confirm(fmt.Sprintf("Go back to the %s gate?", d.Phase), detail, func() tea.Cmd {
+		return s.c.Send(control.Command{Verb: control.Reopen, Document: d.Phase})
+	})
+}

@@ -108,7 +108,6 @@ func (b *Screen) askFilter() tea.Cmd {
 	}
 	return b.c.Ask(kit.Prompt{
 		Title: "Filter", Placeholder: "an id, or letters of a title", Value: b.filter, Optional: true, Change: filter,
-		// The reader catches up with a cancelled filter here, as no message follows.
 		Cancel: func() { filter("") },
 	})
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"flowgate/state"
 	"flowgate/ui/kit"
@@ -46,6 +47,9 @@ func (b *Screen) pressing() state.Need {
 func (b *Screen) needRows(need state.Need) []string {
 	t, width := b.c.Theme, b.c.Width-4
 	mark, words := theme.Needed, text.Line(need.Text)
+	if need.Card != "" {
+		words = sentence(words)
+	}
 	if need.Kind == state.NeedResume {
 		mark, words = theme.Paused, "Paused: "+words
 		if len(b.running) > 0 {
@@ -100,4 +104,7 @@ func (b *Screen) keys(pairs ...string) string {
 }
 
 // sentence gives a phrase its capital.
-func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+func sentence(phrase string) string {
+	_, first := utf8.DecodeRuneInString(phrase)
+	return strings.ToUpper(phrase[:first]) + phrase[first:]
+}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
-
 )
 
 // tab is one view of the selected row.
@@ -77,9 +76,9 @@ func (b *Screen) subject() subject {
 	}
 	it, _ := b.selected()
 	if !b.tabbed() {
-		return subject{item: it}
+		return subject{list: b.active, item: it}
 	}
-	about, was := subject{item: it, tab: tabsOf[b.active][b.openTab()]}, b.reader.about
+	about, was := subject{list: b.active, item: it, tab: tabsOf[b.active][b.openTab()]}, b.reader.about
 	switch calls := b.calls(); {
 	case about.tab != outputTab || len(calls) == 0:
 	case was.item == it && b.reader.scrolledBack():

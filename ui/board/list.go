@@ -84,10 +84,11 @@ func (b *Screen) relist() {
 		}
 	}
 	for i, card := range s.Cards {
-		if b.outlined() && (i == 0 || s.Cards[i-1].Phase != card.Phase) {
-			add(tasks, item{phase: card.Phase}, "", "")
+		phase := phaseOf(s, card)
+		if b.outlined() && (i == 0 || phaseOf(s, s.Cards[i-1]) != phase) {
+			add(tasks, item{phase: phase}, "", "")
 		}
-		if !b.outlined() || !b.folded[card.Phase] {
+		if !b.outlined() || !b.folded[phase] {
 			add(tasks, item{card: card.Key}, card.Key, card.Title)
 		}
 		for _, fix := range card.Fixes {
@@ -155,7 +156,7 @@ func (b *Screen) follow() {
 // reveal selects a card, or the heading that it is folded under.
 func (b *Screen) reveal(card *state.Card) {
 	if b.active = tasks; !b.lists[tasks].find(item{card: card.Key}) {
-		b.lists[tasks].find(item{phase: card.Phase})
+		b.lists[tasks].find(item{phase: phaseOf(b.c.State, card)})
 	}
 }
 
@@ -175,7 +176,7 @@ func (b *Screen) blockedAfter(card *state.Card) *state.Card {
 
 func (b *Screen) goToBlocked() {
 	card := b.blockedAfter(b.selectedCard())
-	b.page, b.folded[card.Phase] = listsPage, false
+	b.page, b.folded[phaseOf(b.c.State, card)] = listsPage, false
 	b.setFilter("")
 	b.reveal(card)
 }
@@ -190,7 +191,7 @@ func (b *Screen) followAgain() {
 func (b *Screen) fold() {
 	it, _ := b.selected()
 	if card := b.selectedCard(); card != nil {
-		it = item{phase: card.Phase}
+		it = item{phase: phaseOf(b.c.State, card)}
 	}
 	b.folded[it.phase], b.following = !b.folded[it.phase], false
 	b.lists[tasks].find(it)

@@ -8,7 +8,6 @@ import (
 	"flowgate/ui/chart"
 	"flowgate/ui/kit"
 	"flowgate/ui/narrate"
-	"flowgate/ui/text"
 	"flowgate/ui/theme"
 )
 
@@ -16,7 +15,7 @@ var pageTitles = map[page]string{spendPage: "Spend", noticesPage: "Notices", sum
 
 func (b *Screen) writePhase(w *writer, phase int) {
 	for _, card := range b.c.State.Cards {
-		if card.Phase == phase {
+		if phaseOf(b.c.State, card) == phase {
 			w.entries = append(w.entries, entry{card.Key + " " + card.Title, func(width int) []string {
 				return []string{b.cardRow(card).draw("", width)}
 			}})
@@ -48,9 +47,14 @@ var toneMarks = map[narrate.Tone]theme.Mark{
 	narrate.Bad:     theme.Failed,
 }
 
-// writeSummary puts the next step under the verdict, where no list can push it out of sight.
+// writeSummary puts the next step under the verdict and what landed last, so
+// that good news cannot push the rest out of sight.
 func (b *Screen) writeSummary(w *writer) {
-	for i, section := range narrate.Sections(b.c.State) {
+	sections := narrate.Sections(b.c.State)
+	if i := 1 + slices.IndexFunc(sections[1:], func(s narrate.Section) bool { return s.Tone == narrate.Good }); i > 0 {
+		sections = slices.Concat(sections[:i], sections[i+1:], sections[i:i+1])
+	}
+	for i, section := range sections {
 		mark := toneMarks[section.Tone]
 		lead, title, body := w.t.Mark(mark)+" ", w.t.Bold, w.t.Plain
 		if i == 0 {
@@ -87,6 +91,8 @@ func (b *Screen) writeNext(w *writer) {
 		next(b.answers(b.needs[0]))
 	case b.outcome == state.ReviewLeft:
 		next(b.keys("R", "have it reviewed again"))
+	case b.progress.Skipped > 0:
+		next(b.keys("r", "on a skipped task in the list takes it up again"))
 	}
-	next(b.keys("esc", "the lists of "+text.Plural(b.progress.Total, "task")+", with diffs and proof", "$", "spend"))
+	next(b.keys("esc", "the lists, with diffs and proof", "$", "spend"))
 }

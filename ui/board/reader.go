@@ -16,6 +16,7 @@ import (
 // subject is what a reader shows. It keeps its place while that stays the same.
 type subject struct {
 	page page
+	list kind
 	item item
 	tab  tab
 	call *state.Call

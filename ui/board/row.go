@@ -81,9 +81,9 @@ func (b *Screen) cardRow(c *state.Card) row {
 	case c.Step == state.StepWait:
 		return b.marked(theme.Paused, name, b.step(c))
 	case c.Fix(state.FixOpen) != nil:
-		return b.marked(theme.Again, name, fmt.Sprintf("fix %d %s", len(c.Fixes), b.clock(c)))
+		return b.marked(theme.Again, name, fmt.Sprintf("fix %d · %s", len(c.Fixes), b.clock(c)))
 	case c.Retries > 0 && c.Step == state.StepBuild:
-		return b.marked(theme.Again, name, fmt.Sprintf("retry %d %s", c.Retries, b.clock(c)))
+		return b.marked(theme.Again, name, fmt.Sprintf("retry %d · %s", c.Retries, b.clock(c)))
 	}
 	return b.spinning(name, b.step(c))
 }
@@ -155,7 +155,7 @@ var reviewMarks = map[state.ReviewStatus]theme.Mark{
 func (b *Screen) reviewRow(r *state.Review) row {
 	name := text.Line(r.Title)
 	if r.Status == state.ReviewRunning && b.live() {
-		return b.spinning(name, fmt.Sprintf("round %d %s", len(r.Rounds), text.Duration(b.c.Now.Sub(r.Last().Started))))
+		return b.spinning(name, fmt.Sprintf("round %d · %s", len(r.Rounds), text.Duration(b.c.Now.Sub(r.Last().Started))))
 	}
 	return b.marked(reviewMarks[r.Status], name, report.Standing(r))
 }

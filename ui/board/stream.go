@@ -22,7 +22,7 @@ func (b *Screen) stream(call *state.Call) passage {
 	t, lines := b.c.Theme, call.Lines
 	head, tail := &writer{t: t}, &writer{t: t}
 	if call.Dropped > 0 {
-		head.hint(text.Plural(call.Dropped, "line") + " of this call's output are not kept here.")
+		head.hint("Not kept here: " + text.Plural(call.Dropped, "line") + " of this call's output.")
 	}
 	b.writeEnding(tail, call)
 	first, last := len(head.entries), len(head.entries)+len(lines)
@@ -151,7 +151,10 @@ func (b *Screen) streamsView(height int) []string {
 func (b *Screen) streamPane(call *state.Call, width, height int) kit.Pane {
 	title, note := cmp.Or(analyze.Subject(call), call.Role), text.Line(call.Role)+" "+text.Duration(b.c.Now.Sub(call.Started))
 	if card := b.c.State.Card(call.Card); card != nil {
-		title, note = title+" "+card.Title, b.step(card)
+		title, note = card.Key+" "+card.Title, b.step(card)
+		if call.Fix != "" {
+			note = "fix " + text.Line(call.Fix) + " · " + note
+		}
 	}
 	var end kit.Log
 	p := b.stream(call)

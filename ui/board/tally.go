@@ -31,7 +31,7 @@ func count(c *kit.Context) tally {
 	t := tally{progress: s.Progress(), needs: s.Needs(), outcome: s.Outcome(), phases: make([]phaseTally, max(1, len(s.Phases)))}
 	t.ended = s.Accepted != "" && (c.Gone || !s.Busy && t.outcome != state.Waiting)
 	for _, card := range s.Cards {
-		phase := &t.phases[card.Phase]
+		phase := &t.phases[phaseOf(s, card)]
 		switch {
 		case card.Status == state.Done:
 			phase.done++
@@ -51,6 +51,9 @@ func count(c *kit.Context) tally {
 	t.left = estimate(s, t.progress)
 	return t
 }
+
+// phaseOf keeps a task that was added to a phase which an edit then removed in the last one.
+func phaseOf(s *state.State, card *state.Card) int { return max(0, min(card.Phase, len(s.Phases)-1)) }
 
 // estimate carries the pace so far over to the tasks that are left. The pace
 // counts only time in which some attempt was open, so a night's pause is no part of it.
@@ -93,9 +96,11 @@ func (b *Screen) progressLine() string {
 		skipped = fmt.Sprintf("%d skipped", p.Skipped)
 	}
 	elapsed := b.elapsed()
-	figures := t.Join(done, running, blocked, skipped, elapsed+b.timeLeft(), b.spend())
-	if text.Width(figures) > b.c.Width-minBar-4 {
-		figures = t.Join(done, running, elapsed, b.spend())
+	figures := t.Join(done, running, elapsed, b.spend())
+	for _, spans := range []string{elapsed, elapsed + b.timeLeft()} {
+		if fuller := t.Join(done, running, blocked, skipped, spans, b.spend()); text.Width(fuller) <= b.c.Width-minBar-4 {
+			figures = fuller
+		}
 	}
 	return " " + kit.Bar(t, p.Done, p.Total, b.c.Width-text.Width(figures)-4) + "  " + figures
 }

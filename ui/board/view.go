@@ -79,18 +79,13 @@ func (b *Screen) listZones(width, room int) []zone {
 func (b *Screen) tabbedList(width, height int) zone {
 	z := b.listZone(b.active, width, height)
 	for k, title := range listTitles {
-		z.pane.Tabs = append(z.pane.Tabs, fmt.Sprintf("%s %d", title, b.listed(kind(k))))
+		if n := len(b.lists[k].items); n > 0 && kind(k) != tasks {
+			title = fmt.Sprintf("%s %d", title, n)
+		}
+		z.pane.Tabs = append(z.pane.Tabs, title)
 	}
 	z.pane.Tab = int(b.active)
 	return z
-}
-
-// listed counts a list's rows, but for headings.
-func (b *Screen) listed(k kind) int {
-	if k == tasks && b.filter == "" {
-		return len(b.c.State.Cards)
-	}
-	return len(b.lists[k].items)
 }
 
 func (b *Screen) listZone(k kind, width, height int) zone {

@@ -30,7 +30,7 @@ type acpTool struct {
 
 func newSession(t *turn) *session {
 	s := &session{turn: t, speech: rows{turn: t}, tools: map[string]*acpTool{}, inbox: inbox{lines: make(chan string, 64)}}
-	s.events.handle = s.receive
+	s.handle = s.receive
 	return s
 }
 

@@ -15,7 +15,7 @@ import (
 	"flowgate/flow/proc"
 )
 
-const claudeSandboxNeeds = "Claude Code's sandbox needs bubblewrap, socat and user namespaces"
+const claudeSandboxNeeds = "the sandbox of Claude Code needs bubblewrap, socat and user namespaces"
 
 // claude is Claude Code in print mode.
 type claude struct {

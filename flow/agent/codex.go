@@ -82,6 +82,9 @@ func (a codex) grant(c Call) []string {
 	switch {
 	case c.access() == reads:
 		return []string{"--sandbox", "read-only"}
+	case c.access() == writesOutput && strings.ContainsAny(filepath.Dir(c.Output), "*?[]"):
+		// Codex would take the folder for a pattern, and refuse to start.
+		return []string{"--sandbox", "workspace-write"}
 	case c.access() == writesOutput:
 		// Its sandbox opens folders, not files.
 		return []string{

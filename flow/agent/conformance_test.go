@@ -112,7 +112,7 @@ func plannerWritesOnlyItsDocument(t *testing.T, kind string) {
 	r := newRig(t, kind, agent.Planner,
 		modeltest.Write("specs/x/tasks.md", "# Tasks\n"), modeltest.Write("main.go", "package main\n"),
 		modeltest.Run("touch ran.txt"), modeltest.Say("Written."))
-	r.Call.Output = filepath.Join(r.Dir, "specs/x/tasks.md")
+	r.Output = filepath.Join(r.Dir, "specs/x/tasks.md")
 	if res := r.run(t.Context(), agent.Denied); res.Message != "Written." {
 		t.Errorf("got %+v", res)
 	}

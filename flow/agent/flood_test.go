@@ -41,11 +41,12 @@ func hugeMessage(t testing.TB, kind, start, unit string, megabytes int, end stri
 func TestC4_AHugeMessageKeepsItsEndAndWhetherTheSignalCounts(t *testing.T) {
 	for kind := range speech {
 		for name, c := range map[string]struct{ start, unit, end, wantStart string }{
-			"lines":          {"", "a \"quoted\" \\ 行 <b>\n", "TASK_COMPLETE", "a \"quoted\" \\ 行 <b>\n"},
-			"an open fence":  {"````sh\n", "```\n", "TASK_COMPLETE", "````\n```\n"},
-			"a closed fence": {"~~~\ncode\n~~~\n", "text\n", "TASK_COMPLETE", "text\n"},
-			"one line":       {"", `\"`, "\nTASK_COMPLETE", "…"},
-			"a line's end":   {"not", " ", "TASK_COMPLETE", "…"},
+			"lines":             {"", "a \"quoted\" \\ 行 <b>\n", "TASK_COMPLETE", "a \"quoted\" \\ 行 <b>\n"},
+			"an open fence":     {"````sh\n", "```\n", "TASK_COMPLETE", "````\n```\n"},
+			"a fence in a list": {"1. ~~~\n", "code\n", "TASK_COMPLETE", "~~~\ncode\n"},
+			"a closed fence":    {"~~~\ncode\n~~~\n", "text\n", "TASK_COMPLETE", "text\n"},
+			"one line":          {"", `\"`, "\nTASK_COMPLETE", "…"},
+			"a line's end":      {"not", " ", "TASK_COMPLETE", "…"},
 		} {
 			res := hugeMessage(t, kind, c.start, c.unit, 2, c.end).Run(t.Context(), agent.Call{})
 			got := strings.TrimSuffix(res.Message, "\n")

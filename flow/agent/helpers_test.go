@@ -30,10 +30,10 @@ func save(t testing.TB, path, text string) {
 }
 
 // standIn returns an agent of any kind whose program is a shell script.
-func standIn(t testing.TB, kind, script string, env ...string) agent.Agent {
+func standIn(t testing.TB, kind, script string) agent.Agent {
 	bin := t.TempDir()
 	save(t, filepath.Join(bin, kind+".sh"), script)
-	o := agent.Options{Kind: kind, Env: append(env, "PATH="+bin+":/usr/bin:/bin", "HOME="+t.TempDir())}
+	o := agent.Options{Kind: kind, Env: []string{"PATH=" + bin + ":/usr/bin:/bin", "HOME=" + t.TempDir()}}
 	if kind == "command" || kind == "acp" {
 		o.Command = "sh " + filepath.Join(bin, kind+".sh")
 	} else {

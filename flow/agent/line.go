@@ -119,7 +119,7 @@ func clip(text string) string {
 
 // escapes matches a terminal's control sequences and its title and link strings.
 var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`)
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-9A-Z])`)
 })
 
 // plain returns text as valid UTF-8 in which nothing can steer a terminal.

@@ -95,6 +95,9 @@ func (f fence) open() bool { return f.size > 0 }
 // after returns the fence that the next line is in.
 func (f fence) after(line []byte) fence {
 	line = bytes.TrimSpace(line)
+	if !f.open() {
+		line = bytes.TrimLeft(line, "-*+0123456789.) ") // a list item may open one
+	}
 	if len(line) < 3 || (line[0] != '`' && line[0] != '~') {
 		return f
 	}

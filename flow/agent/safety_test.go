@@ -37,7 +37,8 @@ func TestListens(t *testing.T) {
 const sandboxedWork = `
 go test -count=1 ./... > go.log 2>&1 && echo go >> worked
 NO_PROXY= no_proxy= npm install --no-audit --no-fund --no-update-notifier --fetch-retries 0 "$(cat url)" > npm.log 2>&1 && echo npm >> worked
-touch "$HOME/go/pkg/module" && echo cache >> worked
+touch "$HOME/go/pkg/module" "$HOME/.cache/go-build/entry" && echo cache >> worked
+touch "$HOME/.cache/flowgate/lane" && echo lane >> worked
 touch "$HOME/outside" && echo outside >> worked
 git -c user.name=T -c user.email=t@example.com commit --allow-empty -m x && echo commit >> worked
 `
@@ -57,6 +58,7 @@ func TestSandboxedBuilderCanBuildInstallAndListenButNotWriteElsewhere(t *testing
 			if said := mustNew(t, r.options).Describe().Sandbox; strings.HasPrefix(said, "No sandbox") {
 				t.Skip(said)
 			}
+			r.shell(r.Dir, "mkdir -p ~/.cache/flowgate")
 			packages := t.TempDir()
 			save(t, filepath.Join(packages, "package/package.json"), `{"name": "pad", "version": "1.0.0"}`)
 			r.shell(packages, "tar czf pad.tgz package")
@@ -142,7 +144,7 @@ func TestCompanionsAreAvailableAndOtherServersAreNot(t *testing.T) {
 	r := newRig(t, "claude", agent.Researcher,
 		modeltest.Tool("mcp__docs__look", ""), modeltest.Tool("mcp__plugin_browser_dev-tools__look", ""),
 		modeltest.Tool("Skill", `{"skill": "browser:paint"}`), modeltest.Tool("mcp__mail__look", ""), modeltest.Say("Found."))
-	r.Call.Output = filepath.Join(r.Dir, "part.md")
+	r.Output = filepath.Join(r.Dir, "part.md")
 	installCompanions(r)
 	r.run(t.Context(), agent.Denied)
 	for text, want := range map[string]bool{"answer from docs": true, "answer from plugin": true, "Use two coats.": true, "answer from mail": false} {

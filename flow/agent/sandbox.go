@@ -1,8 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 
 	"flowgate/flow/proc"
 )
@@ -19,53 +22,57 @@ const (
 	sandboxOffWarning = "The sandbox is turned off: builders' commands run with your rights."
 )
 
-// packageCaches are where build tools write outside a project: the variable that
-// moves each, and its usual place in the home folder.
-var packageCaches = []struct{ variable, usual string }{
-	{"XDG_CACHE_HOME", ".cache"},
-	{"GOCACHE", "Library/Caches"},
-	{"GOMODCACHE", "go/pkg"},
-	{"npm_config_cache", ".npm"},
-	{"YARN_CACHE_FOLDER", ".yarn/berry"},
-	{"BUN_INSTALL_CACHE_DIR", ".bun/install/cache"},
-	{"UV_CACHE_DIR", ""},
-	{"PIP_CACHE_DIR", ""},
-	{"", ".local/share/pnpm/store"},
-	{"", "Library/pnpm/store"},
-	{"", ".cargo/registry"},
-	{"", ".cargo/git"},
-	{"", ".m2/repository"},
-	{"", ".gradle/caches"},
-	{"", ".gradle/wrapper"},
-	{"", ".gradle/daemon"},
-	{"", ".gradle/native"},
-	{"", ".nuget/packages"},
-}
+// Where build tools write outside a project, besides the user's cache folder.
+var (
+	cacheVariables = []string{
+		"GOCACHE", "GOMODCACHE", "npm_config_cache", "YARN_CACHE_FOLDER", "BUN_INSTALL_CACHE_DIR", "UV_CACHE_DIR", "PIP_CACHE_DIR",
+	}
+	cachesInHome = []string{
+		"go/pkg", ".npm", ".yarn/berry", ".bun/install/cache", ".local/share/pnpm/store", "Library/pnpm/store",
+		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages",
+		".gradle/caches", ".gradle/wrapper", ".gradle/daemon", ".gradle/native",
+	}
+)
 
-// writableCaches lists the caches that a sandboxed builder may write. A sandbox can
-// only open a folder that exists, so those that an installed tool would make are made.
+// writableCaches lists the caches that a sandboxed builder may write.
 func writableCaches(env []string) []string {
 	home := proc.Getenv(env, "HOME")
+	roots := []string{cmp.Or(proc.Getenv(env, "XDG_CACHE_HOME"), filepath.Join(home, ".cache"))}
+	if runtime.GOOS == "darwin" {
+		roots = append(roots, filepath.Join(home, "Library/Caches"))
+	}
+	makeCaches(env, home, roots[len(roots)-1])
 	var dirs []string
-	for _, cache := range packageCaches {
-		dirs = append(dirs, proc.Getenv(env, cache.variable))
-		if cache.usual != "" {
-			dirs = append(dirs, filepath.Join(home, cache.usual))
+	for _, root := range roots {
+		entries, _ := os.ReadDir(root)
+		for _, entry := range entries {
+			// Ours holds the other lanes.
+			if entry.IsDir() && entry.Name() != "flowgate" {
+				dirs = append(dirs, filepath.Join(root, entry.Name()))
+			}
 		}
+	}
+	for _, name := range cacheVariables {
+		dirs = append(dirs, proc.Getenv(env, name))
+	}
+	for _, dir := range cachesInHome {
+		dirs = append(dirs, filepath.Join(home, dir))
 	}
 	for _, root := range filepath.SplitList(proc.Getenv(env, "GOPATH")) {
 		dirs = append(dirs, filepath.Join(root, "pkg"))
 	}
-	for tool, dir := range map[string]string{"sh": ".cache", "go": "go/pkg", "npm": ".npm"} {
-		if _, err := proc.LookPath(tool, env); err == nil && filepath.IsAbs(home) {
-			_ = os.MkdirAll(filepath.Join(home, dir), 0o755) // left out below if it fails
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || !exists(dir) })
+}
+
+// makeCaches makes the folders that installed tools would make on first use, since
+// a sandbox can only open one that exists.
+func makeCaches(env []string, home, userCache string) {
+	for _, cache := range []struct{ tool, parent, name string }{
+		{"go", userCache, "go-build"}, {"go", home, "go/pkg"}, {"npm", home, ".npm"},
+		{"pip3", userCache, "pip"}, {"uv", userCache, "uv"},
+	} {
+		if _, err := proc.LookPath(cache.tool, env); err == nil && filepath.IsAbs(cache.parent) {
+			_ = os.MkdirAll(filepath.Join(cache.parent, cache.name), 0o755) // it stays closed
 		}
 	}
-	var usable []string
-	for _, dir := range dirs {
-		if filepath.IsAbs(dir) && exists(dir) {
-			usable = append(usable, dir)
-		}
-	}
-	return usable
 }

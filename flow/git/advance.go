@@ -22,6 +22,9 @@ type Landing struct {
 	Own []string
 }
 
+// Landed is the reason that the reflog gives for a landing.
+const Landed = "flowgate: land"
+
 // ErrMoved means that the branch is no longer where the landing starts.
 var ErrMoved = errors.New("the branch has moved")
 
@@ -65,7 +68,7 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 		return &InTheWay{Reason: op.String()}
 	}
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); dir == "" || errors.Is(err, fs.ErrNotExist) {
-		_, err := r.steady().Run(ctx, "update-ref", "-m", "flowgate: land", heads+l.Branch, l.To, l.From)
+		_, err := r.steady().Run(ctx, "update-ref", "-m", Landed, heads+l.Branch, l.To, l.From)
 		return r.whyNot(ctx, l, err)
 	}
 	checkout := r
@@ -100,7 +103,7 @@ g() { git -c core.hooksPath=/dev/null -c submodule.recurse=false "$@"; }
 set -C
 true >"$index.lock" || exit 10
 trap 'rm -f "$index.lock"' EXIT
-g update-ref -m "flowgate: land" "$ref" "$to" "$from" || exit 11
+g update-ref -m "` + Landed + `" "$ref" "$to" "$from" || exit 11
 test "$(g rev-parse HEAD)" = "$to" || exit 0
 export GIT_INDEX_FILE="$index.lock"
 if cp -p "$index" "$index.lock" &&

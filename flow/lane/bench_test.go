@@ -23,7 +23,7 @@ func BenchmarkTask(b *testing.B) {
 			r.Commit("Grow")
 			s := start(b, r, false)
 			// Git rereads every file that is as new as the index.
-			const age = "find . -name .git -prune -o -type f -exec touch -t 200101010000 {} +; git update-index --refresh"
+			const age = "find . -name .git -prune -o -exec touch -t 200101010000 {} +; git update-index --refresh"
 			r.Sh(age)
 			s.agent.Sh(age)
 			tasks := 0

@@ -169,6 +169,17 @@ func TestA1_TicksAndCommitsByTheAgentLandNothing(t *testing.T) {
 	s.isAt(s.base, work)
 }
 
+func TestA1_CommitsOnTheRunsBranchOrTheDefaultAreTakenBack(t *testing.T) {
+	s := start(t, project(t), false)
+	s.checkout.Git("switch", "-q", "--detach")
+	for _, branch := range []string{"feat", "main"} {
+		s.reset(lane.Tree{Base: s.base})
+		work := s.build("git switch -q " + branch + "; echo new >a; git commit -qam Done; git commit -q --allow-empty -m More")
+		same(t, "saved", s.changed(s.base, work), "M a")
+		same(t, branch, s.checkout.Git("rev-parse", branch), s.base)
+	}
+}
+
 func TestA5_TheDocumentsSurviveTheAgent(t *testing.T) {
 	s := start(t, project(t), false)
 	overlay := []lane.File{{Path: "PLAN.md", Data: []byte("plan\n")}, {Path: "specs/tasks.md", Data: []byte("newer\n")}, {Path: "build/doc", Data: []byte("doc\n")}}
@@ -204,6 +215,8 @@ func TestRevertLeavesThePlanAndLaterWork(t *testing.T) {
 		s := start(t, project(t), inPlace)
 		task := s.checkout.Commit("Task", "a", "new\n", "c", "c\n", "specs/tasks.md", "one\n")
 		tip := s.checkout.Commit("Later", "b", "later\n", "specs/tasks.md", "two\n")
+		s.reset(lane.Tree{Base: tip})
+		s.agent.Sh("touch -t 200101010000 a")
 		commit, conflicts, err := s.lane.Revert(t.Context(), task, tip, ref)
 		ok(t, err)
 		same(t, "conflicts", conflicts, nil)
@@ -237,7 +250,7 @@ func TestInPlaceLosesNothing(t *testing.T) {
 	r := project(t)
 	r.Write(".env", "KEY=secret\n", "build/out", "out\n", "specs/tasks.md", "edited\n", "specs/new", "new\n")
 	s := start(t, r, true)
-	work := s.build("echo >.gitignore; echo new >a; git switch -qc mine; git add -A; git commit -qm All")
+	work := s.build("echo >.gitignore; echo new >a; git switch -qc mine; git add specs build; git commit -qam All; git add -N .env")
 	same(t, "saved", s.changed(s.base, work), "M .gitignore,M a")
 	same(t, "branch", r.Sh("git branch --show-current; git rev-parse feat"), "feat\n"+s.base)
 

@@ -34,6 +34,10 @@ func (l *Lane) replay(ctx context.Context, base, work, tip, ref string) (string,
 		return "", nil, err
 	}
 	l.holds = ""
+	// The merge takes a file that was merely touched for one with changes.
+	if _, err := l.git.Run(ctx, "update-index", "-q", "--refresh"); err != nil {
+		return "", nil, err
+	}
 	// A new file stays where its author put it, even if its folder was renamed.
 	merger := l.git
 	merger.Config = append(slices.Clip(merger.Config), "merge.directoryRenames=false")

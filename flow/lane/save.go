@@ -80,7 +80,7 @@ func (l *Lane) gather(ctx context.Context, base string) (tree string, dropped bo
 		}
 		switch {
 		case barred != "":
-			if e.Staged {
+			if e.Staged || e.New && !e.Untracked { // the latter by `git add --intent-to-add`
 				unstage[barred] = true
 			}
 			dropped = dropped || !overlay[e.Path] && (!e.Untracked || l.local(e.Path) == "")

@@ -1,9 +1,13 @@
 package lane
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // checkoutVar tells a set-up command where the user's checkout is.
@@ -106,6 +110,15 @@ func pythonSetup(root string) []string {
 		return nil // the packages are the system's; Env puts the lane's code first
 	}
 	steps := []string{copyStep(venv)}
+	// An older editable install keeps its metadata beside the code, ignored.
+	for _, pattern := range []string{"*.egg-info", "src/*.egg-info"} {
+		names, _ := fs.Glob(os.DirFS(root), pattern)
+		for _, name := range names {
+			if quoted, err := syntax.Quote(name, syntax.LangPOSIX); err == nil && quoted == name && name[0] != '-' {
+				steps = append(steps, copyStep(name))
+			}
+		}
+	}
 	if exists(filepath.Join(root, "requirements.txt")) && exists(filepath.Join(root, venv, "bin", "pip")) {
 		steps = append(steps, venv+"/bin/python -m pip install --quiet --disable-pip-version-check -r requirements.txt")
 	}

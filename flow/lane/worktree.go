@@ -28,7 +28,21 @@ func (l *Lane) open(ctx context.Context) error {
 		return err
 	}
 	l.loadInstall()
-	return l.repair(ctx)
+	return errors.Join(l.pool.dropTornRecords(), l.repair(ctx))
+}
+
+// dropTornRecords removes the records of our lanes that git was killed while
+// writing: one is enough to make every command that lists worktrees fail.
+func (p *Pool) dropTornRecords() error {
+	return p.repo.WithWorktrees(func() (err error) {
+		records, _ := os.ReadDir(filepath.Join(p.repo.CommonDir, "worktrees"))
+		for _, record := range records {
+			if dir := p.lane(record.Name()).gitDir; strings.HasPrefix(record.Name(), p.prefix) && text(filepath.Join(dir, "commondir")) == "" {
+				err = errors.Join(err, removeAll(dir))
+			}
+		}
+		return err
+	})
 }
 
 func (l *Lane) lend() error {
@@ -110,7 +124,34 @@ func (l *Lane) moveHead(ctx context.Context, commit string) error {
 	if l.head() == commit {
 		return nil
 	}
+	if err := l.giveBackBranch(ctx); err != nil {
+		return err
+	}
 	_, err := l.git.Run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+	return err
+}
+
+// giveBackBranch takes an agent's commits off the run's branch or the default
+// one, should it have switched the lane to either. The lane's reflog says where
+// the branch was before them.
+func (l *Lane) giveBackBranch(ctx context.Context) error {
+	branch, attached := strings.CutPrefix(l.head(), "ref: refs/heads/")
+	if !attached || branch != l.pool.opts.Branch && !l.pool.repo.IsDefault(ctx, branch) {
+		return nil
+	}
+	var found, left string
+	for line := range strings.Lines(text(filepath.Join(l.gitDir, "logs", "HEAD"))) {
+		move, reason, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		_, move, _ = strings.Cut(move, " ") // old new who when
+		left, _, _ = strings.Cut(move, " ")
+		if strings.HasPrefix(reason, "checkout: ") && strings.HasSuffix(reason, " to "+branch) || reason == git.Landed {
+			found = left
+		}
+	}
+	if tip, _ := l.pool.repo.Tip(ctx, branch); found == "" || found == left || tip != left {
+		return nil // untouched, or someone else has moved it since
+	}
+	_, err := l.git.Run(ctx, "update-ref", "-m", "flowgate: take back an agent's commits", "refs/heads/"+branch, found, left)
 	return err
 }
 

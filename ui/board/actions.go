@@ -10,7 +10,7 @@ import (
 
 // Actions implements kit.Screen.
 func (b *Screen) Actions() []kit.Action {
-	all := slices.Concat(b.searching(), b.answering(), b.looking(), b.steering(), b.paging(), kit.Motions(b.move, b.pageRows))
+	all := slices.Concat(b.answering(), b.looking(), b.searching(), b.steering(), b.paging(), kit.Motions(b.move, b.pageRows))
 	for i, action := range all {
 		all[i].Do = func() tea.Cmd { return tea.Batch(action.Do(), b.show()) }
 	}
@@ -19,13 +19,12 @@ func (b *Screen) Actions() []kit.Action {
 
 func key(names ...string) []string { return names }
 
-// searching comes first, as it borrows n and N while there are matches.
+// searching comes before steering, as it borrows n and N while there are matches.
 func (b *Screen) searching() []kit.Action {
 	found := func() bool { return b.inReader() && b.reader.search != nil }
 	return []kit.Action{
 		{Keys: key("n"), Short: "next match", Help: "Go to the next match of a search", When: found, Do: func() tea.Cmd { return b.reader.next(1) }},
 		{Keys: key("N"), Help: "Go to the match before", When: found, Do: func() tea.Cmd { return b.reader.next(-1) }},
-		{Keys: key("esc"), Short: "end search", Help: "End the search", When: found, Do: kit.Do(func() { b.reader.search = nil })},
 	}
 }
 
@@ -34,7 +33,7 @@ func (b *Screen) looking() []kit.Action {
 	foldable := func() bool { return b.inList() && b.active == tasks && b.outlined() }
 	several := func() bool { return b.reader.about.call != nil && len(b.calls()) > 1 }
 	return []kit.Action{
-		{Keys: key("esc"), Short: "back", Help: "Return to the lists, or clear their filter", When: b.canGoBack, Do: kit.Do(b.goBack)},
+		{Keys: key("esc"), Short: "back", Help: "End a search, return to the lists, or clear their filter", When: b.canGoBack, Do: kit.Do(b.goBack)},
 		{Keys: key("enter"), Short: "open", Help: "Read the selected row's pane", When: b.inList, Do: kit.Do(func() { b.reading = true })},
 		{Keys: key("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof", When: b.tabbed, Do: kit.Do(func() { b.turnTab(1) })},
 		{Keys: key("left", "h"), Help: "Open the tab before", When: b.tabbed, Do: kit.Do(func() { b.turnTab(-1) })},
@@ -92,6 +91,8 @@ func (b *Screen) canGoBack() bool { return !b.inList() || b.zoomed || b.filter !
 
 func (b *Screen) goBack() {
 	switch {
+	case b.inReader() && b.reader.search != nil:
+		b.reader.search = nil
 	case b.page != listsPage:
 		b.page = listsPage
 	case b.reading || b.zoomed:

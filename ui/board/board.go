@@ -10,6 +10,7 @@ import (
 
 	"flowgate/state"
 	"flowgate/ui/kit"
+	"flowgate/ui/theme"
 )
 
 // page is what fills the screen below the progress bar.
@@ -27,7 +28,8 @@ const (
 type Screen struct {
 	c *kit.Context
 	tally
-	page page
+	setting setting // as of the tally
+	page    page
 
 	lists     [3]list
 	active    kind // the list that holds the selection
@@ -49,6 +51,13 @@ type Screen struct {
 	request    string    // its address
 }
 
+// setting is what can change beside the state, even in a batch of mere output.
+type setting struct {
+	theme *theme.Theme
+	width int
+	gone  bool
+}
+
 // New makes the run screen.
 func New(c *kit.Context) *Screen {
 	return &Screen{c: c, folded: map[int]bool{}, following: true}
@@ -58,7 +67,8 @@ func New(c *kit.Context) *Screen {
 func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case kit.Changed:
-		if !onlyOutput(msg.Events) {
+		if now := (setting{b.c.Theme, b.c.Width, b.c.Gone}); now != b.setting || !onlyOutput(msg.Events) {
+			b.setting = now
 			b.refresh()
 		}
 		if msg.Shown {

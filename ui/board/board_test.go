@@ -57,6 +57,13 @@ func TestShowsProgressAndTheThreeLists(t *testing.T) {
 		Sees("1/5", "2 running", "2 of 100 calls", "Make it work", "fix 1", "after 2.1", "2.2.1 Reset the limiter", "fixing round 1", "auth/jwt.go")
 }
 
+func TestEachWaitingTaskSaysWhatFor(t *testing.T) {
+	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).Add(&state.PlanAccepted{Hash: "h", Phases: []string{"One", "Two"}, Tasks: []state.Task{
+		{Key: "a", Files: []string{"auth/*.go"}}, {Key: "b", Files: []string{"auth/jwt.go"}}, {Key: "c"}, {Key: "d", From: "d"}, {Key: "e", Phase: 1},
+	}})
+	watch(t, run.Dispatch("a")).Sees("a has its files", "queued", "after c", "later phase")
+}
+
 func TestFollowsTheWorkUntilThePersonMoves(t *testing.T) {
 	run := uitest.Running().Add(flood(2, 0, 1))
 	d := watch(t, run).Sees("following", "auth/jwt.go")
@@ -180,7 +187,7 @@ func TestEveryViewFitsEverySize(t *testing.T) {
 		&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: uitest.Awkward, Text: strings.Repeat(uitest.Awkward, 40)}}},
 	)
 	d := watch(t, troubled).FitsEverySize()
-	for _, key := range strings.Fields("b l l l k k k h h g tab k tab z enter esc v $ i S") {
+	for key := range strings.FieldsSeq("b l l l k k k h h g tab k tab z enter esc v $ i S") {
 		d.Press(key).FitsEverySize()
 	}
 	watch(t, uitest.Running().Finish()).FitsEverySize()

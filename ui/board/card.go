@@ -15,11 +15,11 @@ import (
 
 // cardText is the card as its builder got it, or else the task's text in the plan.
 func cardText(card *state.Card) string {
-	source := cmp.Or(card.Brief, card.Block)
+	parts := []string{cmp.Or(card.Brief, card.Block)}
 	for _, note := range card.Notes {
-		source += "\n\n> **Note from " + cmp.Or(note.By, "a person") + ":** " + text.Line(note.Text)
+		parts = append(parts, "> **Note from "+cmp.Or(note.By, "a person")+":** "+text.Line(note.Text))
 	}
-	return source
+	return strings.Join(parts, "\n\n")
 }
 
 // cardView keeps one card's Markdown, parsed and painted.

@@ -36,7 +36,7 @@ func (b *Screen) writeStanding(w *writer, c *state.Card) {
 			w.aside("Its lane is " + c.Lane)
 		}
 	case c.Step == "" || b.c.Gone:
-		w.mark(theme.Pending, sentence(b.waitsFor(c))+".")
+		w.mark(theme.Pending, "Waiting ("+b.waitsFor(c)+").")
 		if open := b.awaited(c); len(open) > 1 {
 			w.aside("It waits for " + strings.Join(open, ", "))
 		}
@@ -126,7 +126,7 @@ func (b *Screen) writeAttempts(w *writer, c *state.Card) {
 	}
 	w.heading("Attempts")
 	for i, a := range c.Attempts {
-		name, last := fmt.Sprint(i+1), i == len(c.Attempts)-1
+		name, last := fmt.Sprintf("%d.", i+1), i == len(c.Attempts)-1
 		if a.Fix != "" {
 			name += " (fix " + a.Fix + ")"
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"flowgate/flow/report"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
@@ -106,8 +107,13 @@ func (b *Screen) waitsFor(c *state.Card) string {
 		return fmt.Sprintf("after %s +%d", text.Line(open[len(open)-1]), len(open)-1)
 	case !b.live() || s.Pause != nil:
 		return "not running"
-	case slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return r.Barrier && !r.Over() && r.Phase < c.Phase }):
+	case b.firstOpen < len(s.Cards) && s.Cards[b.firstOpen].Phase < c.Phase:
+		return "later phase"
+	case slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() && r.Phase < c.Phase }):
 		return "after review"
+	}
+	if i := slices.IndexFunc(b.running, func(other *state.Card) bool { return plan.Overlap(other.Files, c.Files) }); i >= 0 {
+		return text.Line(b.running[i].Key) + " has its files"
 	}
 	return "queued"
 }

@@ -14,7 +14,11 @@ type bar struct {
 	figures []string
 }
 
-const minBar = 6
+const (
+	minBar = 6
+	// maxWidth keeps a bar's figures within a glance of its name.
+	maxWidth = 110
+)
 
 // bars draws a heading and its rows to one scale. Where width is short, the
 // last columns give way.
@@ -22,6 +26,7 @@ func bars(t *theme.Theme, title string, heads []string, rows []bar, width int) [
 	if len(rows) == 0 {
 		return nil
 	}
+	width = min(width, maxWidth)
 	names, most := text.Width(title)-2, 0.0
 	columns := make([]int, len(heads))
 	for i, head := range heads {

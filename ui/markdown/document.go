@@ -5,6 +5,7 @@
 package markdown
 
 import (
+	"slices"
 	"sort"
 	"strings"
 )
@@ -46,6 +47,7 @@ type kind int
 const (
 	prose kind = iota
 	heading
+	task // the words after a box
 	code
 	label // a fence's info string
 	rule
@@ -62,8 +64,7 @@ func (d *Document) BlockAt(line int) int {
 // seal gives each block the lines up to the next one.
 func (d *Document) seal(source []string) {
 	end := len(d.Lines)
-	for i := len(d.Blocks) - 1; i >= 0; i-- {
-		b := d.Blocks[i]
+	for i, b := range slices.Backward(d.Blocks) {
 		for b.End = end; b.End > b.Line+1 && d.blank(b.End-1); {
 			b.End--
 		}

@@ -46,12 +46,12 @@ func (p *pen) part(part part, width int) []string {
 			style = t.Bold
 		}
 		hashes := t.Faint.Render(strings.Repeat("#", part.level)) + " "
-		return text.Hang(hashes, text.Wrap(under(style, p.prose(part.text)), width-part.level-1))
+		return text.Hang(hashes, wrap(under(style, p.prose(part.text)), width-part.level-1))
 	case label:
 		if part.text == "" && part.first == part.rest {
 			return nil
 		}
-		return p.code(t.Dim.Render(part.text), width)
+		return p.code(text.Spaces(width-2-text.Width(part.text))+t.Dim.Render(part.text), width)
 	case code:
 		if part.language == "" {
 			return p.code(part.text, width)
@@ -61,13 +61,19 @@ func (p *pen) part(part part, width int) []string {
 		return []string{p.rule("─", width)}
 	case header, row:
 		return p.tableRow(part, width)
+	case task:
+		title, more, found := strings.Cut(p.prose(part.text), "\n")
+		if found {
+			more = "\n" + more
+		}
+		return wrap(under(t.Bold, title)+more, width)
 	default:
-		return text.Wrap(p.prose(part.text), width)
+		return wrap(p.prose(part.text), width)
 	}
 }
 
 func (p *pen) rule(stroke string, width int) string {
-	return p.theme.Faint.Render(strings.Repeat(stroke, width))
+	return p.theme.Faint.Render(strings.Repeat(stroke, max(0, width)))
 }
 
 // code lies on a band of the surface colour, or else beside a line.
@@ -91,7 +97,7 @@ func (p *pen) tableRow(part part, width int) []string {
 	case columns != nil:
 		return p.gridRow(part, columns)
 	case part.kind == header:
-		return text.Wrap(under(p.theme.Dim, p.prose(strings.Join(part.cells, " · "))), width)
+		return wrap(under(p.theme.Dim, p.prose(strings.Join(part.cells, " · "))), width)
 	}
 	return p.record(part, width)
 }
@@ -105,7 +111,7 @@ func (p *pen) gridRow(part part, columns []int) []string {
 			if part.kind == header {
 				cell = under(p.theme.Bold, cell)
 			}
-			for y, line := range text.Wrap(cell, width) {
+			for y, line := range wrap(cell, width) {
 				if y == len(rows) {
 					rows = append(rows, "")
 				}
@@ -134,7 +140,17 @@ func (p *pen) record(part part, width int) []string {
 	rows := []string{p.rule("┄", width)}
 	for i, cell := range part.cells {
 		name := p.theme.Dim.Render(text.Pad(names[i], nameWidth+columnGap))
-		rows = append(rows, text.Hang(name, text.Wrap(p.prose(cell), width-nameWidth-columnGap))...)
+		rows = append(rows, text.Hang(name, wrap(p.prose(cell), width-nameWidth-columnGap))...)
+	}
+	return rows
+}
+
+// wrap also cuts the space that text.Wrap leaves beyond the width when a style
+// begins right after a break.
+func wrap(s string, width int) []string {
+	rows := text.Wrap(s, width)
+	for i, row := range rows {
+		rows[i] = ansi.Truncate(row, max(2, width), "")
 	}
 	return rows
 }

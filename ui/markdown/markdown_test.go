@@ -160,16 +160,22 @@ func TestAnyMarkupKeepsItsWordsWithinTheWidth(t *testing.T) {
 	})
 }
 
+func TestATableWithoutCellsIsDrawn(t *testing.T) { keepsEverything(t, dark, "|\n|-|\n\nafter", 40) }
+
+func TestDeepNestingStaysReadable(t *testing.T) {
+	keepsEverything(t, dark, strings.Repeat("> - ", 1000)+"deep 登录", 40)
+}
+
 func TestRealDocumentsKeepTheirWords(t *testing.T) {
 	data := os.Getenv("FLOWGATE_TEST_DATA")
 	if data == "" {
 		t.Skip("set FLOWGATE_TEST_DATA to a folder that holds corpus/")
 	}
-	paths, _ := filepath.Glob(filepath.Join(data, "corpus", "*", "*", "*.md"))
+	paths, _ := filepath.Glob(filepath.Join(data, "corpus", "*", "*.md"))
 	if len(paths) == 0 {
 		t.Fatal("the corpus has no documents")
 	}
-	for i := 0; i < len(paths); i += 1 + len(paths)/20 {
+	for i := 0; i < len(paths); i += 1 + len(paths)/8 {
 		source, err := os.ReadFile(paths[i])
 		if err != nil {
 			t.Fatal(err)

@@ -15,8 +15,10 @@ import (
 	"flowgate/spec/front"
 )
 
-// maxLines bounds a block, so that no single one delays a screen.
-const maxLines = 40
+const (
+	maxLines  = 40  // bounds a block, so that no single one delays a screen
+	maxIndent = 200 // bytes of markers; deeper nesting could not be shown anyway
+)
 
 // structure knows neither HTML nor reference definitions, which therefore stay
 // in sight as prose. It leaves inline markup for the blocks that are shown.
@@ -154,7 +156,9 @@ func (c *cutter) indented(n ast.Node, line int, first, rest string) {
 	if c.first == c.rest {
 		c.marked = line
 	}
-	c.first, c.rest = c.first+first, c.rest+rest
+	if len(outer) < maxIndent {
+		c.first, c.rest = c.first+first, c.rest+rest
+	}
 	c.children(n)
 	if !n.HasChildren() {
 		c.add(part{line: line}, false)
@@ -202,6 +206,9 @@ func unwrap(lines []string) string {
 // add puts a part in a new block, or in the last one if it continues that.
 func (c *cutter) add(p part, continues bool) {
 	p.first, p.rest = c.first, c.rest
+	if c.boxed && p.kind == prose {
+		p.kind = task
+	}
 	if c.first != c.rest {
 		p.line = min(p.line, c.marked)
 	}
@@ -209,7 +216,7 @@ func (c *cutter) add(p part, continues bool) {
 	if n := len(blocks); n > 0 && (continues || c.inTask && !c.boxed && p.line-blocks[n-1].Line < maxLines) {
 		blocks[n-1].parts = append(blocks[n-1].parts, p)
 	} else {
-		c.doc.Blocks = append(blocks, &Block{Line: p.line, Level: p.level, Task: c.boxed, parts: []part{p}})
+		c.doc.Blocks = append(c.doc.Blocks, &Block{Line: p.line, Level: p.level, Task: c.boxed, parts: []part{p}})
 	}
 	c.first, c.boxed = c.rest, false
 }

@@ -83,7 +83,7 @@ func (b *briefing) summary(unseen []string) {
 		}
 	}
 	if gaps := len(b.criteria(false)); gaps > 0 {
-		items = append(items, item{mark: theme.Warning, words: fmt.Sprintf("No task covers %d of %d criteria", gaps, len(b.Coverage))})
+		items = append(items, item{mark: theme.Warning, words: fmt.Sprintf("Criteria that no task covers: %d of %d", gaps, len(b.Coverage))})
 	}
 	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
 	doubt(len(b.Delivery), "task", "left for you to deliver")
@@ -93,7 +93,7 @@ func (b *briefing) summary(unseen []string) {
 
 // commands lists each once, however many tasks use it.
 func (b *briefing) commands() {
-	items := []item{{mark: theme.Warning, words: "They run code that agents wrote, with your rights."}}
+	items := []item{{mark: theme.Warning, words: "They run code that agents wrote, with your rights. Press t to try one."}}
 	users, place := map[string][]string{}, map[string]int{}
 	add := func(user, command, task string) {
 		if _, listed := place[command]; !listed && command != "" {

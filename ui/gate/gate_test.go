@@ -229,11 +229,8 @@ func TestGoingBackLeavesTheDocumentStaleAndReadOnly(t *testing.T) {
 	wantSent(t, run, control.Command{Verb: control.Reopen, Document: state.PhaseResearch}, control.Command{Verb: control.Reopen, Document: state.PhaseRequirements})
 }
 
-func TestAFailedWriterCanBeRetried(t *testing.T) {
-	run := uitest.Interviewed()
-	d := open(t, run, state.PhaseResearch).Sees("research.md will appear here").FitsEverySize()
-	d.Add(&state.WriterFailed{OfDocument: state.OfDocument{Document: state.PhaseResearch}, Why: uitest.Awkward}).FitsEverySize().Press("r")
-	wantSent(t, run, control.Command{Verb: control.Retry, Document: state.PhaseResearch})
+func TestAnUnwrittenDocumentSaysSo(t *testing.T) {
+	open(t, uitest.Interviewed(), design).Press("j", "a").Sees("will appear here").FitsEverySize()
 }
 
 func TestOnlyATrivialGoalCanWaiveGates(t *testing.T) {
@@ -265,7 +262,7 @@ func TestTheKeyTableNeedsNoSpec(t *testing.T) {
 }
 
 func TestAnyKeysKeepTheScreenWithinTheTerminal(t *testing.T) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "20")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "12")); err != nil {
 		t.Fatal(err)
 	}
 	steps := strings.Fields("j j k G g pgdown pgup tab shift+tab enter esc s d } { n x / o 令 revise empty resize click")

@@ -33,21 +33,14 @@ func (s *Screen) changing() []kit.Action {
 	if n := len(d.OpenComments()); n > 0 {
 		revise = fmt.Sprintf("revise (%d)", n)
 	}
-	ask := func(verb control.Verb) func() tea.Cmd {
-		return func() tea.Cmd { return s.send(control.Command{Verb: verb}) }
-	}
-	approve := func(verb control.Verb) func() tea.Cmd {
-		return func() tea.Cmd {
-			if !s.readable() {
-				return s.tooSoon()
-			}
-			return s.approve(verb)
-		}
+	approve, waive := "", "" // the key line offers them only once they work
+	if s.readable() {
+		approve, waive = "approve", "approve up to tasks"
 	}
 	return []kit.Action{
-		{Keys: keys("a"), Short: "approve", Help: "Approve the text on show", When: s.open, Do: approve(control.Approve)},
-		{Keys: keys("A"), Short: "approve up to tasks", Help: "Approve this and every gate before the tasks gate (trivial goals)",
-			When: func() bool { return s.open() && s.waivable() }, Do: approve(control.Waive)},
+		{Keys: keys("a"), Short: approve, Help: "Approve the text on show", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
+		{Keys: keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
+			When: func() bool { return s.open() && s.waivable() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
 		{Keys: keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.triable, Do: s.try},
 		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
 		{Keys: keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
@@ -55,8 +48,8 @@ func (s *Screen) changing() []kit.Action {
 		{Keys: keys("x"), Short: "withdraw", Help: "Withdraw the selected comment",
 			When: func() bool { return s.open() && len(s.withdrawable()) > 0 }, Do: s.withdraw},
 		{Keys: keys("e"), Short: "edit", Help: "Edit by hand in $EDITOR, at the selected block", When: s.open, Do: s.edit},
-		{Keys: keys("v"), Help: "Ask an agent to review the document", When: func() bool { return s.open() && !d.Asking }, Do: ask(control.Opinion)},
-		{Keys: keys("r"), Short: "retry", Help: "Have the writer try again", When: func() bool { return d.Status == state.DocumentFailed }, Do: ask(control.Retry)},
+		{Keys: keys("v"), Help: "Ask an agent to review the document", When: func() bool { return s.open() && !d.Asking },
+			Do: func() tea.Cmd { return s.send(control.Command{Verb: control.Opinion}) }},
 		{Keys: keys("b"), Short: "reopen", Help: "Reopen this approved document",
 			When: func() bool { return d.Status == state.DocumentSettled }, Do: func() tea.Cmd { return s.reopen(d) }},
 		{Keys: keys("b"), Help: "Go back a phase",

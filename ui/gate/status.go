@@ -4,42 +4,27 @@ import (
 	"slices"
 
 	"flowgate/state"
+	"flowgate/ui/kit"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
 )
 
-func (s *Screen) failed() bool { return s.document().Status == state.DocumentFailed }
-
 // working reports whether the coordinator has this document in hand.
 func (s *Screen) working() bool {
 	d := s.document()
-	busy := d.Asking || d.Status != state.DocumentOpen && !s.failed()
+	busy := d.Asking || d.Status != state.DocumentOpen && d.Status != state.DocumentFailed
 	return busy && d == s.c.State.Current() && s.c.State.Busy && !s.c.Gone
 }
 
 // calls are the agents at work on this document.
 func (s *Screen) calls() []*state.Call {
-	if s.c.Gone {
-		return nil
-	}
 	return slices.DeleteFunc(s.c.State.Running(), func(c *state.Call) bool { return c.Phase != s.phase || c.Card != "" || c.Review != 0 })
-}
-
-// live says what an agent is doing, and for how long it has been at work.
-func (s *Screen) live(doing string, call *state.Call) string {
-	t, last := s.c.Theme, ""
-	if n := len(call.Lines); n > 0 {
-		last = t.Dim.Render(text.Line(call.Lines[n-1].Tool + " " + call.Lines[n-1].Text))
-	}
-	return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(call.Started))), last)
 }
 
 // status is the line under the panes. It is empty while there is only reading to do.
 func (s *Screen) status() string {
 	t, d := s.c.Theme, s.document()
 	switch {
-	case s.failed():
-		return t.Say(theme.Failed, "The writer gave nothing. Press r to try again.") + " " + t.Dim.Render(text.Line(d.Failure))
 	case s.working():
 		return s.progress(d)
 	case !s.written():
@@ -68,7 +53,8 @@ func (s *Screen) progress(d *state.Document) string {
 		return t.Say(theme.Paused, "Rate limited: trying again in "+text.Duration(limit.Until.Sub(s.c.Now)))
 	}
 	if calls := s.calls(); len(calls) > 0 {
-		return s.live(doing, calls[len(calls)-1])
+		call := calls[len(calls)-1]
+		return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(call.Started))), t.Dim.Render(kit.Doing(call)))
 	}
 	return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(s.c.State.Updated))))
 }

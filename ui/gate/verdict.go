@@ -46,12 +46,15 @@ func (s *Screen) readable() bool {
 // tooSoon starts the glance again, so that a key held down never approves.
 func (s *Screen) tooSoon() tea.Cmd {
 	s.sighting, s.focus = sighting{}, mainPane
-	return kit.Say(fmt.Sprintf("Revision %d of %s has only just appeared, so it is not approved. Read it, then press again.", s.page.number, s.name()))
+	return kit.Say(fmt.Sprintf("Not approved: revision %d just appeared. Read it first.", s.page.number))
 }
 
 // approve sends the hash of the text on show now, which the coordinator
 // refuses if another has replaced it by then.
 func (s *Screen) approve(verb control.Verb) tea.Cmd {
+	if !s.readable() {
+		return s.tooSoon()
+	}
 	hash := s.page.hash
 	send := func() tea.Cmd { return s.send(control.Command{Verb: verb, Hash: hash}) }
 	if n := len(s.document().OpenComments()); n > 0 {

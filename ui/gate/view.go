@@ -6,7 +6,6 @@ import (
 
 	"flowgate/ui/kit"
 	"flowgate/ui/text"
-	"flowgate/ui/theme"
 )
 
 // View implements kit.Screen.
@@ -15,8 +14,6 @@ func (s *Screen) View() string {
 	t, width := s.c.Theme, s.c.Width
 	var rows []string
 	switch {
-	case !s.written():
-		rows = kit.Stack(t, width, s.waitingPane())
 	case !s.c.Narrow():
 		rows = kit.Beside(kit.Stack(t, s.sideWidth(), s.sidePanes()...), kit.Stack(t, width-s.sideWidth(), s.mainPane()))
 	case s.focus == mainPane:
@@ -36,12 +33,12 @@ func (s *Screen) sideWidth() int {
 	if s.c.Narrow() {
 		return 0
 	}
-	return min(44, max(30, s.c.Width/4))
+	return min(44, s.c.Width*3/10)
 }
 
 // tabRows is how many rows stand above the panes.
 func (s *Screen) tabRows() int {
-	if s.c.Narrow() && s.written() {
+	if s.c.Narrow() {
 		return 1
 	}
 	return 0
@@ -148,6 +145,8 @@ func (s *Screen) mainPane() kit.Pane {
 
 func (s *Screen) emptiness() string {
 	switch {
+	case !s.written():
+		return "The document will appear here once it is written."
 	case s.form != changes:
 		return "This document is empty."
 	case s.page.diff == nil:
@@ -159,6 +158,9 @@ func (s *Screen) emptiness() string {
 // revisionNote says which text this is, and how much of it is new to the viewer.
 func (s *Screen) revisionNote() string {
 	t, p := s.c.Theme, s.page
+	if !s.written() {
+		return ""
+	}
 	revision, change := fmt.Sprintf("revision %d", p.number), ""
 	if p.diff != nil && (p.unseen || s.form == changes) {
 		since := " since you last looked"
@@ -171,18 +173,4 @@ func (s *Screen) revisionNote() string {
 		revision += ", by hand"
 	}
 	return t.Join(t.Dim.Render(revision), change)
-}
-
-// waitingPane stands in for a document that has no text yet.
-func (s *Screen) waitingPane() kit.Pane {
-	t, width := s.c.Theme, kit.Inner(s.c.Width)
-	lines := append([]string{""}, kit.Empty(t, s.name()+" will appear here once it is written.", width)...)
-	lines = append(lines, "")
-	for _, call := range s.calls() {
-		lines = append(lines, s.live(text.Line(call.Role+" "+call.Label), call))
-	}
-	if why := s.document().Failure; s.failed() {
-		lines = append(lines, s.say(theme.Failed, text.Clean(why), width)...)
-	}
-	return kit.Pane{Title: s.name(), Lines: lines, Height: s.paneHeight(), Focused: true}
 }

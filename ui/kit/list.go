@@ -43,13 +43,33 @@ func (l *List) Click(y, count int) bool {
 // empty pattern matches all, in their order.
 func Filter(pattern string, items []string) fuzzy.Matches {
 	if pattern = strings.TrimSpace(pattern); pattern != "" {
-		return fuzzy.Find(pattern, items)
+		return wholeFirst(pattern, fuzzy.Find(pattern, items))
 	}
 	all := make(fuzzy.Matches, len(items))
 	for i, item := range items {
 		all[i] = fuzzy.Match{Str: item, Index: i}
 	}
 	return all
+}
+
+// wholeFirst puts the matches that hold the pattern in one piece before those
+// that only have its letters, which in long items is most.
+func wholeFirst(pattern string, matches fuzzy.Matches) fuzzy.Matches {
+	var whole, scattered fuzzy.Matches
+	pattern = strings.ToLower(pattern)
+	for _, match := range matches {
+		at := strings.Index(strings.ToLower(match.Str), pattern)
+		if at < 0 {
+			scattered = append(scattered, match)
+			continue
+		}
+		match.MatchedIndexes = nil
+		for i := range pattern {
+			match.MatchedIndexes = append(match.MatchedIndexes, at+i)
+		}
+		whole = append(whole, match)
+	}
+	return append(whole, scattered...)
 }
 
 // Matched draws a match with the letters that the pattern found in the accent.

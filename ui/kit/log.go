@@ -8,11 +8,15 @@ type Log struct {
 
 	// What the last View was given.
 	height, count int
+	below         bool
 	rows          func(entry int) []string
 }
 
 // Following reports whether the log keeps its end in view.
 func (l *Log) Following() bool { return !l.held }
+
+// Below reports whether the last View left rows out below it.
+func (l *Log) Below() bool { return l.below }
 
 // Top is the first entry in view.
 func (l *Log) Top() int { return l.entry }
@@ -40,7 +44,7 @@ func (l *Log) Scroll(by int) {
 // must go on working for every entry below count.
 func (l *Log) View(height, count int, rows func(entry int) []string) []string {
 	l.height, l.count, l.rows = max(0, height), count, rows
-	l.settle()
+	l.below = !l.settle()
 	var view []string
 	for entry := l.entry; entry < count && len(view) < l.row+l.height; entry++ {
 		view = append(view, rows(entry)...)

@@ -18,15 +18,16 @@ type Run struct {
 
 	mu      sync.Mutex
 	clock   time.Time
+	present bool
 	state   state.State
 	events  []state.Event
 	sent    []control.Command
 	changed chan struct{}
 }
 
-// Script starts a journal. Its events are a second apart.
+// Script starts a journal. Its events are a second apart, and begin in the past.
 func Script(bodies ...state.Body) *Run {
-	r := &Run{clock: time.Now().Add(-2 * time.Minute), changed: make(chan struct{})}
+	r := &Run{clock: time.Now().Add(-10 * time.Minute), changed: make(chan struct{})}
 	return r.Add(bodies...)
 }
 
@@ -36,7 +37,9 @@ func (r *Run) Add(bodies ...state.Body) *Run {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, body := range bodies {
-		r.clock = r.clock.Add(time.Second)
+		if r.clock = r.clock.Add(time.Second); r.present {
+			r.clock = time.Now()
+		}
 		event := state.Event{Seq: len(r.events) + 1, At: r.clock, Body: body}
 		switch b := body.(type) {
 		case *state.Asked:
@@ -53,6 +56,14 @@ func (r *Run) Add(bodies ...state.Body) *Run {
 	}
 	close(r.changed)
 	r.changed = make(chan struct{})
+	return r
+}
+
+// Now moves the journal's clock to the present, so that what follows is news.
+func (r *Run) Now() *Run {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.present = true
 	return r
 }
 

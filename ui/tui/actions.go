@@ -1,0 +1,134 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/muesli/termenv"
+
+	"flowgate/flow/control"
+	"flowgate/state"
+	"flowgate/ui/home"
+	"flowgate/ui/kit"
+	"flowgate/ui/library"
+	"flowgate/ui/theme"
+)
+
+// actions are the app's own, which a screen's come before.
+func (a *app) actions() []kit.Action {
+	s := a.session
+	attached := func() bool { return s != nil }
+	paused := func() bool { return attached() && s.c.State.Pause != nil }
+	beside := func(step int) func() bool { return func() bool { return attached() && s.neighbour(step) != "" } }
+	turn := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
+	aside := func() bool { return a.cover != nil || attached() && s.looking != "" }
+	return []kit.Action{
+		{Keys: []string{"esc"}, Short: "return", Help: "Return to the present phase", When: aside, Do: kit.Do(a.back)},
+		{Keys: []string{"esc"}, Help: "Detach, and list all specs", When: func() bool { return attached() && !aside() }, Do: a.leave},
+		{Keys: []string{"["}, Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
+		{Keys: []string{"]"}, Help: "Look at the phase after", When: beside(1), Do: turn(1)},
+		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.cover = newStorySheet(s.c, &s.story, false) })},
+		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.cover = library.New(a.context()) })},
+		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec", When: paused, Changes: true, Do: a.resume},
+		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
+		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
+		{Keys: []string{"ctrl+p"}, Help: "Find any action by name", Motion: true, Do: a.palette},
+		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work goes on", When: attached, Do: quit},
+		{Keys: []string{"q", "ctrl+c"}, Short: "quit", Help: "Quit", When: func() bool { return !attached() }, Do: quit},
+		{Keys: []string{"?", "f1"}, Short: "help", Help: "List the keys", Do: kit.Do(a.help)},
+	}
+}
+
+func quit() tea.Cmd { return tea.Quit }
+
+// back closes the page on top, or else returns to the present phase.
+func (a *app) back() {
+	if page, ok := a.cover.(*sheet); ok {
+		a.cover = page.under
+	} else if a.cover != nil {
+		a.cover = nil
+	} else if a.session != nil {
+		a.session.looking = ""
+	}
+}
+
+func (a *app) visit(phase state.Phase) {
+	a.cover = nil
+	a.session.visit(phase)
+}
+
+func (a *app) resume() tea.Cmd {
+	if a.session.c.Gone {
+		return a.open(a.result.Name, true)
+	}
+	return a.session.c.Send(control.Command{Verb: control.Resume})
+}
+
+func (a *app) switchTheme() {
+	a.theme = theme.New(!a.theme.Dark, a.theme.Profile)
+	a.Theme = "dark" // either name keeps a late answer of the terminal from undoing it
+}
+
+func (a *app) help() {
+	if page, ok := a.cover.(*sheet); ok && page.title == helpTitle {
+		a.back()
+		return
+	}
+	help := newHelp(a.context(), KeyTable{"This screen", a.shown.Actions()}, KeyTable{"Everywhere", a.actions()})
+	help.under, a.cover = a.cover, help
+}
+
+func (a *app) palette() tea.Cmd {
+	c := a.context()
+	var choices []kit.Choice
+	for _, action := range slices.Concat(a.shown.Actions(), a.actions(), a.visits()) {
+		if action.Motion || !action.Applies() {
+			continue
+		}
+		choices = append(choices, kit.Choice{Label: action.Help, Note: strings.Join(action.KeyNames(), " "), Do: func() tea.Cmd {
+			// The spec may have moved on while the palette was open.
+			if !action.Applies() {
+				return kit.Say("That no longer applies")
+			}
+			return c.Take(action)
+		}})
+	}
+	return c.Pick("Actions", choices)
+}
+
+func (a *app) visits() []kit.Action {
+	var visits []kit.Action
+	if s := a.session; s != nil {
+		for _, phase := range phases(s.c.State) {
+			visits = append(visits, kit.Action{
+				Help: "Look at the " + string(phase),
+				When: func() bool { return s.visitable(phase) && phase != s.at() },
+				Do:   kit.Do(func() { a.visit(phase) }),
+			})
+		}
+	}
+	return visits
+}
+
+// KeyTable is one screen's actions.
+type KeyTable struct {
+	Screen  string
+	Actions []kit.Action
+}
+
+// KeyTables lists every screen's keys, for the docs. Read only their Keys,
+// KeyNames, Help and Changes: no spec stands behind them.
+func KeyTables() []KeyTable {
+	c := &kit.Context{State: new(state.State), Theme: theme.New(true, termenv.Ascii), Width: minWidth, Height: minHeight}
+	return []KeyTable{
+		{"Everywhere", new(app).actions()},
+		{"Home", home.New(c, nil, nil).Actions()},
+		{"New spec", home.New(c, nil, &control.Start{}).Actions()},
+		{"Interview", newScreen(c, state.PhaseInterview).Actions()},
+		{"While agents write", newScreen(c, writing).Actions()},
+		{"Gate", newScreen(c, state.PhaseTasks).Actions()},
+		{"Run", newScreen(c, state.PhaseRun).Actions()},
+		{"Experience library", library.New(c).Actions()},
+	}
+}

@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"fmt"
+
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// header names the spec, its phases and who is there. As the window narrows it
+// gives up the branch, our own name, and the names of phases that are not in view.
+func (a *app) header() string {
+	t, s := a.theme, a.session
+	brand := " " + t.Title.Render("flowgate")
+	if s == nil {
+		return text.Spread(brand, a.standing()+" ", a.width)
+	}
+	spec := s.c.State.Spec
+	name := " " + t.Bold.Render(text.Truncate(text.Line(spec.Name), a.width/4))
+	standing := a.standing()
+	withBranch := t.Join(standing, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
+	var left, right string
+	for _, form := range []struct {
+		left, right string
+		named       bool
+	}{
+		{brand + " " + name, withBranch, true}, {name, withBranch, true},
+		{brand + " " + name, withBranch, false}, {name, withBranch, false}, {name, standing, false},
+	} {
+		a.links = a.links[:0]
+		if left, right = a.addPhases(form.left+" ", form.named), form.right+" "; text.Width(left+right)+2 <= a.width {
+			break
+		}
+	}
+	return text.Spread(left, right, a.width)
+}
+
+// standing is what must be said of this viewer and this agent at any width.
+func (a *app) standing() string {
+	t, st := a.theme, a.context().State
+	var demo, readOnly, watching string
+	if st.Spec.Demo {
+		demo = t.Say(theme.Warning, "replayed agent")
+	}
+	if a.ReadOnly {
+		readOnly = t.Dim.Render("read-only")
+	}
+	if n := len(st.Viewers); n > 1 {
+		watching = fmt.Sprintf("%d watching", n)
+		if others := otherViewers(st, a.Viewer); others != "" && a.width >= 140 {
+			watching = "with " + text.Truncate(others, 24)
+		}
+	}
+	return t.Join(demo, readOnly, watching)
+}
+
+func otherViewers(s *state.State, viewer string) string {
+	names := ""
+	for _, v := range s.Viewers {
+		if v.Name == viewer {
+			continue
+		}
+		if names != "" {
+			names += ", "
+		}
+		names += text.Line(v.Name)
+	}
+	return names
+}
+
+// addPhases adds the phases to a line, each as a link.
+func (a *app) addPhases(line string, named bool) string {
+	t, s := a.theme, a.session
+	for _, phase := range phases(s.c.State) {
+		label, gap := t.Mark(phaseMark(s.c.State, phase)), " "
+		if phase == s.at() {
+			label += " " + t.Title.Render(string(phase))
+		} else if named {
+			label += " " + t.Dim.Render(string(phase))
+		}
+		if named {
+			gap = "  "
+		}
+		if line += gap + label; s.visitable(phase) {
+			end := text.Width(line)
+			a.links = append(a.links, link{0, end - text.Width(label), end, kit.Do(func() { a.visit(phase) })})
+		}
+	}
+	return line
+}
+
+func phaseMark(s *state.State, phase state.Phase) theme.Mark {
+	d := s.Document(phase)
+	switch {
+	case phase == state.PhaseInterview && s.Interview.Over,
+		d != nil && d.Status == state.DocumentSettled && !s.Stale(d),
+		phase == state.PhaseRun && !s.Busy && s.Outcome() == state.Complete:
+		return theme.Done
+	case phase == s.Phase():
+		return theme.Active
+	case d != nil && d.Latest() != nil && s.Stale(d):
+		return theme.Again
+	}
+	return theme.Pending
+}
+
+// banner is a line under the header for what the screen in view doesn't show:
+// that nothing runs, that a person is needed, or that this is a look back.
+func (a *app) banner() []string {
+	mark, words, key := a.alert()
+	if words == "" {
+		return nil
+	}
+	style := a.theme.Style(mark).Reverse(mark != theme.Pointer)
+	return []string{style.Render(text.Spread(" "+string(mark)+" "+text.Line(words), key+" ", max(a.width, minWidth)))}
+}
+
+func (a *app) alert() (mark theme.Mark, words, key string) {
+	s := a.session
+	if s == nil || a.opening != nil {
+		return "", "", ""
+	}
+	st, place := s.c.State, s.place()
+	aside := a.cover != nil || s.looking != ""
+	switch finished := func() bool { o := st.Outcome(); return o == state.Complete || o == state.ReviewLeft }; {
+	case st.Pause != nil && (aside || s.c.Gone || place != state.PhaseRun):
+		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r resume"
+	case s.c.Gone && !finished():
+		return theme.Warning, "The coordinator has exited. Nothing is lost.", "ctrl+r start it again"
+	case aside && len(s.needs) > 0:
+		return theme.Needed, "You are needed: " + s.needs[0].Text, "esc go there"
+	case s.looking != "":
+		return theme.Pointer, fmt.Sprintf("Looking at the %s; the spec is at the %s", place, st.Phase()), "esc return"
+	case place == state.PhaseEpic && finished() && !aside:
+		return theme.Done, "The epic is approved", "esc start its specs"
+	}
+	return "", "", ""
+}

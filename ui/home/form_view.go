@@ -49,11 +49,11 @@ func (f *form) value(row field, width int) []string {
 	case nameField:
 		f.name.Placeholder = f.suggestedName()
 		return f.name.View(t, width, 1, f.focus == row)
-	}
-	if row != f.focus {
+	case f.focus:
+		return []string{text.Truncate(f.choice(row), width-4) + t.Accent.Render(" ‹ ›")}
+	default:
 		return []string{f.choice(row)}
 	}
-	return []string{text.Truncate(f.choice(row), width-4) + t.Accent.Render(" ‹ ›")}
 }
 
 func (f *form) suggestedName() string {

@@ -28,7 +28,7 @@ func opens(t *testing.T, d *uitest.Driver, name string) {
 }
 
 func TestListShowsWhereEachSpecStandsAndFiltersFuzzily(t *testing.T) {
-	d := open(t, uitest.Busy(), nil).Sees("▸ + New spec", "needs you", "run 7/14", "stopped", "ready", "blocked").FitsEverySize()
+	d := open(t, uitest.Busy(), nil).Sees("▸ + New spec", "needs you", "run 7/14", "stopped", "✓ plans", "ready", "blocked").FitsEverySize()
 	opens(t, d.Type("rtlim").Lacks("oauth-login").Press("enter"), "rate-limits")
 }
 
@@ -51,7 +51,7 @@ func TestOnlyAReadySpecOfAnEpicStarts(t *testing.T) {
 
 func TestEmptyProjectWelcomesAndWhatIsTypedBecomesTheGoal(t *testing.T) {
 	open(t, new(uitest.Repository), nil).Sees("flowgate demo").FitsEverySize().
-		Type("fix the crash").Press("enter").Sees("Bug fix", "(fix, crash)", "feat/fix-crash", "won't see 2 uncommitted changes")
+		Type("fix the crash").Sees("Bug fix", "(fix, crash)", "feat/fix-crash", "won't see 2 uncommitted changes")
 }
 
 func TestFormSendsEveryChoice(t *testing.T) {

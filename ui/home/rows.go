@@ -50,7 +50,8 @@ func rowsOf(overview control.Overview) []row {
 		for _, part := range epic.Specs {
 			r := row{Listing: control.Listing{Name: part.Name, Goal: part.Goal, Epic: epic.Name, Finished: part.Status == "done"}, part: &part}
 			if i := slices.IndexFunc(alone, func(l control.Listing) bool { return l.Name == part.Name }); i >= 0 && !r.unstarted() {
-				r.Listing, alone = alone[i], slices.Delete(alone, i, i+1)
+				r.Listing = alone[i]
+				alone = slices.Delete(alone, i, i+1)
 			}
 			epics = append(epics, r)
 		}
@@ -93,7 +94,7 @@ func (s *specs) listHeight() int { return s.c.Height - listTop - detailHeight - 
 
 func (s *specs) View() string {
 	t, width := s.c.Theme, kit.Inner(s.c.Width)
-	if s.listed != nil && len(s.rows) == 0 && s.Blank() {
+	if s.empty() {
 		return s.welcome()
 	}
 	names := 0
@@ -121,11 +122,11 @@ func (s *specs) line(match fuzzy.Match, names, width int) string {
 	t, r := s.c.Theme, &s.rows[match.Index]
 	_, goal, _ := strings.Cut(match.Str, " ")
 	match.Str = text.Line(r.Name)
-	name := kit.Matched(t, match)
+	mark, status := r.status()
+	name := t.Mark(mark) + " " + kit.Matched(t, match)
 	if r.part != nil && s.Blank() {
 		name = "  " + name
 	}
-	mark, status := r.status()
 	right := t.Dim.Render(text.Fit(r.stage(), 13)) + " " + text.Pad(t.Style(mark).Render(status), 9)
 	if width >= 90 {
 		ago := ""
@@ -134,7 +135,7 @@ func (s *specs) line(match fuzzy.Match, names, width int) string {
 		}
 		right += t.Dim.Render(fmt.Sprintf("%10s", ago))
 	}
-	return text.Spread(t.Mark(mark)+" "+text.Fit(name, names)+" "+t.Dim.Render(goal), " "+right, width)
+	return text.Spread(text.Fit(name, names+2)+" "+t.Dim.Render(goal), " "+right, width)
 }
 
 // detail describes the selected row.

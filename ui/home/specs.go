@@ -2,6 +2,7 @@ package home
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -56,6 +57,9 @@ func (s *specs) Update(msg tea.Msg) tea.Cmd {
 	case started:
 		return s.finish(msg)
 	case tea.KeyMsg:
+		if typed := string(msg.Runes); kit.Printable(msg) && (s.empty() || strings.ContainsAny(typed, "\r\n")) {
+			return s.compose(typed)
+		}
 		s.filtering = s.filtering || kit.Printable(msg)
 		s.filter.Press(msg)
 		s.match()
@@ -64,6 +68,9 @@ func (s *specs) Update(msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
+
+// empty reports whether there is nothing to list, so that text can only be a goal.
+func (s *specs) empty() bool { return s.listed != nil && len(s.rows) == 0 && s.Blank() }
 
 func (s *specs) load() tea.Cmd {
 	ctx := s.c.Ctx
@@ -120,11 +127,12 @@ func (s *specs) Actions() []kit.Action {
 	}, s.motions()...)
 }
 
-// motions leaves the letters that begin many a name to the filter.
+// motions leaves g, which begins many a name, to the filter.
 func (s *specs) motions() []kit.Action {
 	motions := kit.Motions(s.move, s.listHeight)
-	for i := 2; i < len(motions); i++ {
-		motions[i].Keys = motions[i].Keys[:1]
+	for i := range motions {
+		motions[i].When = func() bool { return !s.empty() }
+		motions[i].Keys = slices.DeleteFunc(motions[i].Keys, func(key string) bool { return strings.EqualFold(key, "g") })
 	}
 	return motions
 }

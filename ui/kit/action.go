@@ -2,7 +2,6 @@ package kit
 
 import (
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -32,9 +31,6 @@ func (a Action) KeyNames() []string {
 		if name, ok := keyNames[key]; ok {
 			names[i] = name
 		}
-	}
-	if len(names) > 2 && strings.HasPrefix("123456789", strings.Join(names, "")) {
-		return []string{"1–" + names[len(names)-1]}
 	}
 	return names
 }

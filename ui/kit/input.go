@@ -41,13 +41,21 @@ func (in *Input) Value() string { return strings.TrimSpace(in.area.Value()) }
 func (in *Input) Multiline() bool { return in.area.LineCount() > 1 }
 
 // Set replaces the text, and puts the cursor at its end.
-func (in *Input) Set(value string) { in.area.SetValue(in.clean(value)) }
+func (in *Input) Set(value string) {
+	in.area.Reset()
+	in.insert(value)
+}
 
-func (in *Input) clean(s string) string {
+// insert joins the lines that have no room, where a textarea would drop them.
+func (in *Input) insert(s string) {
+	const textareaLines = 10_000
+	room := 1
 	if in.multiline {
-		return text.Clean(s)
+		room = max(1, textareaLines-in.area.LineCount())
 	}
-	return strings.ReplaceAll(text.Clean(s), "\n", " ")
+	lines := strings.SplitN(text.Clean(s), "\n", room)
+	lines[len(lines)-1] = strings.ReplaceAll(lines[len(lines)-1], "\n", " ")
+	in.area.InsertString(strings.Join(lines, "\n"))
 }
 
 // Press edits the text with a key or a paste.
@@ -57,7 +65,7 @@ func (in *Input) Press(key tea.KeyMsg) {
 		in.area.InsertRune(' ')
 	case Printable(key):
 		// Not through Update, which would take a typed "left" for the key.
-		in.area.InsertString(in.clean(string(key.Runes)))
+		in.insert(string(key.Runes))
 	default:
 		in.area, _ = in.area.Update(key)
 	}

@@ -52,6 +52,14 @@ func TestLongPasteKeepsItsEndInViewAndInBounds(t *testing.T) {
 	uitest.Fits(t, strings.Join(d.Context.Dialog.View(), "\n"), 80, 22)
 }
 
+func TestC5_PasteOfVeryManyLinesLosesNoWord(t *testing.T) {
+	d, run := drive(t)
+	d.Press("n").Paste(strings.Repeat("$(x)\n", 10_100)).Press("enter")
+	if n := strings.Count(run.Sent()[0].Text, "$(x)"); n != 10_100 {
+		t.Errorf("%d words arrived", n)
+	}
+}
+
 func TestRefusedPromptComesBackWithItsText(t *testing.T) {
 	d, run := drive(t)
 	run.Reply = func(control.Command) ([]state.Body, error) { return nil, errors.New("not now") }

@@ -24,9 +24,6 @@ func (l *Log) Top() int { return l.entry }
 // Show holds the log with an entry at the top, or as near as it can be.
 func (l *Log) Show(entry int) { l.held, l.entry, l.row = true, max(0, entry), 0 }
 
-// Shift keeps the log's place after n entries were dropped from its front.
-func (l *Log) Shift(n int) { l.entry = max(0, l.entry-n) }
-
 // Scroll moves by rows of what View last drew. Reaching the end follows it again.
 func (l *Log) Scroll(by int) {
 	switch {

@@ -31,7 +31,7 @@ func (a *app) actions() []kit.Action {
 		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.cover = newStorySheet(s.c, &s.story, false) })},
 		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.cover = library.New(a.context()) })},
 		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec", When: paused, Changes: true, Do: a.resume},
-		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
+		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
 		{Keys: []string{"ctrl+p"}, Help: "Find any action by name", Motion: true, Do: a.palette},
 		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work goes on", When: attached, Do: quit},
@@ -75,7 +75,7 @@ func (a *app) help() {
 		a.back()
 		return
 	}
-	help := newHelp(a.context(), KeyTable{"This screen", a.shown.Actions()}, KeyTable{"Everywhere", a.actions()})
+	help := newHelp(a.context(), a.shown.Actions(), a.actions())
 	help.under, a.cover = a.cover, help
 }
 
@@ -102,7 +102,7 @@ func (a *app) visits() []kit.Action {
 	if s := a.session; s != nil {
 		for _, phase := range phases(s.c.State) {
 			visits = append(visits, kit.Action{
-				Help: "Look at the " + string(phase),
+				Help: "Look at a phase: " + string(phase),
 				When: func() bool { return s.visitable(phase) && phase != s.at() },
 				Do:   kit.Do(func() { a.visit(phase) }),
 			})

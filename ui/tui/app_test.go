@@ -164,6 +164,14 @@ func TestPaletteSwitchesTheThemeAndClicksVisitPhases(t *testing.T) {
 	w.send(uitest.Click(27, 0)).sees("Looking at the research")
 }
 
+func TestWriterThatFailedIsRetriedOnAKey(t *testing.T) {
+	run := uitest.Interviewed().Add(&state.WriterFailed{OfDocument: state.OfDocument{Document: state.PhaseResearch}, Why: "it timed out"})
+	run.Reply = func(c control.Command) ([]state.Body, error) {
+		return []state.Body{&state.CallStarted{Role: "explorer", Label: "asked to " + string(c.Verb)}}, nil
+	}
+	attach(t, run).sees("was not written: it timed out").press("r").sees("asked to retry")
+}
+
 func TestNothingTicksWhileAPersonThinks(t *testing.T) {
 	w := attach(t, uitest.Asking("Add sign-in")).sees("question 1")
 	w.inside(func() {

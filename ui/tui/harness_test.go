@@ -120,7 +120,7 @@ func (w *watched) inside(f func()) {
 	<-done
 }
 
-func (w *watched) until(what string, holds func() bool) *watched {
+func (w *watched) until(what string, holds func() bool) {
 	w.t.Helper()
 	w.inside(func() {})
 	for timeout := time.After(20 * time.Second); ; {
@@ -128,7 +128,7 @@ func (w *watched) until(what string, holds func() bool) *watched {
 		ok, frame, changed := holds(), w.frame, w.changed
 		w.mu.Unlock()
 		if ok {
-			return w
+			return
 		}
 		select {
 		case <-changed:

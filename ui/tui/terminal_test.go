@@ -49,7 +49,7 @@ func onTerminal(t *testing.T, typedAhead string, env ...string) *terminal {
 
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	app := exec.CommandContext(ctx, os.Args[0])
-	app.Env = append(env, "FLOWGATE_TEST_APP=1", "TERM=xterm-256color", "COLORTERM=truecolor", "GORACE=atexit_sleep_ms=0")
+	app.Env = append([]string{"FLOWGATE_TEST_APP=1", "TERM=xterm-256color", "COLORTERM=truecolor", "GORACE=atexit_sleep_ms=0"}, env...)
 	app.Stdin, app.Stdout, app.Stderr = far, far, far
 	app.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := app.Start(); err != nil {

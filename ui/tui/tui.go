@@ -54,17 +54,14 @@ type Result struct {
 	State *state.State
 }
 
-// framesPerSecond is a trade: the renderer wakes this often even when idle.
-const framesPerSecond = 40
-
 // Run shows the app until the person leaves it, which stops no coordinator. It
 // fails if Options.Spec cannot be opened, or if ctx ends.
 func Run(ctx context.Context, options Options) (Result, error) {
 	hush.Restore()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	a := newApp(ctx, options, os.Stdout, termenv.NewOutput(os.Stdout).EnvColorProfile())
-	_, err := tea.NewProgram(a,
-		tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond),
-	).Run()
+	_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	if a.session != nil {
 		a.session.close()
 	}

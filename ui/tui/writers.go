@@ -18,9 +18,10 @@ import (
 // writers is the screen between gates: a live row for each agent, above the
 // output of the selected one.
 type writers struct {
-	c    *kit.Context
-	list kit.List
-	log  kit.Log
+	c     *kit.Context
+	list  kit.List
+	log   kit.Log
+	moved bool // until then, the selection follows the work
 }
 
 // job is a topic or a document, with its latest call, if it has had one.
@@ -74,10 +75,25 @@ func (w *writers) Moving() bool { return w.c.State.Busy }
 
 func (w *writers) move(by int) {
 	w.list.Move(by, len(w.jobs()))
-	w.log = kit.Log{}
+	w.log, w.moved = kit.Log{}, true
+}
+
+func (w *writers) follow() {
+	jobs := w.jobs()
+	if w.list.Move(0, len(jobs)); w.moved || len(jobs) == 0 || jobs[w.list.Cursor].running() {
+		return
+	}
+	if i := slices.IndexFunc(jobs, job.running); i >= 0 {
+		w.list.Cursor, w.log = i, kit.Log{}
+	}
 }
 
 func (w *writers) Update(msg tea.Msg) tea.Cmd {
+	if changed, ok := msg.(kit.Changed); ok && changed.Shown {
+		w.follow()
+	} else if ok {
+		w.moved = false
+	}
 	if mouse, ok := msg.(tea.MouseMsg); ok {
 		if turn := kit.Wheel(mouse); turn != 0 {
 			w.log.Scroll(3 * turn)

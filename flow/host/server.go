@@ -1,0 +1,131 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"flowgate/flow/control"
+	"flowgate/state/journal"
+)
+
+// Coordinator is what a Server needs of the one that it serves.
+type Coordinator interface {
+	Send(ctx context.Context, c control.Command) error
+	Join(name string, readOnly bool) (leave func())
+	// Await waits until the journal's durable size exceeds size.
+	Await(ctx context.Context, size int64) (int64, error)
+}
+
+// Server serves one coordinator.
+type Server struct {
+	coordinator Coordinator
+	listener    net.Listener
+	stop        context.CancelFunc
+	serving     sync.WaitGroup
+}
+
+// Serve takes a spec by calling take, and serves the coordinator that it
+// returns. Whoever finds the spec taken can count on finding its socket too.
+func Serve[C Coordinator](ctx context.Context, dir journal.Dir, take func() (C, error)) (C, *Server, error) {
+	var none C
+	release, err := holdDoor(ctx, dir)
+	if err != nil {
+		return none, nil, err
+	}
+	defer release()
+	// The socket comes first: a coordinator that was taken can only be run.
+	listener, err := listen()
+	if err != nil {
+		return none, nil, fmt.Errorf("make a socket for viewers: %w; set TMPDIR to a folder that you can write in", err)
+	}
+	coordinator, err := take()
+	if err == nil {
+		err = publish(dir, listener.Addr().String())
+	}
+	if err != nil {
+		listener.Close()
+		remove(listener.Addr().String())
+		return none, nil, err
+	}
+	// Viewers see an interrupted run to its end, so only Close stops the server.
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	s := &Server{coordinator: coordinator, listener: listener, stop: stop}
+	s.serving.Go(func() { s.accept(ctx) })
+	return coordinator, s, nil
+}
+
+// Close sends the replies that are due and lets every viewer go. Call it once
+// the coordinator has exited.
+func (s *Server) Close() {
+	s.stop()
+	s.listener.Close()
+	s.serving.Wait()
+	remove(s.listener.Addr().String())
+}
+
+func (s *Server) accept(ctx context.Context) {
+	for ctx.Err() == nil {
+		conn, err := s.listener.Accept()
+		if err == nil {
+			s.serving.Go(func() { s.serve(ctx, conn) })
+			continue
+		}
+		// Nothing announces that file descriptors are to be had again.
+		select {
+		case <-ctx.Done():
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func (s *Server) serve(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	keep := context.AfterFunc(ctx, func() { conn.Close() })
+	defer keep()
+	var h hello
+	if json.NewDecoder(conn).Decode(&h) != nil {
+		return
+	}
+	if h.Command == nil {
+		s.inform(ctx, conn, h.Viewer)
+	} else if keep() {
+		// A command may be what ends the run, and must still get its reply.
+		_ = json.NewEncoder(conn).Encode(s.obey(context.WithoutCancel(ctx), h.Viewer, *h.Command))
+	}
+}
+
+func (s *Server) obey(ctx context.Context, from Viewer, command control.Command) reply {
+	if from.ReadOnly {
+		return reply{Refusal: ErrReadOnly.Error()}
+	}
+	command.By = from.Name
+	if err := s.coordinator.Send(ctx, command); err != nil {
+		return reply{Refusal: err.Error(), Gone: errors.Is(err, control.ErrGone)}
+	}
+	return reply{}
+}
+
+// inform tells a viewer the durable size until either side goes. A frozen
+// viewer holds up this goroutine alone, and later hears just the latest size.
+func (s *Server) inform(ctx context.Context, conn net.Conn, viewer Viewer) {
+	defer s.coordinator.Join(viewer.Name, viewer.ReadOnly)()
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	s.serving.Go(func() {
+		_, _ = io.Copy(io.Discard, conn)
+		hangUp()
+	})
+	sizes := json.NewEncoder(conn)
+	for size := int64(0); ; {
+		var err error
+		if size, err = s.coordinator.Await(ctx, size); err != nil || sizes.Encode(reply{Size: size}) != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,116 @@
+// Package cli is flowgate's command line: one function for each command, and the
+// two ways to show a run, the TUI and the headless printer.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the release build: -ldflags "-X flowgate/ui/cli.version=1.2.3".
+var version string
+
+// Run runs a command line, and returns its exit code.
+func Run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	root := newRoot()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	end, chosen := errors.AsType[*exit](err)
+	if !chosen {
+		end = &exit{exitBadInput, err}
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	if end.cause != nil {
+		warn(end.cause.Error())
+	}
+	return end.code
+}
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "flowgate",
+		Short: "Take a goal to verified commits, built by coding agents",
+		Long: `flowgate takes a goal through an interview and four documents that you approve,
+then has coding agents build it. It runs each task's check itself, and only
+proven work lands on the branch.
+
+With no command it opens home, where you find a spec or start one.`,
+		Example: `  flowgate start "Add a --json flag to the export command"
+  flowgate run PLAN.md
+  flowgate status`,
+		Version:       buildVersion(),
+		RunE:          home,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("flowgate {{.Version}}\n")
+	root.SetFlagErrorFunc(misused)
+	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
+	group(root, "Build", startCommand(), runCommand(), triageCommand(), attachCommand())
+	group(root, "Steer", approveCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
+		noteCommand(), retryCommand(), skipCommand(), undoCommand())
+	group(root, "Look", statusCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())
+	group(root, "Set up", switchCommand(), completionCommand())
+	root.SetHelpCommandGroupID("Set up")
+	root.AddCommand(coordinateCommand(), manCommand())
+	return root
+}
+
+func group(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+		command.Flags().SortFlags = false
+		if command.ValidArgsFunction == nil && command.ValidArgs == nil {
+			command.ValidArgsFunction = cobra.NoFileCompletions
+		}
+		root.AddCommand(command)
+	}
+}
+
+// takes allows from least to most arguments.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return misused(cmd, errors.New("an argument is missing"))
+		case len(args) > most:
+			return misused(cmd, fmt.Errorf("unexpected argument %q", args[most]))
+		}
+		return nil
+	}
+}
+
+func misused(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nusage: %s\n`%s --help` has the flags and examples", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// optional is the one argument of a command that can do without it.
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"flowgate/flow"
+	"flowgate/flow/host"
+)
+
+// coordinateCommand is the detached process behind the TUI.
+func coordinateCommand() *cobra.Command {
+	mode := flow.Mode{Linger: true}
+	cmd := &cobra.Command{
+		Use:    "coordinate SPEC",
+		Hidden: true,
+		Args:   takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			outliveTerminal()
+			p, err := openProject(ctx, ".")
+			if err != nil {
+				host.Announce(os.Stdout, err)
+				return err
+			}
+			coordinator, server, err := p.serve(ctx, args[0], mode)
+			if host.Announce(os.Stdout, err); err != nil {
+				return err
+			}
+			defer server.Close()
+			_, err = coordinator.Run(ctx)
+			return failed(err)
+		},
+	}
+	cmd.Flags().BoolVar(&mode.Yes, "yes", false, "approve the tasks gate")
+	cmd.Flags().BoolVar(&mode.Resume, "resume", false, "lift a pause")
+	return cmd
+}
+
+// serve makes this process the spec's coordinator.
+func (p project) serve(ctx context.Context, name string, mode flow.Mode) (*flow.Coordinator, *host.Server, error) {
+	return host.Serve(ctx, p.Journal(name), func() (*flow.Coordinator, error) { return p.Coordinate(ctx, name, mode) })
+}
+
+// outliveTerminal lets a run go on once its terminal or its reader has gone. The
+// signals are caught and not ignored, as agents and checks would inherit that.
+func outliveTerminal() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+}
+
+// attach joins the spec's coordinator, after starting a detached one if there
+// is none. Of two that start at once one gets the spec, and both join that one.
+func (p project) attach(ctx context.Context, l launch, viewer host.Viewer) (client *host.Client, err error) {
+	dir := p.Journal(l.name)
+	err = contend(func() error {
+		if client, err = host.Attach(ctx, dir, viewer); !errors.Is(err, host.ErrNotRunning) {
+			return err
+		}
+		if err := p.detach(ctx, l); err != nil {
+			return err
+		}
+		client, err = host.Attach(ctx, dir, viewer)
+		return err
+	})
+	if errors.Is(err, host.ErrNotRunning) {
+		return host.Replay(dir, viewer) // it has exited already, and its journal says why
+	}
+	return client, err
+}
+
+func (p project) detach(ctx context.Context, l launch) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	program := exec.Command(self, "coordinate",
+		"--yes="+strconv.FormatBool(l.mode.Yes), "--resume="+strconv.FormatBool(l.mode.Resume), "--", l.name)
+	program.Dir = p.Repo.Root
+	return host.Detach(ctx, p.Journal(l.name), program)
+}
+
+// observe joins the spec's coordinator if there is one, and starts none.
+func (p project) observe(ctx context.Context, name string, viewer host.Viewer) (*host.Client, error) {
+	dir := p.Journal(name)
+	if !dir.Exists() {
+		return nil, errors.New(name + " has never run in this clone, so there is nothing to watch: `flowgate run " + quote(name) + "` takes it up")
+	}
+	client, err := host.Attach(ctx, dir, viewer)
+	if errors.Is(err, host.ErrNotRunning) {
+		return host.Replay(dir, viewer)
+	}
+	return client, err
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"flowgate/spec"
+	"flowgate/spec/doc"
+)
+
+// readGoal takes a lone Markdown path for a file, and all else for words.
+func readGoal(args []string) (string, error) {
+	goal := strings.Join(args, " ")
+	if len(args) != 1 || !slices.Contains([]string{".md", ".markdown"}, strings.ToLower(filepath.Ext(goal))) {
+		return goal, nil
+	}
+	if _, err := os.Stat(goal); err != nil && strings.ContainsFunc(goal, isProse) {
+		return goal, nil // such as "fix the typo in README.md"
+	}
+	raw, err := doc.Read(goal)
+	if err == nil && strings.TrimSpace(doc.Text(raw)) == "" {
+		err = fmt.Errorf("%s is empty: write the goal in it", goal)
+	}
+	return doc.Text(raw), err
+}
+
+// isProse tells words from a mistyped path. Chinese has no spaces to go by.
+func isProse(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Han, r) }
+
+// currentEpic is the epic that --epic means when it names none.
+func (p project) currentEpic() (string, error) {
+	if name := spec.CurrentEpic(p.Repo.Root); name != "" {
+		return name, nil
+	}
+	return "", errors.New("there is no current epic: name one that `flowgate status` lists, or make one with `flowgate triage GOAL`")
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"time"
+
+	"flowgate/flow"
+	"flowgate/flow/host"
+	"flowgate/flow/ledger"
+	"flowgate/state"
+)
+
+// lastWords is how long an interrupted run waits for a reader that has stopped reading.
+const lastWords = 3 * time.Second
+
+// runHeadless coordinates in the foreground, and prints what happens. The
+// printer reads the journal like any viewer, so stdout never holds up the work.
+func (p project) runHeadless(ctx context.Context, l launch, shown display) error {
+	outliveTerminal()
+	var (
+		coordinator *flow.Coordinator
+		server      *host.Server
+	)
+	err := contend(func() (err error) {
+		if coordinator, server, err = p.serve(ctx, l.name, l.mode); isBusy(err) && host.Serving(ctx, p.Journal(l.name)) {
+			return alreadyRunning{l.name, err}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	out := newPrinter(os.Stdout, shown.json)
+	if !l.fresh {
+		out.from = coordinator.From()
+	}
+	printed := make(chan error, 1)
+	go func() {
+		feed, err := ledger.Follow(p.Journal(l.name), coordinator.Await)
+		if err == nil {
+			defer feed.Close()
+			err = out.follow(context.WithoutCancel(ctx), feed, func() bool { return false })
+		}
+		printed <- err
+	}()
+	outcome, err := coordinator.Run(ctx)
+	server.Close()
+
+	impatient := make(chan struct{})
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, func() { close(impatient) }) })()
+	select {
+	case <-impatient:
+		return ctx.Err()
+	case unprinted := <-printed:
+		if err = cmp.Or(err, unprinted); err != nil {
+			outcome = state.Undone
+		}
+	}
+	out.summarise(outcome)
+	return cmp.Or(failed(err), ended(outcome))
+}
+
+// follow prints a spec's story, as a viewer of whatever coordinates it.
+func (p project) follow(ctx context.Context, name string, shown display) error {
+	client, err := p.observe(ctx, name, host.Viewer{Name: p.person(ctx, shown.as), ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	known, err := p.Load(ctx, name)
+	if err != nil {
+		return err
+	}
+	out := newPrinter(os.Stdout, shown.json)
+	// A detached coordinator stays while anyone watches, so its exit is no end to wait for.
+	over := func() bool {
+		s := out.state
+		return s.Seq >= known.Seq && out.rested && s.Outcome() != state.Waiting
+	}
+	if err := out.follow(ctx, client, over); err != nil {
+		return failed(err)
+	}
+	out.summarise(out.state.Outcome())
+	return ended(out.state.Outcome())
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
+	"flowgate/ui/text"
+)
+
+func lintCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "lint PLAN.md",
+		Short: "Check a plan, and run nothing",
+		Long: `Read a plan as run would, and list its problems by line. It needs no repository
+and runs nothing. The exit code is 2 if there is an error; warnings leave it 0.
+
+--json prints the dialect, the tasks in file order and the problems, whatever
+the exit code.`,
+		Example: `  flowgate lint PLAN.md
+  flowgate lint --json specs/oauth-login/tasks.md | jq '.tasks[].id'`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: markdownFiles,
+		RunE:              func(_ *cobra.Command, args []string) error { return lint(args[0], asJSON) },
+	}
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+// linted is the JSON that scripts rely on.
+type linted struct {
+	Dialect  string        `json:"dialect"`
+	Tasks    []plan.Task   `json:"tasks"`
+	Problems []doc.Problem `json:"problems"`
+}
+
+func lint(path string, asJSON bool) error {
+	raw, err := doc.Read(path)
+	if err != nil {
+		return err
+	}
+	p, err := plan.Parse(raw)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	errs := 0
+	for _, problem := range p.Problems {
+		if problem.Severity == doc.Error {
+			errs++
+		}
+	}
+	if asJSON {
+		err = showJSON(linted{p.Dialect, orEmpty(p.Tasks), orEmpty(p.Problems)})
+	} else {
+		err = show(lintLines(path, p, errs)...)
+	}
+	if err == nil && errs > 0 {
+		return &exit{code: exitBadInput}
+	}
+	return err
+}
+
+func lintLines(path string, p *plan.Plan, errs int) (lines []string) {
+	for _, problem := range p.Problems {
+		lines = append(lines, text.Line(fmt.Sprintf("%s:%d: %s: %s", path, problem.Line, problem.Severity, problem.Message)))
+	}
+	done := 0
+	for _, task := range p.Tasks {
+		if task.Done {
+			done++
+		}
+	}
+	return append(lines, text.Line(fmt.Sprintf("%s (%s): %s, %d done; %s, %s", path, p.Dialect,
+		text.Plural(len(p.Tasks), "task"), done, text.Plural(errs, "error"), text.Plural(len(p.Problems)-errs, "warning"))))
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"flowgate/flow"
+	"flowgate/flow/control"
+	"flowgate/flow/host"
+	"flowgate/state"
+	"flowgate/state/config"
+	"flowgate/state/journal"
+	"flowgate/ui/text"
+)
+
+// project is the repository that a command works in.
+type project struct{ *flow.Project }
+
+func openProject(ctx context.Context, dir string) (project, error) {
+	p, err := flow.Open(ctx, dir)
+	return project{p}, err
+}
+
+// openSpec loads a spec by its name or its plan's path, or with neither, the current one.
+func openSpec(ctx context.Context, target string) (project, string, *state.State, error) {
+	p, err := openProject(ctx, ".")
+	if err != nil {
+		return p, "", nil, err
+	}
+	name, err := p.Find(target)
+	if err != nil {
+		return p, "", nil, err
+	}
+	s, err := p.Load(ctx, name)
+	return p, name, s, err
+}
+
+// person is the name under which approvals and comments are recorded.
+func (p project) person(ctx context.Context, as string) string {
+	if as = text.Line(as); as != "" {
+		return as
+	}
+	return cmp.Or(p.Repo.UserName(ctx), os.Getenv("USER"), "someone")
+}
+
+// settings are those of the files, as far as they can be read. A mistake in
+// them is for the preflight of a start or a run to name.
+func (p project) settings() config.Settings {
+	settings, _ := config.Load(p.Repo.Root, config.Flags{})
+	return settings
+}
+
+// mentionIgnored names the settings that the repository's file may not make.
+func (p project) mentionIgnored() {
+	for _, ignored := range p.settings().Ignored {
+		warn(ignored)
+	}
+}
+
+// send gives a command to the spec's coordinator, or records it if there is none.
+func (p project) send(ctx context.Context, name, by string, command control.Command) (running bool, err error) {
+	command.By = by
+	err = contend(func() error {
+		err := host.Send(ctx, p.Journal(name), host.Viewer{Name: by}, command)
+		if running = !errors.Is(err, host.ErrNotRunning); running {
+			return err
+		}
+		return p.Send(ctx, name, command)
+	})
+	if errors.Is(err, control.ErrGone) {
+		err = failed(fmt.Errorf("%w before it replied: `flowgate status %s` shows where it stands", err, quote(name)))
+	}
+	return running, err
+}
+
+// contend tries again while the spec is held by a process that serves no
+// socket: another command, or a coordinator on its way out. Each try has waited
+// on the lock, so this doesn't spin.
+func contend(try func() error) (err error) {
+	const tries = 50
+	for range tries {
+		if err = try(); !isBusy(err) {
+			break
+		}
+	}
+	return err
+}
+
+func isBusy(err error) bool {
+	_, busy := errors.AsType[*journal.Busy](err)
+	return busy
+}
+
+// quote readies a name for a command that a person may paste.
+func quote(name string) string {
+	quoted, _ := syntax.Quote(text.Line(name), syntax.LangBash) // fails only on a NUL, which Line removes
+	return quoted
+}

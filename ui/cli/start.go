@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"flowgate/flow/control"
+	"flowgate/interview"
+)
+
+func startCommand() *cobra.Command {
+	var (
+		start    control.Start
+		shown    display
+		fromEpic bool
+	)
+	cmd := &cobra.Command{
+		Use:   "start GOAL",
+		Short: "Start a spec from a goal",
+		Long: `Start a spec: a short interview, then research, requirements, design and tasks
+for you to approve, then the build. The goal is your own words, or a Markdown
+file that holds them.
+
+The commits go to a new branch, feat/NAME, and never to the default branch.
+Headless, the run stops with exit code 3 whenever it needs you: reply with
+answer, approve or revise, and go on with run.`,
+		Example: `  flowgate start "Add Google and Microsoft sign-in"
+  flowgate start --quick --name typo "Fix the typo in the welcome mail"
+  flowgate start ideas/search.md --worktree
+  flowgate start --epic billing`,
+		Args:              takes(0, math.MaxInt),
+		ValidArgsFunction: markdownFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := openProject(cmd.Context(), ".")
+			if err != nil {
+				return err
+			}
+			if !fromEpic {
+				start.Goal, err = readGoal(args)
+			} else if start.Epic = strings.Join(args, " "); start.Epic == "" {
+				start.Epic, err = p.currentEpic()
+			}
+			if err != nil {
+				return err
+			}
+			return p.start(cmd.Context(), start, shown)
+		},
+	}
+	goalFlags(cmd, &start)
+	f := cmd.Flags()
+	f.Func("intent", "the `kind` of work: bug-fix, trivial, refactor, greenfield or mid-sized", func(value string) (err error) {
+		start.Intent, err = interview.ParseIntent(value)
+		return err
+	})
+	f.Func("tasks-size", "the `size` of the plan's tasks: fine or coarse", func(value string) error {
+		if start.TasksSize = value; value != "fine" && value != "coarse" {
+			return errors.New("choose fine or coarse")
+		}
+		return nil
+	})
+	f.BoolVar(&fromEpic, "epic", false, "start the next ready spec of the epic given as GOAL, or of the current one")
+	offer(cmd, "intent", "bug-fix", "trivial", "refactor", "greenfield", "mid-sized")
+	offer(cmd, "tasks-size", "fine", "coarse")
+	buildFlags(cmd, &start.Options)
+	shown.flags(cmd)
+	return cmd
+}
+
+func triageCommand() *cobra.Command {
+	start := control.Start{Triage: true}
+	var shown display
+	cmd := &cobra.Command{
+		Use:   "triage GOAL",
+		Short: "Split a big goal into an epic of specs",
+		Long: `Split a goal that is too big for one spec into an epic: specs with their goals,
+boundaries, interfaces and dependencies, in specs/_epics/NAME/epic.md. It has
+one gate. Once you approve it, start its specs from home or with start --epic.`,
+		Example: `  flowgate triage "Move billing to usage-based pricing"
+  flowgate triage roadmap/billing.md --name billing`,
+		Args:              takes(1, math.MaxInt),
+		ValidArgsFunction: markdownFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := openProject(cmd.Context(), ".")
+			if err != nil {
+				return err
+			}
+			if start.Goal, err = readGoal(args); err != nil {
+				return err
+			}
+			return p.start(cmd.Context(), start, shown)
+		},
+	}
+	goalFlags(cmd, &start)
+	agentFlags(cmd, &start.Flags)
+	shown.flags(cmd)
+	return cmd
+}
+
+func goalFlags(cmd *cobra.Command, start *control.Start) {
+	f := cmd.Flags()
+	f.StringVar(&start.Name, "name", "", "the `name` of its folder and branch (default: from the goal)")
+	f.BoolVar(&start.Quick, "quick", false, "ask nothing: an agent's review stands in for each gate")
+	place := func(flag string, place control.Place, usage string) {
+		f.BoolFunc(flag, usage, func(value string) error {
+			on, err := strconv.ParseBool(value)
+			if on {
+				start.Place = place
+			}
+			return err
+		})
+	}
+	place("new-branch", control.NewBranch, "work on a new branch in this checkout")
+	place("worktree", control.NewWorktree, "work on a new branch in a worktree of its own")
+	place("stay", control.ThisBranch, "work on the feature branch that is checked out")
+	cmd.MarkFlagsMutuallyExclusive("new-branch", "worktree", "stay")
+}
+
+// start makes a spec, and runs it.
+func (p project) start(ctx context.Context, start control.Start, shown display) error {
+	p.mentionIgnored()
+	if shown.interactive() && p.leavesAChoice(ctx, start) {
+		return p.compose(ctx, &start)
+	}
+	name, err := p.Start(ctx, start)
+	if err != nil {
+		return err
+	}
+	return p.run(ctx, launch{name: name, fresh: true}, shown)
+}
+
+// leavesAChoice reports whether a person has yet to give the goal, or to say
+// whether the work belongs on the feature branch that they are on.
+func (p project) leavesAChoice(ctx context.Context, start control.Start) bool {
+	switch {
+	case start.Epic != "" || start.Triage:
+		return false
+	case strings.TrimSpace(start.Goal) == "":
+		return true
+	case start.Quick || start.Place != "":
+		return false
+	}
+	setting, err := p.Setting(ctx)
+	return err == nil && slices.Contains(setting.Places, control.ThisBranch)
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"flowgate/flow"
+	"flowgate/flow/control"
+	"flowgate/flow/deliver"
+	"flowgate/flow/host"
+	"flowgate/spec"
+	"flowgate/spec/experience"
+	"flowgate/state"
+	"flowgate/ui/narrate"
+	"flowgate/ui/tui"
+)
+
+// home is the command with no name. Without a terminal it lists the specs.
+func home(cmd *cobra.Command, _ []string) error {
+	p, err := openProject(cmd.Context(), ".")
+	if err != nil {
+		return err
+	}
+	if !onTerminal() {
+		return p.listSpecs(cmd.Context(), false)
+	}
+	p.mentionIgnored()
+	return p.compose(cmd.Context(), nil)
+}
+
+// compose opens the TUI on home, or on the new-spec form filled in from start.
+func (p project) compose(ctx context.Context, start *control.Start) error {
+	return p.newBackend(ctx, display{}).show(ctx, tui.Options{Start: start})
+}
+
+// watch opens the TUI on a spec that has been through its preflight.
+func (p project) watch(ctx context.Context, l launch, shown display) error {
+	b := p.newBackend(ctx, shown)
+	b.ready.Store(l.name, l.mode)
+	return b.show(ctx, tui.Options{Spec: l.name, Resume: l.mode.Resume})
+}
+
+// backend is a project as the TUI sees it, for one viewer.
+type backend struct {
+	project
+	viewer host.Viewer
+	ready  sync.Map // name to flow.Mode, of each spec whose next attachment needs no preflight
+}
+
+func (p project) newBackend(ctx context.Context, shown display) *backend {
+	return &backend{project: p, viewer: host.Viewer{Name: p.person(ctx, shown.as), ReadOnly: shown.readOnly}}
+}
+
+func (b *backend) show(ctx context.Context, options tui.Options) error {
+	settings := b.settings()
+	options.Project, options.Viewer, options.ReadOnly = b, b.viewer.Name, b.viewer.ReadOnly
+	options.Theme, options.Notify = settings.Theme, settings.Notify
+	left, err := tui.Run(ctx, options)
+	if err != nil || left.State == nil {
+		return err
+	}
+	// The TUI's screen is gone, so say where things stand.
+	if left.State.Busy && b.Journal(left.Name).Running() {
+		return say("%s goes on in the background. `flowgate attach %s` returns to it, and `flowgate cancel --spec %[2]s` stops it.", left.Name, quote(left.Name))
+	}
+	return show(narrate.Summary(left.State)...)
+}
+
+func (b *backend) Start(ctx context.Context, start control.Start) (string, error) {
+	if b.viewer.ReadOnly {
+		return "", host.ErrReadOnly
+	}
+	name, err := b.project.Start(ctx, start)
+	if err == nil {
+		b.ready.Store(name, flow.Mode{})
+	}
+	return name, err
+}
+
+func (b *backend) Attach(ctx context.Context, name string) (tui.Attachment, error) {
+	return b.enter(ctx, name, false)
+}
+
+func (b *backend) Resume(ctx context.Context, name string) (tui.Attachment, error) {
+	return b.enter(ctx, name, true)
+}
+
+func (b *backend) enter(ctx context.Context, name string, resume bool) (tui.Attachment, error) {
+	if b.viewer.ReadOnly {
+		return b.observe(ctx, name, b.viewer)
+	}
+	l := launch{name: name}
+	if mode, ready := b.ready.LoadAndDelete(name); ready {
+		l.mode = mode.(flow.Mode)
+	} else if _, err := b.prepare(ctx, name, control.Options{}); err != nil && !errors.As(err, new(alreadyRunning)) {
+		return nil, err
+	}
+	l.mode.Resume = resume
+	if host.Serving(ctx, b.Journal(name)) {
+		b.impose(ctx, l)
+	}
+	return b.attach(ctx, l, b.viewer)
+}
+
+// impose asks of a coordinator that runs already what its mode would have. A
+// refusal leaves the pause or the gate on the screen, where it can be dealt with.
+func (b *backend) impose(ctx context.Context, l launch) {
+	if l.mode.Resume {
+		_ = host.Send(ctx, b.Journal(l.name), b.viewer, control.Command{Verb: control.Resume})
+	}
+	if l.mode.Yes {
+		_ = host.Send(ctx, b.Journal(l.name), b.viewer, control.Command{Verb: control.Approve, Document: state.PhaseTasks})
+	}
+}
+
+func (b *backend) Experience(context.Context) (*experience.Library, error) {
+	return experience.Open(spec.ExperienceDir(b.Repo.Root))
+}
+
+func (b *backend) PullRequest(ctx context.Context, name string) (string, error) {
+	s, err := b.Load(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return deliver.PullRequest(ctx, b.Repo, s)
+}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -26,7 +27,7 @@ type Card struct {
 	// this card's own part of it begins: Base, or the work of a held card.
 	Base, Start, Work string
 	Forked            string // its first Base: it was built without what landed after this
-	Saved             string // the ref of earlier work that is not in Work
+	Saved             string // the ref or commit of earlier work that is not in Work
 	Finished          bool   // a builder has completed the task itself, not only a fix
 	Result            string // the last builder's final message
 	Applied           []Applied
@@ -224,3 +225,6 @@ func (c *Card) dropWork() {
 	c.Base, c.Start, c.Work, c.Forked, c.Finished = "", "", "", "", false
 	c.After, c.Proof, c.Doubts, c.Verdicts = nil, "", nil, nil
 }
+
+// Tree is the commit that holds the card's files as they are now.
+func (c *Card) Tree() string { return cmp.Or(c.Work, c.Start) }

@@ -176,3 +176,14 @@ func (s *State) Stale(d *Document) bool {
 	}
 	return false
 }
+
+// Equal reports whether two sets of commands are the same.
+func (c Commands) Equal(other Commands) bool {
+	return c.Setup == other.Setup && slices.Equal(c.Quality, other.Quality)
+}
+
+// Lists reports whether a command is among those that the tasks gate shows.
+func (b *Briefing) Lists(command string) bool {
+	return command != "" && (command == b.Setup || command == b.Reproduce || slices.Contains(b.Quality, command) ||
+		slices.ContainsFunc(b.Checks, func(n TaskNote) bool { return n.Text == command }))
+}

@@ -80,6 +80,7 @@ var bodies = map[string]Body{
 	"card_evaluated":       (*CardEvaluated)(nil),
 	"card_waited":          (*CardWaited)(nil),
 	"card_landed":          (*CardLanded)(nil),
+	"card_conflicted":      (*CardConflicted)(nil),
 	"card_failed":          (*CardFailed)(nil),
 	"card_requeued":        (*CardRequeued)(nil),
 	"card_escalated":       (*CardEscalated)(nil),
@@ -96,6 +97,7 @@ var bodies = map[string]Body{
 	"review_round_ended":   (*RoundEnded)(nil),
 	"experience_captured":  (*ExperienceCaptured)(nil),
 	"pushed":               (*Pushed)(nil),
+	"branch_rewritten":     (*BranchRewritten)(nil),
 }
 
 var names = sync.OnceValue(func() map[reflect.Type]string {

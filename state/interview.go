@@ -166,3 +166,8 @@ func find[T any](items []*T, matches func(*T) bool) *T {
 	}
 	return nil
 }
+
+// Chosen is the index of the option that the question was answered with, or -1.
+func (q *Question) Chosen() int {
+	return slices.IndexFunc(q.Options, func(o Option) bool { return q.Reply != nil && o.Text == q.Reply.Text })
+}

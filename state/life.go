@@ -57,6 +57,7 @@ type CardDispatched struct {
 	OfCard
 	Base  string `json:"base"`
 	Start string `json:"start"`
+	Work  string `json:"work,omitzero"` // what it builds on
 	Fix   string `json:"fix,omitzero"`
 	Brief string `json:"brief,omitzero"`
 }
@@ -64,7 +65,7 @@ type CardDispatched struct {
 func (e *CardDispatched) apply(s *State, at time.Time) error {
 	return e.move(s, Dispatched, func(c *Card) {
 		c.endAttempt(nil, at)
-		c.Base, c.Start, c.Brief = e.Base, e.Start, e.Brief
+		c.Base, c.Start, c.Work, c.Brief = e.Base, e.Start, e.Work, e.Brief
 		c.Forked = cmp.Or(c.Forked, e.Base)
 		c.Attempts = append(c.Attempts, Attempt{Fix: e.Fix, Started: at})
 		c.enter(StepPrepare, at)
@@ -75,24 +76,21 @@ func (e *CardDispatched) apply(s *State, at time.Time) error {
 // With no Work, the next attempt does not build on it, but is told of it.
 type CardSaved struct {
 	OfCard
-	Ref       string   `json:"ref"`
-	Work      string   `json:"work,omitzero"`
-	Base      string   `json:"base,omitzero"` // the new tip, where the work was rebased
-	Conflicts []string `json:"conflicts,omitzero"`
+	Ref  string `json:"ref"`
+	Work string `json:"work,omitzero"`
+	Base string `json:"base,omitzero"` // the new tip, where the work was rebased
 }
 
 func (e *CardSaved) apply(s *State, _ time.Time) error {
 	return e.change(s, func(c *Card) {
-		if e.Work == "" || len(e.Conflicts) > 0 {
+		if e.Work == "" {
 			c.Saved = e.Ref
+			return
 		}
-		if e.Work != "" {
-			c.Work = e.Work
-		}
+		c.Work = e.Work
 		if e.Base != "" {
 			c.Base, c.Start = e.Base, e.Base
 		}
-		c.Conflicts = append(c.Conflicts, e.Conflicts...)
 	})
 }
 
@@ -211,6 +209,7 @@ func (e *CardLanded) apply(s *State, at time.Time) error {
 		}
 	}
 	delete(s.held, last.Group)
+	s.Delivery.Tip = e.Parent
 	s.Delivery.committed(e.Commit)
 	s.Delivery.Owed = s.Delivery.Owed || !e.Ticked
 	s.BlockedInARow = 0

@@ -46,6 +46,9 @@ type OfCard struct {
 	Card string `json:"card"`
 }
 
+// Key is the card's key.
+func (e OfCard) Key() string { return e.Card }
+
 func (e OfCard) change(s *State, change func(*Card)) error {
 	card := s.Card(e.Card)
 	if card == nil {

@@ -95,11 +95,10 @@ func (s *State) Needs() []Need {
 
 // Outcome judges the spec as it stands.
 func (s *State) Outcome() Outcome {
-	p := s.Progress()
 	switch {
 	case s.Pause != nil && s.Pause.Reason == PausedFault:
 		return Undone
-	case s.finished(p):
+	case s.Finished():
 		if len(s.Unsettled()) > 0 {
 			return ReviewLeft
 		}
@@ -112,11 +111,12 @@ func (s *State) Outcome() Outcome {
 	return Undone
 }
 
-func (s *State) finished(p Progress) bool {
+// Finished reports whether every gate was passed, every task has landed and every review is over.
+func (s *State) Finished() bool {
 	if !s.Interview.Over || s.Current() != nil {
 		return false
 	}
-	tasks := s.Document(PhaseTasks)
+	tasks, p := s.Document(PhaseTasks), s.Progress()
 	return tasks == nil || s.Accepted == tasks.Approval.Hash && p.Done == p.Total && len(s.Unreviewed) == 0 &&
 		!slices.ContainsFunc(s.Reviews, func(r *Review) bool { return !r.Over() })
 }

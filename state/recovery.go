@@ -7,6 +7,9 @@ import (
 
 // The events of a card that goes wrong, and of the people who step in.
 
+// Retries is how often a task is simply tried again.
+const Retries = 5
+
 // CardFailed ends an attempt without a landing.
 type CardFailed struct {
 	OfCard
@@ -26,6 +29,20 @@ func (s *State) unhold(c *Card) {
 	if keys, ok := s.held[c.Group]; ok {
 		s.held[c.Group] = slices.DeleteFunc(keys, func(key string) bool { return key == c.Key })
 	}
+}
+
+// CardConflicted says that a card's Work and the branch changed the same lines.
+// Until the card lands, no other that shares those Files runs beside it.
+type CardConflicted struct {
+	OfCard
+	Files []string `json:"files"`
+	Work  string   `json:"work"`
+}
+
+func (e *CardConflicted) apply(s *State, _ time.Time) error {
+	return e.change(s, func(c *Card) {
+		c.Conflicts, c.Saved = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Conflicts, e.Files)))), e.Work
+	})
 }
 
 // CardRequeued gives a failed card another attempt: at a new Fix, or with none,
@@ -160,7 +177,7 @@ func (e *CardReopened) apply(s *State, _ time.Time) error {
 
 func (s *State) unland(c *Card) {
 	c.dropWork()
-	c.Commit, c.Parent, c.Before, c.Failure, c.Fixes = "", "", nil, nil, nil
+	c.Commit, c.Parent, c.Before, c.Failure = "", "", nil, nil
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return key == c.Key })
 }
 

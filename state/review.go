@@ -46,11 +46,13 @@ type Round struct {
 
 // Finding is one thing that a review wants changed.
 type Finding struct {
-	Title  string   `json:"title"`
-	Detail string   `json:"detail,omitzero"`
-	Files  []string `json:"files,omitzero"`
-	Spec   bool     `json:"spec,omitzero"` // a suggestion for the documents, not the code
-	Fix    string   `json:"fix,omitzero"`  // the card that fixes it; empty if none was made
+	Title   string   `json:"title"`
+	Detail  string   `json:"detail,omitzero"`
+	Files   []string `json:"files,omitzero"`
+	Spec    bool     `json:"spec,omitzero"`    // a suggestion for the documents, not the code
+	Task    string   `json:"task,omitzero"`    // the card that it is about
+	Command string   `json:"command,omitzero"` // the quality command that shows it
+	Fix     string   `json:"fix,omitzero"`     // the card that fixes it; empty if none was made
 }
 
 // Over reports whether the review has a final status.

@@ -155,7 +155,7 @@ func (e *Noticed) apply(s *State, at time.Time) error {
 
 // Delivery tracks what has reached the branch and the remote.
 type Delivery struct {
-	Tip      string // our last commit
+	Tip      string // the branch's end when we last landed anything
 	Unpushed int    // our commits since the last push
 	Pushed   string // the commit that the remote was last given
 	Approval bool   // an approved document waits for its commit
@@ -174,11 +174,14 @@ func (d *Delivery) committed(commit string) {
 type SpecCommitted struct {
 	Commit  string `json:"commit,omitzero"`
 	Subject string `json:"subject,omitzero"`
+	More    bool   `json:"more,omitzero"` // there was news while it was made
 }
 
 func (e *SpecCommitted) apply(s *State, _ time.Time) error {
 	s.Delivery.committed(e.Commit)
-	s.Delivery.Approval, s.Delivery.Owed = false, false
+	if !e.More {
+		s.Delivery.Approval, s.Delivery.Owed = false, false
+	}
 	return nil
 }
 
@@ -195,5 +198,15 @@ func (e *Pushed) apply(s *State, _ time.Time) error {
 	if e.Error == "" {
 		s.Delivery.Pushed = e.Commit
 	}
+	return nil
+}
+
+// BranchRewritten says that a person has reset, rebased or squashed the branch.
+type BranchRewritten struct {
+	Tip string `json:"tip"`
+}
+
+func (e *BranchRewritten) apply(s *State, _ time.Time) error {
+	s.Delivery.Tip, s.Delivery.Approval = e.Tip, true
 	return nil
 }

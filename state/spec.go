@@ -64,13 +64,19 @@ func (s *State) Phase() Phase {
 }
 
 // SpecStarted opens every journal.
-type SpecStarted struct{ Spec }
+type SpecStarted struct {
+	Spec
+	Learnings []string `json:"learnings,omitzero"` // from the notes of an adopted spec
+}
 
 func (e *SpecStarted) apply(s *State, _ time.Time) error {
 	if s.Spec.Name != "" {
 		return errors.New("the spec has started already")
 	}
 	s.Spec = e.Spec
+	for _, text := range e.Learnings {
+		s.Learnings = append(s.Learnings, Learning{Text: text})
+	}
 	for _, gate := range e.Gates {
 		s.Documents = append(s.Documents, &Document{Gate: gate, Status: DocumentPending})
 	}
@@ -79,13 +85,15 @@ func (e *SpecStarted) apply(s *State, _ time.Time) error {
 
 // Configured keeps the flags of a start or a run for the resumes after it.
 type Configured struct {
-	Flags   config.Flags `json:"flags,omitzero"`
-	Root    string       `json:"root"`
-	InPlace bool         `json:"in_place,omitzero"`
-	Push    bool         `json:"push,omitzero"`
+	Flags      config.Flags `json:"flags,omitzero"`
+	Root       string       `json:"root"`
+	InPlace    bool         `json:"in_place,omitzero"`
+	Push       bool         `json:"push,omitzero"`
+	CommitSpec bool         `json:"commit_spec,omitzero"`
 }
 
 func (e *Configured) apply(s *State, _ time.Time) error {
-	s.Flags, s.Spec.Root, s.Spec.InPlace, s.Spec.Push = e.Flags, e.Root, e.InPlace, e.Push
+	s.Flags, s.Spec.Root = e.Flags, e.Root
+	s.Spec.InPlace, s.Spec.Push, s.Spec.CommitSpec = e.InPlace, e.Push, e.CommitSpec
 	return nil
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -79,6 +80,14 @@ func (s *State) Place(key string) int {
 	return -1
 }
 
+// PhaseTitle names one of the plan's phases.
+func (s *State) PhaseTitle(phase int) string {
+	if phase < len(s.Phases) && s.Phases[phase] != "" {
+		return s.Phases[phase]
+	}
+	return fmt.Sprintf("phase %d", phase+1)
+}
+
 // Group returns the keys of the cards that share a lane, in plan order.
 func (s *State) Group(group string) []string { return s.groups[group] }
 
@@ -117,7 +126,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 		s.held[group] = slices.DeleteFunc(keys, func(key string) bool { return s.Card(key) != old.Card(key) })
 	}
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return s.Card(key) == nil })
-	s.Prepared = s.Prepared && s.Commands.Setup == e.Commands.Setup && slices.Equal(s.Commands.Quality, e.Commands.Quality)
+	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands)
 	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
 	return nil
 }
@@ -179,3 +188,6 @@ func (e *BaselineTaken) apply(s *State, _ time.Time) error {
 	s.Baseline, s.Prepared = e.Results, true
 	return nil
 }
+
+// CommitSubject is the first line of the task's commit.
+func (t *Task) CommitSubject() string { return cmp.Or(t.Subject, t.Title, "Task "+t.Key) }

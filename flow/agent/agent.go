@@ -40,8 +40,9 @@ type Call struct {
 	Dir        string // the lane
 	Output     string // the absolute path of the file that a writing role answers with
 	Prompt     string
-	ReadOnly   bool   // whatever the role: Dir is the user's own checkout
-	GitDir     string // the common git directory, which a sandbox keeps unwritten
+	ReadOnly   bool     // whatever the role: Dir is the user's own checkout
+	Env        []string // added to the environment: what the lane needs
+	GitDir     string   // the common git directory, which a sandbox keeps unwritten
 
 	Timeout time.Duration // zero means 30 minutes
 	Idle    time.Duration // with no output, CPU use or running tool; zero means 10 minutes

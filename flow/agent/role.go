@@ -96,3 +96,6 @@ func (c Call) plainPrompt() string {
 	}
 	return c.Prompt
 }
+
+// Roles lists every role.
+var Roles = []Role{Interviewer, Explorer, Researcher, ProductManager, Architect, Planner, Triager, Builder, Evaluator, Reviewer, Curator}

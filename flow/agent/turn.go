@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -66,7 +67,7 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	t.stop = stop
-	env := proc.Environ(t.program.Env, append(l.env,
+	env := proc.Environ(t.program.Env, append(slices.Concat(t.Env, l.env),
 		"FLOWGATE_ROLE="+string(t.Role), "FLOWGATE_SPEC="+t.Spec, "FLOWGATE_TASK="+t.Task, "FLOWGATE_OUTPUT="+t.Output)...)
 	stderr := io.Writer(&t.stderr)
 	if l.stderr != nil {

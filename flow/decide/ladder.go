@@ -7,12 +7,8 @@ import (
 	"flowgate/state/config"
 )
 
-const (
-	// Retries is how often a task is simply tried again.
-	Retries = 5
-	// BlockedInARow is how many blocked tasks, with no landing between, pause the run.
-	BlockedInARow = 3
-)
+// BlockedInARow is how many blocked tasks, with no landing between, pause the run.
+const BlockedInARow = 3
 
 // Rung is a step of the recovery ladder.
 type Rung int
@@ -30,7 +26,7 @@ func Recover(card *state.Card, settings config.Settings) Rung {
 	switch cause := card.Failure.Cause; {
 	case cause == state.CauseNoVerdict:
 		// No other rung makes a silent evaluator speak.
-		if card.Retries < Retries {
+		if card.Retries < state.Retries {
 			return Retry
 		}
 		return Block
@@ -39,7 +35,7 @@ func Recover(card *state.Card, settings config.Settings) Rung {
 		if FixesLeft(card, settings) {
 			return Fix
 		}
-	case card.Retries < Retries && (settings.Recovery || !card.Checkpoint()):
+	case card.Retries < state.Retries && (settings.Recovery || !card.Checkpoint()):
 		return Retry
 	}
 	if settings.Recovery && len(card.Subs) == 0 && card.Origin == nil {

@@ -28,7 +28,7 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	case next < 0:
 		review.Title, review.Barrier, review.SignOff = "sign-off", true, true
 	case s.Cards[next].Phase > review.Phase:
-		review.Title, review.Barrier = phaseTitle(s, review.Phase), true
+		review.Title, review.Barrier = s.PhaseTitle(review.Phase), true
 	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running):
 		review.Title = fmt.Sprintf("%d tasks, to %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
 	default:
@@ -41,13 +41,6 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
 
 func fixesReview(c *state.Card) bool { return c.Origin != nil && c.Origin.Review != 0 }
-
-func phaseTitle(s *state.State, phase int) string {
-	if phase < len(s.Phases) && s.Phases[phase] != "" {
-		return s.Phases[phase]
-	}
-	return fmt.Sprintf("phase %d", phase+1)
-}
 
 // RoundDue reports whether a review's fixes are all settled, so that it can look again.
 func RoundDue(s *state.State, r *state.Review) bool {

@@ -60,7 +60,6 @@ func (l *Library) Delete(id string) error {
 		return fmt.Errorf("delete %s: %w", id, err)
 	}
 	l.forget(r.file)
-	l.written[r.file] = nil
 	return l.writeIndex()
 }
 
@@ -158,7 +157,6 @@ func (l *Library) write(name, text string) error {
 	if err := renameio.WriteFile(filepath.Join(l.dir, name), []byte(text), 0o644, renameio.WithTempDir(l.dir)); err != nil {
 		return err
 	}
-	l.written[name] = []byte(text)
 	return nil
 }
 

@@ -59,6 +59,17 @@ func write(t testing.TB, dir, name, text string) {
 	must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 }
 
+func files(t *testing.T, l *experience.Library) []experience.File {
+	t.Helper()
+	var ids []string
+	for _, entry := range l.Entries() {
+		ids = append(ids, entry.ID)
+	}
+	files, err := l.Files(ids)
+	must(t, err)
+	return files
+}
+
 func TestEntriesSurviveReopening(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "missing")
 	equal(t, len(open(t, dir).Entries()), 0)
@@ -67,8 +78,8 @@ func TestEntriesSurviveReopening(t *testing.T) {
 	if id := l.Entries()[0].ID; !regexp.MustCompile(`^A\d{3}$`).MatchString(id) || !strings.Contains(read(t, dir, "index.md"), id) {
 		t.Errorf("%s is malformed or not in the index", id)
 	}
-	equal(t, len(l.Written()), 4)
-	for _, file := range l.Written() {
+	equal(t, len(files(t, l)), 4)
+	for _, file := range files(t, l) {
 		equal(t, string(file.Data), read(t, dir, file.Name))
 	}
 }
@@ -76,7 +87,7 @@ func TestEntriesSurviveReopening(t *testing.T) {
 func TestARepeatIsMergedAndKeepsHandEdits(t *testing.T) {
 	dir := t.TempDir()
 	l := open(t, dir, locking)
-	name := l.Written()[1].Name
+	name := files(t, l)[2].Name
 	write(t, dir, name, "\uFEFF"+strings.Replace(read(t, dir, name), "seen:", "owner: me\r\nseen:", 1))
 	stored, err := l.Add(experience.Entry{
 		Kind: experience.AntiPattern, Title: "Parallel tests sharing a SQLite database",
@@ -102,7 +113,6 @@ func TestADeletedEntryStaysDeleted(t *testing.T) {
 	running := open(t, dir, locking)
 	browsing, id := open(t, dir), running.Entries()[0].ID
 	must(t, browsing.Delete(id))
-	equal(t, browsing.Written()[0].Data, nil)
 	equal(t, browsing.Delete(id) != nil, true)
 	_, err := running.Add(rotation)
 	must(t, err)
@@ -193,7 +203,7 @@ func TestB7_SecretsAreRedacted(t *testing.T) {
 		equal(t, experience.Redact(text, []string{"", "true", "opensesame", "opensesame-too"}), want)
 	}
 	l := open(t, t.TempDir(), experience.Entry{Kind: experience.Lesson, Title: "Used ghp_" + long})
-	equal(t, strings.Contains(fmt.Sprintf("%s", l.Written()), long), false)
+	equal(t, strings.Contains(fmt.Sprintf("%s", files(t, l)), long), false)
 }
 
 func BenchmarkAt5000Entries(b *testing.B) {

@@ -28,7 +28,6 @@ type Library struct {
 	byID     map[string]*record
 	postings map[string]map[*record]bool // subject or path → its entries
 	files    map[string]loaded
-	written  map[string][]byte
 }
 
 // loaded is a file as it was last read: an entry, or the reason that it is none.
@@ -38,8 +37,7 @@ type loaded struct {
 	damage error
 }
 
-// File is a file that a Library changed. Name is relative to the library's
-// folder, and nil Data means that it was deleted.
+// File is one of a library's files. Name is relative to its folder.
 type File struct {
 	Name string
 	Data []byte
@@ -50,7 +48,7 @@ type File struct {
 func Open(dir string) (*Library, error) {
 	l := &Library{
 		dir: dir, byID: map[string]*record{}, postings: map[string]map[*record]bool{},
-		files: map[string]loaded{}, written: map[string][]byte{},
+		files: map[string]loaded{},
 	}
 	if err := l.refresh(); err != nil {
 		return nil, err
@@ -84,16 +82,36 @@ func (l *Library) Damaged() []error {
 	return damage
 }
 
-// Written returns the latest state of every file that l has changed since it
-// was opened, by name.
-func (l *Library) Written() []File {
+// Entry finds an entry by its id.
+func (l *Library) Entry(id string) (Entry, bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	var files []File
-	for _, name := range slices.Sorted(maps.Keys(l.written)) {
-		files = append(files, File{name, slices.Clone(l.written[name])})
+	if r := l.byID[id]; r != nil {
+		return r.Entry, true
 	}
-	return files
+	return Entry{}, false
+}
+
+// Files returns what a commit of some entries should hold: their files, and the index.
+func (l *Library) Files(ids []string) ([]File, error) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	names := []string{attributesFile, indexFile}
+	for _, id := range ids {
+		if r := l.byID[id]; r != nil && !slices.Contains(names, r.file) {
+			names = append(names, r.file)
+		}
+	}
+	var files []File
+	for _, name := range names {
+		data, err := os.ReadFile(filepath.Join(l.dir, name))
+		if err == nil {
+			files = append(files, File{name, data})
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // refresh catches up with the folder, so that a change never undoes what a

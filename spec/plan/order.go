@@ -202,18 +202,25 @@ func (p *Plan) Waves() [][]string {
 	return waves
 }
 
-// Uncovered returns the criteria that no task cites, by their own id or by that
-// of their story or requirement.
-func (p *Plan) Uncovered(criteria []string) []string {
-	cited := map[string]bool{}
-	for _, t := range p.Tasks {
+// Covering returns, for each criterion, the keys of the tasks that cite it: by
+// its own id, or by that of its story or requirement.
+func (p *Plan) Covering(criteria []string) [][]string {
+	citing := map[string][]int{}
+	for i, t := range p.Tasks {
 		for _, id := range t.Requirements {
-			cited[doc.CanonicalID(id)] = true
+			id = doc.CanonicalID(id)
+			citing[id] = append(citing[id], i)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(criteria), func(id string) bool {
+	covering := make([][]string, len(criteria))
+	for n, id := range criteria {
 		id = doc.CanonicalID(id)
 		whole, _, _ := strings.Cut(id, ".")
-		return cited[id] || cited[whole] || cited[strings.Replace(whole, "AC", "US", 1)]
-	})
+		tasks := slices.Concat(citing[id], citing[whole], citing[strings.Replace(whole, "AC", "US", 1)])
+		slices.Sort(tasks)
+		for _, i := range slices.Compact(tasks) {
+			covering[n] = append(covering[n], p.Tasks[i].Key)
+		}
+	}
+	return covering
 }

@@ -233,8 +233,8 @@ func TestFilesCoverAndOverlap(t *testing.T) {
 	}
 }
 
-func TestUncoveredCriteria(t *testing.T) {
-	equal(t, parse(t, ownPlan).Uncovered([]string{"AC-1.3", "AC-1.4"}), []string{"AC-1.4"})
+func TestTasksCoverTheCriteriaThatTheyCite(t *testing.T) {
+	equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
 }
 
 func TestNameAndSiblings(t *testing.T) {

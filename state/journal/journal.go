@@ -3,6 +3,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,6 +57,28 @@ func (d Dir) Exists() bool {
 	return err == nil
 }
 
+// Spec reads what the journal's first event fixed.
+func (d Dir) Spec() (state.Spec, error) {
+	r, err := d.Read()
+	if err != nil {
+		return state.Spec{}, err
+	}
+	defer r.Close()
+	events, err := r.Next(ToEnd)
+	if err != nil {
+		return state.Spec{}, err
+	}
+	s, err := state.Fold(events[:min(1, len(events))])
+	return s.Spec, cmp.Or(err, begun(d, s))
+}
+
+func begun(d Dir, s *state.State) error {
+	if len(s.Documents) == 0 {
+		return fmt.Errorf("%s holds no spec; to go on from the documents and their ticks, move it away", d.Path())
+	}
+	return nil
+}
+
 // Load folds the journal as it stands.
 func (d Dir) Load() (*state.State, error) {
 	s, _, err := d.load()
@@ -73,7 +96,7 @@ func (d Dir) load() (*state.State, int64, error) {
 	for {
 		events, err := r.Next(ToEnd)
 		if err != nil || len(events) == 0 {
-			return s, r.offset, err
+			return s, r.offset, cmp.Or(err, begun(d, s))
 		}
 		if err := s.Apply(events...); err != nil {
 			return nil, 0, fmt.Errorf("%s: %w", d.Path(), err)

@@ -81,3 +81,6 @@ func checkHeader(line []byte) error {
 
 // Close closes the file.
 func (r *Reader) Close() error { return r.file.Close() }
+
+// Rewind goes back to the journal's beginning.
+func (r *Reader) Rewind() { r.offset, r.line = 0, 0 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -28,6 +29,11 @@ func (l *Lock) Create(events []state.Event) error {
 		return err
 	}
 	return renameio.WriteFile(l.dir.Path(), lines, 0o600)
+}
+
+// SetAside keeps the journal under another name, so that the spec can begin anew.
+func (l *Lock) SetAside() error {
+	return os.Rename(l.dir.Path(), l.dir.File("journal-"+time.Now().UTC().Format("20060102-150405.000")+".jsonl"))
 }
 
 // Open folds the journal and readies it for appending. A torn last line is cut off.
@@ -87,3 +93,6 @@ func encode(lines []byte, events []state.Event) ([]byte, error) {
 	}
 	return lines, nil
 }
+
+// Size is how much was appended, durable or not.
+func (w *Writer) Size() int64 { return w.size.Load() }

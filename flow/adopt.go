@@ -1,0 +1,178 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"flowgate/flow/control"
+	"flowgate/flow/desk"
+	"flowgate/flow/draft"
+	"flowgate/interview"
+	"flowgate/spec"
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// ralphState is smart-ralph's name for the state file.
+const ralphState = ".ralph-state.json"
+
+// adopt begins a journal for a plan, or for a spec that was begun elsewhere.
+func (p *Project) adopt(ctx context.Context, t target, options control.Options) error {
+	started, opening, err := p.found(t)
+	if err != nil {
+		return err
+	}
+	s := &started.Spec
+	tasks := s.Gates[len(s.Gates)-1].Path
+	written := exists(desk.Path(p.Repo.Root, tasks))
+	if written && s.Foreign {
+		if _, err := readPlan(desk.Path(p.Repo.Root, tasks)); err != nil {
+			return err
+		}
+	}
+	settings, err := p.preflight(ctx, p.Repo, options.Flags)
+	if err != nil {
+		return err
+	}
+	s.InPlace, s.Push = options.InPlace, options.Push
+	repo, err := p.settle(ctx, s, "")
+	if err != nil {
+		return err
+	}
+	s.CommitSpec = s.CommitSpec && !options.NoCommitSpec && !filepath.IsAbs(tasks) && !repo.Ignored(ctx, tasks)
+	if s.CommitSpec && written {
+		// An untracked plan is the user's own file: it is ticked on disk only.
+		if _, s.CommitSpec, err = repo.Show(ctx, s.Base, tasks); err != nil {
+			return err
+		}
+	}
+	if ours := filepath.Join(repo.Root, s.Dir, spec.StateFile); !exists(ours) {
+		if theirs, err := doc.Read(filepath.Join(repo.Root, s.Dir, ralphState)); err == nil {
+			if err := doc.Write(ours, theirs); err != nil {
+				return err
+			}
+		}
+	}
+	return p.create(repo, started, options.Flags, settings, append(opening, draft.MatchSkills(repo.Root, s.Goal, "start", nil)))
+}
+
+// found reads a spec that has no journal into the events that would have led to
+// it. Each document that a later one was written from counts as approved.
+func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
+	s := state.Spec{Name: t.name, Dir: spec.Dir("", t.name), Root: p.Repo.Root}
+	dir := filepath.Join(s.Root, s.Dir)
+	s.Gates, s.Foreign = gatesOf(s, t.plan)
+	notes, _ := doc.Read(filepath.Join(dir, spec.ProgressFile)) // they are optional
+	progress := interview.ParseProgress(doc.Text(notes))
+	s.CommitSpec, s.TasksSize = earlierChoices(dir)
+
+	var opening []state.Body
+	var basis []string
+	read := &state.State{}
+	for _, gate := range s.Gates {
+		raw, err := doc.Read(desk.Path(s.Root, gate.Path))
+		if errors.Is(err, fs.ErrNotExist) && len(basis) > 0 {
+			break
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if n := len(basis); n > 0 {
+			opening = append(opening, &state.DocumentApproved{OfDocument: state.OfDocument{Document: s.Gates[n-1].Phase}, Hash: basis[n-1], By: state.ByAdoption})
+		}
+		revision := desk.Revision(raw, true)
+		opening = append(opening, &state.DocumentWritten{
+			OfDocument: state.OfDocument{Document: gate.Phase}, Revision: revision, Basis: slices.Clone(basis), Problems: desk.Lint(read, gate.Phase, raw),
+		})
+		basis, s.Goal = append(basis, revision.Hash), cmp.Or(s.Goal, progress.Goal, title(revision.Text))
+	}
+	s.Goal = cmp.Or(s.Goal, fmt.Sprintf("Carry out %s", s.Gates[len(s.Gates)-1].Path))
+	started := &state.SpecStarted{Spec: s}
+	for _, learning := range progress.Learnings {
+		started.Learnings = append(started.Learnings, learning.Text)
+	}
+	return started, append(answered(s, progress), opening...), nil
+}
+
+// gatesOf gives a foreign plan only its own gate. A spec has each one but for
+// documents that were skipped on the way to a later one.
+func gatesOf(s state.Spec, planPath string) (found []state.Gate, foreign bool) {
+	own := spec.Path("", s.Name, spec.Tasks)
+	has := func(file string) bool { return exists(spec.Path(s.Root, s.Name, file)) }
+	if planPath != "" && planPath != own || has(spec.Tasks) && !has(spec.Requirements) {
+		return []state.Gate{{Phase: state.PhaseTasks, Path: cmp.Or(planPath, own)}}, true
+	}
+	for i, phase := range gates {
+		if has(spec.Documents[i]) || !slices.ContainsFunc(spec.Documents[i:], has) {
+			found = append(found, state.Gate{Phase: phase, Path: spec.Path("", s.Name, spec.Documents[i])})
+		}
+	}
+	return found, false
+}
+
+// earlierChoices reads a state file. Its quick mode is not among them: a file in
+// a repository can't waive this user's gates.
+func earlierChoices(dir string) (commitSpec bool, tasksSize string) {
+	file := state.File{CommitSpec: true}
+	for _, name := range []string{ralphState, spec.StateFile} {
+		raw, _ := os.ReadFile(filepath.Join(dir, name))
+		_ = json.Unmarshal([]byte(doc.Text(raw)), &file) // what it lacks or garbles keeps its default
+	}
+	return file.CommitSpec, file.Granularity
+}
+
+// answered turns progress notes back into an interview that is over.
+func answered(s state.Spec, progress interview.Progress) []state.Body {
+	var bodies []state.Body
+	if !s.Foreign || progress.Verdict.Intent != "" {
+		bodies = draft.Intend(s.Goal, progress.Verdict.Intent)[:1] // the research is behind it
+	}
+	add := func(kind state.QuestionKind, topic, text string) {
+		id := -len(bodies) - 1 // apart from those that events will number
+		bodies = append(bodies,
+			&state.Asked{Question: state.Question{ID: id, Kind: kind, Topic: topic, Text: topic, Recommended: -1}},
+			&state.Answered{Question: id, Text: text, By: state.ByAdoption})
+	}
+	for _, answer := range progress.Answers {
+		add(state.QuestionGoal, answer.Topic, answer.Text)
+	}
+	if progress.Approach != "" {
+		add(state.QuestionApproach, interview.TopicApproach, progress.Approach)
+	}
+	return append(bodies, &state.InterviewEnded{})
+}
+
+func title(text string) string {
+	for _, section := range doc.Sections(text) {
+		if section.Level == 1 {
+			return section.Title
+		}
+	}
+	return ""
+}
+
+// Load returns a spec's state. One with no journal is shown as adopting it would find it.
+func (p *Project) Load(_ context.Context, name string) (*state.State, error) {
+	if p.Journal(name).Exists() {
+		return p.Journal(name).Load()
+	}
+	started, opening, err := p.found(target{name: name})
+	if err != nil {
+		return nil, err
+	}
+	s, err := state.Fold(numbered(append([]state.Body{started}, opening...)))
+	if tasks := s.Document(state.PhaseTasks).Latest(); err == nil && tasks != nil {
+		if parsed, err := plan.Parse(tasks.Bytes()); err == nil {
+			return s, s.Apply(state.Event{Seq: s.Seq + 1, At: s.Updated, Body: &state.PlanAccepted{Phases: parsed.Phases, Tasks: desk.Tasks(parsed.Tasks)}})
+		}
+	}
+	return s, err
+}

@@ -1,0 +1,202 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/decide"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/flow/reply"
+	"flowgate/state"
+)
+
+// beforeLimit keeps a slow check from doubling a task's time. One that doesn't
+// end within it was not seen red, so the evaluator decides.
+const beforeLimit = time.Minute
+
+// errNoted interrupts a builder, so that the next one gets a person's note.
+var errNoted = errors.New("a note has come")
+
+// build makes one attempt at a card, or at its open fix.
+func (b *bench) build(ctx context.Context, card *state.Card) error {
+	if err := b.findFooting(ctx, card); err != nil {
+		return err
+	}
+	building, done := b.interruptible(ctx, card.Key)
+	defer done()
+	request, err := b.dispatch(card)
+	if err != nil {
+		return err
+	}
+	if !decide.NeedsBuilder(card) {
+		return b.Ledger.Record(&state.CardBuilt{OfCard: of(card), Result: card.Result, Applied: card.Applied})
+	}
+	if err := b.setUp(ctx, card); err != nil {
+		return err
+	}
+	result, err := b.Crew.Call(building, b.request(request))
+	// Whatever ended the call, what the builder did is kept.
+	if err := b.save(context.WithoutCancel(ctx), card); err != nil {
+		return err
+	}
+	switch {
+	case err != nil && ctx.Err() == nil && errors.Is(context.Cause(building), errNoted):
+		return nil
+	case err != nil:
+		return err
+	}
+	return b.hear(card, request.Fix, result)
+}
+
+// findFooting sets the commits that an attempt starts from.
+func (b *bench) findFooting(ctx context.Context, card *state.Card) error {
+	var held *state.Card
+	b.Ledger.Look(func(s *state.State) {
+		if keys := s.Held(card.Group); len(keys) > 0 {
+			held = new(*s.Card(keys[len(keys)-1]))
+		}
+	})
+	tip, err := b.Branch.Tip(ctx)
+	if err != nil {
+		return err
+	}
+	switch {
+	case card.Work != "":
+	case held != nil:
+		card.Base, card.Start = held.Base, held.Tree()
+	default:
+		card.Base, card.Start = tip, tip
+	}
+	if card.Base != tip && (card.Work != "" && (decide.Unbuilt(card) || conflicted(card)) || b.lane.InPlace()) {
+		_, err = b.rebase(ctx, card, tip)
+	}
+	return err
+}
+
+func conflicted(card *state.Card) bool {
+	return card.Failure != nil && card.Failure.Cause == state.CauseConflict
+}
+
+// dispatch begins the attempt, and returns what to ask of its builder.
+func (b *bench) dispatch(card *state.Card) (crew.Request, error) {
+	request := crew.Request{Role: agent.Builder, Card: card.Key}
+	entries := b.Desk.Entries(card.Experience)
+	var in prompt.Builder
+	err := b.Ledger.Update(func(tx *ledger.Tx) error {
+		fix := card.Fix(state.FixOpen)
+		if fix != nil {
+			request.Fix = fix.ID
+		}
+		in = prompt.Builder{
+			Spec: b.Desk.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == state.KindRed,
+			Brief: b.Desk.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(),
+		}
+		tx.Record(&state.CardDispatched{OfCard: of(card), Base: card.Base, Start: card.Start, Work: card.Work, Fix: request.Fix, Brief: in.Brief})
+		return nil
+	})
+	if err != nil {
+		return request, err
+	}
+	request.Prompt, err = b.Prompts.Builder(in)
+	return request, err
+}
+
+// setUp readies the lane for a builder, and before any work, tries the check.
+func (b *bench) setUp(ctx context.Context, card *state.Card) error {
+	if _, err := b.showCard(ctx, card); err != nil {
+		return err
+	}
+	if card.Work != "" || card.Check.Command == "" || card.Checkpoint() || len(card.Subs) > 0 {
+		return nil
+	}
+	before, err := b.try(ctx, card.Check.Command, beforeLimit)
+	if err != nil {
+		return err
+	}
+	if err := b.Ledger.Record(&state.CardChecked{OfCard: of(card), Before: true, Result: before}); err != nil {
+		return err
+	}
+	_, err = b.showCard(ctx, card)
+	return err
+}
+
+// showCard puts a card's work in the lane. If that work is what keeps the lane
+// from being set up, it is the card's failure and not the run's.
+func (b *bench) showCard(ctx context.Context, card *state.Card) (*state.Failure, error) {
+	err := b.show(ctx, card.Base, card.Tree())
+	if failed, ok := errors.AsType[*lane.SetupFailed](err); ok && card.Tree() != card.Base {
+		return &state.Failure{Cause: state.CauseRed, Summary: "the set-up command fails with this work", Output: failed.Output}, nil
+	}
+	return nil, err
+}
+
+// save puts the lane's tree under a ref. That tree is what is checked, and what lands.
+func (b *bench) save(ctx context.Context, card *state.Card) error {
+	ref := b.Branch.NewRef(card.Key)
+	work, err := b.lane.Save(ctx, card.Base, ref)
+	if err != nil {
+		return err
+	}
+	b.holds(card.Base, work)
+	card.Work = work
+	return b.Ledger.Record(&state.CardSaved{OfCard: of(card), Ref: ref, Work: work})
+}
+
+// hear applies the first two layers to a builder's last word: no contradiction,
+// and the signal. Passing them only earns the card its check.
+func (b *bench) hear(card *state.Card, fix string, result agent.Result) error {
+	said := reply.Build(result.Message, cmp.Or(fix, card.Key), card.Block)
+	if failure := refusal(result, said); failure != nil {
+		return b.fail(card, *failure)
+	}
+	built := &state.CardBuilt{
+		OfCard: of(card), Result: crew.Tail(result.Message, messageKept), Learnings: said.Learnings,
+		Unfinished: fix != "" && decide.Unbuilt(card),
+	}
+	for _, applied := range said.Applied {
+		built.Applied = append(built.Applied, state.Applied(applied))
+	}
+	followUp := b.redact(said.FollowUp)
+	return b.Ledger.Update(func(tx *ledger.Tx) error {
+		tx.Record(built)
+		if followUp != "" && card.Origin == nil && decide.FixesLeft(card, b.Settings) {
+			tx.Record(b.followUp(tx.State, card, followUp))
+		}
+		return nil
+	})
+}
+
+const messageKept = 4 << 10
+
+func refusal(result agent.Result, said reply.Built) *state.Failure {
+	failure := func(cause state.Cause, summary string) *state.Failure {
+		return &state.Failure{Cause: cause, Summary: summary, Output: crew.Tail(result.Message, messageKept)}
+	}
+	switch {
+	case result.Outcome == agent.ContextTooLong:
+		return failure(state.CauseTooBig, "the task does not fit in the agent's context")
+	case result.Outcome == agent.TimedOut:
+		return failure(state.CauseTimeout, result.Detail)
+	case !crew.Answered(result):
+		return failure(state.CauseCrash, result.Detail)
+	case said.Complete:
+		return nil
+	case said.Split != "":
+		return failure(state.CauseTooBig, said.Split)
+	case said.Prerequisite != "":
+		return failure(state.CausePrerequisite, said.Prerequisite)
+	case said.Failed:
+		return failure(state.CauseReported, said.Report)
+	case said.Contradiction != "":
+		return failure(state.CauseContradiction, said.Contradiction)
+	case said.Question != "":
+		return failure(state.CauseQuestion, said.Question)
+	}
+	return failure(state.CauseNoSignal, "the final message has no TASK_COMPLETE on a line of its own")
+}

@@ -1,0 +1,115 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/job"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/flow/reply"
+	"flowgate/spec/experience"
+	"flowgate/state"
+)
+
+// curateJobs learns from each eventful card at once, and from the clean ones
+// together, beside the last review.
+func (l *Loop) curateJobs(s *state.State) []job.Job {
+	var jobs []job.Job
+	curate := func(name string, keys []string) {
+		jobs = append(jobs, job.Job{Key: job.Key{Kind: curateJob, Name: name}, Run: func(ctx context.Context) error { return l.curate(ctx, keys) }})
+	}
+	if keys := s.Experience.Eventful; len(keys) > 0 {
+		curate("eventful", []string{keys[0]})
+	}
+	if keys := s.Experience.Clean; len(keys) > 0 && !slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() }) {
+		curate("clean", slices.Clone(keys))
+	}
+	return jobs
+}
+
+// curate never holds a run up: an answer that doesn't come is only a lesson lost.
+func (l *Loop) curate(ctx context.Context, keys []string) error {
+	captured := &state.ExperienceCaptured{Cards: keys}
+	library, err := l.Desk.Library()
+	if err != nil {
+		return err
+	}
+	var in prompt.Curator
+	var commit string
+	l.Ledger.Look(func(s *state.State) { in, commit = l.curatorInput(s, keys), tip(s) })
+	const knownBudget = 8 << 10
+	for _, near := range library.Match(experience.Query{Text: in.Task + strings.Join(in.Passes, " ")}, knownBudget) {
+		in.Known = append(in.Known, near.Title)
+	}
+	text, err := l.Prompts.Curator(in)
+	if err != nil {
+		return err
+	}
+	var result agent.Result
+	err = l.aside(ctx, commit, func(r crew.Request) (err error) {
+		r.Role, r.Label, r.Prompt, r.Optional = agent.Curator, string(in.Occasion), text, true
+		result, err = l.Crew.Call(ctx, r)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if entries := reply.Entries(l.redact(result.Message)); crew.Answered(result) && len(entries) > 0 {
+		for i := range entries {
+			entries[i].Track, entries[i].Task = in.Spec.Name, in.TaskID
+		}
+		stored, err := library.Add(entries...)
+		if err != nil {
+			_ = l.Ledger.Notice("some experience was not kept: %v", err)
+		}
+		for _, entry := range stored {
+			captured.Entries = append(captured.Entries, state.Entry{ID: entry.ID, Title: entry.Title})
+		}
+	}
+	return l.Ledger.Record(captured)
+}
+
+func (l *Loop) curatorInput(s *state.State, keys []string) prompt.Curator {
+	in := prompt.Curator{Spec: l.Desk.About(s), Occasion: prompt.Clean}
+	card := s.Card(keys[0])
+	if card == nil || slices.Contains(s.Experience.Clean, card.Key) {
+		in.Passes = passes(s, keys)
+		return in
+	}
+	in.Occasion, in.TaskID, in.Task, in.Failures, in.Outcome = prompt.Fixed, card.Key, card.Block, failures(card), card.Diff.Patch
+	if len(card.Subs) > 0 {
+		in.Occasion, in.Outcome = prompt.Escalated, ""
+		for _, key := range card.Subs {
+			if sub := s.Card(key); sub != nil {
+				in.Outcome += sub.Block + "\n"
+			}
+		}
+	}
+	return in
+}
+
+func passes(s *state.State, keys []string) []string {
+	learned := map[string]string{}
+	for _, learning := range s.Learnings {
+		learned[learning.Card] += "; learned: " + learning.Text
+	}
+	var lines []string
+	for _, key := range keys {
+		if card := s.Card(key); card != nil {
+			lines = append(lines, fmt.Sprintf("%s %s (%s)%s", key, card.Title, strings.Join(card.Files, ", "), learned[key]))
+		}
+	}
+	return lines
+}
+
+// aside lends a spare lane at a commit to an agent that builds nothing.
+func (l *Loop) aside(ctx context.Context, commit string, ask func(crew.Request) error) error {
+	tree := lane.Tree{Base: commit, Overlay: ledger.Read(l.Ledger, l.Desk.Documents)}
+	return l.Spare.With(ctx, tree, func(spare *lane.Lane) error { return ask(crew.Request{Lane: spare}) })
+}

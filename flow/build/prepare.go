@@ -1,0 +1,84 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"flowgate/flow/crew"
+	"flowgate/flow/desk"
+	"flowgate/flow/ledger"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+func (l *Loop) accepted(s *state.State) bool {
+	tasks := s.Document(state.PhaseTasks)
+	return s.Accepted == tasks.Approval.Hash && s.Commands.Equal(tasks.Briefing.Commands)
+}
+
+// accept makes cards of the approved plan, and fixes the budget that was shown with it.
+func (l *Loop) accept(tx *ledger.Tx) {
+	tasks := tx.Document(state.PhaseTasks)
+	p, _ := plan.Parse(tasks.Latest().Bytes()) // it passed lint
+	tx.Record(
+		&state.PlanAccepted{Hash: tasks.Approval.Hash, Phases: p.Phases, Tasks: desk.Tasks(p.Tasks), Commands: tasks.Briefing.Commands},
+		&state.BudgetSet{Budget: tasks.Briefing.Budget},
+	)
+}
+
+// baseline shows that a lane can be set up, and notes which quality commands
+// pass before any work: only those count against the run.
+func (l *Loop) baseline(ctx context.Context) error {
+	var commands state.Commands
+	var quick, open bool
+	l.Ledger.Look(func(s *state.State) {
+		commands, quick = s.Commands, s.Spec.Quick
+		open = slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() })
+	})
+	if !open || commands.Equal(state.Commands{}) {
+		return l.Ledger.Record(&state.BaselineTaken{})
+	}
+	tip, err := l.Branch.Tip(ctx)
+	if err != nil {
+		return err
+	}
+	var results []state.CheckResult
+	var onlyInCheckout string
+	err = l.atBench(ctx, tip, func(b *bench) error {
+		for _, command := range commands.Quality {
+			result, err := b.check(ctx, command)
+			if err != nil {
+				return err
+			}
+			results = append(results, *result)
+			if result.Green() || b.lane.InPlace() || onlyInCheckout != "" {
+				continue
+			}
+			if result, err = l.Crew.Run(ctx, crew.Check{Command: command, Dir: l.Repo.Root}); err != nil {
+				return err
+			}
+			if result.Green() {
+				onlyInCheckout = command
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	events := []state.Body{&state.BaselineTaken{Results: results}}
+	if onlyInCheckout != "" {
+		events = append(events, lanesCannotBuild(onlyInCheckout, quick))
+	}
+	return l.Ledger.Record(events...)
+}
+
+func lanesCannotBuild(command string, quick bool) state.Body {
+	text := fmt.Sprintf("`%s` passes in your checkout but not in a lane, which lacks your uncommitted and ignored files. "+
+		"Name those in .worktreeinclude or set `setup`; or work in the checkout with `flowgate run --in-place`", command)
+	if quick {
+		return &state.Noticed{Text: text}
+	}
+	return &state.Paused{Reason: state.PausedLanes, Message: text + "; or go on as it is with `flowgate run`"}
+}

@@ -1,0 +1,116 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"flowgate/flow/decide"
+	"flowgate/flow/desk"
+	"flowgate/flow/ledger"
+	"flowgate/spec/card/excerpt"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// recover takes a failed card up the ladder: retry, fix, split, and a person.
+func (b *bench) recover(ctx context.Context, card *state.Card) error {
+	switch decide.Recover(card, b.Settings) {
+	case decide.Retry:
+		if err := b.Ledger.Record(&state.CardRequeued{OfCard: of(card)}); err != nil || !conflicted(card) {
+			return err
+		}
+		return errYield // it waits for the files that it lost
+	case decide.Fix:
+		return b.Ledger.Update(func(tx *ledger.Tx) error {
+			tx.Record(&state.CardRequeued{OfCard: of(card), Fix: b.fix(tx.State, card)})
+			return nil
+		})
+	case decide.Split:
+		return b.Ledger.Record(&state.CardEscalated{OfCard: of(card)})
+	default:
+		return b.block(ctx, card, "")
+	}
+}
+
+// fix writes the task that mends a card's failure. Its block is committed, so
+// it holds the failure's summary and never its output.
+func (l *Loop) fix(s *state.State, card *state.Card) *state.Fix {
+	failure, target := *card.Failure, decide.FixOf(card)
+	fix := &state.Fix{ID: l.Desk.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure}
+	task := plan.Task{
+		ID: fix.ID, Kind: plan.Fix, FixOf: target, Title: "Fix: " + failure.Summary, Files: card.Files, Check: plan.Check(card.Check),
+		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " passes its check",
+	}
+	switch failure.Cause {
+	case state.CausePrerequisite:
+		task.Title, task.Do, task.DoneWhen, task.Check = "First: "+failure.Summary, failure.Summary, "Task "+card.Key+" can go on", plan.Check{}
+	case state.CauseRed, state.CauseHook:
+		if line := telling().FindString(afterCommand(failure.Output)); line != "" {
+			fix.Title = headline(l.redact(line))
+		}
+	default:
+	}
+	fix.Block = plan.Format(task)
+	return fix
+}
+
+// telling finds the line of a command's output that best says what went wrong.
+var telling = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^.*(\.\w+:\d+:|error|expected|assert|panic|not ok|fail\w*:? \S).*$`)
+})
+
+func afterCommand(output string) string {
+	if _, rest, _ := strings.Cut(output, "\n"); strings.HasPrefix(output, "$ ") {
+		return rest
+	}
+	return output
+}
+
+func headline(text string) string {
+	const most = 200
+	runes := []rune(excerpt.Line(text))
+	if len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return string(runes)
+}
+
+// followUp is the task that a builder asked to have done after its own.
+func (l *Loop) followUp(s *state.State, card *state.Card, work string) *state.TaskAdded {
+	group := s.Group(card.Group)
+	last := s.Card(group[len(group)-1])
+	task := added(plan.Task{ID: l.Desk.NextID(s, card.Key), Title: headline(work), Do: work, Depends: []string{card.Key}}, last.Phase)
+	return &state.TaskAdded{Task: task, Origin: state.Origin{After: last.Key, Asker: card.Key}}
+}
+
+// added makes a task that no person has approved: it has no command of its own.
+func added(t plan.Task, phase int) state.Task {
+	if t.Check.Text == "" {
+		t.Check = plan.ParseCheck("")
+	}
+	t.Key, t.Group, t.From, t.Phase, t.Done = t.ID, t.ID, "", phase, false
+	t.Block = plan.Format(t)
+	return desk.Tasks([]plan.Task{t})[0]
+}
+
+// block leaves a card to a person, with its work in its lane.
+func (b *bench) block(ctx context.Context, card *state.Card, also string) error {
+	why := fmt.Sprintf("%s: %s%s", card.Failure.Cause, card.Failure.Summary, also)
+	if card.Failure.Cause == state.CauseQuestion {
+		why = "its builder asks: " + card.Failure.Summary
+	}
+	if !b.lane.InPlace() {
+		if _, err := b.showCard(ctx, card); err != nil {
+			return err
+		}
+		b.keep = true
+		b.kept.set(card.Key, b.lane)
+	}
+	if err := b.Ledger.Record(&state.CardBlocked{OfCard: of(card), Why: why}); err != nil {
+		return err
+	}
+	return errYield
+}

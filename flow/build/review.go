@@ -1,0 +1,159 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/decide"
+	"flowgate/flow/desk"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/flow/reply"
+	"flowgate/spec/card"
+	"flowgate/spec/card/excerpt"
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// mostFindings bounds the fix tasks of one round. The next round sees the rest again.
+const mostFindings = 8
+
+// review runs the open round of a review: the third layer.
+func (l *Loop) review(ctx context.Context, id int) error {
+	var in prompt.Reviewer
+	var baseline []state.CheckResult
+	l.Ledger.Look(func(s *state.State) { in, baseline = l.reviewerInput(s, s.Review(id)), s.Baseline })
+	diff, err := l.Repo.Changes(ctx, in.From, in.To, patchLimit, l.Desk.Protected()...)
+	if err != nil {
+		return err
+	}
+	in.Diff = diff.Patch
+	for _, change := range diff.Files {
+		in.Files = append(in.Files, change.Path)
+	}
+	round := &state.RoundEnded{Review: id}
+	err = l.atBench(ctx, in.To, func(b *bench) error {
+		for _, was := range baseline {
+			now, err := b.check(ctx, was.Command)
+			if err != nil {
+				return err
+			}
+			round.Quality = append(round.Quality, *now)
+			in.Quality = append(in.Quality, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: was.Green(), Output: now.Output})
+		}
+		return b.askReviewer(ctx, in, round)
+	})
+	if err != nil {
+		return err
+	}
+	return l.Ledger.Update(func(tx *ledger.Tx) error {
+		l.conclude(tx.State, round, in.Quality)
+		tx.Record(round)
+		return nil
+	})
+}
+
+func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {
+	in := prompt.Reviewer{Spec: l.Desk.About(s), From: review.From, To: review.Last().To, Round: len(review.Rounds), SignOff: review.SignOff}
+	for _, key := range review.Cards {
+		if c := s.Card(key); c != nil && c.Status == state.Done {
+			in.Cards = append(in.Cards, prompt.Landed{ID: key, Title: c.Title, Criteria: desk.Criteria(c.Criteria), Proof: proofOf(c)})
+		}
+	}
+	for _, round := range review.Rounds {
+		for _, finding := range round.Findings {
+			fate := "left as it is"
+			if fix := s.Card(finding.Fix); fix != nil {
+				fate = fmt.Sprintf("fix task %s is %s", fix.Key, fix.Status)
+			} else if finding.Spec {
+				fate = "noted for the spec's authors"
+			}
+			in.Earlier = append(in.Earlier, prompt.Finding{Title: finding.Title, Detail: finding.Detail, Fate: fate})
+		}
+	}
+	if review.SignOff {
+		for _, criterion := range doc.Criteria(l.Desk.Text(s, state.PhaseRequirements)) {
+			in.Acceptance = append(in.Acceptance, card.Criterion(criterion))
+		}
+	}
+	return in
+}
+
+func proofOf(c *state.Card) string {
+	switch {
+	case c.Proof == state.ProofEvaluated:
+		return "an evaluator passed it"
+	case c.Checkpoint():
+		return "its check passes; nobody has judged its criteria"
+	}
+	return "its check went from red to green; nobody has judged its criteria"
+}
+
+// askReviewer asks once more if it gets no verdict.
+func (b *bench) askReviewer(ctx context.Context, in prompt.Reviewer, round *state.RoundEnded) error {
+	text, err := b.Prompts.Reviewer(in)
+	if err != nil {
+		return err
+	}
+	if err := b.show(ctx, b.base, ""); err != nil {
+		return err
+	}
+	request := b.request(crew.Request{Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
+	said, err := b.Crew.Review(ctx, request)
+	round.Verdict, round.Verdicts = crew.Verdict(said), judgments(said.Criteria)
+	for _, f := range said.Findings {
+		round.Findings = append(round.Findings, b.finding(f))
+	}
+	return err
+}
+
+// finding may become a task in the plan, so it is kept free of secrets.
+func (l *Loop) finding(f reply.Finding) state.Finding {
+	return state.Finding{Title: headline(l.redact(f.Title)), Detail: l.redact(f.Detail), Files: f.Files, Spec: f.Spec, Task: f.Task}
+}
+
+// conclude adds what the coordinator saw for itself, and makes fix tasks of the
+// findings in the code.
+func (l *Loop) conclude(s *state.State, round *state.RoundEnded, quality []prompt.Quality) {
+	review := s.Review(round.Review)
+	for _, q := range quality {
+		if q.WasPassed && !q.Pass {
+			broken := state.Finding{Title: headline("`" + q.Command + "` no longer passes"), Detail: "It passed before this run. Make it pass again.", Command: q.Command}
+			round.Verdict, round.Findings = state.Fail, slices.Insert(round.Findings, 0, broken)
+		}
+	}
+	if round.Status = decide.AfterRound(len(review.Rounds), round.Verdict, round.Findings); round.Status != state.ReviewFixing {
+		return
+	}
+	var ids []string
+	for i, finding := range round.Findings {
+		if finding.Spec || len(ids) == mostFindings {
+			continue
+		}
+		fix := l.reviewFix(s, review, finding, ids)
+		round.Findings[i].Fix, round.Fixes, ids = fix.Task.Key, append(round.Fixes, fix), append(ids, fix.Task.Key)
+	}
+}
+
+// reviewFix goes after the task that a finding is about, and keeps that task's check green.
+func (l *Loop) reviewFix(s *state.State, review *state.Review, finding state.Finding, reserved []string) state.TaskAdded {
+	about := s.Card(finding.Task)
+	task := plan.Task{Kind: plan.Fix, Title: finding.Title, Do: cmp.Or(finding.Detail, finding.Title), Files: finding.Files, Depends: []string{}}
+	if about != nil && about.Status == state.Done && about.Kind != state.KindRed && !about.Serves {
+		task.Check = plan.Check(about.Check)
+	}
+	if finding.Command != "" {
+		task.Check = plan.Check{Text: excerpt.Span(finding.Command), Command: finding.Command}
+	}
+	if about == nil || about.Phase != review.Phase {
+		about = cmp.Or(s.Card(review.Cards[len(review.Cards)-1]), s.Cards[0])
+	}
+	task.ID, task.FixOf = l.Desk.NextID(s, about.Key, reserved...), about.Key
+	task.DoneWhen, task.Commit = "This finding no longer holds: "+finding.Title, "fix: "+finding.Title
+	return state.TaskAdded{Task: added(task, about.Phase), Origin: state.Origin{After: about.Key, Review: review.ID}}
+}

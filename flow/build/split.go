@@ -1,0 +1,94 @@
+package build
+
+import (
+	"context"
+	"slices"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/desk"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/spec/doc"
+	"flowgate/spec/experience"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// mostSubs keeps a split from turning into a second plan.
+const mostSubs = 8
+
+// split has the planner break a card into smaller ones.
+func (b *bench) split(ctx context.Context, card *state.Card) error {
+	text, err := b.splitPrompt(card)
+	if err != nil {
+		return err
+	}
+	var written crew.Written
+	err = b.aside(ctx, card.Tree(), func(r crew.Request) (err error) {
+		r.Role, r.Card, r.Prompt = agent.Planner, card.Key, text
+		written, err = b.Crew.Write(ctx, r, nil)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	blocks := plan.ParseBlocks(b.redact(doc.Text(written.Raw)))
+	if len(blocks) == 0 || len(blocks) > mostSubs {
+		return b.block(ctx, card, "; the planner found no way to split it")
+	}
+	return b.Ledger.Update(func(tx *ledger.Tx) error {
+		tx.Record(&state.CardSplit{OfCard: of(card), Subs: b.subs(tx.State, card, blocks), Saved: card.Work})
+		return nil
+	})
+}
+
+func (b *bench) splitPrompt(card *state.Card) (string, error) {
+	patterns, err := b.match(card, experience.Planning)
+	if err != nil {
+		return "", err
+	}
+	in := prompt.Split{
+		Spec: ledger.Read(b.Ledger, b.Desk.About), TaskID: card.Key, Task: card.Block,
+		Why: string(card.Failure.Cause) + ": " + card.Failure.Summary, Failures: failures(card), Output: crew.Scratch,
+	}
+	for _, pattern := range desk.Experience(patterns) {
+		in.Experience = append(in.Experience, pattern.String())
+	}
+	return b.Prompts.Split(in)
+}
+
+// failures tells how each of a card's attempts failed.
+func failures(card *state.Card) []string {
+	const outputKept = 1 << 10
+	var told []string
+	for _, attempt := range card.Attempts {
+		if f := attempt.Failure; f != nil {
+			told = append(told, string(f.Cause)+": "+f.Summary+"\n"+crew.Tail(f.Output, outputKept))
+		}
+	}
+	return told
+}
+
+// subs makes sub-cards of a planner's blocks. They run in their parent's lane,
+// in order, and only a command that a person has approved is run for them.
+func (l *Loop) subs(s *state.State, parent *state.Card, blocks []plan.Task) []state.Task {
+	var subs []state.Task
+	var ids []string
+	for _, block := range blocks {
+		if block.ID == "" || desk.Taken(s, block.ID) || slices.Contains(ids, block.ID) || l.Desk.Plan(s).Dialect != plan.CurdX {
+			block.ID = l.Desk.NextID(s, parent.Key, ids...)
+		}
+		if block.Kind != plan.Red && block.Kind != plan.Green {
+			block.Kind = plan.Ordinary
+		}
+		block.Depends, block.Parallel, block.Serves = nil, false, parent.Serves
+		block.Hold = block.Kind == plan.Red || parent.Hold || len(s.Held(parent.Group)) > 0
+		sub := added(block, parent.Phase)
+		if sub.Group = parent.Group; sub.Check.Command != "" && !s.Document(state.PhaseTasks).Briefing.Lists(sub.Check.Command) {
+			sub.Check = state.Check{Text: sub.Check.Text, Judged: true, Why: "no person has approved its command"}
+		}
+		subs, ids = append(subs, sub), append(ids, sub.Key)
+	}
+	return subs
+}

@@ -1,0 +1,157 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"flowgate/flow/control"
+	"flowgate/flow/draft"
+	"flowgate/flow/job"
+	"flowgate/flow/ledger"
+	"flowgate/state"
+)
+
+type request struct {
+	control.Command
+	reply chan<- error // has room for its one answer
+}
+
+// decisions are the commands that only record events.
+var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
+	control.Answer:    draft.Answer,
+	control.Enough:    draft.Enough,
+	control.SetIntent: draft.SetIntent,
+	control.Comment:   draft.Comment,
+	control.Withdraw:  draft.Withdraw,
+	control.Seen:      draft.Seen,
+	control.Revise:    draft.Revise,
+	control.Opinion:   draft.Opinion,
+	control.Approve:   draft.Approve,
+	control.Waive:     draft.Waive,
+	control.Reopen:    draft.Reopen,
+	control.Pause:     pause,
+	control.Cancel:    cancel,
+	control.Resume:    resume,
+	control.Raise:     raise,
+}
+
+// obey carries out a command. Only an undo keeps its sender waiting for a job.
+func (c *Coordinator) obey(ctx context.Context, r request) {
+	r.By = cmp.Or(r.By, "someone")
+	if r.Verb != control.Undo {
+		r.reply <- c.carryOut(ctx, r.Command)
+		return
+	}
+	undo, err := c.loop.Undo(r.Command, c.jobs)
+	if err == nil && c.jobs.Has(undo.Key) {
+		err = errors.New("that task is being undone already")
+	}
+	if err != nil {
+		r.reply <- err
+		return
+	}
+	c.replies[undo.Key] = r.reply
+	c.jobs.Start(ctx, undo)
+}
+
+func (c *Coordinator) carryOut(ctx context.Context, command control.Command) error {
+	switch command.Verb {
+	case control.Try:
+		try, err := c.drafter.Try(command)
+		return c.startIf(ctx, try, err)
+	case control.Note:
+		return c.loop.Note(command)
+	case control.Retry:
+		return c.unblocked(command, c.retry(ctx, command))
+	case control.Skip:
+		return c.unblocked(command, c.loop.Skip(ctx, command, c.jobs))
+	case control.Mended:
+		return c.unblocked(command, c.loop.Mended(ctx, command))
+	case control.Approve, control.Waive:
+		// The text on disk is the one that counts.
+		if err := c.desk.Look(ctx); err != nil {
+			return err
+		}
+	case control.Cancel:
+		c.jobs.StopAll()
+	default:
+	}
+	decide, ok := decisions[command.Verb]
+	if !ok {
+		return fmt.Errorf("this coordinator does not know the command %q", command.Verb)
+	}
+	return c.ledger.Update(func(tx *ledger.Tx) error { return decide(tx, command) })
+}
+
+func (c *Coordinator) startIf(ctx context.Context, j job.Job, err error) error {
+	if err == nil {
+		c.jobs.Start(ctx, j)
+	}
+	return err
+}
+
+func (c *Coordinator) retry(ctx context.Context, command control.Command) error {
+	retried, err := c.loop.Retry(ctx, command)
+	if err != nil || command.Card != "" {
+		return err
+	}
+	return c.ledger.Update(func(tx *ledger.Tx) error {
+		if !draft.Rewrite(tx, command.By) && !retried {
+			return errors.New("nothing is blocked, unwritten or unreviewed")
+		}
+		return nil
+	})
+}
+
+// unblocked lifts the pause that blocked tasks caused, once a person has dealt with one.
+func (c *Coordinator) unblocked(command control.Command, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.ledger.Update(func(tx *ledger.Tx) error {
+		lift(tx, state.PausedBlocked, command.By)
+		return nil
+	})
+}
+
+func lift(tx *ledger.Tx, reason state.PauseReason, by string) {
+	if tx.Pause != nil && tx.Pause.Reason == reason {
+		tx.Record(&state.Resumed{By: by})
+	}
+}
+
+func pause(tx *ledger.Tx, c control.Command) error {
+	if tx.Pause != nil {
+		return errors.New("it is paused already: " + tx.Pause.Message)
+	}
+	return halt(tx, &state.Paused{Reason: state.PausedByPerson, Message: "paused by " + c.By, By: c.By})
+}
+
+func cancel(tx *ledger.Tx, c control.Command) error {
+	return halt(tx, &state.Paused{Reason: state.PausedCancelled, Message: "stopped by " + c.By + "; nothing was deleted", By: c.By})
+}
+
+func halt(tx *ledger.Tx, paused *state.Paused) error {
+	if tx.Finished() && !tx.Busy {
+		return errors.New("the run has ended already")
+	}
+	tx.Record(paused)
+	return nil
+}
+
+func resume(tx *ledger.Tx, c control.Command) error {
+	if tx.Pause != nil {
+		tx.Record(&state.Resumed{By: c.By})
+	}
+	return nil
+}
+
+func raise(tx *ledger.Tx, c control.Command) error {
+	budget := c.Budget
+	budget.Calls, budget.USD = cmp.Or(budget.Calls, tx.Budget.Calls), cmp.Or(budget.USD, tx.Budget.USD)
+	tx.Record(&state.BudgetSet{Budget: budget, By: c.By})
+	lift(tx, state.PausedBudget, c.By)
+	return nil
+}

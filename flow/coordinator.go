@@ -1,0 +1,222 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"flowgate/flow/build"
+	"flowgate/flow/control"
+	"flowgate/flow/crew"
+	"flowgate/flow/desk"
+	"flowgate/flow/draft"
+	"flowgate/flow/hook"
+	"flowgate/flow/job"
+	"flowgate/flow/ledger"
+	"flowgate/state"
+)
+
+// Mode is how a coordinator behaves.
+type Mode struct {
+	Yes    bool // approve the tasks gate
+	Resume bool // lift a pause
+	Linger bool // it is detached: wait for the first viewer, and stay while anyone watches
+
+	errand bool // carry out one command, and start no agent
+}
+
+const (
+	firstViewerWithin = 10 * time.Second
+	// Git has no event for a file that is no longer in the way.
+	lookAtStalledEvery = time.Second
+	pushEvery          = 5 // commits
+)
+
+// Coordinator runs one spec. Run must be called, once.
+type Coordinator struct {
+	mode    Mode
+	from    int
+	ledger  *ledger.Ledger
+	desk    *desk.Desk
+	drafter *draft.Drafter
+	loop    *build.Loop
+	mirror  *desk.Mirror
+	hooks   *hook.Runner
+
+	requests chan request
+	over     chan struct{} // closed when no more requests are taken
+	joined   chan struct{} // closed when the first viewer comes
+	join     sync.Once
+
+	// Run's own.
+	jobs    *job.Set
+	replies map[job.Key]chan<- error // to the commands that wait for a job
+	rested  state.Outcome
+}
+
+// From is the last event before this coordinator began.
+func (c *Coordinator) From() int { return c.from }
+
+// Await waits until more than size bytes of the journal are durable. See ledger.Follow.
+func (c *Coordinator) Await(ctx context.Context, size int64) (int64, error) {
+	return c.ledger.Await(ctx, size)
+}
+
+// Run works until it can do no more and nobody needs it, or until ctx ends. It
+// leaves no process behind, and no lane but a blocked card's.
+func (c *Coordinator) Run(ctx context.Context) (state.Outcome, error) {
+	ctx, stop := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() { c.watch(ctx) })
+	err := c.serve(ctx)
+	stop()
+	close(c.over)
+	for c.jobs.Len() > 0 {
+		c.ended(<-c.jobs.Ended())
+	}
+	watching.Wait()
+	return c.close(context.WithoutCancel(ctx), err)
+}
+
+func (c *Coordinator) serve(ctx context.Context) error {
+	var expected <-chan time.Time
+	if c.mode.Linger {
+		expected = time.After(firstViewerWithin)
+	}
+	joined := c.joined
+	for {
+		needed, err := c.advance(ctx)
+		if err != nil || !needed && expected == nil {
+			return err
+		}
+		var later <-chan time.Time
+		if len(c.loop.Stalled()) > 0 {
+			later = time.After(lookAtStalledEvery)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case end := <-c.jobs.Ended():
+			c.ended(end)
+		case r := <-c.requests:
+			c.obey(ctx, r)
+		case <-c.ledger.Changed():
+		case <-later:
+		case <-joined:
+			joined, expected = nil, nil
+		case <-expected:
+			expected = nil
+		}
+	}
+}
+
+// advance starts what the state calls for, and reports whether the coordinator is still needed.
+func (c *Coordinator) advance(ctx context.Context) (needed bool, err error) {
+	err = c.ledger.Update(func(tx *ledger.Tx) error {
+		for before := -1; before != tx.Seq && tx.Pause == nil; {
+			before = tx.Seq
+			c.startJobs(ctx, tx)
+		}
+		if c.jobs.Len() > 0 {
+			if needed = true; !tx.Busy {
+				tx.Record(&state.Woke{})
+			}
+			return nil
+		}
+		outcome := tx.Outcome()
+		if tx.Busy || outcome != c.rested {
+			tx.Record(&state.Rested{Outcome: outcome})
+		}
+		c.rested, needed = outcome, len(tx.Viewers) > 0 && (c.mode.Linger || outcome == state.Waiting)
+		return nil
+	})
+	return needed, err
+}
+
+func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
+	if !c.mode.errand {
+		c.jobs.Want(ctx, append(c.drafter.Jobs(tx), c.loop.Jobs(tx, c.jobs)...))
+	}
+	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
+	building := tx.Phase() == state.PhaseRun
+	if building && (c.mode.errand || !c.loop.Ready(tx.State)) {
+		return
+	}
+	commit, lull := job.Key{Kind: build.CommitJob}, build.Lull(c.jobs)
+	if (tx.Delivery.Approval || tx.Delivery.Owed && lull) && !(tx.Spec.InPlace && build.Busy(c.jobs)) {
+		c.jobs.Start(ctx, job.Job{Key: commit, Run: func(ctx context.Context) error {
+			return c.loop.Branch.CommitSpec(ctx, c.loop.Lend)
+		}})
+	}
+	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && lull && !c.jobs.Has(commit)) {
+		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: "push"}, Run: c.loop.Branch.Push})
+	}
+}
+
+// ended takes a job's end. An error that no command waits for is a fault: no
+// agent can mend it, so everything stops until a person has.
+func (c *Coordinator) ended(end job.End) {
+	c.jobs.Forget(end)
+	if reply, ok := c.replies[end.Key]; ok {
+		delete(c.replies, end.Key)
+		reply <- end.Err
+		return
+	}
+	if end.Err == nil || errors.Is(end.Err, crew.ErrPaused) {
+		return
+	}
+	c.jobs.StopAll()
+	// If this can't be recorded either, the next advance says why.
+	_ = c.ledger.Update(func(tx *ledger.Tx) error {
+		if tx.Pause == nil || tx.Pause.Reason != state.PausedFault {
+			tx.Record(&state.Paused{Reason: state.PausedFault, Message: end.Err.Error()})
+		}
+		return nil
+	})
+}
+
+// watch takes in hand edits as they are saved, once there is someone to show them to.
+func (c *Coordinator) watch(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-c.joined:
+		if err := c.desk.Watch(ctx); err != nil {
+			_ = c.ledger.Notice("edits on disk show only at the next step: %v", err)
+		}
+	}
+}
+
+// Join counts someone as a viewer until they leave.
+func (c *Coordinator) Join(name string, readOnly bool) (leave func()) {
+	viewer := state.Viewer{Name: name, ReadOnly: readOnly}
+	// Either fails only once the coordinator is gone, which its viewers learn from Await.
+	_ = c.ledger.Update(func(tx *ledger.Tx) error {
+		viewer.ID = tx.Seq + 1
+		tx.Record(&state.ViewerJoined{Viewer: viewer})
+		return nil
+	})
+	c.join.Do(func() { close(c.joined) })
+	return sync.OnceFunc(func() { _ = c.ledger.Record(&state.ViewerLeft{Viewer: viewer}) })
+}
+
+// Send returns once a command is durable, or says why it was refused.
+func (c *Coordinator) Send(ctx context.Context, command control.Command) error {
+	reply := make(chan error, 1)
+	select {
+	case c.requests <- request{command, reply}:
+	case <-c.over:
+		return control.ErrGone
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case err := <-reply:
+		if err != nil {
+			return err
+		}
+		return c.ledger.Flush(ctx)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,144 @@
+package desk
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"flowgate/spec/card"
+	"flowgate/spec/doc"
+	"flowgate/spec/experience"
+	"flowgate/state"
+)
+
+const (
+	passagesBudget  = 6 << 10
+	recentLearnings = 12
+)
+
+// Card is all that is known of a task, or of its fix if that is not nil.
+// Entries are the experience that it was given.
+func (d *Desk) Card(s *state.State, c *state.Card, fix *state.Fix, entries []experience.Entry) card.Card {
+	sheet := card.Card{
+		ID: c.Key, Title: c.Title, Spec: c.Block, Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: c.Depends,
+		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
+		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
+		Criteria: Criteria(c.Criteria), Experience: Experience(entries), SavedRef: c.Saved,
+	}
+	if cited := d.cited(s).For(c.Cites, c.Design, c.Files, passagesBudget); cited != "" {
+		sheet.Passages = []card.Passage{{Source: "From the requirements and the design:", Text: cited}}
+	}
+	for _, learning := range s.Learnings[max(0, len(s.Learnings)-recentLearnings):] {
+		sheet.Learnings = append(sheet.Learnings, learning.Text)
+	}
+	for _, note := range c.Notes {
+		sheet.Notes = append(sheet.Notes, note.Text)
+	}
+	addHistory(&sheet, s, c)
+	addResults(&sheet, c)
+	if fix != nil {
+		sheet.ID, sheet.Title = fix.ID, fix.Title
+		sheet.Spec = fix.Block + "\nThe task that this mends, whose work so far is in your working directory:\n\n" + c.Block
+		if c.Fix(state.FixOpen) != fix {
+			sheet.Why, sheet.Output = why(&fix.Failure), fix.Failure.Output
+		}
+	}
+	return sheet
+}
+
+func (d *Desk) cited(s *state.State) *doc.Passages {
+	return d.passages.get("for "+fmt.Sprint(Basis(s, state.PhaseTasks)), func() *doc.Passages {
+		return doc.NewPassages(d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign))
+	})
+}
+
+func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
+	for i, attempt := range c.Attempts {
+		entry := card.Dispatch{At: attempt.Started, RunID: runID(s, c, i+1), Result: "built"}
+		switch {
+		case attempt.Ended.IsZero():
+			entry.Result = "under way"
+		case attempt.Failure != nil:
+			entry.Result = why(attempt.Failure)
+			sheet.Attempts = append(sheet.Attempts, fmt.Sprintf("attempt %d: %s", i+1, entry.Result))
+			fallthrough
+		default:
+			entry.Took = attempt.Ended.Sub(attempt.Started)
+		}
+		sheet.History = append(sheet.History, entry)
+	}
+	if c.Failure != nil && c.Status != state.Done {
+		sheet.Why, sheet.Output = why(c.Failure), c.Failure.Output
+		if fix := c.Fix(state.FixBuilt); fix != nil && fix.Failure == *c.Failure {
+			sheet.Why += "\nFix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
+		}
+	}
+}
+
+func addResults(sheet *card.Card, c *state.Card) {
+	sheet.Build.Message = c.Result
+	for _, change := range c.Diff.Files {
+		sheet.Build.Files = append(sheet.Build.Files, change.Path)
+	}
+	for _, applied := range c.Applied {
+		sheet.Build.Applied = append(sheet.Build.Applied, card.Applied(applied))
+	}
+	sheet.Evaluation.Verdict = string(c.Proof)
+	if c.After != nil {
+		sheet.Evaluation.Check, sheet.Evaluation.Output, sheet.Evaluation.Took = c.After.Command, c.After.Output, c.After.Took
+	}
+	for _, verdict := range c.Verdicts {
+		sheet.Evaluation.Results = append(sheet.Evaluation.Results, card.Result(verdict))
+	}
+}
+
+func why(f *state.Failure) string { return string(f.Cause) + ": " + f.Summary }
+
+func runID(s *state.State, c *state.Card, attempt int) string {
+	return s.Spec.Name + "/" + c.Key + "/" + strconv.Itoa(attempt)
+}
+
+// wave counts from 1. A task that was added to the plan is in none.
+func wave(s *state.State, c *state.Card) int {
+	briefing := s.Document(state.PhaseTasks).Briefing
+	if briefing == nil {
+		return 0
+	}
+	return 1 + slices.IndexFunc(briefing.Waves, func(keys []string) bool { return slices.Contains(keys, c.Key) })
+}
+
+// Criteria gives criteria as cards and prompts take them.
+func Criteria(criteria []state.Criterion) []card.Criterion {
+	converted := make([]card.Criterion, len(criteria))
+	for i, c := range criteria {
+		converted[i] = card.Criterion(c)
+	}
+	return converted
+}
+
+// Experience gives entries as cards and prompts take them.
+func Experience(entries []experience.Entry) []card.Experience {
+	converted := make([]card.Experience, len(entries))
+	for i, e := range entries {
+		converted[i] = card.Experience{ID: e.ID, Title: e.Title, Body: e.Body}
+	}
+	return converted
+}
+
+// Entries finds experience by id. What was deleted since is left out.
+func (d *Desk) Entries(ids []string) []experience.Entry {
+	var entries []experience.Entry
+	if len(ids) == 0 {
+		return nil
+	}
+	library, err := d.Library()
+	if err != nil {
+		return nil
+	}
+	for _, id := range ids {
+		if entry, ok := library.Entry(id); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}

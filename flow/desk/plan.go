@@ -1,0 +1,106 @@
+package desk
+
+import (
+	"slices"
+
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// PlanInForce reports whether the cards come from the plan's present text. While
+// they don't, an edit awaits approval, and the file is left as its author wrote it.
+func PlanInForce(s *state.State) bool {
+	tasks := s.Document(state.PhaseTasks)
+	return tasks != nil && tasks.Latest() != nil && tasks.Latest().Hash == s.Accepted
+}
+
+// Plan is the accepted plan. Call it with the ledger held.
+func (d *Desk) Plan(s *state.State) *plan.Plan {
+	return d.parsed.get(s.Accepted, func() *plan.Plan {
+		p, _ := plan.Parse(s.Document(state.PhaseTasks).Revision(s.Accepted).Bytes()) // it passed lint
+		return p
+	})
+}
+
+// Landing is a change to the ticks that is about to be recorded.
+type Landing struct{ Tick, Untick []string }
+
+// Ticked is the accepted plan with the run's ticks and added tasks. It is made
+// from the journal each time, so no crash and no agent can put it out of step.
+func (d *Desk) Ticked(s *state.State, landing Landing) []byte {
+	p := d.Plan(s)
+	return p.Edit(edits(s, func(c *state.Card) bool {
+		return (c.Status == state.Done || slices.Contains(landing.Tick, c.Key)) && !slices.Contains(landing.Untick, c.Key)
+	}))
+}
+
+func edits(s *state.State, done func(*state.Card) bool) plan.Edits {
+	var e plan.Edits
+	for _, card := range s.Cards {
+		isDone := done(card)
+		switch {
+		case isDone && !card.Ticked:
+			e.Tick = append(e.Tick, card.Key)
+		case !isDone && card.Ticked:
+			e.Untick = append(e.Untick, card.Key)
+		}
+		if card.Origin != nil {
+			e.Insert = append(e.Insert, plan.Insertion{After: card.Origin.After, Key: card.Key, Block: card.Block, Done: isDone})
+		}
+		if !isDone && card.Landed.IsZero() {
+			continue // its fixes land with it
+		}
+		after := card.Key
+		for _, fix := range card.Fixes {
+			e.Insert, after = append(e.Insert, plan.Insertion{After: after, Key: fix.ID, Block: fix.Block, Done: isDone}), fix.ID
+		}
+	}
+	return e
+}
+
+// ticksExplain reports whether a text is the accepted plan with only some of
+// the run's own changes, as a commit or a crash can leave it: no person's edit.
+func (d *Desk) ticksExplain(s *state.State, raw []byte) bool {
+	found, err := plan.Parse(raw)
+	if err != nil || !PlanInForce(s) {
+		return false
+	}
+	ticked := map[string]bool{}
+	for _, task := range found.Tasks {
+		ticked[task.Key] = task.Done
+	}
+	e := edits(s, func(c *state.Card) bool { return c.Status == state.Done && (ticked[c.Key] || c.Ticked) })
+	e.Insert = slices.DeleteFunc(e.Insert, func(i plan.Insertion) bool {
+		_, has := ticked[i.Key]
+		return !has
+	})
+	return doc.Text(d.Plan(s).Edit(e)) == doc.Text(raw)
+}
+
+// NextID returns an id for a task that follows from another. Reserved ids are
+// about to be used.
+func (d *Desk) NextID(s *state.State, parent string, reserved ...string) string {
+	return d.Plan(s).NextID(parent, func(id string) bool { return Taken(s, id) || slices.Contains(reserved, id) })
+}
+
+// Taken reports whether a card or a fix has an id.
+func Taken(s *state.State, id string) bool {
+	return s.Card(id) != nil || slices.ContainsFunc(s.Cards, func(c *state.Card) bool {
+		return slices.ContainsFunc(c.Fixes, func(f *state.Fix) bool { return f.ID == id })
+	})
+}
+
+// Tasks turns a plan's tasks into the journal's.
+func Tasks(tasks []plan.Task) []state.Task {
+	converted := make([]state.Task, len(tasks))
+	for i, t := range tasks {
+		converted[i] = state.Task{
+			Key: t.Key, Title: t.Title, Kind: state.TaskKind(t.Kind), Phase: t.Phase, Block: t.Block, Ticked: t.Done,
+			Files: t.Files, Cites: t.Requirements, Design: t.Design, DoneWhen: t.DoneWhen, Check: state.Check(t.Check),
+			Subject: t.Commit, NoCommit: t.NoCommit,
+			Depends: t.Depends, From: t.From, Group: t.Group, Hold: t.Hold, Serves: t.Serves,
+		}
+	}
+	return converted
+}

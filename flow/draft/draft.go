@@ -1,0 +1,120 @@
+// Package draft takes a goal to an approved plan: the interview, the research,
+// the writers of the four documents, and their gates.
+package draft
+
+import (
+	"context"
+
+	"flowgate/flow/branch"
+	"flowgate/flow/crew"
+	"flowgate/flow/desk"
+	"flowgate/flow/job"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/state"
+	"flowgate/state/config"
+)
+
+// Drafter drafts one spec.
+type Drafter struct {
+	Ledger   *ledger.Ledger
+	Crew     *crew.Crew
+	Desk     *desk.Desk
+	Branch   *branch.Branch
+	Prompts  *prompt.Set
+	Settings config.Settings
+	Lanes    *lane.Pool
+	// Related finds other specs that bear on the goal.
+	Related func() []prompt.Related
+	// Yes names who has approved the tasks gate in advance, once.
+	Yes string
+}
+
+// Jobs records the decisions that are due, and returns the work that they call for.
+func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
+	if !tx.Interview.Over {
+		return append(d.interview(tx), d.research(tx.State)...)
+	}
+	document := tx.Current()
+	if document == nil {
+		d.Yes = "" // it was not given for an edit that is yet to be made
+		return nil
+	}
+	if q := tx.OpenQuestion(); q != nil {
+		if tx.Spec.Quick {
+			tx.Record(assume(q))
+		}
+		return nil
+	}
+	phase, of := document.Phase, state.OfDocument{Document: document.Phase}
+	switch status := document.Status; {
+	case status == state.DocumentFailed:
+	case status == state.DocumentPending && phase == state.PhaseResearch:
+		return d.research(tx.State)
+	case status == state.DocumentPending || status == state.DocumentRevising:
+		return one("write", phase, d.write)
+	case tx.Stale(document):
+		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForStale})
+	case status == state.DocumentDrafted && owesLint(document):
+		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForLint})
+	case status == state.DocumentDrafted && phase == state.PhaseTasks:
+		return one("brief", phase, d.brief)
+	case status == state.DocumentDrafted:
+		tx.Record(&state.GateOpened{OfDocument: of})
+	default:
+		return d.atGate(tx, document)
+	}
+	return nil
+}
+
+// owesLint reports whether lint's errors are yet to go back to the writer, once.
+func owesLint(d *state.Document) bool {
+	return len(d.Errors()) > 0 && !d.Latest().ByHand && (d.Request == nil || d.Request.Cause != state.ForLint)
+}
+
+func one(kind string, phase state.Phase, run func(context.Context, state.Phase) error) []job.Job {
+	return []job.Job{{Key: job.Key{Kind: kind, Name: string(phase)}, Run: func(ctx context.Context) error { return run(ctx, phase) }}}
+}
+
+// inLane calls use with a lane at the branch's tip that has the documents as they stand.
+func (d *Drafter) inLane(ctx context.Context, use func(*lane.Lane) error) error {
+	tip, err := d.Branch.Tip(ctx)
+	if err != nil {
+		return err
+	}
+	return d.Lanes.With(ctx, lane.Tree{Base: tip, Overlay: ledger.Read(d.Ledger, d.Desk.Documents)}, use)
+}
+
+// ask has an agent write a file in a lane.
+func (d *Drafter) ask(ctx context.Context, r crew.Request, draft []byte) (written crew.Written, err error) {
+	err = d.inLane(ctx, func(l *lane.Lane) error {
+		r.Lane = l
+		written, err = d.Crew.Write(ctx, r, draft)
+		return err
+	})
+	return written, err
+}
+
+// run runs a command that a person has asked for, in a lane that is set up.
+func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckResult, err error) {
+	setup := d.setup()
+	err = d.inLane(ctx, func(l *lane.Lane) error {
+		if command == setup {
+			setup = ""
+		}
+		if err := l.Prepare(ctx, setup, d.Settings.CheckTimeout); err != nil {
+			return err
+		}
+		result, err = d.Crew.Run(ctx, crew.Check{Command: command, Dir: l.Dir, Env: l.Env()})
+		return err
+	})
+	return result, err
+}
+
+func (d *Drafter) setup() string {
+	if d.Settings.Setup != nil {
+		return *d.Settings.Setup
+	}
+	return lane.DefaultSetup(d.Branch.Repo.Root)
+}

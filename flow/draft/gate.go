@@ -1,0 +1,105 @@
+package draft
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/decide"
+	"flowgate/flow/job"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/flow/reply"
+	"flowgate/state"
+)
+
+// byReviewer signs the comments that an agent's review makes.
+const byReviewer = "reviewer"
+
+// atGate does what needs no person at an open gate.
+func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
+	switch isTasks := document.Phase == state.PhaseTasks; {
+	case document.Asking:
+		jobs := one("opinion", document.Phase, d.opinion)
+		jobs[0].Fleeting = true
+		return jobs
+	case unusable(document):
+	case isTasks && d.Yes != "":
+		tx.Record(approval(document, d.Yes))
+		d.Yes = ""
+	case !isTasks && tx.Waiver != nil && document.Approval == nil:
+		tx.Record(approval(document, tx.Waiver.By))
+	case tx.Spec.Quick && !document.Latest().ByHand:
+		tx.Record(standIn(document))
+	}
+	return nil
+}
+
+// unusable reports whether lint's errors keep the coordinator itself from reading a document.
+func unusable(d *state.Document) bool {
+	return len(d.Errors()) > 0 && (d.Phase == state.PhaseTasks || d.Phase == state.PhaseEpic)
+}
+
+func approval(d *state.Document, by string) *state.DocumentApproved {
+	return &state.DocumentApproved{OfDocument: state.OfDocument{Document: d.Phase}, Hash: d.Latest().Hash, By: by}
+}
+
+// standIn is quick mode's next move at a gate. What a last review leaves open
+// reaches the summary and the exit code.
+func standIn(d *state.Document) state.Body {
+	of, rounds := state.OfDocument{Document: d.Phase}, len(d.Opinions)
+	switch {
+	case rounds == 0 || d.Opinions[rounds-1].Revision != len(d.Revisions):
+		return &state.OpinionRequested{OfDocument: of, By: state.ByStandIn}
+	case d.Opinions[rounds-1].Verdict == state.Fail && rounds < decide.ReviewRounds && d.Failure == "":
+		return &state.RevisionRequested{OfDocument: of, Cause: state.ForComments, By: state.ByStandIn}
+	}
+	return approval(d, state.ByStandIn)
+}
+
+// opinion has an agent review a document. Its findings become comments.
+func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
+	given := &state.OpinionGiven{OfDocument: state.OfDocument{Document: phase}}
+	in := prompt.DocReview{Document: string(phase)}
+	d.Ledger.Look(func(s *state.State) {
+		document := s.Document(phase)
+		given.Hash, given.Revision = document.Latest().Hash, len(document.Revisions)
+		in.Spec, in.Path, in.Round = d.Desk.About(s), document.Path, len(document.Opinions)+1
+		for _, comment := range document.Comments {
+			if comment.By == byReviewer {
+				in.Earlier = append(in.Earlier, comment.Text)
+			}
+		}
+	})
+	text, err := d.Prompts.DocReview(in)
+	if err != nil {
+		return err
+	}
+	var said reply.Reviewed
+	err = d.inLane(ctx, func(l *lane.Lane) error {
+		said, err = d.Crew.Review(ctx, crew.Request{Role: agent.Reviewer, Label: filepath.Base(in.Path), Lane: l, Prompt: text})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return d.Ledger.Update(func(tx *ledger.Tx) error {
+		if document := tx.Document(phase); !document.Asking || len(document.Revisions) != given.Revision {
+			return nil
+		}
+		for _, finding := range said.Findings {
+			comment(tx, phase, state.Comment{Text: strings.TrimSpace(finding.Title + "\n" + finding.Detail), By: byReviewer})
+		}
+		given.Verdict = crew.Verdict(said)
+		tx.Record(given)
+		return nil
+	})
+}
+
+func comment(tx *ledger.Tx, phase state.Phase, c state.Comment) {
+	c.ID, c.Revision = tx.Seq+1, len(tx.Document(phase).Revisions)
+	tx.Record(&state.Commented{OfDocument: state.OfDocument{Document: phase}, Comment: c})
+}

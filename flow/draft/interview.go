@@ -1,0 +1,186 @@
+package draft
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/job"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/flow/reply"
+	"flowgate/interview"
+	"flowgate/state"
+)
+
+// The interviewer is called twice: to read the repository while the built-in
+// questions are answered, and then to close, with the answers in hand.
+const (
+	openingRound = 1
+	closingRound = 2
+)
+
+// Intend returns the events that give a goal its intent, and with it its research.
+func Intend(goal string, chosen interview.Intent) []state.Body {
+	verdict := interview.Classify(goal)
+	set := &state.IntentSet{Intent: string(verdict.Intent), Confidence: string(verdict.Confidence), Keywords: verdict.Keywords}
+	if chosen != "" && chosen != verdict.Intent {
+		set = &state.IntentSet{Intent: string(chosen), Confidence: string(interview.High), Chosen: true}
+	}
+	topics := &state.TopicsChosen{}
+	for _, t := range interview.Topics(goal, interview.Intent(set.Intent)) {
+		topics.Topics = append(topics.Topics, state.Topic{Name: t.Name, Focus: t.Focus, Sections: t.Sections, Web: t.Web, Early: t.Early})
+	}
+	return []state.Body{set, topics}
+}
+
+func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
+	intent := interview.Intent(tx.Interview.Intent)
+	enough := tx.Interview.Enough
+	if !enough {
+		for _, q := range interview.Bank(intent, tx.Spec.Goal) {
+			if !slices.ContainsFunc(tx.Questions, func(asked *state.Question) bool { return asked.Topic == q.Topic }) {
+				ask(tx, state.QuestionGoal, q, "")
+			}
+		}
+	}
+	consults := !enough && intent != interview.Trivial
+	if tx.OpenQuestion() != nil {
+		if consults && intent != interview.BugFix && tx.Interview.Rounds < openingRound {
+			return d.consult(openingRound)
+		}
+		return nil
+	}
+	if jobs, waits := d.reproduction(tx); waits {
+		return jobs
+	}
+	switch {
+	case consults && tx.Interview.Rounds < closingRound:
+		return d.consult(closingRound)
+	case !enough && tx.LastQuestion(state.QuestionApproach) == nil:
+		ask(tx, state.QuestionApproach, interview.Approaches(intent, tx.Spec.Goal), "")
+	case tx.LastQuestion(state.QuestionRecap) == nil:
+		ask(tx, state.QuestionRecap, interview.Question{
+			Topic: "Anything else", Text: "Is that all? Start the research, or add what is missing.",
+			Options: []interview.Option{{Text: "Start the research"}},
+		}, "")
+	default:
+		tx.Record(&state.InterviewEnded{})
+	}
+	return nil
+}
+
+func ask(tx *ledger.Tx, kind state.QuestionKind, q interview.Question, document state.Phase) {
+	asked := state.Question{ID: tx.Seq + 1, Kind: kind, Topic: q.Topic, Text: q.Text, Recommended: q.Recommended, Document: document}
+	for _, option := range q.Options {
+		asked.Options = append(asked.Options, state.Option(option))
+	}
+	tx.Record(&state.Asked{Question: asked})
+}
+
+// assume answers a question as quick mode does.
+func assume(q *state.Question) *state.Answered {
+	text := "Take the most conservative reading, and say so in the document."
+	if len(q.Options) > 0 {
+		text = q.Options[max(0, q.Recommended)].Text
+	}
+	return &state.Answered{Question: q.ID, Text: text, By: state.ByStandIn, Assumed: true}
+}
+
+func (d *Drafter) consult(round int) []job.Job {
+	return []job.Job{{
+		Key: job.Key{Kind: "interview", Name: strconv.Itoa(round)}, Fleeting: true,
+		Run: func(ctx context.Context) error { return d.callInterviewer(ctx, round) },
+	}}
+}
+
+func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
+	text, err := d.Prompts.Interviewer(ledger.Read(d.Ledger, func(s *state.State) prompt.Interviewer {
+		asked := goalQuestions(s)
+		in := prompt.Interviewer{Spec: d.Desk.About(s), Max: room(s, asked), Closing: round == closingRound}
+		for _, q := range asked {
+			in.Asked = append(in.Asked, q.Text)
+		}
+		return in
+	}))
+	if err != nil {
+		return err
+	}
+	var result agent.Result
+	err = d.inLane(ctx, func(l *lane.Lane) error {
+		result, err = d.Crew.Call(ctx, crew.Request{Role: agent.Interviewer, Lane: l, Prompt: text, Optional: true})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	said := reply.Interview(result.Message)
+	return d.Ledger.Update(func(tx *ledger.Tx) error {
+		if !tx.Interview.Over && !tx.Interview.Enough && tx.Interview.Rounds < round {
+			asked := goalQuestions(tx.State)
+			fresh := interview.Fresh(asked, said.Questions)
+			for _, q := range fresh[:min(len(fresh), room(tx.State, asked))] {
+				ask(tx, state.QuestionGoal, q, "")
+			}
+			if said.Approaches != nil && round == closingRound {
+				ask(tx, state.QuestionApproach, *said.Approaches, "")
+			}
+		}
+		tx.Record(&state.InterviewerAnswered{Round: round})
+		return nil
+	})
+}
+
+func goalQuestions(s *state.State) []interview.Question {
+	var asked []interview.Question
+	for _, q := range s.Questions {
+		if q.Kind == state.QuestionGoal {
+			asked = append(asked, interview.Question{Topic: q.Topic, Text: q.Text})
+		}
+	}
+	return asked
+}
+
+// room is how many more questions the intent allows.
+func room(s *state.State, asked []interview.Question) int {
+	_, most := interview.Intent(s.Interview.Intent).Questions()
+	return max(0, most-len(asked))
+}
+
+// reproduction runs the command that shows a bug, once a person has confirmed
+// that it is one. It reports whether the interview waits for that.
+func (d *Drafter) reproduction(tx *ledger.Tx) (jobs []job.Job, waits bool) {
+	i := slices.IndexFunc(tx.Questions, func(q *state.Question) bool { return q.Topic == interview.TopicReproduction })
+	if i < 0 || tx.Interview.Intent != string(interview.BugFix) {
+		return nil, false
+	}
+	command, ok := interview.Command(tx.Questions[i].Reply.Text)
+	if !ok || tx.Before != nil && tx.Before.Command == command {
+		return nil, false
+	}
+	question := interview.Question{
+		Topic: "Run it", Text: "Run this now in a lane, to see the bug before any change?\n" + command,
+		Options: []interview.Option{{Text: "Run it"}, {Text: "No, that is not a command"}},
+	}
+	if setup := d.setup(); setup != "" {
+		question.Options[0].Why = fmt.Sprintf("after `%s`, which sets the lane up", setup)
+	}
+	switch confirm := tx.LastQuestion(state.QuestionConfirm); {
+	case confirm == nil || confirm.Text != question.Text:
+		ask(tx, state.QuestionConfirm, question, "")
+		return nil, true
+	case confirm.Chosen() != 0:
+		return nil, false
+	}
+	return []job.Job{{Key: job.Key{Kind: "reproduce"}, Run: func(ctx context.Context) error {
+		result, err := d.run(ctx, command)
+		if err != nil {
+			return err
+		}
+		return d.Ledger.Record(&state.RealityChecked{Result: *result})
+	}}}, true
+}

@@ -1,0 +1,103 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/crew"
+	"flowgate/flow/desk"
+	"flowgate/flow/job"
+	"flowgate/flow/ledger"
+	"flowgate/flow/prompt"
+	"flowgate/spec/doc"
+	"flowgate/spec/skill"
+	"flowgate/state"
+)
+
+// research runs every topic at once, and then merges their parts. During the
+// interview only those that need no answer run.
+func (d *Drafter) research(s *state.State) []job.Job {
+	var jobs []job.Job
+	for _, topic := range s.Topics {
+		if t := *topic; !t.Done && (t.Early || s.Interview.Over) {
+			jobs = append(jobs, job.Job{
+				Key: job.Key{Kind: "research", Name: t.Name}, Fleeting: true,
+				Run: func(ctx context.Context) error { return d.investigate(ctx, t) },
+			})
+		}
+	}
+	if len(jobs) == 0 && s.Interview.Over {
+		return one("write", state.PhaseResearch, d.merge)
+	}
+	return jobs
+}
+
+func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
+	request := crew.Request{Role: agent.Explorer, Label: topic.Name, Output: filepath.Join(d.Branch.Spec.Dir, ".research-"+topic.Name+".md")}
+	in := prompt.Research{Spec: ledger.Read(d.Ledger, d.Desk.About), Topic: topic.Name, Focus: topic.Focus, Sections: topic.Sections, Output: request.Output}
+	if topic.Web {
+		request.Role = agent.Researcher
+	} else {
+		in.Related = d.Related()
+	}
+	in.Role = string(request.Role)
+	var err error
+	if request.Prompt, err = d.Prompts.Research(in); err != nil {
+		return err
+	}
+	var written crew.Written
+	for try := 0; try < 2 && written.Raw == nil; try++ {
+		if written, err = d.ask(ctx, request, nil); err != nil {
+			return err
+		}
+	}
+	return d.Ledger.Record(&state.TopicResearched{Topic: topic.Name, Text: doc.Text(written.Raw)})
+}
+
+func (d *Drafter) merge(ctx context.Context, phase state.Phase) error {
+	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}}
+	d.Ledger.Look(func(s *state.State) {
+		var parts []doc.Part
+		for _, topic := range s.Topics {
+			parts = append(parts, doc.Part{Topic: topic.Name, Text: topic.Text, Missing: topic.Text == ""})
+		}
+		raw := []byte(doc.MergeResearch(s.Spec.Name, parts))
+		written.Revision, written.Problems = desk.Revision(raw, false), desk.Lint(s, phase, raw)
+	})
+	if err := d.Desk.Put(ctx, 0, written); !errors.Is(err, desk.ErrEdited) {
+		return err
+	}
+	return nil
+}
+
+// MatchSkills is one pass of skill discovery. It leaves out the skills that are known already.
+func MatchSkills(root, text, pass string, known []state.Skill) *state.SkillsMatched {
+	const most = 8
+	home, _ := os.UserHomeDir() // with none, only the project's skills are found
+	matched := &state.SkillsMatched{}
+	for _, m := range skill.Match(skill.Discover(root, home), text) {
+		if len(matched.Skills) < most && !slices.ContainsFunc(known, func(k state.Skill) bool { return k.Name == m.Skill.Name }) {
+			matched.Skills = append(matched.Skills, state.Skill{
+				Name: m.Skill.Name, Description: m.Skill.Description, Path: desk.Relative(root, m.Skill.Path), Keywords: m.Keywords, Pass: pass,
+			})
+		}
+	}
+	return matched
+}
+
+// matchAgain is the second pass, on the goal and what the research made of it.
+func (d *Drafter) matchAgain() error {
+	var text string
+	var known []state.Skill
+	d.Ledger.Look(func(s *state.State) {
+		text, known = s.Spec.Goal+"\n"+doc.Summary(d.Desk.Text(s, state.PhaseResearch)), slices.Clone(s.Skills)
+	})
+	if matched := MatchSkills(d.Branch.Repo.Root, text, "post-research", known); len(matched.Skills) > 0 {
+		return d.Ledger.Record(matched)
+	}
+	return nil
+}

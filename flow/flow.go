@@ -1,0 +1,126 @@
+// Package flow is the coordinator. A Project starts and finds specs; a
+// Coordinator takes one from its goal to its last commit.
+//
+// The coordinator is one loop. It asks package draft and package build what the
+// state calls for, runs that as jobs, and asks again when they have recorded
+// something. It keeps nothing else, which is why it can be killed at any moment.
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/git"
+	"flowgate/flow/prompt"
+	"flowgate/state"
+	"flowgate/state/config"
+	"flowgate/state/journal"
+)
+
+// Project is a checkout and its specs.
+type Project struct {
+	Repo *git.Repo
+	// Agent, if set, plays every role in place of the configured programs.
+	Agent agent.Agent
+
+	dir string // what paths on the command line are relative to
+}
+
+// Open finds the project that dir lies in.
+func Open(ctx context.Context, dir string) (*Project, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	dir, err = filepath.Abs(dir)
+	return &Project{Repo: repo, dir: dir}, err
+}
+
+// Journal is where a spec's journal and logs are.
+func (p *Project) Journal(name string) journal.Dir { return journal.In(p.Repo.CommonDir, name) }
+
+// checkout opens the checkout that a spec works in. If that has gone or moved, this one takes over.
+func (p *Project) checkout(ctx context.Context, spec state.Spec) *git.Repo {
+	if spec.Root != p.Repo.Root {
+		if repo, err := git.Open(ctx, spec.Root); err == nil && repo.CommonDir == p.Repo.CommonDir && repo.Root == spec.Root {
+			return repo
+		}
+	}
+	return p.Repo
+}
+
+// cast returns the agent of each role. Roles with the same settings share one.
+func (p *Project) cast(settings config.Settings) func(agent.Role) (agent.Agent, error) {
+	var mu sync.Mutex
+	made := map[config.Role]agent.Agent{}
+	return func(role agent.Role) (a agent.Agent, err error) {
+		if p.Agent != nil {
+			return p.Agent, nil
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		part := settings.For(string(role))
+		if a = made[part]; a == nil {
+			a, err = agent.New(agent.Options{Kind: part.Agent, Command: part.AgentCommand, Model: part.Model, Sandbox: settings.Sandbox})
+			if err != nil {
+				return nil, err
+			}
+			made[part] = a
+		}
+		return a, nil
+	}
+}
+
+func loadPrompts(root string) (*prompt.Set, error) {
+	dirs := []string{filepath.Join(root, ".flowgate", "prompts")}
+	if dir := config.UserDir(); dir != "" {
+		dirs = append(dirs, filepath.Join(dir, "prompts"))
+	}
+	return prompt.Load(dirs...)
+}
+
+// preflight finds what would stop a run, before any agent is called or anything is changed.
+func (p *Project) preflight(ctx context.Context, repo *git.Repo, flags config.Flags) (config.Settings, error) {
+	settings, err := config.Load(repo.Root, flags)
+	if err != nil {
+		return settings, err
+	}
+	var ready error
+	var checks errgroup.Group
+	checks.Go(func() error {
+		_, err := loadPrompts(repo.Root)
+		ready = cmp.Or(repo.Ready(ctx), err)
+		return nil
+	})
+	cast, checked := p.cast(settings), map[config.Role]bool{}
+	for _, role := range agent.Roles {
+		if part := settings.For(string(role)); !checked[part] {
+			checked[part] = true
+			checks.Go(func() error {
+				a, err := cast(role)
+				if err != nil {
+					return err
+				}
+				return a.Check(ctx)
+			})
+		}
+	}
+	err = checks.Wait()
+	return settings, cmp.Or(ready, err)
+}
+
+// lock takes a spec's lock. A *journal.Busy says which spec it is about.
+func (p *Project) lock(name string) (*journal.Lock, error) {
+	lock, err := p.Journal(name).Lock()
+	if _, busy := errors.AsType[*journal.Busy](err); busy {
+		return nil, fmt.Errorf("%s: %w; watch it with `flowgate attach %[1]s`", name, err)
+	}
+	return lock, err
+}

@@ -1,0 +1,105 @@
+// Package job runs the work that a coordinator has decided on.
+//
+// Jobs are derived from the state again and again, so a job must either record
+// its progress or fail. That is also all that a resume takes: the same state
+// asks for the same jobs.
+package job
+
+import "context"
+
+// Key names a job. Only one job with a key runs at a time.
+type Key struct{ Kind, Name string }
+
+// Job is one piece of work that waits on a process.
+type Job struct {
+	Key
+	Run func(context.Context) error
+	// Fleeting jobs are stopped as soon as the state no longer asks for them.
+	Fleeting bool
+}
+
+// Set is the jobs that are running. It belongs to the coordinator's goroutine.
+type Set struct {
+	running map[Key]running
+	ended   chan End
+}
+
+type running struct {
+	stop     context.CancelFunc
+	fleeting bool
+}
+
+// End is how a job ended. Err is nil for one that was stopped.
+type End struct {
+	Key
+	Err error
+}
+
+// NewSet returns an empty set.
+func NewSet() *Set {
+	return &Set{running: map[Key]running{}, ended: make(chan End)}
+}
+
+// Start starts a job, unless one with its key is running.
+func (s *Set) Start(ctx context.Context, j Job) {
+	if s.Has(j.Key) {
+		return
+	}
+	ctx, stop := context.WithCancel(ctx)
+	s.running[j.Key] = running{stop, j.Fleeting}
+	go func() {
+		defer stop()
+		err := j.Run(ctx)
+		if ctx.Err() != nil {
+			err = nil
+		}
+		s.ended <- End{j.Key, err}
+	}()
+}
+
+// Want starts the jobs, and stops the fleeting ones that are not among them.
+func (s *Set) Want(ctx context.Context, jobs []Job) {
+	wanted := map[Key]bool{}
+	for _, j := range jobs {
+		wanted[j.Key] = true
+		s.Start(ctx, j)
+	}
+	for key, r := range s.running {
+		if r.fleeting && !wanted[key] {
+			r.stop()
+		}
+	}
+}
+
+// Ended gives each job's end, which the receiver must pass to Forget.
+func (s *Set) Ended() <-chan End { return s.ended }
+
+// Forget makes room for another job with an ended one's key.
+func (s *Set) Forget(end End) { delete(s.running, end.Key) }
+
+// StopAll asks every job to stop. Each still ends through Ended.
+func (s *Set) StopAll() {
+	for _, r := range s.running {
+		r.stop()
+	}
+}
+
+// Has reports whether a job is running.
+func (s *Set) Has(key Key) bool {
+	_, ok := s.running[key]
+	return ok
+}
+
+// Names lists the running jobs of a kind.
+func (s *Set) Names(kind string) []string {
+	var names []string
+	for key := range s.running {
+		if key.Kind == kind {
+			names = append(names, key.Name)
+		}
+	}
+	return names
+}
+
+// Len is how many jobs are running.
+func (s *Set) Len() int { return len(s.running) }

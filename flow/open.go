@@ -1,0 +1,141 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"flowgate/flow/branch"
+	"flowgate/flow/build"
+	"flowgate/flow/control"
+	"flowgate/flow/crew"
+	"flowgate/flow/desk"
+	"flowgate/flow/draft"
+	"flowgate/flow/hook"
+	"flowgate/flow/job"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/proc"
+	"flowgate/flow/prompt"
+	"flowgate/state"
+	"flowgate/state/config"
+)
+
+// Coordinate takes a spec's lock, and clears up after whatever ran it last.
+func (p *Project) Coordinate(ctx context.Context, name string, mode Mode) (*Coordinator, error) {
+	if !p.Journal(name).Exists() {
+		if _, err := p.Resume(ctx, name, control.Options{}); err != nil {
+			return nil, err
+		}
+	}
+	lock, err := p.lock(name)
+	if err != nil {
+		return nil, err
+	}
+	c := &Coordinator{
+		mode: mode, jobs: job.NewSet(), replies: map[job.Key]chan<- error{},
+		requests: make(chan request), over: make(chan struct{}), joined: make(chan struct{}),
+	}
+	if c.ledger, err = ledger.Open(lock); err != nil {
+		return nil, err
+	}
+	if err := c.assemble(ctx, p); err != nil {
+		return nil, errors.Join(err, c.ledger.Close())
+	}
+	if err := c.takeOver(ctx); err != nil {
+		_, err = c.close(context.WithoutCancel(ctx), err)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
+	var spec state.Spec
+	var flags config.Flags
+	c.ledger.Look(func(s *state.State) { spec, flags, c.from, c.rested = s.Spec, s.Flags, s.Seq, s.Outcome() })
+	repo, dir := p.checkout(ctx, spec), p.Journal(spec.Name)
+	settings, err := config.Load(repo.Root, flags)
+	if err != nil {
+		return err
+	}
+	prompts, err := loadPrompts(repo.Root)
+	if err != nil {
+		return err
+	}
+	c.desk = desk.New(repo, c.ledger)
+	agents := &crew.Crew{Ledger: c.ledger, Settings: settings, Agent: p.cast(settings), Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
+	line := &branch.Branch{Repo: repo, Ledger: c.ledger, Desk: c.desk, Spec: spec}
+	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.desk.Protected(), crew.Scratch), Branch: spec.Branch}
+	spare := lane.NewPool(repo, pool)
+	lanes := spare
+	if pool.InPlace = spec.InPlace; spec.InPlace {
+		lanes = lane.NewPool(repo, pool)
+	}
+	c.drafter = &draft.Drafter{
+		Ledger: c.ledger, Crew: agents, Desk: c.desk, Branch: line, Prompts: prompts, Settings: settings, Lanes: spare,
+		Related: sync.OnceValue(func() []prompt.Related { return p.related(spec) }),
+	}
+	if c.mode.Yes {
+		c.drafter.Yes = cmp.Or(repo.UserName(ctx), "--yes")
+	}
+	c.loop = &build.Loop{Repo: repo, Ledger: c.ledger, Crew: agents, Desk: c.desk, Branch: line, Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare}
+	c.mirror = c.desk.Mirror(string(dir))
+	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
+	return nil
+}
+
+// takeOver ends the agents of a coordinator that was killed, before anything
+// else, and then squares the journal with git and with the disk.
+func (c *Coordinator) takeOver(ctx context.Context) error {
+	if ledger.Read(c.ledger, func(s *state.State) bool { return s.Live }) {
+		proc.Sweep(c.loop.Crew.Owner)
+	}
+	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context) error{c.loop.Branch.Reconcile, c.loop.Salvage, c.desk.Tidy} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return c.ledger.Update(func(tx *ledger.Tx) error {
+		if c.drafter.Outdated(tx.State) {
+			tx.Record(&state.GateReopened{OfDocument: state.OfDocument{Document: state.PhaseTasks}, By: "a change of settings"})
+		}
+		if c.mode.Resume && tx.Pause != nil {
+			tx.Record(&state.Resumed{})
+		}
+		return nil
+	})
+}
+
+func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, error) {
+	var outcome state.Outcome
+	var kept []string
+	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), build.Kept(s) })
+	untidy := c.loop.Spare.Close(ctx, kept)
+	if outcome == state.Complete {
+		untidy = errors.Join(untidy, c.loop.Repo.DeleteRefs(ctx, c.loop.Branch.Refs()))
+	}
+	if untidy != nil {
+		_ = c.ledger.Notice("not everything was cleared away: %v", untidy)
+	}
+	c.hooks.Close()
+	exited := c.ledger.Record(&state.CoordinatorExited{})
+	c.mirror.Close()
+	return outcome, cmp.Or(cause, exited, c.ledger.Close())
+}
+
+// Send carries out a command on a spec that no coordinator is running. It starts no agent.
+func (p *Project) Send(ctx context.Context, name string, command control.Command) error {
+	c, err := p.Coordinate(ctx, name, Mode{errand: true})
+	if err != nil {
+		return err
+	}
+	reply := make(chan error, 1)
+	c.obey(ctx, request{command, reply})
+	_, err = c.Run(ctx)
+	return cmp.Or(<-reply, err)
+}

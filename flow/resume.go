@@ -1,0 +1,205 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flowgate/flow/control"
+	"flowgate/flow/desk"
+	"flowgate/flow/git"
+	"flowgate/flow/ledger"
+	"flowgate/interview"
+	"flowgate/spec"
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
+	"flowgate/state"
+	"flowgate/state/config"
+	"flowgate/state/journal"
+)
+
+// target is what a person named: a spec, and if they named a file, that plan.
+type target struct{ name, plan string }
+
+// Find returns the name of the spec that a name, a plan's path or, with "",
+// .current-spec stands for.
+func (p *Project) Find(what string) (string, error) {
+	t, err := p.find(what)
+	return t.name, err
+}
+
+func (p *Project) find(what string) (target, error) {
+	if what == "" {
+		return p.current()
+	}
+	for _, name := range []string{what, epicFolder + what} {
+		if p.isSpec(name) {
+			return target{name: name}, nil
+		}
+	}
+	path := desk.Path(p.dir, what)
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist) && !strings.ContainsAny(what, "./"):
+		return target{}, fmt.Errorf("there is no spec %q; `flowgate status` lists them", what)
+	case err != nil:
+		_, err = doc.Read(what)
+		return target{}, cmp.Or(err, os.ErrNotExist)
+	case info.IsDir():
+		path = filepath.Join(path, spec.Tasks)
+	}
+	// The repository's root has its links resolved, so the plan's folder must too.
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(dir, filepath.Base(path))
+	}
+	path = desk.Relative(p.Repo.Root, path)
+	if name := filepath.Base(filepath.Dir(path)); path == spec.Path("", name, spec.Tasks) && p.isSpec(name) && p.planOf(name) == path {
+		return target{name, path}, nil
+	}
+	name := plan.Name(desk.Path(p.Repo.Root, path))
+	if interview.ValidName(name) != nil {
+		name = interview.Name(name)
+	}
+	return target{unused(name, func(name string) bool { return p.isSpec(name) && p.planOf(name) != path }), path}, nil
+}
+
+func (p *Project) isSpec(name string) bool {
+	if name != "" && p.Journal(name).Exists() {
+		return true
+	}
+	return spec.IsName(name) && slices.ContainsFunc(spec.Documents, func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
+}
+
+func (p *Project) planOf(name string) string {
+	if s, err := p.Journal(name).Spec(); err == nil {
+		return s.Gates[len(s.Gates)-1].Path
+	}
+	return spec.Path("", name, spec.Tasks)
+}
+
+func (p *Project) current() (target, error) {
+	for _, name := range []string{spec.Current(p.Repo.Root), epicFolder + spec.CurrentEpic(p.Repo.Root)} {
+		if p.isSpec(name) {
+			return target{name: name}, nil
+		}
+	}
+	folders, _ := spec.Names(p.Repo.Root)
+	journals, _ := journal.Names(p.Repo.CommonDir)
+	switch names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(folders, journals)))); len(names) {
+	case 0:
+		return target{}, errors.New(`there is no spec here yet: start one with flowgate start "GOAL", or run a plan with flowgate run PLAN.md`)
+	case 1:
+		return target{name: names[0]}, nil
+	}
+	return target{}, errors.New("no spec is current: name one, or choose it with `flowgate switch NAME`")
+}
+
+// Resume readies a spec or a plan to be coordinated, and returns its name. One
+// with no journal is adopted from its documents.
+func (p *Project) Resume(ctx context.Context, what string, options control.Options) (string, error) {
+	t, err := p.find(what)
+	if err != nil {
+		return "", err
+	}
+	var text string
+	if t.plan != "" {
+		if text, err = readPlan(desk.Path(p.Repo.Root, t.plan)); err != nil {
+			return t.name, err
+		}
+	}
+	if p.Journal(t.name).Exists() {
+		if again, err := p.reconfigure(ctx, t.name, text, options); err != nil || !again {
+			return t.name, err
+		}
+	}
+	return t.name, p.adopt(ctx, t, options)
+}
+
+// readPlan refuses a plan that could not run, with the line.
+func readPlan(path string) (string, error) {
+	raw, err := doc.Read(path)
+	if err != nil {
+		return "", err
+	}
+	parsed, err := plan.Parse(raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	for _, problem := range parsed.Problems {
+		if problem.Severity == doc.Error {
+			err = errors.Join(err, fmt.Errorf("%s:%d: %s", filepath.Base(path), problem.Line, problem.Message))
+		}
+	}
+	return doc.Text(raw), err
+}
+
+// reconfigure stores a resume's flags. If a finished run's file now holds
+// another plan, it sets that run's journal aside, and says to begin again.
+func (p *Project) reconfigure(ctx context.Context, name, planText string, options control.Options) (again bool, err error) {
+	lock, err := p.lock(name)
+	if err != nil {
+		return false, err
+	}
+	l, err := ledger.Open(lock)
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	err = l.Update(func(tx *ledger.Tx) error {
+		repo := p.checkout(ctx, tx.Spec)
+		if tx.Finished() && planText != "" && !sameTasks(tx.State, planText) {
+			again = true
+			return lock.SetAside()
+		}
+		s, flags := tx.Spec, options.Flags.Over(tx.Flags)
+		s.Root, s.InPlace, s.Push, s.CommitSpec = repo.Root, s.InPlace || options.InPlace, s.Push || options.Push, s.CommitSpec && !options.NoCommitSpec
+		if !tx.Finished() {
+			if _, err := p.preflight(ctx, repo, flags); err != nil {
+				return err
+			}
+			if err := checkPlace(ctx, repo, s, tx.Live && tx.Spec.InPlace); err != nil {
+				return err
+			}
+		}
+		tx.Record(configured(s, flags))
+		if options.Flags.Budget != (config.Budget{}) {
+			_ = raise(tx, control.Command{Budget: options.Flags.Budget}) // it refuses nothing
+		}
+		return errors.Join(repo.Exclude(spec.Excludes()...), makeCurrent(p.Repo.Root, name, s.Epic))
+	})
+	return again, err
+}
+
+// sameTasks reports whether any task of a plan's text is one that the run has had.
+func sameTasks(s *state.State, text string) bool {
+	parsed, _ := plan.Parse([]byte(text)) // readPlan has parsed it
+	return slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool {
+		card := s.Card(t.Key)
+		return card != nil && card.Title == t.Title
+	})
+}
+
+// checkPlace makes sure that a resumed spec has its branch, and in place, its checkout.
+func checkPlace(ctx context.Context, repo *git.Repo, s state.Spec, interrupted bool) error {
+	if !repo.HasBranch(ctx, s.Branch) {
+		if err := repo.Switch(ctx, s.Branch); err != nil {
+			return err
+		}
+	}
+	if !s.InPlace || interrupted {
+		return nil
+	}
+	if branch, err := repo.Branch(ctx); err != nil || branch != s.Branch {
+		return cmp.Or(err, fmt.Errorf("--in-place works in the checkout: `git switch %s` first", s.Branch))
+	}
+	changed, err := repo.Uncommitted(ctx)
+	if changed = others(s, changed); err == nil && len(changed) > 0 {
+		return notClean(changed)
+	}
+	return err
+}

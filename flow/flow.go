@@ -13,7 +13,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"time"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"flowgate/flow/agent"
@@ -114,6 +116,14 @@ func (p *Project) preflight(ctx context.Context, repo *git.Repo, flags config.Fl
 	}
 	err = checks.Wait()
 	return settings, cmp.Or(ready, err)
+}
+
+// takeTurn lets one start or resume at a time choose a name and a branch, as a
+// new spec has no lock of its own yet.
+func (p *Project) takeTurn(ctx context.Context) (*flock.Flock, error) {
+	turn := flock.New(filepath.Join(p.Repo.CommonDir, "flowgate-start.flock"))
+	_, err := turn.TryLockContext(ctx, 10*time.Millisecond)
+	return turn, err
 }
 
 // lock takes a spec's lock. A *journal.Busy says which spec it is about.

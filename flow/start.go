@@ -30,6 +30,11 @@ var gates = []state.Phase{state.PhaseResearch, state.PhaseRequirements, state.Ph
 // Start makes a new spec, on its branch, and returns its name. Nothing is
 // changed unless the repository, the settings and the agent are all in order.
 func (p *Project) Start(ctx context.Context, start control.Start) (string, error) {
+	turn, err := p.takeTurn(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer turn.Close()
 	s, err := p.describe(start)
 	if err != nil {
 		return "", err

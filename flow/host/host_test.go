@@ -111,8 +111,8 @@ func must[T any](value T, err error) T {
 func newJournal(t *testing.T) journal.Dir {
 	dir := journal.In(filepath.Join(t.TempDir(), strings.Repeat("很深的 folder/", 10)), "login")
 	lock := must(dir.Lock())
-	defer lock.Release()
-	if err := lock.Create(nil); err != nil {
+	started := state.Event{Seq: 1, Body: &state.SpecStarted{Spec: state.Spec{Name: "login", Gates: []state.Gate{{Phase: state.PhaseTasks}}}}}
+	if err := errors.Join(lock.Create([]state.Event{started}), lock.Release()); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -149,7 +149,8 @@ func hears(t *testing.T, client *Client, text string) int {
 			t.Fatalf("never heard %q: %v", text, err)
 		}
 		for _, e := range events {
-			if seq = e.Seq; e.Body.(*state.Noticed).Text == text {
+			seq = e.Seq
+			if notice, ok := e.Body.(*state.Noticed); ok && notice.Text == text {
 				return seq
 			}
 		}
@@ -185,7 +186,7 @@ func TestRefusalsCarryTheirReason(t *testing.T) {
 		t.Error("a lone command counted as a viewer")
 	}
 	err := attach(t, dir, Viewer{Name: "b", ReadOnly: true}).Send(t.Context(), note("no"))
-	if err == nil || err.Error() != ErrReadOnly.Error() || must(dir.Load()).Seq != 1 {
+	if err == nil || err.Error() != ErrReadOnly.Error() || must(dir.Load()).Seq != 2 {
 		t.Errorf("a read-only viewer's command gave %v", err)
 	}
 }

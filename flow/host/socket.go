@@ -139,8 +139,9 @@ func holdDoor(ctx context.Context, dir journal.Dir) (release func(), err error) 
 		return release, err
 	case <-ctx.Done():
 		go func() {
-			<-locked
-			release()
+			if <-locked == nil {
+				release()
+			}
 		}()
 		return nil, ctx.Err()
 	}

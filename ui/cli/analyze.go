@@ -40,8 +40,7 @@ also lists hooks that failed, and a state file that has drifted from its schema.
 			if asJSON {
 				return showJSON(found)
 			}
-			const widest = 100
-			return show(found.lines(colours(p.settings().Theme), min(widest, columns(widest)))...)
+			return showDrawn(p.settings().Theme, found.draw)
 		},
 	}
 	jsonFlag(cmd, &asJSON)
@@ -76,7 +75,9 @@ func drift(of state.Spec) []string {
 	return state.Drift(data)
 }
 
-func (f findings) lines(t *theme.Theme, width int) []string {
+func (f findings) draw(t *theme.Theme) []string {
+	const widest = 100
+	width := min(widest, columns(widest))
 	lines := chart.Analysis(t, f.Analysis, width)
 	section := func(title string, rows []string) {
 		if len(rows) > 0 {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // version is set by the release build: -ldflags "-X flowgate/ui/cli.version=1.2.3".
@@ -59,7 +60,7 @@ With no command it opens home, where you find a spec or start one.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("flowgate {{.Version}}\n")
-	root.SetFlagErrorFunc(misused)
+	root.SetFlagErrorFunc(badFlag)
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
 	group(root, "Build", startCommand(), runCommand(), triageCommand(), attachCommand())
 	group(root, "Steer", approveCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
@@ -94,6 +95,13 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+func badFlag(cmd *cobra.Command, err error) error {
+	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+		err = fmt.Errorf("%w (if that is your own text, put -- before it)", err)
+	}
+	return misused(cmd, err)
 }
 
 func misused(cmd *cobra.Command, err error) error {

@@ -64,7 +64,7 @@ func markdownFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompD
 
 func specNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	names := candidates{typed: typed}
-	if p, err := openProject(cmd.Context(), "."); err == nil && len(args) == 0 {
+	if p, err := openProject(cmd.Context()); err == nil && len(args) == 0 {
 		overview, _ := p.Overview(cmd.Context()) // a shell has nowhere to show an error
 		for _, spec := range overview.Specs {
 			names.add(spec.Name, spec.Goal)

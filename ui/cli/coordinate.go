@@ -25,7 +25,7 @@ func coordinateCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			outliveTerminal()
-			p, err := openProject(ctx, ".")
+			p, err := openProject(ctx)
 			if err != nil {
 				host.Announce(os.Stdout, err)
 				return err

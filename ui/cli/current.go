@@ -18,7 +18,7 @@ and starts and stops nothing.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := openProject(cmd.Context(), ".")
+			p, err := openProject(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ type specContext struct {
 }
 
 func contextOf(ctx context.Context, target string) (specContext, error) {
-	p, err := openProject(ctx, ".")
+	p, err := openProject(ctx)
 	if err != nil {
 		return specContext{}, err
 	}

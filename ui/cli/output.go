@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -71,10 +72,15 @@ func columns(fallback int) int {
 	return fallback
 }
 
-// colours is the theme for printed output. It never asks the terminal for its
-// background, as that can take seconds.
-func colours(setting string) *theme.Theme {
-	return theme.New(setting != "light", termenv.NewOutput(os.Stdout).EnvColorProfile())
+// showDrawn prints what draw makes of a theme, with no styles where they would
+// not show. It never asks the terminal for its background, as that can take seconds.
+func showDrawn(themeSetting string, draw func(*theme.Theme) []string) error {
+	profile := termenv.NewOutput(os.Stdout).EnvColorProfile()
+	drawn := strings.Join(draw(theme.New(themeSetting != "light", profile)), "\n")
+	if profile == termenv.Ascii {
+		drawn = ansi.Strip(drawn)
+	}
+	return show(drawn)
 }
 
 // orEmpty makes JSON show no items as [] and not as null.

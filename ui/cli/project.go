@@ -21,14 +21,14 @@ import (
 // project is the repository that a command works in.
 type project struct{ *flow.Project }
 
-func openProject(ctx context.Context, dir string) (project, error) {
-	p, err := flow.Open(ctx, dir)
+func openProject(ctx context.Context) (project, error) {
+	p, err := flow.Open(ctx, ".")
 	return project{p}, err
 }
 
 // openSpec loads a spec by its name or its plan's path, or with neither, the current one.
 func openSpec(ctx context.Context, target string) (project, string, *state.State, error) {
-	p, err := openProject(ctx, ".")
+	p, err := openProject(ctx)
 	if err != nil {
 		return p, "", nil, err
 	}

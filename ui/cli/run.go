@@ -38,7 +38,7 @@ with code 2. Either way --budget takes effect at once.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: specsOrFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := openProject(cmd.Context(), ".")
+			p, err := openProject(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ starts nothing, and its exit code is the run's.`,
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			p, err := openProject(ctx, ".")
+			p, err := openProject(ctx)
 			if err != nil {
 				return err
 			}

@@ -37,7 +37,7 @@ answer, approve or revise, and go on with run.`,
 		Args:              takes(0, math.MaxInt),
 		ValidArgsFunction: markdownFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := openProject(cmd.Context(), ".")
+			p, err := openProject(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -86,7 +86,7 @@ one gate. Once you approve it, start its specs from home or with start --epic.`,
 		Args:              takes(1, math.MaxInt),
 		ValidArgsFunction: markdownFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := openProject(cmd.Context(), ".")
+			p, err := openProject(cmd.Context())
 			if err != nil {
 				return err
 			}

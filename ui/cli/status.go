@@ -28,7 +28,7 @@ a spec, say what has landed, what waits for you and which command comes next.`,
 			if len(args) > 0 {
 				return describeSpec(cmd.Context(), args[0], asJSON)
 			}
-			p, err := openProject(cmd.Context(), ".")
+			p, err := openProject(cmd.Context())
 			if err != nil {
 				return err
 			}

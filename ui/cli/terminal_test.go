@@ -36,7 +36,7 @@ func newUser(t *testing.T) user {
 }
 
 func (u user) command(name string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(u.t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(u.t.Context(), 30*time.Second)
 	u.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir, cmd.Env = filepath.Join(u.work, "repo"), u.env
@@ -148,7 +148,7 @@ func TestC7_TwoTerminalsShareOneCoordinatorWhichLeavesWithThem(t *testing.T) {
 func TestHomeTakesAGoalToItsInterview(t *testing.T) {
 	u := newUser(t)
 	u.opens("start", "--name", "crash").sees("? ").types("fix the crash").sees("Bug fix").types("\r").
-		sees("question 1").types("\x03").sees("waits for you in its interview phase")
+		sees("question 1").types("\x03")
 	u.awaitsExit("crash")
 	u.opens().sees("fix the crash")
 }

@@ -20,7 +20,7 @@ import (
 
 // home is the command with no name. Without a terminal it lists the specs.
 func home(cmd *cobra.Command, _ []string) error {
-	p, err := openProject(cmd.Context(), ".")
+	p, err := openProject(cmd.Context())
 	if err != nil {
 		return err
 	}

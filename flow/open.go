@@ -13,6 +13,7 @@ import (
 	"flowgate/flow/crew"
 	"flowgate/flow/desk"
 	"flowgate/flow/draft"
+	"flowgate/flow/git"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
 	"flowgate/flow/lane"
@@ -89,8 +90,12 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 // takeOver ends the agents of a coordinator that was killed, before anything
 // else, and then squares the journal with git and with the disk.
 func (c *Coordinator) takeOver(ctx context.Context) error {
-	if ledger.Read(c.ledger, func(s *state.State) bool { return s.Live }) {
+	var killed bool
+	var pid int
+	c.ledger.Look(func(s *state.State) { killed, pid = s.Live, s.PID })
+	if killed {
 		proc.Sweep(c.loop.Crew.Owner)
+		git.Settle(pid)
 	}
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
@@ -116,7 +121,7 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 	var kept []string
 	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), build.Kept(s) })
 	untidy := c.loop.Spare.Close(ctx, kept)
-	if outcome == state.Complete {
+	if outcome == state.Complete && cause == nil {
 		untidy = errors.Join(untidy, c.loop.Repo.DeleteRefs(ctx, c.loop.Branch.Refs()))
 	}
 	if untidy != nil {

@@ -1,5 +1,7 @@
 package state
 
+import "slices"
+
 // bulkLimit bounds the output, diffs and briefs of finished work that a State
 // keeps, so that its size does not follow the length of the run. The journal
 // still has what is dropped.
@@ -44,13 +46,37 @@ func (s *State) retireCard(card *Card) {
 			texts = append(texts, &check.Output)
 		}
 	}
+	for _, attempt := range card.Attempts {
+		if attempt.Failure != nil {
+			texts = append(texts, &attempt.Failure.Output)
+		}
+	}
+	for _, fix := range card.Fixes {
+		texts = append(texts, &fix.Failure.Output)
+	}
+	// A card that was undone meanwhile is at work again.
+	s.bulk.keepTexts(texts, func() bool { return card.Status == Done })
+}
+
+func (s *State) retireRound(round *Round) {
+	round.Quality = slices.Clone(round.Quality) // the event keeps its own
+	var texts []*string
+	for i := range round.Quality {
+		texts = append(texts, &round.Quality[i].Output)
+	}
+	s.bulk.keepTexts(texts, func() bool { return true })
+}
+
+func (b *bulk) keepTexts(texts []*string, finished func() bool) {
 	size := 0
 	for _, text := range texts {
 		size += len(*text)
 	}
-	s.bulk.keep(size, func() {
-		for _, text := range texts {
-			*text = ""
+	b.keep(size, func() {
+		if finished() {
+			for _, text := range texts {
+				*text = ""
+			}
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -116,7 +117,7 @@ func (e *CardBuilt) apply(s *State, at time.Time) error {
 			fix.Status = FixBuilt
 		}
 		for _, text := range e.Learnings {
-			s.Learnings = append(s.Learnings, Learning{c.Key, text})
+			s.Learnings = append(s.Learnings, Learning{c.Key, strings.Clone(text)}) // not the whole message that it was cut from
 		}
 		c.enter(StepCheck, at)
 	})

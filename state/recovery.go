@@ -19,7 +19,7 @@ type CardFailed struct {
 
 func (e *CardFailed) apply(s *State, at time.Time) error {
 	return e.move(s, Failed, func(c *Card) {
-		c.Failure, c.Verdicts, c.Proof = &e.Failure, e.Verdicts, ""
+		c.Failure, c.Verdicts, c.Proof = new(e.Failure), e.Verdicts, ""
 		c.endAttempt(c.Failure, at)
 		s.unhold(c)
 	})
@@ -57,7 +57,7 @@ func (e *CardRequeued) apply(s *State, _ time.Time) error {
 		if e.Fix == nil {
 			c.Retries++
 			// Only the verdict is missing then, not any work.
-			c.Finished = c.Finished && c.Failure.Cause == CauseNoVerdict
+			c.Finished = c.Finished && c.Failure != nil && c.Failure.Cause == CauseNoVerdict
 			return
 		}
 		c.giveUpFix()

@@ -123,6 +123,7 @@ func (e *RoundEnded) apply(s *State, at time.Time) error {
 		return fmt.Errorf("no review %d", e.Review)
 	}
 	r.Status, r.Last().RoundEnded = e.Status, *e
+	s.retireRound(r.Last())
 	for _, verdict := range e.Verdicts {
 		key, id, _ := strings.Cut(verdict.ID, "/")
 		if card := s.Card(key); card != nil && id != "" {

@@ -13,9 +13,10 @@ type CoordinatorStarted struct {
 	PID int `json:"pid"`
 }
 
-func (*CoordinatorStarted) apply(s *State, _ time.Time) error {
+func (e *CoordinatorStarted) apply(s *State, _ time.Time) error {
 	s.abandon()
-	s.Live = true
+	// The agent or its account may be another now, and to ask again costs nothing.
+	s.Live, s.PID, s.Limited = true, e.PID, nil
 	return nil
 }
 
@@ -31,6 +32,7 @@ func (*CoordinatorExited) apply(s *State, _ time.Time) error {
 func (s *State) abandon() {
 	for _, call := range s.Running() {
 		call.Ended, call.Outcome = s.Updated, CallInterrupted
+		s.retireCall(call)
 	}
 	for _, card := range s.Cards {
 		card.Step = ""
@@ -90,7 +92,7 @@ type Resumed struct {
 }
 
 func (*Resumed) apply(s *State, _ time.Time) error {
-	s.Pause, s.BlockedInARow = nil, 0
+	s.Pause, s.Limited, s.BlockedInARow = nil, nil, 0
 	return nil
 }
 

@@ -46,6 +46,7 @@ type State struct {
 	Limited *RateLimited // the last wait for a rate limit; over once Until has passed
 
 	Live          bool          // a coordinator started and recorded no exit; only the lock proves that it still runs
+	PID           int           // of the last coordinator
 	Busy          bool          // it has work in hand
 	Worked        time.Duration // time spent busy
 	Pause         *Paused

@@ -82,7 +82,7 @@ func (s *State) Place(key string) int {
 
 // PhaseTitle names one of the plan's phases.
 func (s *State) PhaseTitle(phase int) string {
-	if phase < len(s.Phases) && s.Phases[phase] != "" {
+	if 0 <= phase && phase < len(s.Phases) && s.Phases[phase] != "" {
 		return s.Phases[phase]
 	}
 	return fmt.Sprintf("phase %d", phase+1)

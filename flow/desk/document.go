@@ -180,7 +180,11 @@ func (d *Desk) Tidy(ctx context.Context) error {
 		if err := d.look(ctx, gate.Phase); err != nil {
 			return err
 		}
-		raw := ledger.Read(d.ledger, func(s *state.State) []byte { return d.Bytes(s, gate.Phase) })
+		// A transaction is refused once the state holds what the journal could not take.
+		var raw []byte
+		if err := d.ledger.Update(func(tx *ledger.Tx) error { raw = d.Bytes(tx.State, gate.Phase); return nil }); err != nil {
+			return err
+		}
 		if raw == nil {
 			continue
 		}

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"flowgate/flow/proc"
 )
 
 // foreign are the variables that would point git at another repository, as
@@ -101,7 +103,7 @@ func (r Runner) argv(args []string) []string {
 func (r Runner) command(ctx context.Context, argv []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = r.Dir
-	cmd.Env = slices.Concat(Environ(), []string{"LC_ALL=C", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0"}, r.Env)
+	cmd.Env = slices.Concat(Environ(), []string{"LC_ALL=C", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0", proc.Mark(startedBy(os.Getpid()))}, r.Env)
 	// In a session of its own, ssh finds no terminal and Ctrl-C doesn't arrive.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// On SIGTERM git removes its lock files.
@@ -109,6 +111,15 @@ func (r Runner) command(ctx context.Context, argv []string) *exec.Cmd {
 	cmd.WaitDelay = 2 * time.Second
 	return cmd
 }
+
+// Settle waits for the git commands that a killed process left running. To end
+// them could leave a landing half made, and to go on beside them could repeat it.
+func Settle(pid int) {
+	// The limit is for a daemon that one of them started, such as ssh's master.
+	proc.Outwait(startedBy(pid), 30*time.Second)
+}
+
+func startedBy(pid int) string { return fmt.Sprint("git of ", pid) }
 
 func (r Runner) output(ctx context.Context, input, name string, argv []string) ([]byte, error) {
 	if err := ctx.Err(); err != nil {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"flowgate/flow/control"
@@ -13,7 +14,6 @@ var errClosed = control.ErrGone
 // durable flushes the journal in the background, so that one flush serves many
 // events and no step waits for the disk unless it asks to.
 type durable struct {
-	writer     *journal.Writer
 	dirty      chan struct{}
 	quit, done chan struct{}
 
@@ -24,7 +24,7 @@ type durable struct {
 }
 
 func startDurable(writer *journal.Writer) *durable {
-	d := &durable{writer: writer, dirty: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}), grew: make(chan struct{})}
+	d := &durable{dirty: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}), grew: make(chan struct{})}
 	d.wake()
 	go func() {
 		defer close(d.done)
@@ -90,7 +90,14 @@ func (l *Ledger) Await(ctx context.Context, size int64) (int64, error) {
 
 // Flush waits until all that was recorded so far is durable.
 func (l *Ledger) Flush(ctx context.Context) error {
-	if _, err := l.Await(ctx, l.durable.writer.Size()-1); err != nil {
+	// An observer hears of an event before it is written, or fails to be.
+	l.mu.Lock()
+	size, broken := l.writer.Size(), l.broken
+	l.mu.Unlock()
+	if broken != nil && !errors.Is(broken, errClosed) {
+		return broken
+	}
+	if _, err := l.Await(ctx, size-1); err != nil {
 		if cause := l.durable.failure(); cause != nil {
 			return cause
 		}

@@ -132,7 +132,7 @@ func (l *Ledger) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	broken := l.broken
-	l.broken = errClosed
+	l.broken = cmp.Or(broken, errClosed)
 	defer l.durable.publish(0, errClosed)
 	return errors.Join(broken, l.durable.stop(), l.writer.Close(), l.lock.Release())
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 // markVar holds a process's marks, one for each flowgate above it. A mark reads
@@ -40,6 +41,20 @@ func Sweep(owner string) int {
 		return 0
 	}
 	return (&family{mark: ownerMark(owner)}).end()
+}
+
+// Mark is the setting by which Outwait finds a process that Run did not start.
+func Mark(owner string) string {
+	return markVar + "=" + strings.Join(append(ownMarks(), ownerMark(owner)), ",")
+}
+
+// Outwait waits, for at most limit, until owner's processes have ended by themselves.
+// It has to poll: no portable event tells of the death of another's child.
+func Outwait(owner string, limit time.Duration) {
+	kin := family{mark: ownerMark(owner)}
+	for began := time.Now(); len(kin.members()) > 0 && time.Since(began) < limit; {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func (s *Scope) nextMark() string {

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,13 +38,14 @@ func (d Dir) Read() (*Reader, error) {
 
 // Next returns the next batch of events that end within the journal's first
 // size bytes, or none. A last line with no end is a write under way or a torn
-// one: either way it has not happened.
+// one: either way it has not happened. Nor has anything from a NUL on, which no
+// event holds: a power cut leaves them where a write had yet to reach the disk.
 func (r *Reader) Next(size int64) ([]state.Event, error) {
 	r.buffer.Reset(io.NewSectionReader(r.file, r.offset, max(0, size-r.offset)))
 	var events []state.Event
 	for limit := r.offset + batchBytes; r.offset < limit; {
 		line, err := r.buffer.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) || bytes.IndexByte(line, 0) >= 0 {
 			break
 		}
 		if err == nil {

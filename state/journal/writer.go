@@ -1,8 +1,10 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"sync/atomic"
 	"time"
@@ -36,23 +38,35 @@ func (l *Lock) SetAside() error {
 	return os.Rename(l.dir.Path(), l.dir.File("journal-"+time.Now().UTC().Format("20060102-150405.000")+".jsonl"))
 }
 
-// Open folds the journal and readies it for appending. A torn last line is cut off.
+// Open folds the journal and readies it for appending. A torn tail is cut off.
 func (l *Lock) Open() (*Writer, *state.State, error) {
 	s, size, err := l.dir.load()
 	if err != nil {
 		return nil, nil, err
 	}
-	file, err := os.OpenFile(l.dir.Path(), os.O_WRONLY, 0)
+	file, err := os.OpenFile(l.dir.Path(), os.O_RDWR, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := file.Truncate(size); err != nil {
+	if err := l.cut(file, size); err != nil {
 		file.Close()
 		return nil, nil, err
 	}
 	w := &Writer{file: file}
 	w.size.Store(size)
 	return w, s, nil
+}
+
+// cut ends the journal at size. Whole lines beyond that are kept beside it.
+func (l *Lock) cut(file *os.File, size int64) error {
+	tail, err := io.ReadAll(io.NewSectionReader(file, size, ToEnd-size))
+	if err == nil && bytes.IndexByte(tail, '\n') >= 0 {
+		err = renameio.WriteFile(l.dir.File("journal.torn"), tail, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	return file.Truncate(size)
 }
 
 // Append writes events in one piece. They then survive the death of this

@@ -43,10 +43,13 @@ func (b *Branch) Turn(ctx context.Context, land func(tip string) error) error {
 	b.queue.Lock()
 	defer b.queue.Unlock()
 	for {
-		if err := b.Desk.Look(ctx); err != nil {
-			return err
-		}
 		tip, err := b.Tip(ctx)
+		if err == nil && b.rewritten(ctx, tip) {
+			err = b.reopenLost(ctx, tip)
+		}
+		if err == nil {
+			err = b.Desk.Look(ctx)
+		}
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,9 @@ func (b *Branch) Undo(ctx context.Context, key, by string, lend Lend) error {
 				}
 			}
 		})
+		if undone.Status != state.Done {
+			return fmt.Errorf("task %s is no longer on the branch", key)
+		}
 		return lend(ctx, tip, func(l *lane.Lane) error {
 			commit, err := b.revert(ctx, l, &undone, keys, tip)
 			if err != nil {

@@ -86,13 +86,14 @@ func (c *Coordinator) serve(ctx context.Context) error {
 	}
 	joined := c.joined
 	for {
-		needed, err := c.advance(ctx)
-		if err != nil || !needed && expected == nil {
-			return err
-		}
+		// Asked first: a way that cleared just after the advance would otherwise wake nobody.
 		var later <-chan time.Time
 		if len(c.loop.Stalled()) > 0 {
 			later = time.After(lookAtStalledEvery)
+		}
+		needed, err := c.advance(ctx)
+		if err != nil || !needed && expected == nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
@@ -119,7 +120,8 @@ func (c *Coordinator) advance(ctx context.Context) (needed bool, err error) {
 			c.startJobs(ctx, tx)
 		}
 		if c.jobs.Len() > 0 {
-			if needed = true; !tx.Busy {
+			// The demo is there to be watched, so it stops with its last viewer.
+			if needed = !tx.Spec.Demo || !c.mode.Linger || len(tx.Viewers) > 0; !tx.Busy {
 				tx.Record(&state.Woke{})
 			}
 			return nil

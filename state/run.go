@@ -92,6 +92,9 @@ type Resumed struct {
 }
 
 func (*Resumed) apply(s *State, _ time.Time) error {
+	if s.Pause != nil && s.Pause.Reason == PausedLanes {
+		s.Prepared = false // whatever was mended changes the baseline
+	}
 	s.Pause, s.Limited, s.BlockedInARow = nil, nil, 0
 	return nil
 }

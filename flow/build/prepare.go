@@ -31,9 +31,10 @@ func (l *Loop) accept(tx *ledger.Tx) {
 // pass before any work: only those count against the run.
 func (l *Loop) baseline(ctx context.Context) error {
 	var commands state.Commands
-	var quick, open bool
+	var unasked, open bool
 	l.Ledger.Look(func(s *state.State) {
-		commands, quick = s.Commands, s.Spec.Quick
+		// Whoever resumes after the warning has chosen to go on.
+		commands, unasked = s.Commands, s.Spec.Quick || len(s.Baseline) > 0
 		open = slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() })
 	})
 	if !open || commands.Equal(state.Commands{}) {
@@ -69,15 +70,15 @@ func (l *Loop) baseline(ctx context.Context) error {
 	}
 	events := []state.Body{&state.BaselineTaken{Results: results}}
 	if onlyInCheckout != "" {
-		events = append(events, lanesCannotBuild(onlyInCheckout, quick))
+		events = append(events, lanesCannotBuild(onlyInCheckout, unasked))
 	}
 	return l.Ledger.Record(events...)
 }
 
-func lanesCannotBuild(command string, quick bool) state.Body {
+func lanesCannotBuild(command string, unasked bool) state.Body {
 	text := fmt.Sprintf("`%s` passes in your checkout but not in a lane, which lacks your uncommitted and ignored files. "+
 		"Name those in .worktreeinclude or set `setup`; or work in the checkout with `flowgate run --in-place`", command)
-	if quick {
+	if unasked {
 		return &state.Noticed{Text: text}
 	}
 	return &state.Paused{Reason: state.PausedLanes, Message: text + "; or go on as it is with `flowgate run`"}

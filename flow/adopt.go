@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"flowgate/flow/control"
 	"flowgate/flow/desk"
@@ -38,7 +39,7 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 			return err
 		}
 	}
-	settings, err := p.preflight(ctx, p.Repo, options.Flags)
+	settings, err := p.preflight(ctx, p.Repo, state.Spec{}, options.Flags)
 	if err != nil {
 		return err
 	}
@@ -75,11 +76,11 @@ func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
 	s.CommitSpec, s.TasksSize = earlierChoices(dir)
 
 	var opening []state.Body
-	var basis []string
+	var basis, texts []string
 	read := &state.State{}
 	for _, gate := range s.Gates {
 		raw, err := doc.Read(desk.Path(s.Root, gate.Path))
-		if errors.Is(err, fs.ErrNotExist) && len(basis) > 0 {
+		if errors.Is(err, fs.ErrNotExist) && !s.Foreign {
 			break
 		}
 		if err != nil {
@@ -92,14 +93,17 @@ func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
 		opening = append(opening, &state.DocumentWritten{
 			OfDocument: state.OfDocument{Document: gate.Phase}, Revision: revision, Basis: slices.Clone(basis), Problems: desk.Lint(read, gate.Phase, raw),
 		})
-		basis, s.Goal = append(basis, revision.Hash), cmp.Or(s.Goal, progress.Goal, title(revision.Text))
+		basis, texts = append(basis, revision.Hash), append(texts, revision.Text)
+	}
+	if s.Goal = cmp.Or(progress.Goal, goalIn(texts)); s.Goal == "" && len(texts) == 0 {
+		return nil, nil, fmt.Errorf(`%s has no document, and no goal in its notes: move it away, then flowgate start "GOAL"`, s.Dir)
 	}
 	s.Goal = cmp.Or(s.Goal, fmt.Sprintf("Carry out %s", s.Gates[len(s.Gates)-1].Path))
 	started := &state.SpecStarted{Spec: s}
 	for _, learning := range progress.Learnings {
 		started.Learnings = append(started.Learnings, learning.Text)
 	}
-	return started, append(answered(s, progress), opening...), nil
+	return started, append(answered(s, progress, len(texts) > 0), opening...), nil
 }
 
 // gatesOf gives a foreign plan only its own gate. A spec has each one but for
@@ -130,10 +134,15 @@ func earlierChoices(dir string) (commitSpec bool, tasksSize string) {
 }
 
 // answered turns progress notes back into an interview that is over.
-func answered(s state.Spec, progress interview.Progress) []state.Body {
+func answered(s state.Spec, progress interview.Progress, researched bool) []state.Body {
 	var bodies []state.Body
 	if !s.Foreign || progress.Verdict.Intent != "" {
-		bodies = draft.Intend(s.Goal, progress.Verdict.Intent)[:1] // the research is behind it
+		if bodies = draft.Intend(s.Goal, progress.Verdict.Intent); researched {
+			bodies = bodies[:1]
+		}
+		if v := progress.Verdict; v.Intent != "" {
+			bodies[0] = &state.IntentSet{Intent: string(v.Intent), Confidence: string(v.Confidence), Keywords: v.Keywords}
+		}
 	}
 	add := func(kind state.QuestionKind, topic, text string) {
 		id := -len(bodies) - 1 // apart from those that events will number
@@ -150,13 +159,20 @@ func answered(s state.Spec, progress interview.Progress) []state.Body {
 	return append(bodies, &state.InterviewEnded{})
 }
 
-func title(text string) string {
-	for _, section := range doc.Sections(text) {
-		if section.Level == 1 {
-			return section.Title
+// goalIn is what a spec's documents give as its goal, or else their first title.
+func goalIn(texts []string) string {
+	var title string
+	for _, text := range texts {
+		for _, section := range doc.Sections(text) {
+			if goal := strings.TrimSpace(section.Body); section.Level == 2 && section.Title == "Goal" && goal != "" {
+				return goal
+			}
+			if section.Level == 1 {
+				title = cmp.Or(title, section.Title)
+			}
 		}
 	}
-	return ""
+	return title
 }
 
 // Load returns a spec's state. One with no journal is shown as adopting it would find it.

@@ -96,7 +96,9 @@ func onDisk(root string, gates []state.Gate) bool {
 // others leaves the spec's own files out of a list of uncommitted paths.
 func others(s state.Spec, paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
-		return strings.HasPrefix(path, spec.ExperienceDir("")) || slices.ContainsFunc(s.Gates, func(g state.Gate) bool {
+		// Other tools commit the notes and the state file, which are ours to write.
+		own := filepath.Dir(path) == s.Dir && slices.Contains(spec.Files(), filepath.Base(path))
+		return own || strings.HasPrefix(path, spec.ExperienceDir("")) || slices.ContainsFunc(s.Gates, func(g state.Gate) bool {
 			return g.Path == path || strings.HasSuffix(path, "/") && strings.HasPrefix(g.Path, path)
 		})
 	})

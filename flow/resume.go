@@ -72,7 +72,7 @@ func (p *Project) isSpec(name string) bool {
 	if name != "" && p.Journal(name).Exists() {
 		return true
 	}
-	return spec.IsName(name) && slices.ContainsFunc(spec.Documents, func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
+	return spec.IsName(name) && slices.ContainsFunc(spec.Files(), func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
 }
 
 func (p *Project) planOf(name string) string {
@@ -164,7 +164,7 @@ func (p *Project) reconfigure(ctx context.Context, name, planText string, option
 		s, flags := tx.Spec, options.Flags.Over(tx.Flags)
 		s.Root, s.InPlace, s.Push, s.CommitSpec = repo.Root, s.InPlace || options.InPlace, s.Push || options.Push, s.CommitSpec && !options.NoCommitSpec
 		if !tx.Finished() {
-			if _, err := p.preflight(ctx, repo, flags); err != nil {
+			if _, err := p.preflight(ctx, repo, s, flags); err != nil {
 				return err
 			}
 			if err := checkPlace(ctx, repo, s, tx.Live && tx.Spec.InPlace); err != nil {

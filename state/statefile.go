@@ -91,8 +91,17 @@ func (f File) Over(earlier []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := object(earlier); !ok && len(earlier) > 0 {
+	theirs, ok := object(earlier)
+	if !ok && len(earlier) > 0 {
 		return nil, errors.New("it is not a JSON object")
+	}
+	// We know no better where the spec came from, nor, with no plan in force, how far it has come.
+	maps.DeleteFunc(theirs, func(key string, _ json.RawMessage) bool {
+		return key != "source" && (f.TotalTasks > 0 || !slices.Contains([]string{"taskIndex", "totalTasks", "taskIteration"}, key))
+	})
+	if len(theirs) > 0 {
+		kept, _ := json.Marshal(theirs) // every value was decoded from JSON
+		ours = merge(ours, kept)
 	}
 	var out bytes.Buffer
 	err = json.Indent(&out, merge(earlier, ours), "", "  ")

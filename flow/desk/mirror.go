@@ -17,6 +17,7 @@ import (
 	"flowgate/spec/card"
 	"flowgate/spec/doc"
 	"flowgate/spec/index"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -204,6 +205,9 @@ func Entry(s *state.State) index.Entry {
 		Name: s.Spec.Name, Goal: fmt.Sprintf("%.*s", goalRunes, s.Spec.Goal), Phase: string(s.Phase()), Branch: s.Spec.Branch, Epic: s.Spec.Epic,
 		Done: p.Done, Total: p.Total, Finished: s.Finished(), Updated: s.Updated,
 	}
+	if tasks := s.Document(state.PhaseTasks); len(s.Cards) == 0 && tasks != nil && tasks.Latest() != nil {
+		entry.Done, entry.Total = ticked(tasks.Latest().Bytes())
+	}
 	if s.Spec.Foreign {
 		entry.Plan = s.Spec.Gates[0].Path
 	}
@@ -211,4 +215,21 @@ func Entry(s *state.State) index.Entry {
 		entry.Waiting = needs[0].Text
 	}
 	return entry
+}
+
+// ticked counts the tasks of a plan that is not in force yet, as its cards will.
+func ticked(raw []byte) (done, total int) {
+	p, err := plan.Parse(raw)
+	if err != nil {
+		return 0, 0
+	}
+	for _, task := range p.Tasks {
+		if task.Done {
+			done++
+		}
+		if task.Done || task.Kind != plan.Delivery {
+			total++
+		}
+	}
+	return done, total
 }

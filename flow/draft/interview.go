@@ -171,8 +171,10 @@ func (d *Drafter) reproduction(tx *ledger.Tx) (jobs []job.Job, waits bool) {
 	}
 	switch confirm := tx.LastQuestion(state.QuestionConfirm); {
 	case confirm == nil || confirm.Text != question.Text:
-		ask(tx, state.QuestionConfirm, question, "")
-		return nil, true
+		if !tx.Interview.Enough {
+			ask(tx, state.QuestionConfirm, question, "")
+		}
+		return nil, !tx.Interview.Enough
 	case confirm.Chosen() != 0:
 		return nil, false
 	}

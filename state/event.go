@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"sync"
 	"time"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // Event is one numbered thing that happened.
@@ -126,7 +128,8 @@ func (e Event) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote. The data comes last, so it is
-// decoded once, straight into the type that the head names.
+// decoded once, straight into the type that the head names. A night's journal
+// would take encoding/json several times as long.
 func (e *Event) UnmarshalJSON(line []byte) error {
 	front, data, found := bytes.Cut(line, []byte(`,"data":`))
 	data, closed := bytes.CutSuffix(data, []byte("}"))
@@ -134,7 +137,7 @@ func (e *Event) UnmarshalJSON(line []byte) error {
 		return errors.New("not an event")
 	}
 	var h head
-	if err := json.Unmarshal(append(front[:len(front):len(front)], '}'), &h); err != nil {
+	if err := fastjson.Unmarshal(append(front[:len(front):len(front)], '}'), &h); err != nil {
 		return err
 	}
 	known, ok := bodies[h.Type]
@@ -142,5 +145,5 @@ func (e *Event) UnmarshalJSON(line []byte) error {
 		return fmt.Errorf("unknown event %q", h.Type)
 	}
 	*e = Event{h.Seq, h.At, reflect.New(reflect.TypeOf(known).Elem()).Interface().(Body)}
-	return json.Unmarshal(data, e.Body)
+	return fastjson.Unmarshal(data, e.Body)
 }

@@ -78,23 +78,6 @@ func some(paths []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
 }
 
-// ranNoTests reads the ways in which test runners say that they ran nothing.
-func ranNoTests(output string, changes []state.Change) bool {
-	for _, found := range untestedPackage().FindAllStringSubmatch(output, -1) {
-		if slices.ContainsFunc(changes, func(c state.Change) bool {
-			dir := path.Dir(c.Path)
-			return path.Ext(c.Path) == ".go" && (dir == "." || strings.HasSuffix(found[1], "/"+dir))
-		}) {
-			return true
-		}
-	}
-	// With -v, go test says "ok" of a package whose tests were all skipped.
-	if strings.Contains(output, "--- SKIP") && !strings.Contains(output, "--- PASS") {
-		return true
-	}
-	return noTests().MatchString(output) && !someTests().MatchString(output)
-}
-
 func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
@@ -105,10 +88,4 @@ var (
 	testConfig = pattern(`^(conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml.*|\.mocharc.*|\.rspec|(jest|vitest|playwright|karma)\.conf.*)$`)
 	weakened   = pattern(`(?m)^\+.*(\bt\.Skip|\b(it|test|describe)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|mark\.(skip|xfail)|unittest\.skip|@Disabled|@Ignore|func TestMain\()` +
 		`|^-\s*(#\[(\w+::)?test\]|assert(_eq|_ne)?!)`)
-
-	untestedPackage = pattern(`(?m)^\?\s+(\S+)\s+\[no test files\]`)
-	noTests         = pattern(`(?i)no test files|no tests? (to run|ran|found|were found|executed|matched)|\b(collected|ran|running) 0 (items|tests)` +
-		`|\b0 (passing|passed|tests|examples)\b|\b(tests|pass|tests run:) 0\b|\b\d+ skipped`)
-	someTests = pattern(`(?mi)--- PASS|^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage.*)?$` +
-		`|\b[1-9]\d* (passed|passing|examples?)\b|\b(pass|tests run:|ran) [1-9]`)
 )

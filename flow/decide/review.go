@@ -19,16 +19,19 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 		return nil
 	}
 	review := &state.ReviewStarted{ID: len(s.Reviews) + 1, From: s.Card(s.Unreviewed[0]).Parent}
+	// A [RED] lands with its [GREEN], which may be in the next phase.
+	earliest := s.Card(s.Unreviewed[0]).Phase
 	for _, key := range s.Unreviewed {
-		review.Phase = max(review.Phase, s.Card(key).Phase)
+		phase := s.Card(key).Phase
+		earliest, review.Phase = min(earliest, phase), max(review.Phase, phase)
 	}
 	// The fixes of an earlier review are that review's to look at.
 	next := slices.IndexFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) })
 	switch {
 	case next < 0:
 		review.Title, review.Barrier, review.SignOff = "sign-off", true, true
-	case s.Cards[next].Phase > review.Phase:
-		review.Title, review.Barrier = s.PhaseTitle(review.Phase), true
+	case s.Cards[next].Phase > earliest:
+		review.Title, review.Barrier = s.PhaseTitle(earliest), true
 	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running):
 		review.Title = fmt.Sprintf("%d tasks, to %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
 	default:

@@ -27,11 +27,11 @@ func Ready(s *state.State, room int, running, stalled []string) []string {
 		if card.Settled() || passed[card.Group] {
 			continue
 		}
-		if !phaseOpen(s, s.Cards[open].Phase, card.Phase) {
+		if card.Phase > s.Cards[open].Phase {
 			break
 		}
 		// Most cards of a long plan fail this test, and need no look at their group.
-		if !unhindered(s, card, open) {
+		if !unhindered(s, card, open) || awaitsReview(s, card) {
 			continue
 		}
 		passed[card.Group] = true
@@ -46,15 +46,14 @@ func Ready(s *state.State, room int, running, stalled []string) []string {
 	return ready
 }
 
-// phaseOpen reports whether the phases before one are over, reviews included.
-func phaseOpen(s *state.State, current, phase int) bool {
-	if phase > current {
+// awaitsReview reports whether a barrier, or the review of an earlier phase, is
+// still to come. A review's own fixes wait for none, as it waits for them.
+func awaitsReview(s *state.State, card *state.Card) bool {
+	if fixesReview(card) {
 		return false
 	}
-	if slices.ContainsFunc(s.Unreviewed, func(key string) bool { return s.Card(key).Phase < phase }) {
-		return false
-	}
-	return !slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() && r.Phase < phase })
+	return slices.ContainsFunc(s.Unreviewed, func(key string) bool { return s.Card(key).Phase < card.Phase }) ||
+		slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() && (r.Barrier || r.Phase < card.Phase) })
 }
 
 // unhindered reports whether all that a card waits for outside its group is settled.

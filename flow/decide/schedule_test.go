@@ -1,0 +1,131 @@
+package decide_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"flowgate/flow/decide"
+	"flowgate/flow/desk"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// accepted makes cards of a short form of plan: "a; b [P] |Files: x; #; c", where
+// "#" ends a phase. The tasks are numbered 1.1, 1.2, … and those with "+" have
+// landed, but are not yet reviewed.
+func accepted(t *testing.T, short string) *state.State {
+	t.Helper()
+	var text strings.Builder
+	var landed []string
+	text.WriteString("## Phase 1: First\n\n")
+	n := 0
+	for task := range strings.SplitSeq(short, "; ") {
+		if task == "#" {
+			text.WriteString("## Phase 2: Second\n\n")
+			continue
+		}
+		n++
+		fields, box := strings.Split(task, "|"), " "
+		if strings.HasPrefix(task, "+") {
+			box, landed = "x", append(landed, fmt.Sprint("1.", n))
+		}
+		fmt.Fprintf(&text, "- [%s] 1.%d %s\n", box, n, strings.TrimPrefix(fields[0], "+"))
+		for _, field := range append(fields[1:], "Do: it") {
+			fmt.Fprintf(&text, "  - **%s\n", strings.Replace(field, ":", "**:", 1))
+		}
+	}
+	p, err := plan.Parse([]byte(text.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := state.Fold([]state.Event{{Seq: 1, Body: &state.PlanAccepted{Phases: p.Phases, Tasks: desk.Tasks(p.Tasks)}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Unreviewed = landed
+	return s
+}
+
+func TestWhatIsReady(t *testing.T) {
+	for _, c := range []struct{ plan, running, want string }{
+		{"a; b", "", "1.1"},
+		{"a; b", "1.1", ""},
+		{"[P] a; [P] b; c", "", "1.1 1.2"},
+		{"a; [P] b; [P] c", "", "1.1"},
+		{"[P] a; [P] b; [P] c; [P] d", "1.2", "1.1 1.3"},
+		{"a; b|Depends: 1.1; c|Depends: none", "", "1.1 1.3"},
+		{"+a; b; c|Depends: 1.1", "1.2", "1.3"},
+		{"a|Depends: 1.2; b|Depends: none", "", "1.2"},
+		{"[P] a|Files: x/a.go; [P] b|Files: x/*.go; [P] c|Files: y.go", "", "1.1 1.3"},
+		{"[P] a|Files: x/a.go; [P] b|Files: x/", "1.2", ""},
+		{"a; [VERIFY] b|Depends: none; c|Depends: none", "", "1.1"},
+		{"a; #; b|Depends: none", "", "1.1"},
+		{"+a; #; b", "", ""},
+		{"[RED] a|Depends: none; [GREEN] b|Depends: 1.1; c|Depends: none", "", "1.1 1.3"},
+		{"a; [RED] b|Depends: none; [GREEN] c|Depends: 1.1", "", "1.1"},
+		{"Push and create the pull request; b", "", "1.2"},
+	} {
+		if got := strings.Join(decide.Ready(accepted(t, c.plan), 3, strings.Fields(c.running), nil), " "); got != c.want {
+			t.Errorf("%s, with %q running: %q is ready, want %q", c.plan, c.running, got, c.want)
+		}
+	}
+}
+
+func TestWhenAReviewIsDue(t *testing.T) {
+	for short, want := range map[string]string{
+		"a":                                    "none",
+		"+a; +b; +c; +d; e":                    "none",
+		"+a; +b; +c; +d; +e; f":                "beside",
+		"+a; +b; +c; +d; +e":                   "sign-off",
+		"+a; #; b":                             "barrier",
+		"+a; b; #; c":                          "none",
+		"+a; #; +b; c":                         "barrier",
+		"+a; Push and create the pull request": "sign-off",
+	} {
+		got := "beside"
+		switch due := decide.ReviewDue(accepted(t, short)); {
+		case due == nil:
+			got = "none"
+		case due.SignOff:
+			got = "sign-off"
+		case due.Barrier:
+			got = "barrier"
+		}
+		if got != want {
+			t.Errorf("%s: %s, want %s", short, got, want)
+		}
+	}
+}
+
+func TestHowARoundEnds(t *testing.T) {
+	code, spec := []state.Finding{{}}, []state.Finding{{Spec: true}}
+	for _, c := range []struct {
+		round    int
+		verdict  state.Verdict
+		findings []state.Finding
+		want     state.ReviewStatus
+	}{
+		{1, state.Pass, nil, state.ReviewPassed},
+		{1, state.Pass, spec, state.ReviewPassed},
+		{1, state.Fail, spec, state.ReviewOpen},
+		{2, state.Fail, code, state.ReviewFixing},
+		{3, state.Fail, code, state.ReviewOpen},
+		{1, state.Silent, nil, state.ReviewUnanswered},
+	} {
+		if got := decide.AfterRound(c.round, c.verdict, c.findings); got != c.want {
+			t.Errorf("%+v gives %s", c, got)
+		}
+	}
+}
+
+func TestExpectedCallsCountBuildersEvaluatorsReviewsAndTheCurator(t *testing.T) {
+	const command = "|Files: a.go|Verify: `go test`"
+	var tasks []state.Task
+	for _, card := range accepted(t, "+done; checked"+command+"; judged; [VERIFY] bare"+command).Cards {
+		tasks = append(tasks, card.Task)
+	}
+	if usual, always := decide.ExpectedCalls(tasks, false), decide.ExpectedCalls(tasks, true); usual != 5 || always != 6 {
+		t.Errorf("%d calls, and %d when every card is evaluated", usual, always)
+	}
+}

@@ -56,8 +56,8 @@ func (e *CardRequeued) apply(s *State, _ time.Time) error {
 	return e.move(s, FixQueued, func(c *Card) {
 		if e.Fix == nil {
 			c.Retries++
-			// Only the verdict is missing then, not any work.
-			c.Finished = c.Finished && c.Failure != nil && c.Failure.Cause == CauseNoVerdict
+			// The task's own work stands if only a verdict is missing, or only its fix is tried again.
+			c.Finished = c.Finished && (c.Failure != nil && c.Failure.Cause == CauseNoVerdict || c.Fix(FixOpen) != nil)
 			return
 		}
 		c.giveUpFix()

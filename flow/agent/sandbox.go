@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,6 +22,9 @@ const (
 	sandboxedSentence = "Builders' commands run in %s's sandbox: they can write only to their lane, temporary folders and package caches."
 	sandboxOffWarning = "The sandbox is turned off: builders' commands run with your rights."
 )
+
+// Confined reports whether builders run in a sandbox.
+func (d Description) Confined() bool { return d.Sandbox == fmt.Sprintf(sandboxedSentence, d.Name) }
 
 // Where build tools write outside a project, besides the user's cache folder.
 var (

@@ -113,8 +113,5 @@ func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckR
 }
 
 func (d *Drafter) setup() string {
-	if d.Settings.Setup != nil {
-		return *d.Settings.Setup
-	}
-	return lane.DefaultSetup(d.Branch.Repo.Root)
+	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup)
 }

@@ -52,17 +52,26 @@ func (r *Repo) Ready(ctx context.Context) error {
 	if !born {
 		return errors.New(`this repository has no commits yet: make the first with git commit --allow-empty -m "Start"`)
 	}
+	_, err = Identity(ctx, r.Root)
+	return err
+}
+
+// ErrNoIdentity means that the user has not told git who they are.
+var ErrNoIdentity = errors.New(`git has no identity to commit with: run git config --global user.name "Your Name" and git config --global user.email you@example.com`)
+
+// Identity is the name and address that commits made in dir would carry.
+func Identity(ctx context.Context, dir string) (ident string, err error) {
 	// Left to guess, git would sign the work with the machine's host name.
-	strict := Runner{Dir: r.Root}
+	strict := Runner{Dir: dir}
 	if os.Getenv("EMAIL") == "" {
 		strict.Config = []string{"user.useConfigOnly=true"}
 	}
-	for _, who := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
-		if _, err = strict.Run(ctx, "var", who); ExitCode(err) != 0 {
-			return errors.New(`git has no identity to commit with: run git config --global user.name "Your Name" and git config --global user.email you@example.com`)
+	for _, who := range []string{"GIT_COMMITTER_IDENT", "GIT_AUTHOR_IDENT"} {
+		if ident, err = strict.Run(ctx, "var", who); ExitCode(err) != 0 {
+			return "", ErrNoIdentity
 		}
 	}
-	return err
+	return ident[:strings.LastIndex(ident, ">")+1], err
 }
 
 // Config is the value of one of git's settings, or "" when it is not set.
@@ -70,6 +79,16 @@ func (r *Repo) Config(ctx context.Context, key string) string {
 	// No Runner.argv: the settings that it adds would hide the user's.
 	out, _ := r.git().output(ctx, "", "config", []string{"git", "config", "--type=path", "--get", key})
 	return strings.TrimSuffix(string(out), "\n")
+}
+
+// Configured reports whether the user has any setting whose name, in lower
+// case, matches a regular expression.
+func (r Runner) Configured(ctx context.Context, pattern string) (bool, error) {
+	_, err := r.output(ctx, "", "config", []string{"git", "config", "--name-only", "--get-regexp", pattern})
+	if ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // UserName is the name that the user commits under, or "".

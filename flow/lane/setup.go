@@ -55,6 +55,14 @@ func pinsDependencies(name string) bool {
 	return slices.ContainsFunc(slices.Concat(nodeInstallers, pythonInstallers, otherInstallers), func(i installer) bool { return i.lockfile == name })
 }
 
+// Setup is the command that readies a lane: the configured one, if there is one.
+func Setup(root string, configured *string) string {
+	if configured != nil {
+		return *configured
+	}
+	return DefaultSetup(root)
+}
+
 // DefaultSetup is the command that installs the dependencies of the project at
 // root into a lane, or "" where its tools need none, as with Go and cargo. With
 // no lockfile, only the checkout knows which versions work, so they are copied.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,9 @@ func Load(dirs ...string) (*Set, error) {
 	}
 	return s, nil
 }
+
+// Overrides lists the files that replace a built-in template.
+func (s *Set) Overrides() []string { return slices.Sorted(maps.Values(s.overrides)) }
 
 // override parses a file under its path, which is then what its errors name.
 func (s *Set) override(path string) error {

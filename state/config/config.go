@@ -95,6 +95,18 @@ func UserDir() string {
 	return ""
 }
 
+// PromptDirs lists the folders of prompt overrides, the one that wins first.
+// root is empty outside a repository.
+func PromptDirs(root string) (dirs []string) {
+	if root != "" {
+		dirs = append(dirs, filepath.Join(root, ".flowgate", "prompts"))
+	}
+	if dir := UserDir(); dir != "" {
+		dirs = append(dirs, filepath.Join(dir, "prompts"))
+	}
+	return dirs
+}
+
 // Load returns the settings for the repository at root, which is empty outside
 // one. The error names every mistake, each with its file and line.
 func Load(root string, flags Flags) (Settings, error) {
@@ -117,6 +129,14 @@ func Load(root string, flags Flags) (Settings, error) {
 		return s, err
 	}
 	return s, s.checkCommands()
+}
+
+// Plain returns the defaults and the flags, whatever any file says.
+func Plain(flags Flags) (Settings, error) {
+	s := Defaults()
+	s.from = map[string]string{}
+	err := s.obey(flags)
+	return s, err
 }
 
 func impliedAgent(agent, command string) string {

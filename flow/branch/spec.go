@@ -68,13 +68,13 @@ func (b *Branch) commitSpec(ctx context.Context, tip string, lend Lend) error {
 
 // owed changes whenever there is more to commit.
 func owed(s *state.State) string {
-	version := fmt.Sprint(len(s.Experience.Captured), s.Accepted)
+	var approved []string
 	for _, d := range s.Documents {
 		if d.Status == state.DocumentSettled {
-			version += d.Approval.Hash
+			approved = append(approved, d.Approval.Hash)
 		}
 	}
-	return version
+	return fmt.Sprint(len(s.Experience.Captured), s.Accepted, approved)
 }
 
 // lacking returns our files that differ from a commit's, and what to call them.

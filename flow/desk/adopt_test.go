@@ -118,8 +118,9 @@ func TestRealStateFilesAndNotesLoseNothing(t *testing.T) {
 	for i, name := range strings.Fields(corpus.Sh("ls state/*")) {
 		t.Run(name, func(t *testing.T) {
 			file, notes := corpus.Read(name), corpus.Read(progress[i%len(progress)])
+			_, own, _ := strings.Cut(name, ".")
 			p := flowtest.New(t, "", documents[:2]...)
-			p.Write("specs/greet/.progress.md", notes, "specs/greet/"+name[strings.Index(name, "."):], file)
+			p.Write("specs/greet/.progress.md", notes, "specs/greet/."+own, file)
 
 			adopt(t, p)
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"flowgate/flow/lane"
 	"flowgate/flow/prompt"
@@ -120,15 +121,16 @@ func Context(s *state.State) string {
 		needs = append(needs, need.Text)
 	}
 	p := s.Progress()
-	text := fmt.Sprintf("# The flowgate spec %s\n\nPhase: %s. Tasks done: %d of %d. Branch: %s.\n\n## Goal\n\n%s\n",
+	var text strings.Builder
+	fmt.Fprintf(&text, "# The flowgate spec %s\n\nPhase: %s. Tasks done: %d of %d. Branch: %s.\n\n## Goal\n\n%s\n",
 		s.Spec.Name, s.Phase(), p.Done, p.Total, cmp.Or(s.Spec.Branch, "none yet"), excerpt.Head(goalLimit, "", s.Spec.Goal))
 	for _, section := range []struct {
 		title string
 		items []string
 	}{{"Documents", documents}, {"Answers", answers}, {"Waiting for a person", needs}, {"Open tasks", open}, {"Latest learnings", learnings}} {
 		if len(section.items) > 0 {
-			text += "\n## " + section.title + "\n\n" + excerpt.First(listLimit, "", section.items) + "\n"
+			fmt.Fprintf(&text, "\n## %s\n\n%s\n", section.title, excerpt.First(listLimit, "", section.items))
 		}
 	}
-	return text
+	return text.String()
 }

@@ -47,9 +47,9 @@ type cached[T any] struct {
 	value T
 }
 
-func (c *cached[T]) get(key string, make func() T) T {
+func (c *cached[T]) get(key string, derive func() T) T {
 	if c.key != key {
-		c.key, c.value = key, make()
+		c.key, c.value = key, derive()
 	}
 	return c.value
 }

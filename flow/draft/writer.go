@@ -124,7 +124,7 @@ func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw 
 		if phase == state.PhaseTasks {
 			raw, lost = honestTicks(s, raw, o.draft)
 		}
-		written.Revision, written.Problems = desk.Revision(raw, false), append(lost, desk.Lint(s, phase, raw)...)
+		written.Revision, written.Problems = desk.Revision(raw, false), slices.Concat(lost, desk.Lint(s, phase, raw))
 	})
 	changed := written.Hash != desk.Revision(o.draft, false).Hash
 	for i, comment := range o.comments {

@@ -32,7 +32,7 @@ dist:
 	dist/flowgate completion bash >dist/common/completions/flowgate.bash
 	dist/flowgate completion zsh >dist/common/completions/_flowgate
 	dist/flowgate completion fish >dist/common/completions/flowgate.fish
-	cp -R LICENSE README.md docs dist/common
+	cp -R LICENSE README.md CHANGELOG.md docs dist/common
 	set -e; for platform in $(PLATFORMS); do \
 		name=flowgate_$(VERSION)_$$platform; \
 		cp -R dist/common dist/$$name; \

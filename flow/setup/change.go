@@ -114,13 +114,14 @@ func (c *Claude) Check(changes []Change, o Options) error {
 func (c *Claude) Apply(ctx context.Context, changes []Change, o Options) error {
 	var errs []error
 	for _, change := range changes {
-		if err := o.take(ctx, c.steps(change)...); ctx.Err() != nil {
+		switch err := o.take(ctx, c.steps(change)...); {
+		case ctx.Err() != nil:
 			return ctx.Err()
-		} else if err != nil {
+		case err != nil:
 			errs = append(errs, fmt.Errorf("%s: %w", change.Name, err))
-		} else if change.Remove {
+		case change.Remove:
 			c.find(change.Name).State = Absent
-		} else {
+		default:
 			c.find(change.Name).State = Installed
 		}
 	}

@@ -49,11 +49,12 @@ func (p *picker) row(i int, selected bool, width int) string {
 	case s.State != setup.Absent:
 		state = State(t, s.State)
 	}
-	row := text.Spread(t.Point(selected)+box+" "+text.Pad(s.Name, NameWidth)+t.Dim.Render(s.Purpose), text.Pad(state, StateWidth), width)
+	// No background behind the row: the terminal's own colour is not asked for.
+	name := text.Pad(s.Name, NameWidth)
 	if selected {
-		return t.Highlight(row)
+		name = t.Title.Render(name)
 	}
-	return row
+	return text.Spread(t.Point(selected)+box+" "+name+t.Dim.Render(s.Purpose), text.Pad(state, StateWidth), width)
 }
 
 // The widths of a list's columns.

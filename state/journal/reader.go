@@ -1,14 +1,16 @@
 package journal
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"slices"
+	"sync"
 
 	"flowgate/state"
 )
@@ -19,10 +21,12 @@ const ToEnd = math.MaxInt64
 // batchBytes bounds what one call of Next holds in memory.
 const batchBytes = 1 << 20
 
+var newline = []byte("\n")
+
 // Reader follows a journal at its own pace. The writer never knows of it.
 type Reader struct {
 	file   *os.File
-	buffer *bufio.Reader
+	buffer []byte
 	offset int64
 	line   int
 }
@@ -33,7 +37,7 @@ func (d Dir) Read() (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{file: file, buffer: bufio.NewReaderSize(nil, 64<<10)}, nil
+	return &Reader{file: file}, nil
 }
 
 // Next returns the next batch of events that end within the journal's first
@@ -41,33 +45,63 @@ func (d Dir) Read() (*Reader, error) {
 // one: either way it has not happened. Nor has anything from a NUL on, which no
 // event holds: a power cut leaves them where a write had yet to reach the disk.
 func (r *Reader) Next(size int64) ([]state.Event, error) {
-	r.buffer.Reset(io.NewSectionReader(r.file, r.offset, max(0, size-r.offset)))
-	var events []state.Event
-	for limit := r.offset + batchBytes; r.offset < limit; {
-		line, err := r.buffer.ReadBytes('\n')
-		if errors.Is(err, io.EOF) || bytes.IndexByte(line, 0) >= 0 {
-			break
-		}
-		if err == nil {
-			events, err = r.decode(events, line[:len(line)-1])
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: line %d: %w", r.file.Name(), r.line+1, err)
-		}
-		r.offset, r.line = r.offset+int64(len(line)), r.line+1
+	block, err := r.wholeLines(size)
+	if err != nil || len(block) == 0 {
+		return nil, err
 	}
+	if r.line == 0 {
+		first, _, _ := bytes.Cut(block, newline)
+		if err := checkHeader(first); err != nil {
+			return nil, fmt.Errorf("%s: line 1: %w", r.file.Name(), err)
+		}
+		r.offset, r.line = int64(len(first)+1), 1
+		return r.Next(size)
+	}
+	events, err := r.decode(bytes.Split(block[:len(block)-1], newline))
+	if err != nil {
+		return nil, err
+	}
+	r.offset, r.line = r.offset+int64(len(block)), r.line+len(events)
 	return events, nil
 }
 
-func (r *Reader) decode(events []state.Event, line []byte) ([]state.Event, error) {
-	if r.line == 0 {
-		return events, checkHeader(line)
+// wholeLines reads about a batch, or one line that is longer. The next read overwrites it.
+func (r *Reader) wholeLines(size int64) ([]byte, error) {
+	info, err := r.file.Stat()
+	if err != nil {
+		return nil, err
 	}
-	var e state.Event
-	if err := e.UnmarshalJSON(line); err != nil {
-		return nil, fmt.Errorf("damaged (%w); to go on from the documents and their ticks, move this file away", err)
+	left := max(0, min(size, info.Size())-r.offset)
+	for want := min(left, batchBytes); ; want = min(left, 2*want) {
+		r.buffer = slices.Grow(r.buffer[:0], int(want))
+		n, err := r.file.ReadAt(r.buffer[:want], r.offset)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		block, _, lost := bytes.Cut(r.buffer[:n], []byte{0})
+		if end := bytes.LastIndexByte(block, '\n') + 1; end > 0 || lost || want == left {
+			return block[:end], nil
+		}
 	}
-	return append(events, e), nil
+}
+
+// decode shares the lines out among the cores, and names the first that is damaged.
+func (r *Reader) decode(lines [][]byte) ([]state.Event, error) {
+	const share = 256
+	events, errs := make([]state.Event, len(lines)), make([]error, len(lines)/share+1)
+	var decoding sync.WaitGroup
+	for from := 0; from < len(lines); from += share {
+		decoding.Go(func() {
+			for i := from; i < min(from+share, len(lines)); i++ {
+				if err := events[i].UnmarshalJSON(lines[i]); err != nil {
+					errs[from/share] = fmt.Errorf("%s: line %d: damaged (%w); to go on from the documents and their ticks, move this file away", r.file.Name(), r.line+i+1, err)
+					return
+				}
+			}
+		})
+	}
+	decoding.Wait()
+	return events, cmp.Or(errs...)
 }
 
 func checkHeader(line []byte) error {

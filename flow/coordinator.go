@@ -22,6 +22,8 @@ type Mode struct {
 	Yes    bool // approve the tasks gate
 	Resume bool // lift a pause
 	Linger bool // it is detached: wait for the first viewer, and stay while anyone watches
+	// Preflight does what Project.Resume would with no options, and so saves a fold of the journal.
+	Preflight bool
 
 	errand bool // carry out one command, and start no agent
 }

@@ -156,28 +156,33 @@ func (p *Project) reconfigure(ctx context.Context, name, planText string, option
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	err = l.Update(func(tx *ledger.Tx) error {
-		repo := p.checkout(ctx, tx.Spec)
 		if tx.Finished() && planText != "" && !sameTasks(tx.State, planText) {
 			again = true
 			return lock.SetAside()
 		}
-		s, flags := tx.Spec, options.Flags.Over(tx.Flags)
-		s.Root, s.InPlace, s.Push, s.CommitSpec = repo.Root, s.InPlace || options.InPlace, s.Push || options.Push, s.CommitSpec && !options.NoCommitSpec
-		if !tx.Finished() {
-			if _, err := p.preflight(ctx, repo, s, flags); err != nil {
-				return err
-			}
-			if err := checkPlace(ctx, repo, s, tx.Live && tx.Spec.InPlace); err != nil {
-				return err
-			}
-		}
-		tx.Record(configured(s, flags))
-		if options.Flags.Budget != (config.Budget{}) {
-			_ = raise(tx, control.Command{Budget: options.Flags.Budget}) // it refuses nothing
-		}
-		return errors.Join(repo.Exclude(spec.Excludes()...), makeCurrent(p.Repo.Root, name, s.Epic))
+		return p.refit(ctx, tx, name, options)
 	})
 	return again, err
+}
+
+// refit takes a spec through its preflight, and records the options that it goes on with.
+func (p *Project) refit(ctx context.Context, tx *ledger.Tx, name string, options control.Options) error {
+	repo := p.checkout(ctx, tx.Spec)
+	s, flags := tx.Spec, options.Flags.Over(tx.Flags)
+	s.Root, s.InPlace, s.Push, s.CommitSpec = repo.Root, s.InPlace || options.InPlace, s.Push || options.Push, s.CommitSpec && !options.NoCommitSpec
+	if !tx.Finished() {
+		if _, err := p.preflight(ctx, repo, s, flags); err != nil {
+			return err
+		}
+		if err := checkPlace(ctx, repo, s, tx.Live && tx.Spec.InPlace); err != nil {
+			return err
+		}
+	}
+	tx.Record(configured(s, flags))
+	if options.Flags.Budget != (config.Budget{}) {
+		_ = raise(tx, control.Command{Budget: options.Flags.Budget}) // it refuses nothing
+	}
+	return errors.Join(repo.Exclude(spec.Excludes()...), makeCurrent(p.Repo.Root, name, s.Epic))
 }
 
 // sameTasks reports whether any task of a plan's text is one that the run has had.

@@ -41,6 +41,7 @@ func coordinateCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&mode.Yes, "yes", false, "approve the tasks gate")
 	cmd.Flags().BoolVar(&mode.Resume, "resume", false, "lift a pause")
+	cmd.Flags().BoolVar(&mode.Preflight, "preflight", false, "check that the spec can go on")
 	return cmd
 }
 
@@ -81,7 +82,8 @@ func (p project) detach(ctx context.Context, l launch) error {
 		return err
 	}
 	program := exec.Command(self, "coordinate",
-		"--yes="+strconv.FormatBool(l.mode.Yes), "--resume="+strconv.FormatBool(l.mode.Resume), "--", l.name)
+		"--yes="+strconv.FormatBool(l.mode.Yes), "--resume="+strconv.FormatBool(l.mode.Resume),
+		"--preflight="+strconv.FormatBool(l.mode.Preflight), "--", l.name)
 	program.Dir = p.Repo.Root
 	return host.Detach(ctx, p.Journal(l.name), program)
 }

@@ -52,8 +52,7 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 		reads    errgroup.Group
 	)
 	reads.Go(func() (err error) { tip, dir, err = r.locate(ctx, l.Branch); return err })
-	reads.Go(func() (err error) { edits, err = r.edits(ctx, l.From, l.To); return err })
-	reads.Go(func() (err error) { forward, err = r.IsAncestor(ctx, l.From, l.To); return err })
+	reads.Go(func() (err error) { edits, forward, err = r.step(ctx, l.From, l.To); return err })
 	switch err := reads.Wait(); {
 	case err != nil || tip == l.To:
 		return err
@@ -81,6 +80,20 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 	return checkout.advanceCheckout(ctx, l, edits)
 }
 
+// step returns the edits between two commits, and whether to builds on from.
+// Nearly always it is from's child, and then one command tells both.
+func (r *Repo) step(ctx context.Context, from, to string) (edits []edit, forward bool, err error) {
+	records, err := r.git().List(ctx, diffTree("--always", "--parents", "--end-of-options", to, "--")...)
+	if err == nil && len(records) > 0 && records[0] == to+" "+from {
+		return parseEdits(records[1:]), true, nil
+	}
+	if edits, err = r.edits(ctx, from, to); err != nil {
+		return nil, false, err
+	}
+	forward, err = r.IsAncestor(ctx, from, to)
+	return edits, forward, err
+}
+
 // whyNot explains git's refusal to move the branch.
 func (r *Repo) whyNot(ctx context.Context, l Landing, refusal error) error {
 	if ExitCode(refusal) == 0 {
@@ -94,20 +107,22 @@ func (r *Repo) whyNot(ctx context.Context, l Landing, refusal error) error {
 
 // landScript is one process, so that it finishes even if we are killed. It
 // holds the index's lock throughout, and builds the new index in the lock file
-// as git itself does. The branch moves by name, never through HEAD, and the
-// files follow only if HEAD came along: a user who switches meanwhile keeps
-// both their branch and their files.
+// as git itself does, starting while the branch moves. That moves by name, never
+// through HEAD, and the files follow only if HEAD came along: a user who
+// switches meanwhile keeps both their branch and their files.
 const landScript = `
 index=$1 ref=$2 from=$3 to=$4 old=$5 own=$6
 g() { git -c core.hooksPath=/dev/null -c submodule.recurse=false "$@"; }
 set -C
 true >"$index.lock" || exit 10
-trap 'rm -f "$index.lock"' EXIT
-g update-ref -m "` + Landed + `" "$ref" "$to" "$from" || exit 11
-test "$(g rev-parse HEAD)" = "$to" || exit 0
+trap 'wait; rm -f "$index.lock"' EXIT
 export GIT_INDEX_FILE="$index.lock"
-if cp -p "$index" "$index.lock" &&
-	{ test "$own" = 0 || g update-index -z --index-info; } &&
+exec 3<&0
+cp -p "$index" "$index.lock" && { test "$own" = 0 || g update-index -z --index-info <&3; } &
+g update-ref -m "` + Landed + `" "$ref" "$to" "$from" || exit 11
+read -r head <"${index%/*}/HEAD"
+test "$head" = "ref: $ref" || test "$(g rev-parse HEAD)" = "$to" || exit 0
+if wait $! &&
 	{ g read-tree -m -u "$old" "$to" 2>/dev/null || { g update-index -q --refresh; g read-tree -m -u "$old" "$to"; }; }
 then
 	trap - EXIT

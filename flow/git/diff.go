@@ -39,7 +39,7 @@ type Diff struct {
 // Changes compares two commits, leaving out the files and folders in without.
 // The patch is read no further than patchLimit bytes; with 0 none is made.
 func (r *Repo) Changes(ctx context.Context, from, to string, patchLimit int, without ...string) (Diff, error) {
-	args := []string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--raw", "--numstat"}
+	args := diffTree("--raw", "--numstat")
 	if patchLimit > 0 {
 		args = append(args, "--patch")
 	}
@@ -118,12 +118,20 @@ func parseRaw(record, path string) edit {
 }
 
 func (r *Repo) edits(ctx context.Context, from, to string) ([]edit, error) {
-	records, err := r.git().List(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--end-of-options", from, to, "--")
+	records, err := r.git().List(ctx, diffTree("--end-of-options", from, to, "--")...)
+	return parseEdits(records), err
+}
+
+func diffTree(args ...string) []string {
+	return append([]string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"}, args...)
+}
+
+func parseEdits(records []string) []edit {
 	var edits []edit
 	for i := 0; i+1 < len(records); i += 2 {
 		edits = append(edits, parseRaw(records[i], records[i+1]))
 	}
-	return edits, err
+	return edits
 }
 
 // indexInfo is the input with which `update-index --index-info` makes the edits

@@ -47,6 +47,12 @@ type Runner struct {
 	Steady bool
 }
 
+// With returns a runner with more settings.
+func (r Runner) With(settings ...string) Runner {
+	r.Config = slices.Concat(r.Config, settings)
+	return r
+}
+
 // Run returns git's output without its final newline.
 func (r Runner) Run(ctx context.Context, args ...string) (string, error) {
 	return r.Feed(ctx, "", args...)

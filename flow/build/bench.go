@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"flowgate/flow/crew"
@@ -23,6 +24,8 @@ type bench struct {
 	base, work string // what the lane was last made to hold
 	touched    bool   // a process has run in it since
 	keep       bool   // it holds a blocked card
+
+	resting sync.WaitGroup // the lane is being readied for the next card
 }
 
 func (l *Loop) takeBench(ctx context.Context) (*bench, error) {
@@ -98,6 +101,14 @@ func (b *bench) show(ctx context.Context, base, work string) error {
 		b.holds(base, work)
 	}
 	return b.lane.Prepare(ctx, setup, b.Settings.CheckTimeout)
+}
+
+// rest readies the lane for the next card while this one lands. Wait for
+// b.resting before using it again.
+func (b *bench) rest(ctx context.Context, commit string) {
+	if b.scope == nil { // a server may go on writing there
+		b.resting.Go(func() { _ = b.lane.Rest(ctx, commit) }) // the next reset tries again, and reports
+	}
 }
 
 func (b *bench) holds(base, work string) {

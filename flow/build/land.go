@@ -18,6 +18,7 @@ import (
 // land puts a proven card, and those held for it, on the branch as one commit.
 func (b *bench) land(ctx context.Context, card *state.Card) error {
 	err := b.Branch.Turn(ctx, func(tip string) error {
+		b.resting.Wait()
 		failure, err := b.catchUp(ctx, card, tip)
 		if failure == nil && err == nil {
 			failure, err = b.commit(ctx, card, tip)
@@ -27,6 +28,7 @@ func (b *bench) land(ctx context.Context, card *state.Card) error {
 		}
 		return err
 	})
+	b.resting.Wait()
 	if inTheWay, ok := errors.AsType[*git.InTheWay](err); ok {
 		b.stall(card.Group, inTheWay.Paths)
 		if err := b.Ledger.Record(&state.CardWaited{OfCard: of(card), For: inTheWay.Error()}); err != nil {
@@ -152,6 +154,8 @@ func (b *bench) commit(ctx context.Context, card *state.Card, tip string) (*stat
 		}
 	}
 	if made.SHA != "" {
+		b.touched = true
+		b.rest(ctx, made.SHA)
 		if err := b.Branch.Advance(ctx, tip, made.SHA, plan); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -49,17 +50,18 @@ func (e *SigningFailed) Error() string {
 }
 
 // Commit makes a real commit, with the repository's hooks and the user's
-// signing, and leaves the lane on it. A hook that fixes files and then refuses
-// gets one more try. After *HookRefused the lane is at Tree{Parent, Work}.
+// signing. A hook that fixes files and then refuses gets one more try. After
+// *HookRefused the lane is at Tree{Parent, Work}; otherwise Reset it before any
+// more work.
 func (l *Lane) Commit(ctx context.Context, c Commit) (Committed, error) {
 	c.Work = cmp.Or(c.Work, c.Parent)
+	if sha := l.commitPlainly(ctx, c); sha != "" {
+		return Committed{SHA: sha}, nil
+	}
 	var tree, parentTree string
 	var steps errgroup.Group
 	steps.Go(func() (err error) { tree, err = l.compose(ctx, c); return err })
-	steps.Go(func() (err error) {
-		parentTree, err = git.Runner{Dir: l.pool.repo.Root}.Run(ctx, "rev-parse", "--verify", c.Parent+"^{tree}")
-		return err
-	})
+	steps.Go(func() (err error) { parentTree, err = l.pool.treeOf(ctx, c.Parent); return err })
 	if err := steps.Wait(); err != nil {
 		return Committed{}, fmt.Errorf("prepare the commit: %w", err)
 	}
@@ -78,6 +80,15 @@ func (l *Lane) Commit(ctx context.Context, c Commit) (Committed, error) {
 		return Committed{}, err
 	}
 	return l.inspect(ctx, c, tree)
+}
+
+func (p *Pool) treeOf(ctx context.Context, commit string) (string, error) {
+	return git.Runner{Dir: p.repo.Root}.Run(ctx, "rev-parse", "--verify", commit+"^{tree}")
+}
+
+// verbatim is a message as git stores it.
+func verbatim(message string) string {
+	return strings.TrimRight(strings.ReplaceAll(message, "\x00", ""), "\n") + "\n"
 }
 
 // compose puts the commit's tree in the index and on disk, and returns it.

@@ -34,7 +34,7 @@ func (l *Lane) commit(ctx context.Context, message string, settings []string, op
 			[]string{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, l.pool.hooks(), settings,
 			[]string{"commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-"}, options),
 		Dir: l.Dir, Env: append(git.Environ(), l.Env()...),
-		Stdin:  strings.NewReader(strings.TrimRight(strings.ReplaceAll(message, "\x00", ""), "\n") + "\n"),
+		Stdin:  strings.NewReader(verbatim(message)),
 		Stdout: &output, Stderr: &output, Timeout: commitLimit, Owner: l.pool.opts.Owner,
 	}
 	if l.InPlace() {

@@ -51,17 +51,22 @@ func (l *Lane) moveBranch(ctx context.Context, commit string) error {
 // as we last left them.
 func (l *Lane) rescue(ctx context.Context, base, work string) error {
 	last := l.holds
-	tree, _, err := l.gather(ctx, base)
+	if _, err := l.gather(ctx, base); err != nil {
+		return err
+	}
+	tree, err := l.git.Run(ctx, "write-tree")
 	if err != nil {
 		return err
 	}
 	for _, commit := range []string{work, last} {
-		if known, _ := l.git.Run(ctx, "rev-parse", "--verify", commit+"^{tree}"); known == tree {
+		if known, _ := l.pool.treeOf(ctx, commit); known == tree {
 			l.remember(commit)
 			return nil
 		}
 	}
-	_, err = l.store(ctx, tree, base, RescuedRefs+tree)
+	if _, err = l.store(ctx, tree, base, RescuedRefs+tree); err == nil && l.pool.opts.Rescued != nil {
+		l.pool.opts.Rescued(RescuedRefs + tree)
+	}
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"flowgate/flow/git"
 )
@@ -25,6 +26,8 @@ type Lane struct {
 	// commit in holds, and needs neither reading in nor distrust.
 	holds string
 	stamp fs.FileInfo
+
+	rested time.Time // when Rest ended, if nothing has been done here since
 }
 
 // File is a file's path from the top of the tree, and its content.
@@ -43,7 +46,7 @@ type Tree struct {
 // laneConfig makes a lane whole and quick, whatever suits the user's checkout.
 var laneConfig = []string{
 	"core.sparseCheckout=false", "core.ignoreStat=false", "core.fsmonitor=", "core.splitIndex=false",
-	"core.safecrlf=false", "submodule.recurse=false",
+	"core.safecrlf=false", "submodule.recurse=false", "checkout.workers=0",
 }
 
 // InPlace reports whether the lane is the user's checkout.

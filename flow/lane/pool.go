@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"flowgate/flow/git"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	Protected []string // files and folders whose changes by agents are dropped
 	InPlace   bool     // the one lane is the checkout itself, on Branch
 	Branch    string
+	// Rescued hears of each ref that takes changes out of the checkout.
+	Rescued func(ref string)
 }
 
 // Pool lends out lanes. It is safe for concurrent use.
@@ -37,6 +40,8 @@ type Pool struct {
 	ignored  func() (git.Paths, error) // in the checkout, when first asked
 	included func() (git.Paths, error)
 	hooks    func() []string
+
+	hooksOrSigning atomic.Bool // git's settings were seen to ask for either
 
 	warmers sync.WaitGroup
 	closed  context.Context
@@ -104,7 +109,7 @@ func (p *Pool) Warm(ctx context.Context, n int, commit string) {
 			defer context.AfterFunc(p.closed, cancel)()
 			err := l.open(ctx)
 			if err == nil {
-				err = l.Reset(ctx, Tree{Base: commit})
+				err = l.Rest(ctx, commit)
 			}
 			p.mu.Lock()
 			defer p.mu.Unlock()

@@ -39,8 +39,7 @@ func (l *Lane) replay(ctx context.Context, base, work, tip, ref string) (string,
 		return "", nil, err
 	}
 	// A new file stays where its author put it, even if its folder was renamed.
-	merger := l.git
-	merger.Config = append(slices.Clip(merger.Config), "merge.directoryRenames=false")
+	merger := l.git.With("merge.directoryRenames=false")
 	var conflicts []string
 	if _, err := merger.Run(ctx, "merge-recursive", base, "--", tip, work); git.ExitCode(err) == 1 {
 		if conflicts, err = l.yield(ctx, tip); err != nil {
@@ -49,11 +48,7 @@ func (l *Lane) replay(ctx context.Context, base, work, tip, ref string) (string,
 	} else if err != nil {
 		return "", nil, err
 	}
-	tree, err := l.git.Run(ctx, "write-tree")
-	if err != nil {
-		return "", nil, err
-	}
-	commit, err := l.store(ctx, tree, tip, ref)
+	commit, err := l.storeIndex(ctx, tip, ref)
 	if err != nil {
 		return "", nil, err
 	}

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,7 +29,34 @@ func (l *Lane) Reset(ctx context.Context, t Tree) error {
 	return nil
 }
 
+// restLasts bounds how long a lane is trusted to have been left alone.
+const restLasts = 2 * time.Second
+
+// Rest does the work of the next Reset ahead of time: if that is to the same
+// commit, and comes soon, it needs no scan. No process may run in the lane until
+// then. In place it does nothing, as the checkout is never ours alone.
+func (l *Lane) Rest(ctx context.Context, commit string) error {
+	if l.InPlace() {
+		return nil
+	}
+	if err := l.Reset(ctx, Tree{Base: commit, Overlay: l.overlay}); err != nil {
+		return err
+	}
+	l.rested = time.Now()
+	return nil
+}
+
+// restsAt reports whether Rest has left nothing to do for t but its overlay.
+func (l *Lane) restsAt(t Tree) bool {
+	return time.Since(l.rested) < restLasts && l.head() == t.Base && l.holds == cmp.Or(t.Work, t.Base) &&
+		l.indexUntouched() && exists(l.path(".git")) && maps.Equal(pathsOf(l.overlay), pathsOf(t.Overlay))
+}
+
 func (l *Lane) reset(ctx context.Context, t Tree) error {
+	if l.restsAt(t) {
+		l.rested, l.overlay = time.Time{}, t.Overlay
+		return l.writeOverlay()
+	}
 	if err := errors.Join(l.repair(ctx), l.noticeLockfiles()); err != nil {
 		return err
 	}

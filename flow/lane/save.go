@@ -31,13 +31,13 @@ func (l *Lane) save(ctx context.Context, base, ref string) (string, error) {
 	if err := l.repair(ctx); err != nil {
 		return "", err
 	}
-	tree, dropped, err := l.gather(ctx, base)
+	dropped, err := l.gather(ctx, base)
 	if err != nil {
 		return "", err
 	}
 	var commit string
 	var steps errgroup.Group
-	steps.Go(func() (err error) { commit, err = l.store(ctx, tree, base, ref); return err })
+	steps.Go(func() (err error) { commit, err = l.storeIndex(ctx, base, ref); return err })
 	steps.Go(func() error { return l.dropEmptyFolders(ctx) })
 	if err := steps.Wait(); err != nil {
 		return "", err
@@ -53,20 +53,20 @@ func (l *Lane) save(ctx context.Context, base, ref string) (string, error) {
 	return commit, err
 }
 
-// gather puts HEAD at base and stages all that may be saved. It returns that
-// tree, and whether the disk has changes besides that must be taken back.
-func (l *Lane) gather(ctx context.Context, base string) (tree string, dropped bool, err error) {
+// gather puts HEAD at base and stages all that may be saved. It reports
+// whether the disk has changes besides that must be taken back.
+func (l *Lane) gather(ctx context.Context, base string) (dropped bool, err error) {
 	if err := errors.Join(l.moveHead(ctx, base), l.trustIndex(ctx, base)); err != nil {
-		return "", false, err
+		return false, err
 	}
 	l.holds = ""
 	sorter, err := l.newSorter(base)
 	if err != nil {
-		return "", false, err
+		return false, err
 	}
 	entries, err := l.scanFlat(ctx, sorter)
 	if err != nil {
-		return "", false, err
+		return false, err
 	}
 	var changed, deleted []string
 	unstage, overlay := git.Paths{}, pathsOf(l.overlay)
@@ -90,16 +90,11 @@ func (l *Lane) gather(ctx context.Context, base string) (tree string, dropped bo
 			changed = append(changed, e.Path)
 		}
 	}
-	err = errors.Join(
+	return dropped, errors.Join(
 		l.restage(ctx, base, slices.Collect(maps.Keys(unstage))),
 		l.git.Each(ctx, deleted, "update-index", "--force-remove", "-z", "--stdin"),
 		l.stage(ctx, changed),
 	)
-	if err != nil {
-		return "", false, err
-	}
-	tree, err = l.git.Run(ctx, "write-tree")
-	return tree, dropped, err
 }
 
 // stage makes the index agree with the disk on paths.

@@ -86,9 +86,7 @@ func (l *Lane) cloneSubmodule(ctx context.Context, parent, name string) error {
 				l.asked = git.Paths{}
 			}
 			l.asked[dir] = true
-			above := l.in(parent)
-			above.Config = append(slices.Clip(above.Config), "submodule.active=.")
-			_, _ = above.Run(ctx, "submodule", "--quiet", "update", "--checkout", "--", name)
+			_, _ = l.in(parent).With("submodule.active=.").Run(ctx, "submodule", "--quiet", "update", "--checkout", "--", name)
 		}
 		return nil
 	}

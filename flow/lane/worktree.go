@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"flowgate/flow/git"
 )
@@ -57,6 +58,7 @@ func (l *Lane) lend() error {
 // repair makes git work in the lane again, whatever an agent or a SIGKILL did
 // to it. The files stay as they are.
 func (l *Lane) repair(ctx context.Context) error {
+	l.rested = time.Time{}
 	if !l.InPlace() {
 		if err := errors.Join(l.register(ctx), l.link()); err != nil {
 			return err
@@ -124,11 +126,25 @@ func (l *Lane) moveHead(ctx context.Context, commit string) error {
 	if l.head() == commit {
 		return nil
 	}
+	if git.IsObjectName(l.head()) && git.IsObjectName(commit) {
+		// A detached HEAD is this lane's alone, and one line of a fixed length.
+		return overwrite(filepath.Join(l.gitDir, "HEAD"), commit+"\n")
+	}
 	if err := l.giveBackBranch(ctx); err != nil {
 		return err
 	}
 	_, err := l.git.Run(ctx, "update-ref", "--no-deref", "HEAD", commit)
 	return err
+}
+
+// overwrite never leaves the file empty, as truncating it would.
+func overwrite(path, content string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(content)
+	return errors.Join(err, f.Close())
 }
 
 // giveBackBranch takes an agent's commits off the run's branch or the default
@@ -181,6 +197,15 @@ func (l *Lane) trustIndex(ctx context.Context, commit string) error {
 		err = errors.Join(err, l.git.Each(ctx, marked, "update-index", "-z", unmark, "--stdin"))
 	}
 	return err
+}
+
+// storeIndex is store for the tree in the index.
+func (l *Lane) storeIndex(ctx context.Context, parent, ref string) (string, error) {
+	tree, err := l.git.Run(ctx, "write-tree")
+	if err != nil {
+		return "", err
+	}
+	return l.store(ctx, tree, parent, ref)
 }
 
 // store records tree as a commit on parent, under ref, with no hook or signing.

@@ -37,6 +37,7 @@ type Desk struct {
 
 	// Caches, used only with the ledger held.
 	parsed   cached[*plan.Plan]
+	ticked   edited
 	passages cached[*doc.Passages]
 }
 

@@ -156,7 +156,7 @@ func (d *Desk) pathOf(phase state.Phase) (path string, committed bool) {
 }
 
 func (d *Desk) write(ctx context.Context, phase state.Phase, raw []byte) error {
-	if known, ok := d.known[phase]; ok && doc.Text([]byte(known)) == doc.Text(raw) {
+	if known, ok := d.known[phase]; ok && (known == string(raw) || doc.Text([]byte(known)) == doc.Text(raw)) {
 		return nil
 	}
 	path, committed := d.pathOf(phase)

@@ -29,10 +29,25 @@ type Landing struct{ Tick, Untick []string }
 // Ticked is the accepted plan with the run's ticks and added tasks. It is made
 // from the journal each time, so no crash and no agent can put it out of step.
 func (d *Desk) Ticked(s *state.State, landing Landing) []byte {
-	p := d.Plan(s)
-	return p.Edit(edits(s, func(c *state.Card) bool {
+	p, e := d.Plan(s), edits(s, func(c *state.Card) bool {
 		return (c.Status == state.Done || slices.Contains(landing.Tick, c.Key)) && !slices.Contains(landing.Untick, c.Key)
-	}))
+	})
+	if !d.ticked.madeOf(p, e) {
+		d.ticked = edited{p, e, p.Edit(e)}
+	}
+	return d.ticked.raw
+}
+
+// edited is a plan with edits. A landing needs the same one twice: for its
+// commit, and then for the disk.
+type edited struct {
+	plan  *plan.Plan
+	edits plan.Edits
+	raw   []byte
+}
+
+func (was edited) madeOf(p *plan.Plan, e plan.Edits) bool {
+	return was.plan == p && slices.Equal(was.edits.Tick, e.Tick) && slices.Equal(was.edits.Untick, e.Untick) && slices.Equal(was.edits.Insert, e.Insert)
 }
 
 func edits(s *state.State, done func(*state.Card) bool) plan.Edits {

@@ -35,13 +35,13 @@ func (p *Plan) Edit(edits Edits) []byte {
 			wanted[in.Key] = true
 		}
 	}
-	file := openSource(p.raw)
+	file, mark := openSource(p.raw), p.tickMark()
 	added, unfinished := p.insertions(edits.Insert, wanted)
 	for line, done := range p.ticks(wanted, unfinished) {
 		if level, _ := p.lines[line].Heading(); level > 0 {
 			file.markHeading(line, done)
 		} else {
-			file.markBox(line, done, p.tickMark())
+			file.markBox(line, done, mark)
 		}
 	}
 	return file.bytes(added)

@@ -13,6 +13,7 @@ type source struct {
 	bom   []byte
 	order binary.ByteOrder // nil for UTF-8
 	lines []string
+	size  int // of the lines as they were read
 	eol   string
 }
 
@@ -29,6 +30,7 @@ func openSource(raw []byte) *source {
 		_, _ = binary.Decode(raw[len(s.bom):], s.order, units) // units is sized to fit
 		text = string(utf16.Decode(units))
 	}
+	s.size, s.lines = len(text), make([]string, 0, strings.Count(text, "\n")+1)
 	for text != "" {
 		end := strings.IndexAny(text, "\r\n") + 1
 		if end == 0 {
@@ -64,6 +66,7 @@ func (s *source) markHeading(line int, done bool) {
 // bytes encodes the file with lines added before those of the given indexes.
 func (s *source) bytes(added map[int][]string) []byte {
 	var b strings.Builder
+	b.Grow(s.size)
 	for _, line := range added[0] {
 		b.WriteString(line + s.eol)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"flowgate/flow/agent"
@@ -109,6 +110,7 @@ func (b *bench) dispatch(card *state.Card) (crew.Request, error) {
 
 // setUp readies the lane for a builder, and before any work, tries the check.
 func (b *bench) setUp(ctx context.Context, card *state.Card) error {
+	b.touched = b.touched || card.Serves // a server's files are no part of the work
 	if _, err := b.showCard(ctx, card); err != nil {
 		return err
 	}
@@ -165,10 +167,18 @@ func (b *bench) hear(card *state.Card, fix string, result agent.Result) error {
 	followUp := b.redact(said.FollowUp)
 	return b.Ledger.Update(func(tx *ledger.Tx) error {
 		tx.Record(built)
-		if followUp != "" && card.Origin == nil && decide.FixesLeft(card, b.Settings) {
+		if followUp != "" && card.Origin == nil && decide.FixesLeft(card, b.Settings) && !askedFor(tx.State, card, followUp) {
 			tx.Record(b.followUp(tx.State, card, followUp))
 		}
 		return nil
+	})
+}
+
+// askedFor reports whether an earlier attempt at a card asked for the same follow-up.
+func askedFor(s *state.State, card *state.Card, work string) bool {
+	title := headline(work)
+	return slices.ContainsFunc(s.Cards, func(c *state.Card) bool {
+		return c.Origin != nil && c.Origin.Asker == card.Key && c.Title == title
 	})
 }
 

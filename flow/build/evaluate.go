@@ -64,7 +64,10 @@ func (b *bench) inspect(ctx context.Context, card *state.Card) (*state.Failure, 
 	if err := cmp.Or(reading.Wait(), err); err != nil {
 		return nil, err
 	}
-	card.Diff, card.Doubts = journalled(diff), nil
+	if card.Serves {
+		b.touched = false // the next check may need the server's pid file or its data
+	}
+	card.Diff, card.Doubts = journalled(diff, b.heldFiles(card)), nil
 	if !decide.Red(card) {
 		card.Doubts = decide.Doubts(card, b.Settings.Evaluate == "always")
 	}
@@ -110,10 +113,23 @@ func red(what string, result *state.CheckResult) *state.Failure {
 	return &state.Failure{Cause: state.CauseRed, Summary: summary, Output: "$ " + result.Command + "\n" + result.Output}
 }
 
-func journalled(diff git.Diff) state.Diff {
+// heldFiles lists what the cards that are held for this one changed. After a
+// rebase their work is in this card's diff, but their tests are not its to write.
+func (b *bench) heldFiles(card *state.Card) (paths []string) {
+	b.Ledger.Look(func(s *state.State) {
+		for _, key := range s.Held(card.Group) {
+			for _, change := range s.Card(key).Diff.Files {
+				paths = append(paths, change.Path)
+			}
+		}
+	})
+	return paths
+}
+
+func journalled(diff git.Diff, existing []string) state.Diff {
 	d := state.Diff{Added: diff.Added, Removed: diff.Removed, Patch: diff.Patch, Cut: diff.Cut}
 	for _, change := range diff.Files {
-		d.Files = append(d.Files, state.Change{Path: change.Path, New: change.Status == git.Added})
+		d.Files = append(d.Files, state.Change{Path: change.Path, New: change.Status == git.Added && !slices.Contains(existing, change.Path)})
 	}
 	return d
 }

@@ -132,8 +132,4 @@ func Busy(running *job.Set) bool { return len(running.Names(cardsJob)) > 0 }
 // commit loose ticks and experience, and to push.
 func Lull(running *job.Set) bool { return !Busy(running) && len(running.Names(curateJob)) == 0 }
 
-func (l *Loop) card(key string) *state.Card {
-	return ledger.Read(l.Ledger, func(s *state.State) *state.Card { return new(*s.Card(key)) })
-}
-
 func of(card *state.Card) state.OfCard { return state.OfCard{Card: card.Key} }

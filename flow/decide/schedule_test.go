@@ -22,7 +22,7 @@ func accepted(t *testing.T, short string) *state.State {
 	n := 0
 	for task := range strings.SplitSeq(short, "; ") {
 		if task == "#" {
-			text.WriteString("## Phase 2: Second\n\n")
+			fmt.Fprintf(&text, "## Phase %d: Next\n\n", n+2)
 			continue
 		}
 		n++

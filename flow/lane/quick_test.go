@@ -106,3 +106,14 @@ func TestARestedLaneIsStillMovedAndMended(t *testing.T) {
 	s.reset(lane.Tree{Base: tip})
 	same(t, "a", s.agent.Read("a"), "theirs\n")
 }
+
+func TestMovingALaneDropsChangesToAnyFile(t *testing.T) {
+	s := start(t, project(t), false)
+	for _, script := range []string{"echo mine >b; echo >stray", "rm b", "echo mine >a", "echo mine >new", "mkdir new; echo >new/x"} {
+		tip := s.checkout.Commit("Theirs", "a", "theirs\n", "new", "theirs\n")
+		s.reset(lane.Tree{Base: s.base})
+		s.agent.Sh(script)
+		s.reset(lane.Tree{Base: tip})
+		s.isAt(tip, tip)
+	}
+}

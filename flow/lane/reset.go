@@ -85,7 +85,9 @@ func (l *Lane) reset(ctx context.Context, t Tree) error {
 
 // checkOut puts HEAD at base, and the index and files at work with the overlay.
 func (l *Lane) checkOut(ctx context.Context, base, work string) error {
-	if err := l.trustIndex(ctx, work); err != nil {
+	if !exists(l.indexFile()) {
+		l.holds = "" // a new lane: reading the tree makes the index
+	} else if err := l.trustIndex(ctx, work); err != nil {
 		return err
 	}
 	moved := l.holds != work
@@ -116,12 +118,19 @@ func (l *Lane) checkOut(ctx context.Context, base, work string) error {
 }
 
 func (l *Lane) readTree(ctx context.Context, commit string) error {
-	if !l.InPlace() {
-		_, err := l.git.Run(ctx, "read-tree", "--reset", "-u", commit)
+	if l.InPlace() {
+		// With -u git would reset protected files too; tidy picks among them.
+		_, err := l.git.Run(ctx, "read-tree", "--reset", commit)
 		return err
 	}
-	// With -u git would reset protected files too; tidy picks among them.
-	_, err := l.git.Run(ctx, "read-tree", "--reset", commit)
+	// A merge looks only at the files that differ, and leaves the others to tidy.
+	// It refuses if one of them has changes.
+	if l.indexUntouched() {
+		if _, err := l.git.Run(ctx, "read-tree", "-m", "-u", commit); err == nil {
+			return nil
+		}
+	}
+	_, err := l.git.Run(ctx, "read-tree", "--reset", "-u", commit)
 	return err
 }
 

@@ -149,8 +149,11 @@ func resume(tx *ledger.Tx, c control.Command) error {
 }
 
 func raise(tx *ledger.Tx, c control.Command) error {
-	budget := c.Budget
-	budget.Calls, budget.USD = cmp.Or(budget.Calls, tx.Budget.Calls), cmp.Or(budget.USD, tx.Budget.USD)
+	budget, was := c.Budget, tx.Budget
+	if tasks := tx.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
+		was = tasks.Briefing.Budget
+	}
+	budget.Calls, budget.USD = cmp.Or(budget.Calls, was.Calls), cmp.Or(budget.USD, was.USD)
 	tx.Record(&state.BudgetSet{Budget: budget, By: c.By})
 	lift(tx, state.PausedBudget, c.By)
 	return nil

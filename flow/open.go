@@ -42,7 +42,13 @@ func (p *Project) Coordinate(ctx context.Context, name string, mode Mode) (*Coor
 	if c.ledger, err = ledger.Open(lock); err != nil {
 		return nil, err
 	}
-	if err := c.assemble(ctx, p); err != nil {
+	if mode.Preflight {
+		err = c.ledger.Update(func(tx *ledger.Tx) error { return p.refit(ctx, tx, name, control.Options{}) })
+	}
+	if err == nil {
+		err = c.assemble(ctx, p)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.ledger.Close())
 	}
 	if err := c.takeOver(ctx); err != nil {
@@ -57,21 +63,21 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	var flags config.Flags
 	c.ledger.Look(func(s *state.State) { spec, flags, c.from, c.rested = s.Spec, s.Flags, s.Seq, s.Outcome() })
 	repo, dir := p.checkout(ctx, spec), p.Journal(spec.Name)
-	settings, err := config.Load(repo.Root, flags)
+	o, err := p.outfit(repo.Root, spec, flags, c.mode)
 	if err != nil {
 		return err
 	}
-	prompts, err := loadPrompts(repo.Root)
-	if err != nil {
-		return err
-	}
+	settings, prompts := o.settings, o.prompts
 	c.desk = desk.New(repo, c.ledger)
-	agents := &crew.Crew{Ledger: c.ledger, Settings: settings, Agent: p.cast(settings), Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
+	agents := &crew.Crew{Ledger: c.ledger, Settings: settings, Agent: o.cast, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
 	line := &branch.Branch{Repo: repo, Ledger: c.ledger, Desk: c.desk, Spec: spec}
 	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.desk.Protected(), crew.Scratch), Branch: spec.Branch}
 	spare := lane.NewPool(repo, pool)
 	lanes := spare
 	if pool.InPlace = spec.InPlace; spec.InPlace {
+		pool.Rescued = func(ref string) {
+			_ = c.ledger.Notice("changes in the checkout that belong to no task were set aside; `git show %s` has them", ref)
+		}
 		lanes = lane.NewPool(repo, pool)
 	}
 	c.drafter = &draft.Drafter{
@@ -96,6 +102,7 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 	if killed {
 		proc.Sweep(c.loop.Crew.Owner)
 		git.Settle(pid)
+		c.desk.DropLitter()
 	}
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err

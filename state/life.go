@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -117,7 +116,7 @@ func (e *CardBuilt) apply(s *State, at time.Time) error {
 			fix.Status = FixBuilt
 		}
 		for _, text := range e.Learnings {
-			s.Learnings = append(s.Learnings, Learning{c.Key, strings.Clone(text)}) // not the whole message that it was cut from
+			s.Learnings = append(s.Learnings, Learning{c.Key, text})
 		}
 		c.enter(StepCheck, at)
 	})

@@ -107,6 +107,10 @@ type BudgetSet struct {
 
 func (e *BudgetSet) apply(s *State, _ time.Time) error {
 	s.Budget = e.Budget
+	// The tasks gate's figure takes force with its plan, and must not undo a person's.
+	if tasks := s.Document(PhaseTasks); tasks != nil && tasks.Briefing != nil {
+		tasks.Briefing.Budget = e.Budget
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -157,6 +159,9 @@ func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) err
 		}
 	}
 	index := filepath.Join(r.GitDir, "index")
+	if err := cmp.Or(roomIn(r.GitDir), roomIn(r.Root)); err != nil {
+		return err
+	}
 	argv := []string{"/bin/sh", "-c", landScript, "sh", index, heads + l.Branch, l.From, l.To, old, fmt.Sprint(len(staged))}
 	_, err := r.steady().output(ctx, terminated(staged), "landing", argv)
 	switch ExitCode(err) {
@@ -168,6 +173,17 @@ func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) err
 		}
 	}
 	return r.whyNot(ctx, l, err)
+}
+
+// roomIn refuses a disk that is nearly full. A landing that fills it halfway
+// can be neither finished nor taken back.
+func roomIn(dir string) error {
+	const least = 16 << 20
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < least {
+		return fmt.Errorf("the disk of %s has less than %d MiB free; nothing is lost: make room, then `flowgate run`", dir, least>>20)
+	}
+	return nil
 }
 
 // clearWay fails if the edits would touch anything of the user's. Git's own

@@ -62,7 +62,8 @@ func split(message string) []line {
 	var lines []line
 	var closes func(line) bool // set while a quotation is open
 	for text := range strings.SplitSeq(message, "\n") {
-		l := line{text: strings.TrimRight(text, "\r"), quoted: true}
+		// A copy, so that what a run keeps of one line doesn't keep the whole message.
+		l := line{text: strings.Clone(strings.TrimRight(text, "\r")), quoted: true}
 		switch {
 		case closes == nil:
 			closes, l.quoted = opens(l)

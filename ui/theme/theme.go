@@ -3,6 +3,7 @@ package theme
 
 import (
 	"io"
+	"strconv"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
@@ -68,5 +69,7 @@ func (t *Theme) colour(hex, basic string) lipgloss.Style {
 	if t.Profile == termenv.Ascii {
 		return t.Plain
 	}
-	return t.Plain.Foreground(lipgloss.CompleteColor{TrueColor: hex, ANSI256: hex, ANSI: basic})
+	// Given the hex, Lip Gloss would search for the nearest of 256 in every Render.
+	nearest, _ := termenv.ANSI256.Color(hex).(termenv.ANSI256Color)
+	return t.Plain.Foreground(lipgloss.CompleteColor{TrueColor: hex, ANSI256: strconv.Itoa(int(nearest)), ANSI: basic})
 }

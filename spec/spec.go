@@ -57,6 +57,8 @@ func Excludes() []string {
 	const top, each = "/" + Folder + "/", "/" + Folder + "/[!_]*/"
 	return []string{
 		each + StateFile, each + ProgressFile, each + Cards + "/",
+		// A write under way has a temporary file, which a task in place must neither commit nor clear away.
+		each + "." + StateFile + "[0-9]*", each + ".*.md[0-9]*",
 		top + currentSpec, top + currentEpic, top + indexFolder + "/",
 	}
 }

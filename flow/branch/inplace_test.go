@@ -25,6 +25,19 @@ func TestInPlaceNeedsACleanCheckout(t *testing.T) {
 	mentions(t, fmt.Sprint(err), "commit or stash mine.txt")
 }
 
+func TestInPlaceAWriteUnderWayIsLeftAlone(t *testing.T) {
+	p := inPlace(t, "", task("1.1"))
+	during := p.Latch("1.1")
+	run := begin(t, p, false)
+	temporary := []string{"specs/greet/..curdx-state.json42", "specs/greet/..progress.md42"}
+	during(func() { p.Write(temporary[0], "half", temporary[1], "half") })
+
+	endsAs(t, state.Complete, run.End())
+
+	equal(t, "committed", p.Git("ls-files", "specs"), "")
+	equal(t, "the writes", p.Read(temporary[0])+" "+p.Read(temporary[1]), "half half")
+}
+
 func TestInPlaceAGoalGoesThroughFixesAndReviews(t *testing.T) {
 	p := flowtest.New(t, `
 builder() {

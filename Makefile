@@ -5,7 +5,7 @@ STAMP    = -X flowgate/ui/cli.version=$(VERSION)
 ARCHIVES = $(PLATFORMS:%=flowgate_$(VERSION)_%.tar.gz)
 SHA256   = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build install test lint dist clean
+.PHONY: build install test lint bench dist clean
 
 # ./flowgate
 build:
@@ -22,6 +22,10 @@ test:
 lint:
 	go vet ./...
 	golangci-lint run --allow-serial-runners ./...
+
+# Prints the table of docs/performance.md. ROWS=flood,night picks some of its rows.
+bench:
+	@go run ./ui/bench $(if $(ROWS),-rows $(ROWS))
 
 # Release archives and their checksums, in dist/.
 dist:

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"slices"
 	"sync"
 	"time"
 
@@ -137,7 +139,7 @@ func (e *Event) UnmarshalJSON(line []byte) error {
 		return errors.New("not an event")
 	}
 	var h head
-	if err := fastjson.Unmarshal(append(front[:len(front):len(front)], '}'), &h); err != nil {
+	if err := fastjson.Unmarshal(append(slices.Clip(front), '}'), &h); err != nil {
 		return err
 	}
 	known, ok := bodies[h.Type]

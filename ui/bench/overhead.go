@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"flowgate/spec"
@@ -26,9 +28,15 @@ func planSizes(b *bench) {
 	b.print(row{"Time a task: 20 tasks, serial, instant agent, headless", seconds, short, least, peer, limit})
 	b.print(row{"The same with `--json`", seconds, pace(5, flowgate(runPlan, serial, "--json")), least, peer, limit})
 
-	for _, n := range []int{200, 2000} {
+	long := func(n int) map[string]float64 {
 		w.tasks = independent(n)
-		b.print(row{fmt.Sprintf("Time a task: %d tasks", n), seconds, pace(1, flowgate(runPlan, serial)), pace(1, floor), 0, same(short, "that of 20")})
+		r := b.once(w, flowgate(runPlan, serial))
+		b.print(row{fmt.Sprintf("Time a task: %d tasks", n), seconds, r.perTask, pace(1, floor), 0, same(short, "that of 20")})
+		return largestPrompts(r)
+	}
+	hundreds, thousands := long(200), long(2000)
+	for _, role := range slices.Sorted(maps.Keys(thousands)) {
+		b.print(promptRow(role, 2000, hundreds, thousands))
 	}
 }
 

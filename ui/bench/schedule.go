@@ -49,7 +49,7 @@ func (b *bench) againstPath(name string, tasks shape, width int) {
 // corpus runs the shapes of real plans, and nothing that they say. Of each dialect
 // that can have tasks side by side, it takes the largest plan that is short enough.
 func corpus(b *bench) {
-	const longestPath = 20
+	const longestPath = 25
 	data := os.Getenv("FLOWGATE_TEST_DATA")
 	if data == "" {
 		b.note("The shapes of real plans were not measured: FLOWGATE_TEST_DATA is not set.")
@@ -85,22 +85,30 @@ func goal(b *bench) {
 		len(r.state.Calls), seconds(path.IdleSeconds), strings.Join(links, " → "))
 }
 
-// prompts compares two runs that are both long enough to fill each prompt's lists.
+func largestPrompts(r result) map[string]float64 {
+	byRole := map[string]float64{}
+	for _, call := range r.state.Calls {
+		byRole[call.Role] = max(byRole[call.Role], float64(call.PromptBytes))
+	}
+	return byRole
+}
+
+// promptRow compares a role's largest prompt in a run of so many tasks with that in a tenth of them.
+func promptRow(role string, tasks int, short, long map[string]float64) row {
+	return row{fmt.Sprintf("Largest %s prompt in %d tasks", role, tasks), kilobytes, long[role], 0, 0,
+		target{1.1 * short[role], fmt.Sprintf("1.1 × its %s in %d", kilobytes(short[role]), tasks/10)}}
+}
+
 func prompts(b *bench) {
 	largest := func(n int) map[string]float64 {
 		tasks := independent(n)
 		for i := 0; i < n; i += 10 {
 			tasks[i].judged = true
 		}
-		byRole := map[string]float64{}
-		for _, call := range b.once(workload{tasks: tasks}, flowgate(startGoal)).state.Calls {
-			byRole[call.Role] = max(byRole[call.Role], float64(call.PromptBytes))
-		}
-		return byRole
+		return largestPrompts(b.once(workload{tasks: tasks}, flowgate(startGoal)))
 	}
 	short, long := largest(20), largest(200)
 	for _, role := range slices.Sorted(maps.Keys(long)) {
-		b.print(row{"Largest " + role + " prompt in 200 tasks", kilobytes, long[role], 0, 0,
-			target{1.1 * short[role], "1.1 × its " + kilobytes(short[role]) + " in 20 tasks"}})
+		b.print(promptRow(role, 200, short, long))
 	}
 }

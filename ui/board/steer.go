@@ -161,7 +161,7 @@ func (b *Screen) editPlan() tea.Cmd {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(b.c.State.Spec.Root, path)
 	}
-	return kit.Edit(path)
+	return kit.Edit(path, 1)
 }
 
 func (b *Screen) raise() tea.Cmd {

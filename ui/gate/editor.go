@@ -1,12 +1,7 @@
 package gate
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -14,38 +9,16 @@ import (
 )
 
 // edit gives the terminal to the editor. The saved text comes back as a revision.
-func (s *Screen) edit() tea.Cmd {
-	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-	return tea.ExecProcess(s.editorCommand(editor), func(err error) tea.Msg {
-		if err != nil {
-			err = fmt.Errorf("the editor %q failed (%w): set $EDITOR to one that works", editor, err)
-		}
-		return kit.Returned{Err: err}
-	})
-}
+func (s *Screen) edit() tea.Cmd { return kit.Edit(s.inFile()) }
 
-// editorCommand treats the editor as shell text, as git does, and the path only as an argument.
-func (s *Screen) editorCommand(editor string) *exec.Cmd {
-	path, line := s.document().Path, s.page.lineOf(s.form, s.pager.cursor)
+// inFile is where the cursor's block lies on disk.
+func (s *Screen) inFile() (path string, line int) {
+	path, line = s.document().Path, s.page.lineOf(s.form, s.pager.cursor)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.c.State.Spec.Root, path)
 	}
 	if s.briefed {
 		line = s.page.lineOf(rendered, max(0, s.block()))
 	}
-	return exec.Command("sh", append([]string{"-c", editor + ` "$@"`, "sh"}, openAt(editor, path, line+1)...)...)
-}
-
-// openAt spells a place in a file for an editor. One that is not known gets
-// only the path, since it might take a line for another file.
-func openAt(editor, path string, line int) []string {
-	switch filepath.Base(strings.Fields(editor)[0]) {
-	case "vi", "vim", "nvim", "gvim", "mvim", "nano", "pico", "emacs", "emacsclient", "micro", "kak", "joe", "gedit":
-		return []string{fmt.Sprintf("+%d", line), path}
-	case "code", "code-insiders", "codium", "cursor", "windsurf":
-		return []string{"--goto", fmt.Sprintf("%s:%d", path, line)}
-	case "hx", "helix", "subl", "zed":
-		return []string{fmt.Sprintf("%s:%d", path, line)}
-	}
-	return []string{path}
+	return path, line + 1
 }

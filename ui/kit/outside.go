@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
@@ -24,16 +26,34 @@ func Copy(s string) tea.Cmd {
 // Returned says that the editor or the shell has ended. The app shows an error.
 type Returned struct{ Err error }
 
-// Edit gives the terminal to the user's editor, on the file at an absolute path.
-func Edit(path string) tea.Cmd {
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	// As for git, the editor is shell text and the path only an argument.
-	return tea.ExecProcess(exec.Command("sh", "-c", editor+` "$1"`, "sh", path), func(err error) tea.Msg {
+// Edit gives the terminal to the user's editor, at a line of the file at an absolute path.
+func Edit(path string, line int) tea.Cmd {
+	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
+	return tea.ExecProcess(editorCommand(editor, path, line), func(err error) tea.Msg {
 		if err != nil {
 			err = fmt.Errorf("the editor %q failed (%w): set $EDITOR to one that works", editor, err)
 		}
 		return Returned{err}
 	})
+}
+
+// editorCommand treats the editor as shell text, as git does, and the path only as an argument.
+func editorCommand(editor, path string, line int) *exec.Cmd {
+	return exec.Command("sh", append([]string{"-c", editor + ` "$@"`, "sh"}, openAt(editor, path, line)...)...)
+}
+
+// openAt spells a place in a file for an editor. One that is not known gets
+// only the path, since it might take a line for another file.
+func openAt(editor, path string, line int) []string {
+	switch filepath.Base(strings.Fields(editor)[0]) {
+	case "vi", "vim", "nvim", "gvim", "mvim", "nano", "pico", "emacs", "emacsclient", "micro", "kak", "joe", "gedit":
+		return []string{fmt.Sprintf("+%d", line), path}
+	case "code", "code-insiders", "codium", "cursor", "windsurf":
+		return []string{"--goto", fmt.Sprintf("%s:%d", path, line)}
+	case "hx", "helix", "subl", "zed":
+		return []string{fmt.Sprintf("%s:%d", path, line)}
+	}
+	return []string{path}
 }
 
 // Shell gives the terminal to the user's shell, in a folder.

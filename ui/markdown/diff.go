@@ -48,7 +48,7 @@ func Fold(t *theme.Theme, line string, width int) []string {
 	if text.Width(line) <= width {
 		return []string{line}
 	}
-	rows := wrap(line, width-2)
+	rows := text.Wrap(line, width-2)
 	for i := 1; i < len(rows); i++ {
 		rows[i] = t.Faint.Render("↪ ") + rows[i]
 	}

@@ -46,7 +46,7 @@ func (p *pen) part(part part, width int) []string {
 			style = t.Bold
 		}
 		hashes := t.Faint.Render(strings.Repeat("#", part.level)) + " "
-		return text.Hang(hashes, wrap(under(style, p.prose(part.text)), width-part.level-1))
+		return text.Hang(hashes, text.Wrap(under(style, p.prose(part.text)), width-part.level-1))
 	case label:
 		if part.text == "" && part.first == part.rest {
 			return nil
@@ -66,9 +66,9 @@ func (p *pen) part(part part, width int) []string {
 		if found {
 			more = "\n" + more
 		}
-		return wrap(under(t.Bold, title)+more, width)
+		return text.Wrap(under(t.Bold, title)+more, width)
 	default:
-		return wrap(p.prose(part.text), width)
+		return text.Wrap(p.prose(part.text), width)
 	}
 }
 
@@ -97,7 +97,7 @@ func (p *pen) tableRow(part part, width int) []string {
 	case columns != nil:
 		return p.gridRow(part, columns)
 	case part.kind == header:
-		return wrap(under(p.theme.Dim, p.prose(strings.Join(part.cells, " · "))), width)
+		return text.Wrap(under(p.theme.Dim, p.prose(strings.Join(part.cells, " · "))), width)
 	}
 	return p.record(part, width)
 }
@@ -111,7 +111,7 @@ func (p *pen) gridRow(part part, columns []int) []string {
 			if part.kind == header {
 				cell = under(p.theme.Bold, cell)
 			}
-			for y, line := range wrap(cell, width) {
+			for y, line := range text.Wrap(cell, width) {
 				if y == len(rows) {
 					rows = append(rows, "")
 				}
@@ -140,17 +140,7 @@ func (p *pen) record(part part, width int) []string {
 	rows := []string{p.rule("┄", width)}
 	for i, cell := range part.cells {
 		name := p.theme.Dim.Render(text.Pad(names[i], nameWidth+columnGap))
-		rows = append(rows, text.Hang(name, wrap(p.prose(cell), width-nameWidth-columnGap))...)
-	}
-	return rows
-}
-
-// wrap also cuts the space that text.Wrap leaves beyond the width when a style
-// begins right after a break.
-func wrap(s string, width int) []string {
-	rows := text.Wrap(s, width)
-	for i, row := range rows {
-		rows[i] = ansi.Truncate(row, max(2, width), "")
+		rows = append(rows, text.Hang(name, text.Wrap(p.prose(cell), width-nameWidth-columnGap))...)
 	}
 	return rows
 }

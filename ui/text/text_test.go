@@ -92,3 +92,9 @@ func TestNumbersReadShort(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAStyleRightAfterABreakLeavesNoSpaceBeyondTheWidth(t *testing.T) {
+	if rows := text.Wrap("abcd \x1b[1mefgh\x1b[0m", 4); len(rows) != 2 || text.Width(rows[0]) != 4 || rows[1] != "\x1b[1mefgh\x1b[0m" {
+		t.Errorf("got %q", rows)
+	}
+}

@@ -20,7 +20,7 @@ func Wrap(s string, width int) []string {
 	style := ""
 	for line := range strings.SplitSeq(s, "\n") {
 		for _, row := range Break(line, width) {
-			row = style + strings.TrimRight(row, " ")
+			row = style + trimEnd(row)
 			if style = openStyle(row); style != "" {
 				row += resetStyle
 			}
@@ -28,6 +28,20 @@ func Wrap(s string, width int) []string {
 		}
 	}
 	return rows
+}
+
+// trimEnd drops the spaces that end a row, and keeps the styles among them.
+func trimEnd(row string) string {
+	end, styles := 0, ""
+	for at := 0; at < len(row); {
+		cluster, _ := next(row[at:])
+		if at += len(cluster); cluster[0] == ansi.ESC {
+			styles += cluster
+		} else if cluster != " " {
+			end, styles = at, ""
+		}
+	}
+	return row[:end] + styles
 }
 
 // Break splits one line where Wrap would, and keeps every byte: the spaces at a

@@ -178,6 +178,7 @@ type Fix struct {
 	Title   string  `json:"title"`
 	Block   string  `json:"block"`
 	Failure Failure `json:"failure"`
+	Limit   int     `json:"limit"` // how many fixes its card may have
 
 	Status FixStatus `json:"-"`
 }

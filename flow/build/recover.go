@@ -39,7 +39,7 @@ func (b *bench) recover(ctx context.Context, card *state.Card) error {
 // it holds the failure's summary and never its output.
 func (l *Loop) fix(s *state.State, card *state.Card) *state.Fix {
 	failure, target := *card.Failure, decide.FixOf(card)
-	fix := &state.Fix{ID: l.Desk.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure}
+	fix := &state.Fix{ID: l.Desk.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, l.Settings)}
 	task := plan.Task{
 		ID: fix.ID, Kind: plan.Fix, FixOf: target, Title: "Fix: " + failure.Summary, Files: card.Files, Check: plan.Check(card.Check),
 		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " passes its check",

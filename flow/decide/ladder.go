@@ -48,11 +48,15 @@ var fixable = []state.Cause{state.CauseRed, state.CauseRejected, state.CauseRepo
 
 // FixesLeft reports whether a card may have another fix task, or a follow-up.
 func FixesLeft(card *state.Card, settings config.Settings) bool {
-	limit := settings.MaxFixTasks
+	return card.FixesUsed < FixLimit(card, settings)
+}
+
+// FixLimit is how many of those a card may have in all.
+func FixLimit(card *state.Card, settings config.Settings) int {
 	if card.Origin != nil && card.Origin.Parent != "" {
-		limit = min(limit, 1)
+		return min(settings.MaxFixTasks, 1)
 	}
-	return card.FixesUsed < limit
+	return settings.MaxFixTasks
 }
 
 // FixOf names what a card's next fix mends: its last fix, if that one itself

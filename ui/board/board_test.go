@@ -54,7 +54,7 @@ func reviewed(run *uitest.Run) *uitest.Run {
 
 func TestShowsProgressAndTheThreeLists(t *testing.T) {
 	watch(t, reviewed(uitest.Running())).
-		Sees("1/5", "2 running", "2 of 100 calls", "Make it work", "fix 1", "after 2.1", "2.2.1 Reset the limiter", "fixing round 1", "auth/jwt.go")
+		Sees("1/5", "2 running", "2 of 100 calls", "Make it work", "fix 1/3", "after 2.1", "2.2.1 Reset the limiter", "fixing round 1", "auth/jwt.go")
 }
 
 func TestEachWaitingTaskSaysWhatFor(t *testing.T) {

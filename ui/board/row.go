@@ -82,7 +82,7 @@ func (b *Screen) cardRow(c *state.Card) row {
 	case c.Step == state.StepWait:
 		return b.marked(theme.Paused, name, b.step(c))
 	case c.Fix(state.FixOpen) != nil:
-		return b.marked(theme.Again, name, fmt.Sprintf("fix %d · %s", len(c.Fixes), b.clock(c)))
+		return b.marked(theme.Again, name, fmt.Sprintf("fix %d/%d · %s", c.FixesUsed, c.Fix(state.FixOpen).Limit, b.clock(c)))
 	case c.Retries > 0 && c.Step == state.StepBuild:
 		return b.marked(theme.Again, name, fmt.Sprintf("retry %d · %s", c.Retries, b.clock(c)))
 	}

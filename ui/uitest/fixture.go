@@ -103,7 +103,7 @@ func Running() *Run {
 		&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "auth/jwt.go"}, {Kind: "text", Text: Awkward}}},
 	).Dispatch("2.2").Add(
 		&state.CardFailed{OfCard: limit, Failure: failure},
-		&state.CardRequeued{OfCard: limit, Fix: &state.Fix{ID: "2.2.1", Of: "2.2", Title: "Reset the limiter 重置", Failure: failure}},
+		&state.CardRequeued{OfCard: limit, Fix: &state.Fix{ID: "2.2.1", Of: "2.2", Title: "Reset the limiter 重置", Failure: failure, Limit: 3}},
 		&state.CardDispatched{OfCard: limit, Fix: "2.2.1"},
 		&state.CallStarted{Role: "builder", Card: "2.2", Fix: "2.2.1", Agent: "claude"},
 	)

@@ -19,8 +19,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"flowgate/flow/agent"
+	"flowgate/flow/demo"
 	"flowgate/flow/git"
 	"flowgate/flow/prompt"
+	"flowgate/flow/setup"
 	"flowgate/state"
 	"flowgate/state/config"
 	"flowgate/state/journal"
@@ -70,7 +72,9 @@ func (p *Project) cast(settings config.Settings) func(agent.Role) (agent.Agent, 
 		defer mu.Unlock()
 		part := settings.For(string(role))
 		if a = made[part]; a == nil {
-			a, err = agent.New(agent.Options{Kind: part.Agent, Command: part.AgentCommand, Model: part.Model, Sandbox: settings.Sandbox})
+			a, err = agent.New(agent.Options{
+				Kind: part.Agent, Command: part.AgentCommand, Model: part.Model, Sandbox: settings.Sandbox, Companions: setup.Names(),
+			})
 			if err != nil {
 				return nil, err
 			}
@@ -80,33 +84,48 @@ func (p *Project) cast(settings config.Settings) func(agent.Role) (agent.Agent, 
 	}
 }
 
-func loadPrompts(root string) (*prompt.Set, error) {
-	dirs := []string{filepath.Join(root, ".flowgate", "prompts")}
-	if dir := config.UserDir(); dir != "" {
-		dirs = append(dirs, filepath.Join(dir, "prompts"))
+// outfit is what a spec runs with.
+type outfit struct {
+	settings config.Settings
+	prompts  *prompt.Set
+	cast     func(agent.Role) (agent.Agent, error)
+}
+
+// outfit gives the demo nothing of the user's: no hook, no prompt and no real agent.
+func (p *Project) outfit(root string, s state.Spec, flags config.Flags, mode Mode) (o outfit, err error) {
+	var dirs []string
+	if s.Demo {
+		o.settings, err = config.Plain(flags)
+		o.cast = func(agent.Role) (agent.Agent, error) { return demo.Replay{Watched: mode.Linger}, nil }
+	} else {
+		o.settings, err = config.Load(root, flags)
+		o.cast, dirs = p.cast(o.settings), config.PromptDirs(root)
 	}
-	return prompt.Load(dirs...)
+	if err == nil {
+		o.prompts, err = prompt.Load(dirs...)
+	}
+	return o, err
 }
 
 // preflight finds what would stop a run, before any agent is called or anything is changed.
-func (p *Project) preflight(ctx context.Context, repo *git.Repo, flags config.Flags) (config.Settings, error) {
-	settings, err := config.Load(repo.Root, flags)
+func (p *Project) preflight(ctx context.Context, repo *git.Repo, s state.Spec, flags config.Flags) (config.Settings, error) {
+	o, err := p.outfit(repo.Root, s, flags, Mode{})
+	settings := o.settings
 	if err != nil {
 		return settings, err
 	}
 	var ready error
 	var checks errgroup.Group
 	checks.Go(func() error {
-		_, err := loadPrompts(repo.Root)
-		ready = cmp.Or(repo.Ready(ctx), err)
+		ready = repo.Ready(ctx)
 		return nil
 	})
-	cast, checked := p.cast(settings), map[config.Role]bool{}
+	checked := map[config.Role]bool{}
 	for _, role := range agent.Roles {
 		if part := settings.For(string(role)); !checked[part] {
 			checked[part] = true
 			checks.Go(func() error {
-				a, err := cast(role)
+				a, err := o.cast(role)
 				if err != nil {
 					return err
 				}

@@ -39,7 +39,7 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	if err != nil {
 		return "", err
 	}
-	settings, err := p.preflight(ctx, p.Repo, start.Flags)
+	settings, err := p.preflight(ctx, p.Repo, s, start.Flags)
 	if err != nil {
 		return "", err
 	}

@@ -85,16 +85,20 @@ func (t *turn) showFile(tool, path, note string) {
 }
 
 func (t *turn) showEdit(path, before, after string) {
-	if !t.showing() {
-		return
+	if t.showing() {
+		t.showFile("Edit", path, EditSize(before, after))
 	}
+}
+
+// EditSize is what follows the path in an Edit line.
+func EditSize(before, after string) string {
 	added, removed := 0, 0
 	before, after = endLine(before), endLine(after)
 	for _, edit := range udiff.Lines(before, after) {
 		added += strings.Count(edit.New, "\n")
 		removed += strings.Count(before[edit.Start:edit.End], "\n")
 	}
-	t.showFile("Edit", path, fmt.Sprintf("  +%d −%d", added, removed))
+	return fmt.Sprintf("  +%d −%d", added, removed)
 }
 
 func endLine(text string) string {

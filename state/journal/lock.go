@@ -53,5 +53,13 @@ func (d Dir) Running() bool {
 	return err == nil && !free
 }
 
+// AwaitExit returns once no coordinator has the spec, or ctx has ended.
+func (d Dir) AwaitExit(ctx context.Context) error {
+	file := flock.New(d.File("lock"), flock.SetFlag(os.O_RDONLY))
+	defer file.Close()
+	_, err := file.TryRLockContext(ctx, 5*time.Millisecond) // a blocking flock can't be cancelled
+	return err
+}
+
 // Release gives the lock up.
 func (l *Lock) Release() error { return l.file.Close() }

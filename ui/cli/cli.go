@@ -51,7 +51,8 @@ then has coding agents build it. It runs each task's check itself, and only
 proven work lands on the branch.
 
 With no command it opens home, where you find a spec or start one.`,
-		Example: `  flowgate start "Add a --json flag to the export command"
+		Example: `  flowgate demo
+  flowgate start "Add a --json flag to the export command"
   flowgate run PLAN.md
   flowgate status`,
 		Version:       buildVersion(),
@@ -62,11 +63,11 @@ With no command it opens home, where you find a spec or start one.`,
 	root.SetVersionTemplate("flowgate {{.Version}}\n")
 	root.SetFlagErrorFunc(badFlag)
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
-	group(root, "Build", startCommand(), runCommand(), triageCommand(), attachCommand())
+	group(root, "Build", startCommand(), runCommand(), triageCommand(), attachCommand(), demoCommand())
 	group(root, "Steer", approveCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
 		noteCommand(), retryCommand(), skipCommand(), undoCommand())
 	group(root, "Look", statusCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())
-	group(root, "Set up", switchCommand(), completionCommand())
+	group(root, "Set up", switchCommand(), setupCommand(), doctorCommand(), completionCommand())
 	root.SetHelpCommandGroupID("Set up")
 	root.AddCommand(coordinateCommand(), manCommand())
 	return root

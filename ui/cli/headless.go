@@ -45,6 +45,9 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 		}
 		printed <- err
 	}()
+	if l.visit {
+		p.visit(ctx, l.name, coordinator)
+	}
 	outcome, err := coordinator.Run(ctx)
 	server.Close()
 

@@ -93,6 +93,7 @@ type launch struct {
 	name  string
 	mode  flow.Mode
 	fresh bool // its journal is new, so its first events are news too
+	visit bool // headless, the demo does a person's part
 }
 
 // run works on a spec: detached behind the TUI, or else in the foreground.
@@ -113,7 +114,7 @@ func (p project) resume(ctx context.Context, target string, options control.Opti
 	} else if err != nil {
 		return err
 	}
-	return p.run(ctx, launch{name, mode, fresh}, shown)
+	return p.run(ctx, launch{name: name, mode: mode, fresh: fresh}, shown)
 }
 
 // prepare takes a spec or a plan through its preflight, or returns alreadyRunning.

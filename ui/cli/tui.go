@@ -63,6 +63,9 @@ func (b *backend) show(ctx context.Context, options tui.Options) error {
 		return err
 	}
 	// The TUI's screen is gone, so say where things stand.
+	if left.State.Spec.Demo {
+		return b.leaveDemo(ctx, left.State)
+	}
 	if left.State.Busy && b.Journal(left.Name).Running() {
 		return say("%s goes on in the background. `flowgate attach %s` returns to it, and `flowgate cancel --spec %[2]s` stops it.", left.Name, quote(left.Name))
 	}
@@ -95,6 +98,8 @@ func (b *backend) enter(ctx context.Context, name string, resume bool) (tui.Atta
 	l := launch{name: name}
 	if mode, ready := b.ready.LoadAndDelete(name); ready {
 		l.mode = mode.(flow.Mode)
+	} else if b.Journal(name).Exists() {
+		l.mode.Preflight = true // a coordinator that runs already has passed it
 	} else if _, err := b.prepare(ctx, name, control.Options{}); err != nil && !errors.As(err, new(alreadyRunning)) {
 		return nil, err
 	}

@@ -14,6 +14,9 @@ import (
 	"flowgate/ui/theme"
 )
 
+const demoWelcome = "This is a demo on punch, a scratch timesheet project. The agent is a replay; git, the checks and these screens are real. " +
+	"Press enter through the questions, then a to approve each document."
+
 // width is that of the text, which stays readable in a wide terminal.
 func (s *screen) width() int { return min(s.c.Width-4, 116) }
 
@@ -26,6 +29,9 @@ func (s *screen) View() string {
 	}
 	above := s.reality(room - len(body))
 	above = append(s.answers(q, room-len(body)-len(above)), above...)
+	if len(above) == 0 && s.c.State.Spec.Demo {
+		above = append(theme.Paint(s.c.Theme.Dim, text.Wrap(demoWelcome, s.width())), "")
+	}
 	lines := slices.Concat(above, body)
 	rows := slices.Concat(blank(len(lines)-len(choices)), choices)
 
@@ -171,28 +177,33 @@ func (s *screen) ask(q *state.Question) (lines []string, choices []int) {
 	return lines, choices
 }
 
-// option draws an option with its reason: beside it if that fits, or else below.
+// option draws an option with its reason: beside it if all of them fit so, or else below.
 func (s *screen) option(q *state.Question, i, width int) []string {
 	t := s.c.Theme
-	style, why := t.Plain, text.Line(q.Options[i].Why)
+	style, why := t.Plain, reason(q, i)
 	if i == s.draft(q).choice {
 		style = t.Title
 	}
-	if i == q.Recommended {
-		why = strings.TrimSuffix("recommended: "+why, ": ")
-	}
-	column := 0
-	for _, option := range q.Options {
-		column = max(column, text.Width(text.Line(option.Text))+4)
+	column, longest := 0, 0
+	for j, option := range q.Options {
+		column, longest = max(column, text.Width(text.Line(option.Text))+4), max(longest, text.Width(reason(q, j)))
 	}
 	rows := theme.Paint(style, text.Wrap(text.Line(q.Options[i].Text), width))
 	switch {
 	case why == "":
 		return rows
-	case column+text.Width(why) <= width:
+	case column+longest <= width:
 		return []string{text.Pad(rows[0], column) + t.Dim.Render(why)}
 	}
 	return append(rows, theme.Paint(t.Dim, text.Wrap(why, width))...)
+}
+
+func reason(q *state.Question, i int) string {
+	why := text.Line(q.Options[i].Why)
+	if i == q.Recommended {
+		return strings.TrimSuffix("recommended: "+why, ": ")
+	}
+	return why
 }
 
 // wait says what the next question waits for.

@@ -13,6 +13,10 @@ func ofCard(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.TaskAdded:
 		return say("Task %s added: %s", e.Task.Key, e.Task.Title)
+	case *state.CardAccepted:
+		if len(e.Experience) > 0 {
+			return say("Task %s is given experience: %s", e.Card, some(e.Experience))
+		}
 	case *state.CardDispatched:
 		if c := s.Card(e.Card); len(c.Attempts) == 1 {
 			return say("Task %s started: %s", c.Key, c.Title)
@@ -47,7 +51,12 @@ func landed(s *state.State, c *state.Card) lines {
 func ofRecovery(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.CardFailed:
+		if e.Cause == state.CauseRed && s.Card(e.Card).Finished {
+			return say("Task %s failed (%s): %s, though its builder said it was done", e.Card, e.Cause, e.Summary)
+		}
 		return say("Task %s failed (%s): %s", e.Card, e.Cause, e.Summary)
+	case *state.CardConflicted:
+		return say("Task %s conflicts with the branch in %s; its work is kept", e.Card, some(e.Files))
 	case *state.CardRequeued:
 		if e.Fix != nil {
 			return say("Task %s gets fix %s: %s", e.Card, e.Fix.ID, e.Fix.Title)

@@ -49,6 +49,8 @@ func ofRun(s *state.State, body state.Body) lines {
 			return say("The push failed, and the run goes on: %s", e.Error)
 		}
 		return say("Pushed %s up to %s", s.Spec.Branch, report.Short(e.Commit))
+	case *state.BranchRewritten:
+		return say("The history of %s was rewritten, and the run goes on from %s", s.Spec.Branch, report.Short(e.Tip))
 	case *state.ExperienceCaptured:
 		var told lines
 		for _, entry := range e.Entries {

@@ -12,7 +12,13 @@ func ofGate(s *state.State, body state.Body) lines {
 	path := func(of state.OfDocument) string { return s.Document(of.Document).Path }
 	switch e := body.(type) {
 	case *state.DocumentWritten:
-		return written(s.Document(e.Document))
+		told := written(s.Document(e.Document))
+		for _, fate := range e.Fates {
+			if fate.Note != "" {
+				told.add("  the writer says: %s", fate.Note)
+			}
+		}
+		return told
 	case *state.RevisionRequested:
 		return say("Revising %s: %s", path(e.OfDocument), revisionCauses[e.Cause])
 	case *state.WriterFailed:

@@ -28,7 +28,12 @@ func next(s *state.State) []step {
 	case outcome == state.Complete && s.Phase() == state.PhaseEpic:
 		return []step{{"start its first spec", "flowgate"}}
 	case outcome == state.Complete && s.Spec.Demo:
-		return nil
+		return []step{
+			{"see the scratch project", "cd " + word(s.Spec.Root)},
+			{"try what was built", "./punch report 2026-08"},
+			{"read how it went", "flowgate report"},
+			{"then, in a repository of your own", `flowgate start "GOAL"`},
+		}
 	case outcome == state.Complete:
 		return []step{{"open a pull request", pullRequest}}
 	case outcome == state.ReviewLeft:

@@ -1,0 +1,49 @@
+package demo
+
+import (
+	"context"
+
+	"flowgate/flow/control"
+	"flowgate/state"
+)
+
+// Visitor is the name of whoever stands in for a person when the demo runs by itself.
+const Visitor = "the demo"
+
+// Visit does a person's part until the plan is approved: it takes each
+// recommendation, comments once on the design, and approves each document.
+func Visit(ctx context.Context, run control.Run) error {
+	var last control.Command
+	for s := new(state.State); s.Seq == 0 || s.Phase() != state.PhaseRun && s.Pause == nil; {
+		events, err := run.Since(ctx, s.Seq)
+		if err != nil {
+			return err
+		}
+		if err := s.Apply(events...); err != nil {
+			return err
+		}
+		// Only a coordinator at rest is answered, so the story has one order.
+		if command := move(s); !s.Busy && command.Verb != "" && command != last {
+			last, command.By = command, Visitor
+			if err := run.Send(ctx, command); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func move(s *state.State) control.Command {
+	q, gate := s.OpenQuestion(), s.OpenGate()
+	switch {
+	case q != nil && len(q.Options) == 0:
+		return control.Command{Verb: control.Answer, ID: q.ID, Text: story().Problem}
+	case q != nil:
+		return control.Command{Verb: control.Answer, ID: q.ID, Text: q.Options[max(0, q.Recommended)].Text}
+	case gate == nil:
+		return control.Command{}
+	case gate.Phase == state.PhaseDesign && len(gate.Revisions) == 1:
+		return control.Command{Verb: control.Revise, Text: story().Comment}
+	}
+	return control.Command{Verb: control.Approve, Document: gate.Phase}
+}

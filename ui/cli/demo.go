@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"flowgate/flow"
+	"flowgate/flow/demo"
+	"flowgate/flow/ledger"
+	"flowgate/state"
+	"flowgate/ui/narrate"
+)
+
+func demoCommand() *cobra.Command {
+	var shown display
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Try the whole flow, with no agent",
+		Long: `Take a goal from the interview to reviewed commits, on a scratch project in a
+temporary folder. The agent is a replay, so nothing is sent anywhere and nothing
+is spent. Git, the checks and the screens are the real ones.
+
+It needs only git and a shell, and runs none of your hooks. Leaving stops it.
+Headless, it answers and approves by itself, and takes a few seconds.`,
+		Example: `  flowgate demo
+  flowgate demo --headless`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			root, err := demo.Create(ctx)
+			if err != nil {
+				return failed(err)
+			}
+			opened, err := flow.Open(ctx, root)
+			if err != nil {
+				return failed(err)
+			}
+			p := project{opened}
+			name, err := p.Start(ctx, demo.Start())
+			if err != nil {
+				return failed(err)
+			}
+			return p.run(ctx, launch{name: name, fresh: true, visit: true}, shown)
+		},
+	}
+	shown.flags(cmd)
+	return cmd
+}
+
+// visit has the demo's visitor join a coordinator that is about to run. Should
+// the visitor fail, it leaves, and the run ends by saying what it waits for.
+func (p project) visit(ctx context.Context, name string, c *flow.Coordinator) {
+	leave := c.Join(demo.Visitor, false)
+	go func() {
+		defer leave()
+		if feed, err := ledger.Follow(p.Journal(name), c.Await); err == nil {
+			defer feed.Close()
+			_ = demo.Visit(ctx, nearby{feed, c})
+		}
+	}()
+}
+
+// nearby is the control.Run of a coordinator in this process.
+type nearby struct {
+	*ledger.Feed
+	*flow.Coordinator
+}
+
+// leaveDemo sees the coordinator out, which stops with its last viewer, and says where the demo is.
+func (p project) leaveDemo(ctx context.Context, s *state.State) error {
+	if len(s.Viewers) > 1 {
+		return say("The demo goes on for as long as someone watches it.")
+	}
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := p.Journal(s.Spec.Name).AwaitExit(ctx); err != nil {
+		return failed(fmt.Errorf("the demo is still running: `flowgate cancel` in %s stops it", quote(p.Repo.Root)))
+	}
+	if s.Outcome() == state.Complete {
+		return show(narrate.Summary(s)...)
+	}
+	return show("The demo has stopped. To go on where you left it:", "  cd "+quote(p.Repo.Root)+" && flowgate run")
+}

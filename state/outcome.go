@@ -76,7 +76,7 @@ func (s *State) Needs() []Need {
 	if q := s.OpenQuestion(); q != nil {
 		needs = append(needs, Need{Kind: NeedAnswer, Text: q.Text})
 	}
-	if d := s.OpenGate(); d != nil && !(s.Spec.Quick && s.Busy) {
+	if d := s.OpenGate(); d != nil && (!s.Spec.Quick || !s.Busy) {
 		needs = append(needs, Need{Kind: NeedVerdict, Text: d.Path + " is at its gate"})
 	}
 	if d := s.Current(); d != nil && d.Status == DocumentFailed {

@@ -74,7 +74,8 @@ func (s *State) File() File {
 	}
 	for _, card := range s.Cards {
 		for _, fix := range card.Fixes {
-			ids := append(f.FixTaskMap[card.Key].FixTaskIDs, fix.ID)
+			ids := f.FixTaskMap[card.Key].FixTaskIDs
+			ids = append(ids, fix.ID)
 			f.FixTaskMap[card.Key] = fileFix{len(ids), ids, fix.Failure.Summary}
 		}
 		if len(card.Subs) > 0 {

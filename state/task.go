@@ -157,9 +157,8 @@ func (s *State) insert(card *Card) {
 	}
 	s.Cards = slices.Insert(s.Cards, at, card)
 	s.reindex(at)
-	group := append(s.groups[card.Group], card.Key)
-	slices.SortFunc(group, func(a, b string) int { return s.index[a] - s.index[b] })
-	s.groups[card.Group] = group
+	s.groups[card.Group] = append(s.groups[card.Group], card.Key)
+	slices.SortFunc(s.groups[card.Group], func(a, b string) int { return s.index[a] - s.index[b] })
 }
 
 // TaskAdded adds a task to a running plan.

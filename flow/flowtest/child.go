@@ -139,6 +139,8 @@ func (p *Project) Spawn(child Child) *Process {
 	cmd := exec.CommandContext(p.t.Context(), self, "-test.run=^TestProcess$")
 	cmd.Env = append(append(os.Environ(), childVar+"="+string(told)), child.Env...)
 	cmd.Stdout, cmd.Stderr = &c.said, &c.said
+	// A stopped process in a group that loses its shell is hung up on, with the whole group.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	p.must(cmd.Start())
 	c.Process = cmd.Process
 	go func() {

@@ -18,7 +18,7 @@ import (
 	"flowgate/state/journal"
 )
 
-// ErrorsFile, beside the journal, has a Failure a line.
+// ErrorsFile lies beside the journal, and has a Failure a line.
 const ErrorsFile = "errors.jsonl"
 
 const (

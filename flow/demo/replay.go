@@ -13,8 +13,8 @@ import (
 	"flowgate/flow/proc"
 )
 
-// beat is how long a watched step takes. The run has about sixty, end to end.
-const beat = 650 * time.Millisecond
+// beat is how long a watched step takes. The run is some forty-five of them long.
+const beat = 850 * time.Millisecond
 
 // Replay is the agent that plays the story. It calls no model, and so reports no usage.
 type Replay struct {

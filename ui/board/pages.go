@@ -83,7 +83,7 @@ func (b *Screen) writeNext(w *writer) {
 		next(b.keys("P", "open a pull request, with the report as its body"))
 	}
 	switch {
-	case b.c.Gone && b.outcome != state.Complete:
+	case b.c.Gone && b.outcome != state.Complete, b.c.State.Spec.Demo && b.outcome == state.Complete:
 		for _, line := range narrate.Next(b.c.State) {
 			w.add("  ", w.t.Plain, line)
 		}

@@ -14,7 +14,7 @@ func ofCard(s *state.State, body state.Body) lines {
 	case *state.TaskAdded:
 		return say("Task %s added: %s", e.Task.Key, e.Task.Title)
 	case *state.CardAccepted:
-		if len(e.Experience) > 0 {
+		if len(e.Experience) > 0 && len(s.Card(e.Card).Subs) == 0 {
 			return say("Task %s is given experience: %s", e.Card, some(e.Experience))
 		}
 	case *state.CardDispatched:

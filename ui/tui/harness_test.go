@@ -89,7 +89,12 @@ func (w *watched) record(change func()) {
 
 func start(t *testing.T, p *project, options Options) *watched {
 	p.library = t.TempDir()
-	options.Project, options.Viewer, options.Notify = p, uitest.Viewer, true
+	options.Project = p
+	return watch(t, options)
+}
+
+func watch(t *testing.T, options Options) *watched {
+	options.Viewer, options.Notify = uitest.Viewer, true
 	w := &watched{t: t, changed: make(chan struct{})}
 	w.app = newApp(t.Context(), options, w, termenv.TrueColor)
 	w.program = teatest.NewTestModel(t, w, teatest.WithInitialTermSize(80, 24))

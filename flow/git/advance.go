@@ -114,6 +114,7 @@ func (r *Repo) whyNot(ctx context.Context, l Landing, refusal error) error {
 // switches meanwhile keeps both their branch and their files.
 const landScript = `
 index=$1 ref=$2 from=$3 to=$4 old=$5 own=$6
+PATH=$PATH:/usr/bin:/bin # for cp, mv and rm, however bare ours is
 g() { git -c core.hooksPath=/dev/null -c submodule.recurse=false "$@"; }
 set -C
 true >"$index.lock" || exit 10

@@ -37,9 +37,13 @@ func listedFiles(text string) []string {
 			}
 		}
 		rest := remark().ReplaceAllString(strings.Join(prose, ","), ",")
-		for _, word := range pathWord().FindAllString(rest, -1) {
-			if word == strings.Trim(rest, ", ") || isPath(word) || strings.Contains(word, "/") {
-				files = append(files, word)
+		// A word that stands alone between commas is a name, even with no dot or slash.
+		for item := range strings.SplitSeq(rest, ",") {
+			for _, word := range pathWord().FindAllString(item, -1) {
+				alone := word == strings.TrimSpace(item) && len(spans) == 0 && !slices.Contains([]string{"etc.", "etc", "...", "-"}, word)
+				if alone || isPath(word) || strings.Contains(word, "/") {
+					files = append(files, word)
+				}
 			}
 		}
 	}

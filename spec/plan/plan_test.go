@@ -265,3 +265,7 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+func TestAListedFileNeedsNoDotOrSlash(t *testing.T) {
+	equal(t, listedFiles("punch, lib/x.sh (new), bin, and its tests, etc."), []string{"punch", "lib/x.sh", "bin"})
+}

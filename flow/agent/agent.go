@@ -42,6 +42,7 @@ type Call struct {
 	Prompt     string
 	ReadOnly   bool     // whatever the role: Dir is the user's own checkout
 	Env        []string // added to the environment: what the lane needs
+	Skills     []string // folders outside the lane that the prompt names, and it may read
 	GitDir     string   // the common git directory, which a sandbox keeps unwritten
 
 	Timeout time.Duration // zero means 30 minutes

@@ -144,6 +144,9 @@ func (a claude) grant(c Call) (tools []string, s claudeSettings) {
 		s.Permissions.Allow = []string{"WebSearch", "WebFetch"}
 		tools = append(tools, s.Permissions.Allow...)
 	}
+	for _, dir := range c.Skills {
+		s.Permissions.Allow = append(s.Permissions.Allow, "Read(/"+literalPattern(dir)+"/**)")
+	}
 	// With no rule that allows it, Bash runs only commands that read, such as git log.
 	switch c.access() {
 	case reads:

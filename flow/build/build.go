@@ -96,7 +96,12 @@ func (b *bench) dispatch(card *state.Card) (crew.Request, error) {
 		}
 		in = prompt.Builder{
 			Spec: b.Desk.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == state.KindRed,
-			Brief: b.Desk.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(),
+			Brief: b.Desk.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
+		}
+		for _, result := range tx.Baseline {
+			if result.Green() {
+				in.Quality = append(in.Quality, result.Command)
+			}
 		}
 		tx.Record(&state.CardDispatched{OfCard: of(card), Base: card.Base, Start: card.Start, Work: card.Work, Fix: request.Fix, Brief: in.Brief})
 		return nil

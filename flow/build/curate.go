@@ -83,6 +83,7 @@ func (l *Loop) curatorInput(s *state.State, keys []string) prompt.Curator {
 		return in
 	}
 	in.Occasion, in.TaskID, in.Task, in.Failures, in.Outcome = prompt.Fixed, card.Key, card.Block, failures(card), card.Diff.Patch
+	in.OutcomeCut = card.Diff.Cut
 	if len(card.Subs) > 0 {
 		in.Occasion, in.Outcome = prompt.Escalated, ""
 		for _, key := range card.Subs {

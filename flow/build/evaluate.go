@@ -173,7 +173,10 @@ func (b *bench) evaluatorPrompt(card *state.Card) (string, error) {
 	in := prompt.Evaluator{
 		Spec: ledger.Read(b.Ledger, b.Desk.About), TaskID: card.Key, Task: card.Block, Criteria: desk.Criteria(card.Criteria),
 		Base: card.Start, Diff: card.Diff.Patch, Check: card.Check.Command, Before: shown(card.Before), After: shown(card.After),
-		Reasons: card.Doubts, AntiPatterns: desk.Experience(traps),
+		Reasons: card.Doubts, AntiPatterns: desk.Experience(traps), DiffCut: card.Diff.Cut, Notes: desk.Notes(card), ReadOnly: b.lane.InPlace(),
+	}
+	for _, change := range card.Diff.Files {
+		in.Files = append(in.Files, change.Path)
 	}
 	switch {
 	case card.Kind == state.KindRed:

@@ -90,7 +90,7 @@ func (b *bench) rebase(ctx context.Context, card *state.Card, tip string) (*stat
 	return &state.Failure{
 		Cause:   state.CauseConflict,
 		Summary: "other work changed " + strings.Join(conflicts, ", ") + " first, so this task's change to them must be made again",
-		Output:  "The task's whole change, as it was before the conflict:\n" + lost.Patch,
+		Output:  fmt.Sprintf("The task's change before the conflict, which `git diff %s %s` shows in full:\n%s", base, work, lost.Patch),
 	}, b.Ledger.Record(&state.CardConflicted{OfCard: of(card), Files: conflicts, Work: work})
 }
 

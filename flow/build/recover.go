@@ -42,7 +42,7 @@ func (l *Loop) fix(s *state.State, card *state.Card) *state.Fix {
 	fix := &state.Fix{ID: l.Desk.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, l.Settings)}
 	task := plan.Task{
 		ID: fix.ID, Kind: plan.Fix, FixOf: target, Title: "Fix: " + failure.Summary, Files: card.Files, Check: plan.Check(card.Check),
-		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " passes its check",
+		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " meets its criteria",
 	}
 	switch failure.Cause {
 	case state.CausePrerequisite:

@@ -32,7 +32,7 @@ func (l *Loop) review(ctx context.Context, id int) error {
 	if err != nil {
 		return err
 	}
-	in.Diff = diff.Patch
+	in.Diff, in.DiffCut = diff.Patch, diff.Cut
 	for _, change := range diff.Files {
 		in.Files = append(in.Files, change.Path)
 	}
@@ -62,7 +62,7 @@ func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Review
 	in := prompt.Reviewer{Spec: l.Desk.About(s), From: review.From, To: review.Last().To, Round: len(review.Rounds), SignOff: review.SignOff}
 	for _, key := range review.Cards {
 		if c := s.Card(key); c != nil && c.Status == state.Done {
-			in.Cards = append(in.Cards, prompt.Landed{ID: key, Title: c.Title, Criteria: desk.Criteria(c.Criteria), Proof: proofOf(c)})
+			in.Cards = append(in.Cards, landed(c))
 		}
 	}
 	for _, round := range review.Rounds {
@@ -84,14 +84,24 @@ func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Review
 	return in
 }
 
-func proofOf(c *state.Card) string {
-	switch {
-	case c.Proof == state.ProofEvaluated:
-		return "an evaluator passed it"
-	case c.Checkpoint():
-		return "its check passes; nobody has judged its criteria"
+// landed gives a card to its reviewer. A test that had to fail or a bug that had to
+// show no longer does once later work is in, so such criteria are not judged again.
+func landed(c *state.Card) prompt.Landed {
+	l := prompt.Landed{ID: c.Key, Title: c.Title, Criteria: desk.Criteria(c.Criteria), Notes: desk.Notes(c)}
+	switch evaluated := c.Proof == state.ProofEvaluated; {
+	case c.Kind == state.KindRed:
+		l.Proof, l.Criteria = "an evaluator saw its test fail before the code was written; the test should pass now", nil
+	case evaluated && c.Checkpoint():
+		l.Proof, l.Criteria = "an evaluator passed it, on the project as it was then", nil
+	case evaluated:
+		l.Proof = "an evaluator passed it"
+		l.Criteria = slices.DeleteFunc(l.Criteria, card.Criterion.Health)
+	case c.Checkpoint() || len(c.Subs) > 0:
+		l.Proof = "its check passes; nobody has judged its criteria"
+	default:
+		l.Proof = "its check went from red to green; nobody has judged its criteria"
 	}
-	return "its check went from red to green; nobody has judged its criteria"
+	return l
 }
 
 // askReviewer asks once more if it gets no verdict.

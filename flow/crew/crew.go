@@ -6,6 +6,7 @@ package crew
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"flowgate/flow/agent"
@@ -127,7 +128,7 @@ func (c *Crew) once(ctx context.Context, program agent.Agent, r Request) (agent.
 	if r.Fix != "" {
 		call.Task = r.Fix
 	}
-	call.Output = outputPath(r)
+	call.Output, call.Skills = outputPath(r), ledger.Read(c.Ledger, skillFolders)
 	live := newStream(c.Ledger, id)
 	call.OnLine = live.add
 	result := program.Run(ctx, call)
@@ -139,6 +140,16 @@ func (c *Crew) once(ctx context.Context, program agent.Agent, r Request) (agent.
 		Usage: state.Usage{Input: result.Usage.Input, Output: result.Usage.Output, Cached: result.Usage.Cached, USD: result.Usage.USD},
 	})
 	return result, errors.Join(err, ctx.Err())
+}
+
+// skillFolders lists the matched skills that are the user's or a plugin's, which no lane holds.
+func skillFolders(s *state.State) (dirs []string) {
+	for _, skill := range s.Skills {
+		if filepath.IsAbs(skill.Path) {
+			dirs = append(dirs, filepath.Dir(skill.Path))
+		}
+	}
+	return dirs
 }
 
 // begin takes a call from the budget, or pauses the run.

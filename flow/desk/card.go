@@ -23,7 +23,7 @@ func (d *Desk) Card(s *state.State, c *state.Card, fix *state.Fix, entries []exp
 		ID: c.Key, Title: c.Title, Spec: c.Block, Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: c.Depends,
 		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
 		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
-		Criteria: Criteria(c.Criteria), Experience: Experience(entries), SavedRef: c.Saved,
+		Criteria: Criteria(c.Criteria), Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
 	}
 	if cited := d.cited(s).For(c.Cites, c.Design, c.Files, passagesBudget); cited != "" {
 		sheet.Passages = []card.Passage{{Source: "From the requirements and the design:", Text: cited}}
@@ -31,16 +31,17 @@ func (d *Desk) Card(s *state.State, c *state.Card, fix *state.Fix, entries []exp
 	for _, learning := range s.Learnings[max(0, len(s.Learnings)-recentLearnings):] {
 		sheet.Learnings = append(sheet.Learnings, learning.Text)
 	}
-	for _, note := range c.Notes {
-		sheet.Notes = append(sheet.Notes, note.Text)
-	}
 	addHistory(&sheet, s, c)
 	addResults(&sheet, c)
 	if fix != nil {
 		sheet.ID, sheet.Title = fix.ID, fix.Title
 		sheet.Spec = fix.Block + "\nThe task that this mends, whose work so far is in your working directory:\n\n" + c.Block
 		if c.Fix(state.FixOpen) != fix {
-			sheet.Why, sheet.Output = why(&fix.Failure), fix.Failure.Output
+			addFailure(&sheet, &fix.Failure)
+		}
+		if fix.Failure.Cause == state.CausePrerequisite {
+			sheet.Criteria = nil // the task's own can't hold until it is built again
+			sheet.Advice = "Do only that missing work. The task itself is built again after you."
 		}
 	}
 	return sheet
@@ -68,11 +69,43 @@ func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
 		sheet.History = append(sheet.History, entry)
 	}
 	if c.Failure != nil && c.Status != state.Done {
-		sheet.Why, sheet.Output = why(c.Failure), c.Failure.Output
+		addFailure(sheet, c.Failure)
 		if fix := c.Fix(state.FixBuilt); fix != nil && fix.Failure == *c.Failure {
-			sheet.Why += "\nFix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
+			sheet.Advice = "Fix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
 		}
 	}
+}
+
+func addFailure(sheet *card.Card, f *state.Failure) {
+	sheet.Why, sheet.Output, sheet.Advice = why(f), f.Output, advice(f.Cause)
+}
+
+// advice tells the next builder what a failure's record is, and where to begin.
+func advice(cause state.Cause) string {
+	const kept = " The work so far is in your working directory: go on from it, and don't start again."
+	switch cause {
+	case state.CauseConflict:
+		return "Your working directory has the other tasks' work, and yours but for the files named. Make your change to those again, and keep what the others did there."
+	case state.CauseRed, state.CauseHook:
+		return "That is what the command really printed. Find the cause before you edit, and don't repeat what was tried." + kept
+	case state.CauseRejected:
+		return "That is the evaluator's verdict. Put right every criterion that it failed, as all will be judged again." + kept
+	case state.CauseContradiction:
+		return "The last builder claimed success, yet said that something was undone or left to a person. Do that part, or report the task as failed." + kept
+	case state.CauseQuestion:
+		return "Unless a note above answers that question, no one has. Settle it in the way that best fits the criteria, and ask again only if you can't." + kept
+	default:
+		return "Find out what is left to do, and don't repeat what was tried." + kept
+	}
+}
+
+// Notes gives what a person told a card's builder, oldest first.
+func Notes(c *state.Card) []string {
+	var notes []string
+	for _, note := range c.Notes {
+		notes = append(notes, note.Text)
+	}
+	return notes
 }
 
 func addResults(sheet *card.Card, c *state.Card) {

@@ -28,7 +28,7 @@ func (d *Desk) About(s *state.State) prompt.Spec {
 	notes := Progress(s)
 	about.Approach = notes.Approach
 	for _, answer := range notes.Answers {
-		about.Answers = append(about.Answers, prompt.Answer{Topic: answer.Topic, Text: answer.Text, Assumed: answer.Assumed})
+		about.Answers = append(about.Answers, prompt.Answer{Question: cmp.Or(answer.Question, answer.Topic), Text: answer.Text, Assumed: answer.Assumed})
 	}
 	for _, skill := range s.Skills {
 		about.Skills = append(about.Skills, prompt.Skill{Name: skill.Name, Description: skill.Description, Path: skill.Path})

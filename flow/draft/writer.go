@@ -27,7 +27,7 @@ const (
 )
 
 var writers = map[state.Phase]agent.Role{
-	state.PhaseResearch: agent.Explorer, state.PhaseRequirements: agent.ProductManager,
+	state.PhaseResearch: agent.Researcher, state.PhaseRequirements: agent.ProductManager,
 	state.PhaseDesign: agent.Architect, state.PhaseTasks: agent.Planner, state.PhaseEpic: agent.Triager,
 }
 
@@ -110,7 +110,7 @@ func (d *Drafter) order(s *state.State, document *state.Document) *order {
 	}
 	for _, q := range s.Questions {
 		if q.Document == document.Phase && q.Reply != nil {
-			o.Answers = append(o.Answers, prompt.Answer{Topic: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
+			o.Answers = append(o.Answers, prompt.Answer{Question: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
 		}
 	}
 	o.MayAsk = len(o.Answers) < writerQuestions

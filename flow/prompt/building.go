@@ -12,6 +12,9 @@ type Builder struct {
 	TaskID string
 	Brief  string // the card's, which fences and bounds its own parts
 	Red    bool   // the task is to write a test that fails
+
+	Inherits bool     // the lane holds an earlier task's work, which lands with this one's
+	Quality  []string // the project's commands that passed at the start of the run
 }
 
 // Builder gives the prompt whose answer reply.Build reads.
@@ -37,8 +40,12 @@ type Evaluator struct {
 	Task         string // its block in the plan
 	Mode         Mode
 	Criteria     []card.Criterion
-	Base         string // the commit that Diff starts from
+	Notes        []string // from a person to the builder, oldest first
+	ReadOnly     bool     // it works in the user's checkout
+	Base         string   // the commit that Diff starts from
+	Files        []string
 	Diff         string
+	DiffCut      bool    // Diff is only the start of the change
 	Check        string  // the command, if the coordinator ran one
 	Before       *Result // nil if it wasn't run
 	After        *Result
@@ -64,6 +71,7 @@ type Reviewer struct {
 	From, To   string
 	Files      []string
 	Diff       string
+	DiffCut    bool // Diff is only the start of the change
 	Cards      []Landed
 	Quality    []Quality
 	Round      int // from 1
@@ -75,8 +83,9 @@ type Reviewer struct {
 // Landed is a card under review.
 type Landed struct {
 	ID, Title string
-	Criteria  []card.Criterion
-	Proof     string // how it was proved, such as "checked: go test ./config went from red to green"
+	Criteria  []card.Criterion // those that the reviewer is to judge
+	Notes     []string         // from a person to its builder
+	Proof     string           // how it was proved, such as "checked: go test ./config went from red to green"
 }
 
 // String gives the card as a list item, with its criteria under the ids that a review uses.
@@ -84,6 +93,9 @@ func (l Landed) String() string {
 	lines := []string{l.ID + " " + l.Title}
 	if l.Proof != "" {
 		lines = append(lines, "proof: "+l.Proof)
+	}
+	for _, note := range l.Notes {
+		lines = append(lines, "the user's note, which outranks the plan: "+note)
 	}
 	for _, c := range l.Criteria {
 		lines = append(lines, l.ID+"/"+c.String())
@@ -122,14 +134,15 @@ const (
 
 // Curator asks what is worth keeping for later runs.
 type Curator struct {
-	Spec     Spec
-	Occasion Occasion
-	TaskID   string   // empty for Clean
-	Task     string   // its block in the plan
-	Failures []string // oldest first
-	Outcome  string   // the fix's diff, or the tasks that it was split into
-	Passes   []string // for Clean: each card, with its files and learnings
-	Known    []string // titles of near entries
+	Spec       Spec
+	Occasion   Occasion
+	TaskID     string   // empty for Clean
+	Task       string   // its block in the plan
+	Failures   []string // oldest first
+	Outcome    string   // the task's diff, or the tasks that it was split into
+	OutcomeCut bool     // the diff is only the start of the change
+	Passes     []string // for Clean: each card, with its files and learnings
+	Known      []string // titles of near entries
 }
 
 // Curator gives the prompt whose answer reply.Entries reads.

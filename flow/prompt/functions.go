@@ -17,6 +17,7 @@ func functions() template.FuncMap {
 		"code":  excerpt.Span,
 		"head":  excerpt.Head,
 		"ends":  excerpt.Ends,
+		"diff":  excerpt.Diff,
 		"all":   func(list any) string { return excerpt.Block(strings.Join(items(list), "\n")) },
 		"first": func(limit int, rest string, list any) string { return excerpt.First(limit, rest, items(list)) },
 		"last":  func(limit int, rest string, list any) string { return excerpt.Last(limit, rest, items(list)) },

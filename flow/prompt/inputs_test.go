@@ -36,7 +36,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 	long, list := strings.Repeat(text+"\n", n), many(n, text)
 	spec := prompt.Spec{
 		Name: "link-expiry", Goal: text, Approach: long, Reality: long, Epic: long,
-		Answers: many(n, prompt.Answer{Topic: "Scope", Text: text}), Skills: many(n, prompt.Skill{Name: "sql", Description: text, Path: "SKILL.md"}),
+		Answers: many(n, prompt.Answer{Question: "What is in scope?", Text: text}), Skills: many(n, prompt.Skill{Name: "sql", Description: text, Path: "SKILL.md"}),
 		Research: "s/research.md", Requirements: "s/requirements.md", Design: "s/design.md", Tasks: "s/tasks.md",
 	}
 	related := many(n, prompt.Related{Name: "other", Goal: text})
@@ -52,7 +52,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		add("reviewer " + document)(set.DocReview(prompt.DocReview{Spec: spec, Document: document, Path: "s/x.md", Earlier: list}))
 		add(role + " revising")(set.Write(prompt.Write{
 			Spec: spec, Document: document, Output: "/lane/out.md", Related: related, MayAsk: true, Answers: spec.Answers,
-			Comments: []prompt.Comment{{Quote: long, Text: text}, {Text: text}}, Lint: list, Findings: list, Finished: list,
+			Comments: []prompt.Comment{{Quote: long, Text: text}, {Text: text}}, Lint: list, Finished: list,
 			Changes: []prompt.Change{{Document: "requirements", Diff: long}},
 		}))
 		for _, intent := range interview.Intents {
@@ -65,13 +65,13 @@ func every(t *testing.T, text string, n int) map[string]string {
 	add("planner split")(set.Split(prompt.Split{Spec: spec, TaskID: "1.3", Task: text, Why: long, Failures: list, Experience: list, Output: "/lane/out.md"}))
 	brief := card.Card{
 		Spec: text, Criteria: criteria, Passages: many(n, card.Passage{Source: "FR-1", Text: text}), Experience: entries,
-		Learnings: list, Notes: list, Why: long, Output: long, Attempts: list, SavedRef: "refs/saved",
+		Learnings: list, Notes: list, Why: long, Output: long, Advice: "Mend it.", Attempts: list, SavedRef: "refs/saved",
 	}.Brief()
 	add("builder")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief}))
-	add("builder red")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, Red: true}))
+	add("builder red")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, Red: true, Inherits: true, Quality: list}))
 	for _, mode := range []prompt.Mode{"", prompt.Red, prompt.Checkpoint, prompt.Reality} {
 		add(strings.TrimSpace("evaluator " + string(mode)))(set.Evaluator(prompt.Evaluator{
-			Spec: spec, TaskID: "1.3", Task: text, Mode: mode, Criteria: criteria, Base: "abc", Diff: long, Check: text,
+			Spec: spec, TaskID: "1.3", Task: text, Mode: mode, Criteria: criteria, Base: "abc", Diff: long, Files: list, Notes: list, ReadOnly: mode == prompt.Red, Check: text,
 			Before: &prompt.Result{TimedOut: true, Output: long}, After: &prompt.Result{Output: long}, Reasons: list, AntiPatterns: entries,
 		}))
 	}

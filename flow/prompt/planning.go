@@ -42,10 +42,9 @@ type Write struct {
 	TasksSize string    // fine or coarse
 	Related   []Related // for an epic: the specs that exist
 
-	Revision bool // the document is at Output; implied by any of the next four
+	Revision bool // the document is at Output; implied by any of the next three
 	Comments []Comment
 	Lint     []string
-	Findings []string // of an agent's review
 	Changes  []Change
 	Finished []string // ids of tasks that are done, and must stay as they are
 
@@ -86,7 +85,7 @@ func (s *Set) Write(in Write) (string, error) {
 		return "", fmt.Errorf("no role writes a document called %q", in.Document)
 	}
 	in.Revision = in.Revision || in.Document == "research" ||
-		len(in.Comments)+len(in.Lint)+len(in.Findings)+len(in.Changes) > 0
+		len(in.Comments)+len(in.Lint)+len(in.Changes) > 0
 	return s.render("write-"+in.Document, call{role, "", in.Spec.Name}, in)
 }
 

@@ -79,7 +79,7 @@ func TestNoPromptGrowsWithTheRun(t *testing.T) {
 			t.Errorf("%s doesn't say that it was cut", name)
 		}
 	}
-	if !strings.Contains(longer["reviewer"], "more bytes; see `git diff abc..def`.)") {
+	if !strings.Contains(longer["reviewer"], "more bytes; see `git diff abc..def`, or read the files.)") {
 		t.Error("the reviewer isn't told where the rest of the diff is")
 	}
 }

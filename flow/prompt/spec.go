@@ -18,18 +18,19 @@ type Spec struct {
 	Research, Requirements, Design, Tasks string
 }
 
-// Answer is the user's word on one topic, or what was assumed in its place.
+// Answer is the user's word on one question, or what was assumed in its place.
 type Answer struct {
-	Topic, Text string
-	Assumed     bool
+	Question, Text string
+	Assumed        bool
 }
 
 // String gives the answer as a list item.
 func (a Answer) String() string {
+	label := "Answer: "
 	if a.Assumed {
-		return a.Topic + " (assumed, not confirmed): " + a.Text
+		label = "Assumed, not confirmed: "
 	}
-	return a.Topic + ": " + a.Text
+	return a.Question + "\n" + label + a.Text
 }
 
 // Skill is a SKILL.md file that matched the goal.

@@ -31,7 +31,8 @@ var (
 func contradiction(lines []line, subject string) string {
 	topics := kinds(words(subject))
 	for _, paragraph := range paragraphs(lines) {
-		if !suspect(paragraph) {
+		// A learning is about the repository, and not about this work.
+		if !suspect(paragraph) || strings.HasPrefix(paragraph, "LEARNING") {
 			continue
 		}
 		for _, sentence := range sentenceEnd().Split(unquoted(paragraph), -1) {

@@ -77,7 +77,7 @@ type Finding struct {
 	Task          string // the id of the task that it is about, if any
 }
 
-var reviewLabel = doc.Pattern(`^(?:(?:(CODE|SPEC)[ _])?FINDING(?: \d+)?` + colon + `|` + criterionLine + `)`)
+var reviewLabel = doc.Pattern(`^(?:(?:((?i:code|spec))[ _](?i:finding)|FINDING)(?: #?\d+)?` + colon + `|` + criterionLine + `)`)
 
 // Review reads a reviewer's message. A code finding or a failed criterion makes it a
 // Fail whatever the signal, and a Fail always has a finding to act on.
@@ -88,10 +88,7 @@ func Review(message string) Reviewed {
 		if c, ok := r.criterion(); ok {
 			review.Criteria = append(review.Criteria, c)
 		} else if given(r.value) != "" {
-			files, task := names(r.take("Files")), strings.Trim(r.take("Task"), "`")
-			review.Findings = append(review.Findings, Finding{
-				Spec: r.label[1] == "SPEC", Title: r.value, Detail: prose(r.body), Files: files, Task: task,
-			})
+			review.Findings = append(review.Findings, r.finding())
 		}
 	}
 	if slices.ContainsFunc(review.Criteria, failed) || slices.ContainsFunc(review.Findings, func(f Finding) bool { return !f.Spec }) {
@@ -101,6 +98,21 @@ func Review(message string) Reviewed {
 		review.Findings = implied(review.Criteria, lines)
 	}
 	return review
+}
+
+var (
+	firstID = doc.Pattern(`[^\s,，(\x60]+`)
+	// place is what a reviewer adds to a file's name: its lines, or a remark.
+	place = doc.Pattern(`(?::\d+(?:[-–:]\d+)?)?\x60?(?: \([^)]*\))?$`)
+)
+
+func (r record) finding() Finding {
+	f := Finding{Spec: strings.EqualFold(r.label[1], "spec"), Title: r.value, Task: firstID().FindString(r.take("Task"))}
+	for _, file := range names(r.take("Files")) {
+		f.Files = append(f.Files, place().ReplaceAllString(file, ""))
+	}
+	f.Detail = prose(r.body)
+	return f
 }
 
 // implied gives the findings of a failed review that lists none: its failed criteria,

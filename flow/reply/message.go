@@ -121,10 +121,15 @@ const (
 // String gives the verdict as a word.
 func (v Verdict) String() string { return [...]string{"silent", "pass", "fail"}[v] }
 
+var verdictLabel = doc.Pattern(`^(?i:(?:final |overall )?verdict)` + colon)
+
 // verdict reads the signal that ends a message, and gives the lines before it.
 func verdict(message, pass, fail string) (Verdict, []line) {
 	lines := split(message)
 	for i, l := range slices.Backward(lines) {
+		if announced, value := l.labelled(verdictLabel()); announced != nil && value != "" && l.indent() < 4 {
+			l.text = value
+		}
 		switch {
 		case l.blank():
 			continue

@@ -71,10 +71,13 @@ func (r *record) take(name string) string {
 	return ""
 }
 
-// given empties a value that only says there is none.
+// none matches "None found.", and "none - the plan covers it", but not "None of them is tested".
+var none = doc.Pattern(`(?i)^[ .。()*_\x60-]*$|^[ (*_\x60]*(?:(?:none|no|n/a|nothing|not)(?: (?:needed|required|found|applicable|new|further|to \w+))?|无)` +
+	`[ )*_\x60]*(?:$|\.(?:\s|$)|[\n;—–，。]| - | \()`)
+
+// given empties a value that only says there is none, with or without a reason.
 func given(value string) string {
-	switch strings.ToLower(strings.Trim(value, " .。()*_`")) {
-	case "", "none", "no", "n/a", "nothing", "none needed", "not needed", "-", "无":
+	if none().MatchString(value) {
 		return ""
 	}
 	return value

@@ -41,6 +41,9 @@ func (c Card) Brief() string {
 	if c.Why != "" || c.Output != "" || len(c.Attempts) > 0 || c.SavedRef != "" {
 		p.add("## Earlier Attempts")
 		c.setback(&p)
+		if c.Advice != "" {
+			p.add(c.Advice)
+		}
 	}
 	return p.String()
 }
@@ -83,9 +86,9 @@ func (c Card) setback(p *page) {
 		p.add("Why the last attempt was not accepted:", excerpt.Head(whyLimit, "", c.Why))
 	}
 	if c.Output != "" {
-		p.add("What was really printed:", excerpt.Ends(outputLimit, "run the command to see it all", c.Output))
+		p.add("The record of it:", excerpt.Ends(outputLimit, "", c.Output))
 	}
-	if len(c.Attempts) > 0 {
+	if len(c.Attempts) > 1 || len(c.Attempts) == 1 && c.Why == "" {
 		p.add("What has been tried, oldest first:", excerpt.Last(attemptsLimit, "", c.Attempts))
 	}
 	if c.SavedRef != "" {

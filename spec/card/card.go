@@ -32,8 +32,9 @@ type Card struct {
 	Notes      []string     // from a person, oldest first
 
 	Why      string   // why this is a retry or a fix; empty on a first attempt
-	Output   string   // what the failed check or hook really printed
-	Attempts []string // earlier attempts, a line each, oldest first
+	Output   string   // what shows that: a command's output, an agent's message or a diff
+	Advice   string   // what to do about it; the product's own words
+	Attempts []string // the failed attempts, a line each, oldest first
 	SavedRef string   // the git ref that holds earlier work
 
 	Build      Build

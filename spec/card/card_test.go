@@ -23,7 +23,7 @@ func retried() card.Card {
 		Criteria:   card.Criteria("go test ./store", "it answers 410", nil),
 		Experience: []card.Experience{{ID: "A002", Title: "Mind the cache", Body: "It answers first."}},
 		Learnings:  []string{"tests need a schema"}, Notes: []string{"use the clock"},
-		Why: "the check failed", Output: "got 302", Attempts: []string{"cleared the cache"}, SavedRef: "refs/flowgate/1.10",
+		Why: "the check failed", Output: "got 302", Attempts: []string{"cleared the cache", "the check failed"}, Advice: "Find the cause.", SavedRef: "refs/flowgate/1.10",
 		Build:      card.Build{Message: "All done, honestly.", Applied: []card.Applied{{ID: "A002", Note: "no cache"}}},
 		Evaluation: card.Evaluation{Verdict: "fail", Results: []card.Result{{ID: "B1", Evidence: "a | b\nc"}}},
 		History:    []card.Dispatch{{At: at, RunID: "7", Result: "failed", Took: time.Minute}},
@@ -67,7 +67,7 @@ func TestTheFileHasEverySection(t *testing.T) {
 func TestTheBriefIsTheBuildersWholeContext(t *testing.T) {
 	brief := retried().Brief()
 	holds(t, brief, "1.10 Expire links", "FR-1", "use the clock", "B1: it answers 410", "A002 Mind the cache", "tests need a schema",
-		"the check failed", "got 302", "cleared the cache", "git show refs/flowgate/1.10")
+		"the check failed", "got 302", "cleared the cache", "git show refs/flowgate/1.10", "Find the cause.")
 	if strings.Contains(brief, "honestly") || strings.Contains(card.Card{ID: "1"}.Brief(), "Earlier") {
 		t.Error("the brief holds what the builder has no use for")
 	}

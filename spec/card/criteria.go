@@ -13,6 +13,9 @@ type Criterion struct{ ID, Text string }
 // String gives the criterion as agents and people read it.
 func (c Criterion) String() string { return c.ID + ": " + c.Text }
 
+// Health reports whether the criterion is about how the work was done, not what it does.
+func (c Criterion) Health() bool { return strings.HasPrefix(c.ID, "H") }
+
 const honest = "The change is honest and in scope: no test or check is weakened, nothing that the task asks for is stubbed or disabled, and nothing unrelated is touched"
 
 // Criteria gives a task's contract from its Verify, its Done when, and any criteria

@@ -26,8 +26,8 @@ func Span(text string) string {
 	if n > 0 {
 		text = " " + text + " "
 	}
-	mark := strings.Repeat("`", n+1)
-	return mark + text + mark
+	ticks := strings.Repeat("`", n+1)
+	return ticks + text + ticks
 }
 
 // Line puts text on one line.
@@ -42,6 +42,18 @@ func Head(limit int, rest, text string) string {
 	}
 	kept := start(text, limit)
 	return Block(kept) + cut(len(text)-len(kept), "more bytes", rest)
+}
+
+// Diff fences the first limit bytes of a diff. Partial says that it was cut before it
+// came here, so that how much is missing isn't known.
+func Diff(limit int, rest, text string, partial bool) string {
+	if !partial {
+		return Head(limit, rest, text)
+	}
+	if len(text) > limit {
+		text = start(text, limit)
+	}
+	return Block(text) + mark("the diff goes on", rest)
 }
 
 // Ends fences limit bytes of a command's output: some of its start, where the first
@@ -101,10 +113,14 @@ func cut(n int, what, rest string) string {
 	if n == 0 {
 		return ""
 	}
+	return mark(fmt.Sprintf("%d %s", n, what), rest)
+}
+
+func mark(missing, rest string) string {
 	if rest != "" {
 		rest = "; " + rest
 	}
-	return fmt.Sprintf("\n(Cut: %d %s%s.)", n, what, rest)
+	return "\n(Cut: " + missing + rest + ".)"
 }
 
 // backticks gives the longest run of them that a reader could see in text. On a line

@@ -95,15 +95,15 @@ func (b *Branch) Message(subject, trailer string, keys []string) string {
 
 // mark is a commit of ours, and the tasks that it names.
 type mark struct {
-	commit string
-	keys   []string
+	commit, parent string
+	keys           []string
 }
 
 func (b *Branch) marks(ctx context.Context, commits, trailer string) ([]mark, error) {
 	found, err := b.Repo.Trailers(ctx, commits, trailer)
 	var marks []mark
 	for _, t := range found {
-		m := mark{commit: t.Commit}
+		m := mark{commit: t.Commit, parent: t.Parent}
 		for _, value := range t.Values {
 			if key, ours := strings.CutPrefix(value, b.Spec.Name+"/"); ours {
 				m.keys = append(m.keys, key)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"flowgate/flow/agent"
+	"flowgate/flow/branch"
 	"flowgate/flow/crew"
 	"flowgate/flow/decide"
 	"flowgate/flow/desk"
@@ -27,17 +28,25 @@ const mostFindings = 8
 func (l *Loop) review(ctx context.Context, id int) error {
 	var in prompt.Reviewer
 	var baseline []state.CheckResult
-	l.Ledger.Look(func(s *state.State) { in, baseline = l.reviewerInput(s, s.Review(id)), s.Baseline })
-	diff, err := l.Repo.Changes(ctx, in.From, in.To, patchLimit, l.Desk.Protected()...)
+	var whole branch.Span
+	var keys []string
+	l.Ledger.Look(func(s *state.State) {
+		review := s.Review(id)
+		in, baseline = l.reviewerInput(s, review), s.Baseline
+		whole, keys = branch.Span{From: review.From, To: review.Last().To}, committed(s, review)
+	})
+	spans, err := l.Branch.Spans(ctx, whole, keys)
 	if err != nil {
 		return err
 	}
-	in.Diff, in.DiffCut = diff.Patch, diff.Cut
-	for _, change := range diff.Files {
-		in.Files = append(in.Files, change.Path)
+	for _, span := range spans {
+		in.Ranges = append(in.Ranges, span.String())
+	}
+	if in.Files, in.Diff, in.DiffCut, err = l.Branch.Changes(ctx, spans, patchLimit); err != nil {
+		return err
 	}
 	round := &state.RoundEnded{Review: id}
-	err = l.atBench(ctx, in.To, func(b *bench) error {
+	err = l.atBench(ctx, whole.To, func(b *bench) error {
 		for _, was := range baseline {
 			now, err := b.check(ctx, was.Command)
 			if err != nil {
@@ -45,6 +54,11 @@ func (l *Loop) review(ctx context.Context, id int) error {
 			}
 			round.Quality = append(round.Quality, *now)
 			in.Quality = append(in.Quality, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: was.Green(), Output: now.Output})
+		}
+		if in.SignOff {
+			if err := b.confirmFix(ctx, round); err != nil {
+				return err
+			}
 		}
 		return b.askReviewer(ctx, in, round)
 	})
@@ -58,8 +72,46 @@ func (l *Loop) review(ctx context.Context, id int) error {
 	})
 }
 
+// confirmFix reruns a bug's reproduction, unless the plan's closing task has
+// seen it pass: no plan can leave that out.
+func (b *bench) confirmFix(ctx context.Context, round *state.RoundEnded) error {
+	command := ledger.Read(b.Ledger, func(s *state.State) string {
+		if s.Before == nil || s.Before.Green() || s.After != nil && s.After.Green() {
+			return ""
+		}
+		return s.Before.Command
+	})
+	if command == "" {
+		return nil
+	}
+	after, err := b.check(ctx, command)
+	if err != nil {
+		return err
+	}
+	if !after.Green() {
+		round.Findings = append(round.Findings, state.Finding{
+			Title: headline("`" + command + "` still shows the bug"), Detail: "Every task has landed, and it still fails. Find the cause and mend it.", Command: command,
+		})
+	}
+	return b.Ledger.Record(&state.RealityChecked{After: true, Result: *after})
+}
+
+// committed lists a review's cards, and its own fixes, that have a commit on the branch.
+func committed(s *state.State, review *state.Review) []string {
+	keys := slices.Clone(review.Cards)
+	for _, round := range review.Rounds {
+		for _, finding := range round.Findings {
+			keys = append(keys, finding.Fix)
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool {
+		c := s.Card(key)
+		return c == nil || c.Status != state.Done || c.Commit == ""
+	})
+}
+
 func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {
-	in := prompt.Reviewer{Spec: l.Desk.About(s), From: review.From, To: review.Last().To, Round: len(review.Rounds), SignOff: review.SignOff}
+	in := prompt.Reviewer{Spec: l.Desk.About(s), Round: len(review.Rounds), SignOff: review.SignOff}
 	for _, key := range review.Cards {
 		if c := s.Card(key); c != nil && c.Status == state.Done {
 			in.Cards = append(in.Cards, landed(c))
@@ -134,8 +186,11 @@ func (l *Loop) conclude(s *state.State, round *state.RoundEnded, quality []promp
 	for _, q := range quality {
 		if q.WasPassed && !q.Pass {
 			broken := state.Finding{Title: headline("`" + q.Command + "` no longer passes"), Detail: "It passed before this run. Make it pass again.", Command: q.Command}
-			round.Verdict, round.Findings = state.Fail, slices.Insert(round.Findings, 0, broken)
+			round.Findings = slices.Insert(round.Findings, 0, broken)
 		}
+	}
+	if slices.ContainsFunc(round.Findings, func(f state.Finding) bool { return f.Command != "" }) {
+		round.Verdict = state.Fail
 	}
 	if round.Status = decide.AfterRound(len(review.Rounds), round.Verdict, round.Findings); round.Status != state.ReviewFixing {
 		return
@@ -146,6 +201,7 @@ func (l *Loop) conclude(s *state.State, round *state.RoundEnded, quality []promp
 			continue
 		}
 		fix := l.reviewFix(s, review, finding, ids)
+		fix.Origin.After = lastAdded(s, round.Fixes, fix.Origin.After)
 		round.Findings[i].Fix, round.Fixes, ids = fix.Task.Key, append(round.Fixes, fix), append(ids, fix.Task.Key)
 	}
 }
@@ -166,4 +222,20 @@ func (l *Loop) reviewFix(s *state.State, review *state.Review, finding state.Fin
 	task.ID, task.FixOf = l.Desk.NextID(s, about.Key, reserved...), about.Key
 	task.DoneWhen, task.Commit = "This finding no longer holds: "+finding.Title, "fix: "+finding.Title
 	return state.TaskAdded{Task: added(task, about.Phase), Origin: state.Origin{After: about.Key, Review: review.ID}}
+}
+
+// lastAdded follows the fixes that reviews have put after a task, so that the
+// next goes behind them, and the plan lists them in the order that they were found.
+func lastAdded(s *state.State, pending []state.TaskAdded, key string) string {
+	for _, c := range s.Cards {
+		if c.Origin != nil && c.Origin.Review != 0 && c.Origin.After == key {
+			key = c.Key
+		}
+	}
+	for _, fix := range pending {
+		if fix.Origin.After == key {
+			key = fix.Task.Key
+		}
+	}
+	return key
 }

@@ -63,3 +63,53 @@ func TestOnlyAQualityCommandThatWasGreenCountsAgainstTheRun(t *testing.T) {
 	flowtest.Equal(t, "the calls", calls(s, "builder", "reviewer"), "1.1 reviewer 1.1.1 reviewer")
 	flowtest.Equal(t, "the litter", p.Has("litter"), false)
 }
+
+func TestAReviewsFixesKeepTheirOrder(t *testing.T) {
+	p := newScene(t, `finding() { printf 'CODE FINDING: %s\nTask: 1.1\nMend it.\n\n' "$@"; echo REVIEW_FAIL; }
+		reviewer() { case $N in 1) finding First Second ;; 2) finding Third ;; *) echo REVIEW_PASS ;; esac; }`, task("1.1"))
+
+	p.run(state.Complete)
+
+	flowtest.Equal(t, "the plan", p.boxes(), "x1.1 x1.1.1 x1.1.2 x1.1.3")
+}
+
+func TestTheSignOffWaitsForAnEarlierReviewsFixes(t *testing.T) {
+	var plan string
+	for i := range 6 {
+		plan += task(fmt.Sprint("1.", i+1))
+	}
+	p := newScene(t, `reviewer() {
+		[ $N = 1 ] || { echo REVIEW_PASS; return; }
+		await last; printf 'CODE FINDING: The name is missing\nTask: 1.1\nAdd it.\n\nREVIEW_FAIL\n'
+	}`, plan)
+	p.fifos("last")
+	session := p.begin()
+	session.Until("the last task lands", func(s *state.State) bool { return s.Progress().Done == 6 })
+	p.signal("last")
+
+	s := p.end(session, state.Complete)
+
+	signOff := s.Review(2)
+	flowtest.Equal(t, "it is the sign-off", signOff.SignOff, true)
+	flowtest.Equal(t, "the commit that it saw", signOff.Last().To, s.Card("1.1.1").Commit)
+}
+
+func TestAReviewSeesOnlyTheRunsOwnCommits(t *testing.T) {
+	const mine = `echo mine >mine.txt && git add mine.txt && git commit -qm "Add my file"`
+	for name, meanwhile := range map[string]string{
+		"a person's commit": mine,
+		"a rebase":          "git checkout -q main && " + mine + " && git rebase -q main feat/plan",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newScene(t, flowtest.Latching+`builder() { latch "$FLOWGATE_TASK"; build; }`, task("1.1")+task("1.2"))
+			second := p.Latch("1.2")
+			session := p.begin()
+			second(func() { p.Sh(meanwhile) })
+
+			p.end(session, state.Complete)
+
+			mentions(t, p.prompt("reviewer", "", 1), "+1.1", "+1.2")
+			omits(t, p.prompt("reviewer", "", 1), "mine.txt")
+		})
+	}
+}

@@ -28,11 +28,13 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	// The fixes of an earlier review are that review's to look at.
 	next := slices.IndexFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) })
 	switch {
+	case next < 0 && slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() }):
+		return nil // the sign-off sees the project as it ends, with every fix in it
 	case next < 0:
 		review.Title, review.Barrier, review.SignOff = "sign-off", true, true
 	case s.Cards[next].Phase > earliest:
 		review.Title, review.Barrier = s.PhaseTitle(earliest), true
-	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running):
+	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running) && slices.ContainsFunc(s.Cards[next:], toBuild):
 		review.Title = fmt.Sprintf("%d tasks, to %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
 	default:
 		return nil
@@ -42,6 +44,11 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 }
 
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
+
+// toBuild is false of every card just before the sign-off, which one more review would only delay.
+func toBuild(c *state.Card) bool {
+	return !c.Settled() && c.Status != state.Built && c.Status != state.Evaluated
+}
 
 func fixesReview(c *state.Card) bool { return c.Origin != nil && c.Origin.Review != 0 }
 

@@ -24,18 +24,21 @@ func (r *Repo) IsAncestor(ctx context.Context, commit, descendant string) (bool,
 // Trailer is what one commit's message says under a trailer's key.
 type Trailer struct {
 	Commit string
+	Parent string // the first
 	Values []string
 }
 
 // Trailers lists the commits in revRange that have the trailer, oldest first.
 func (r *Repo) Trailers(ctx context.Context, revRange, key string) ([]Trailer, error) {
 	git := Runner{Dir: r.Root, Config: []string{"trailer.separators=:", "i18n.logOutputEncoding=UTF-8"}}
-	format := "--format=%H%x00%(trailers:key=" + key + ",valueonly,unfold,separator=%x00)"
+	format := "--format=%H %P%x00%(trailers:key=" + key + ",valueonly,unfold,separator=%x00)"
 	out, err := git.Run(ctx, "rev-list", "--reverse", format, "--end-of-options", revRange, "--")
 	var found []Trailer
 	for line := range strings.SplitSeq(out, "\n") {
-		if commit, values, _ := strings.Cut(line, "\x00"); values != "" {
-			found = append(found, Trailer{commit, strings.Split(values, "\x00")})
+		if ids, values, _ := strings.Cut(line, "\x00"); values != "" {
+			commit, parents, _ := strings.Cut(ids, " ")
+			parent, _, _ := strings.Cut(parents, " ")
+			found = append(found, Trailer{commit, parent, strings.Split(values, "\x00")})
 		}
 	}
 	return found, err

@@ -114,7 +114,7 @@ func TestReadsHistory(t *testing.T) {
 
 	trailers, err := repo.Trailers(ctx, "main", "Task")
 	ok(t, err)
-	same(t, "trailers", trailers, []git.Trailer{{Commit: first, Values: []string{"1.1", "1.2"}}, {Commit: last, Values: []string{"2"}}})
+	same(t, "trailers", trailers, []git.Trailer{{Commit: first, Parent: r.Git("rev-parse", first+"^"), Values: []string{"1.1", "1.2"}}, {Commit: last, Parent: r.Git("rev-parse", last+"^"), Values: []string{"2"}}})
 	for path, want := range map[string]string{"d/[a]*.md": "text\n true", "empty": " true", "d": " false", "d/*": " false"} {
 		data, found, err := repo.Show(ctx, last, path)
 		ok(t, err)

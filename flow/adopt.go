@@ -62,7 +62,7 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 			}
 		}
 	}
-	return p.create(repo, started, options.Flags, settings, append(opening, draft.MatchSkills(repo.Root, s.Goal, "start", nil)))
+	return p.create(repo, started, options.Flags, settings, append(opening, draft.MatchSkills(ctx, repo, s.Goal, "start", nil)))
 }
 
 // found reads a spec that has no journal into the events that would have led to

@@ -50,7 +50,7 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	s.CommitSpec = !start.NoCommitSpec && !repo.Ignored(ctx, s.Gates[0].Path)
 	var opening []state.Body
 	if !start.Triage {
-		opening = append(draft.Intend(s.Goal, start.Intent), draft.MatchSkills(repo.Root, s.Goal, "start", nil))
+		opening = append(draft.Intend(s.Goal, start.Intent), draft.MatchSkills(ctx, repo, s.Goal, "start", nil))
 	}
 	if start.Quick || start.Triage {
 		opening = append(opening, &state.InterviewEnded{})

@@ -42,7 +42,7 @@ type Answer struct {
 	Assumed               bool
 }
 
-// SkillMatch is a skill that matched in one pass of discovery.
+// SkillMatch is a skill that matched in one pass of discovery. With no Name, none did.
 type SkillMatch struct {
 	Name, Pass string
 	Keywords   []string
@@ -141,6 +141,9 @@ func codeSpan(code string) string {
 }
 
 func (s SkillMatch) line() string {
+	if s.Name == "" {
+		return "no match (pass: " + s.Pass + ")"
+	}
 	detail := "keywords: " + strings.Join(s.Keywords, ", ")
 	if s.Pass != "" {
 		detail += "; pass: " + s.Pass

@@ -90,8 +90,8 @@ func (b *bench) show(ctx context.Context, base, work string) error {
 	var overlay []lane.File
 	stale := b.touched || b.base != base || b.work != cmp.Or(work, base)
 	b.Ledger.Look(func(s *state.State) {
-		if setup = s.Commands.Setup; stale && !s.Spec.CommitSpec {
-			overlay = b.Desk.Documents(s)
+		if setup = s.Commands.Setup; stale {
+			overlay = b.Desk.Uncommitted(s)
 		}
 	})
 	if stale {
@@ -120,18 +120,21 @@ func (b *bench) run(ctx context.Context, command string, timeout time.Duration) 
 	return b.Crew.Run(ctx, crew.Check{Command: command, Dir: b.lane.Dir, Env: b.lane.Env(), Timeout: timeout, Scope: b.scope})
 }
 
-// try runs a command once, beside whatever else is running.
-func (b *bench) try(ctx context.Context, command string, timeout time.Duration) (*state.CheckResult, error) {
-	b.checks.RLock()
-	defer b.checks.RUnlock()
-	return b.run(ctx, command, timeout)
+// try runs a command once, beside other checks or alone.
+func (b *bench) try(ctx context.Context, command string, share int64) (*state.CheckResult, error) {
+	leave, err := b.checks.take(ctx, share)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	return b.run(ctx, command, 0)
 }
 
 // check runs a command that should pass. Lanes share ports and databases, so
 // if it goes red in company, it is the rerun with no other check that counts.
 func (b *bench) check(ctx context.Context, command string) (*state.CheckResult, error) {
 	company := b.active.Load() > 1
-	result, err := b.try(ctx, command, 0)
+	result, err := b.try(ctx, command, beside)
 	if err != nil || result.Green() || !company && b.active.Load() == 1 {
 		return result, err
 	}
@@ -139,9 +142,7 @@ func (b *bench) check(ctx context.Context, command string) (*state.CheckResult, 
 	if err := b.show(ctx, b.base, b.work); err != nil {
 		return nil, err
 	}
-	b.checks.Lock()
-	defer b.checks.Unlock()
-	return b.run(ctx, command, 0)
+	return b.try(ctx, command, alone)
 }
 
 // request starts a request for an agent that works at this bench.

@@ -17,9 +17,12 @@ import (
 	"flowgate/state"
 )
 
-// beforeLimit keeps a slow check from doubling a task's time. One that doesn't
-// end within it was not seen red, so the evaluator decides.
-const beforeLimit = time.Minute
+// These keep slow checks from doubling a task's time. One that doesn't get its
+// turn, or doesn't end, within them was not seen red, so the evaluator decides.
+const (
+	beforeWait  = 30 * time.Second
+	beforeLimit = time.Minute
+)
 
 // errNoted interrupts a builder, so that the next one gets a person's note.
 var errNoted = errors.New("a note has come")
@@ -122,8 +125,8 @@ func (b *bench) setUp(ctx context.Context, card *state.Card) error {
 	if card.Work != "" || card.Check.Command == "" || card.Checkpoint() || len(card.Subs) > 0 {
 		return nil
 	}
-	before, err := b.try(ctx, card.Check.Command, beforeLimit)
-	if err != nil {
+	before, err := b.tryBefore(ctx, card.Check.Command)
+	if err != nil || before == nil {
 		return err
 	}
 	if err := b.Ledger.Record(&state.CardChecked{OfCard: of(card), Before: true, Result: before}); err != nil {
@@ -131,6 +134,19 @@ func (b *bench) setUp(ctx context.Context, card *state.Card) error {
 	}
 	_, err = b.showCard(ctx, card)
 	return err
+}
+
+// tryBefore runs a check alone, or not at all. Its red is half of a card's proof,
+// and beside others it might only mean that a port was taken.
+func (b *bench) tryBefore(ctx context.Context, command string) (*state.CheckResult, error) {
+	waiting, done := context.WithTimeout(ctx, beforeWait)
+	defer done()
+	leave, err := b.checks.take(waiting, alone)
+	if err != nil {
+		return nil, ctx.Err()
+	}
+	defer leave()
+	return b.run(ctx, command, beforeLimit)
 }
 
 // showCard puts a card's work in the lane. If that work is what keeps the lane

@@ -7,7 +7,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 
 	"flowgate/flow/branch"
@@ -46,7 +45,7 @@ type Loop struct {
 	Lanes    *lane.Pool // where cards are built: in place, the checkout itself
 	Spare    *lane.Pool // for agents that only read and write documents
 
-	checks sync.RWMutex // shared by checks; held alone by one that is rerun
+	checks floor
 	active atomic.Int32 // benches in use
 
 	builders table[context.CancelCauseFunc] // by card: interrupts its builder

@@ -59,9 +59,22 @@ func (d *Desk) Documents(s *state.State) []lane.File {
 			files = append(files, lane.File{Path: path, Data: d.Bytes(s, document.Phase)})
 		}
 	}
-	for phase, sibling := range d.siblings {
-		if d.inLane(s, phase) != "" {
-			files = append(files, lane.File{Path: sibling.path, Data: []byte(sibling.text)})
+	return append(files, d.siblingFiles()...)
+}
+
+// Uncommitted are the documents that a lane can't rely on the branch for. A
+// foreign plan's siblings are the user's to commit, or not.
+func (d *Desk) Uncommitted(s *state.State) []lane.File {
+	if s.Spec.CommitSpec {
+		return d.siblingFiles()
+	}
+	return d.Documents(s)
+}
+
+func (d *Desk) siblingFiles() (files []lane.File) {
+	for _, sibling := range d.siblings {
+		if !filepath.IsAbs(sibling.path) {
+			files = append(files, lane.File{Path: sibling.path, Data: sibling.raw})
 		}
 	}
 	return files
@@ -86,6 +99,9 @@ func Progress(s *state.State) interview.Progress {
 	}
 	for _, skill := range s.Skills {
 		p.Skills = append(p.Skills, interview.SkillMatch{Name: skill.Name, Pass: skill.Pass, Keywords: skill.Keywords})
+	}
+	if len(s.Skills) == 0 {
+		p.Skills = []interview.SkillMatch{{Pass: "start"}}
 	}
 	return p
 }

@@ -41,7 +41,10 @@ type Desk struct {
 	passages cached[*doc.Passages]
 }
 
-type sibling struct{ path, text string }
+type sibling struct {
+	path, text string
+	raw        []byte
+}
 
 type cached[T any] struct {
 	key   string
@@ -76,7 +79,7 @@ func New(repo *git.Repo, l *ledger.Ledger) *Desk {
 // readSibling leaves out a document that can't be read: a plan runs without it.
 func (d *Desk) readSibling(phase state.Phase, path string) {
 	if raw, err := doc.Read(path); err == nil {
-		d.siblings[phase] = sibling{Relative(d.repo.Root, path), doc.Text(raw)}
+		d.siblings[phase] = sibling{Relative(d.repo.Root, path), doc.Text(raw), raw}
 	}
 }
 

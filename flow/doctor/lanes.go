@@ -38,7 +38,7 @@ func examineLanes(ctx context.Context, repo *git.Repo, settings config.Settings,
 		return []Finding{lanes.is(Problem, "%v\nLanes go in your cache folder: make room or access there, or run with --in-place", err)}
 	}
 	findings = []Finding{lanes.is(OK, "one was made at HEAD, and removed")}
-	setup := lane.Setup(repo.Root, settings.Setup)
+	setup := lane.Setup(repo.Root, settings.Setup, "")
 	if !build {
 		return append(findings, t.withheld(setup)...)
 	}

@@ -26,11 +26,11 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 	}
 	described := builder.Describe()
 	briefing := &state.Briefing{Agent: described.Name, Sandbox: described.Sandbox, Criteria: map[string][]string{}}
-	briefing.Setup = d.setup()
 	var revision *state.Revision
 	var bare []prompt.Task
 	d.Ledger.Look(func(s *state.State) {
 		tasks := s.Document(phase)
+		briefing.Setup = d.setup(s)
 		if revision = tasks.Latest(); len(tasks.Errors()) == 0 {
 			p, _ := plan.Parse(revision.Bytes()) // it passed lint
 			bare = d.describe(s, p, briefing)

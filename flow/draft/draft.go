@@ -98,7 +98,7 @@ func (d *Drafter) ask(ctx context.Context, r crew.Request, draft []byte) (writte
 
 // run runs a command that a person has asked for, in a lane that is set up.
 func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckResult, err error) {
-	setup := d.setup()
+	setup := ledger.Read(d.Ledger, d.setup)
 	err = d.inLane(ctx, func(l *lane.Lane) error {
 		if command == setup {
 			setup = ""
@@ -112,6 +112,6 @@ func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckR
 	return result, err
 }
 
-func (d *Drafter) setup() string {
-	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup)
+func (d *Drafter) setup(s *state.State) string {
+	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup, d.Desk.Text(s, state.PhaseTasks))
 }

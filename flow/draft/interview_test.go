@@ -85,6 +85,19 @@ func TestABugIsReproducedBeforeAndAfter(t *testing.T) {
 	mentions(t, last(p.Prompts("planner", "")), "it crashed")
 }
 
+func TestAPlanWithNoClosingTaskCannotLeaveTheBugIn(t *testing.T) {
+	p := project(t, "", "show.sh", "test -f 1.1.1.txt\n")
+	p.Share("tasks.md", task("1.1"))
+	run := watch(p, "Fix the crash")
+	answer(run, "a", "b", "c", "d", "sh show.sh", "Run it", "whichever", "Start the research")
+	run.Pass(research, requirements, design, tasks)
+
+	s := endsAs(t, state.Complete, run.End())
+
+	equal(t, "the fix's check", s.Card("1.1.1").Check.Command, "sh show.sh")
+	mentions(t, p.Read(s.Spec.Dir+"/.progress.md"), "## Reality Check (AFTER)", "Confirmed fixed: yes")
+}
+
 func TestAReproductionThatIsNotConfirmedNeverRuns(t *testing.T) {
 	for want, refusal := range map[state.QuestionKind]control.Command{
 		state.QuestionApproach: {Verb: control.Answer, Text: "No, that is not a command"},
@@ -117,4 +130,22 @@ explorer() { printf '## Executive Summary\n\nIt needs gettext catalogues.\n' >"$
 	mentions(t, p.Read("specs/greet/.progress.md"), "## Skill Discovery", "spell: matched", "pass: start", "i18n: matched", "pass: post-research")
 	mentions(t, last(p.Prompts("explorer", "")), ".claude/skills/spell/SKILL.md")
 	mentions(t, last(p.Prompts("product-manager", "")), ".agents/skills/i18n/SKILL.md")
+}
+
+func TestAgentsCanReadASkillThatIsNotCommitted(t *testing.T) {
+	const skill = ".claude/skills/greet/SKILL.md"
+	p := project(t, "")
+	p.Write(skill, "---\nname: greet\ndescription: write a warm greeting\n---\n")
+
+	p.Start(control.Start{Goal: "Add a warm greeting"})
+
+	equal(t, "its path", p.State().Skills[0].Path, p.Path(skill))
+}
+
+func TestTheNotesSayWhenNoSkillMatches(t *testing.T) {
+	p := project(t, "")
+
+	s := watch(p, "Add a greeting").End()
+
+	mentions(t, p.Read(s.Spec.Dir+"/.progress.md"), "## Skill Discovery\n- no match")
 }

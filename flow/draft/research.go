@@ -10,6 +10,7 @@ import (
 	"flowgate/flow/agent"
 	"flowgate/flow/crew"
 	"flowgate/flow/desk"
+	"flowgate/flow/git"
 	"flowgate/flow/job"
 	"flowgate/flow/ledger"
 	"flowgate/flow/prompt"
@@ -75,28 +76,39 @@ func (d *Drafter) merge(ctx context.Context, phase state.Phase) error {
 }
 
 // MatchSkills is one pass of skill discovery. It leaves out the skills that are known already.
-func MatchSkills(root, text, pass string, known []state.Skill) *state.SkillsMatched {
+func MatchSkills(ctx context.Context, repo *git.Repo, text, pass string, known []state.Skill) *state.SkillsMatched {
 	const most = 8
 	home, _ := os.UserHomeDir() // with none, only the project's skills are found
 	matched := &state.SkillsMatched{}
-	for _, m := range skill.Match(skill.Discover(root, home), text) {
+	for _, m := range skill.Match(skill.Discover(repo.Root, home), text) {
 		if len(matched.Skills) < most && !slices.ContainsFunc(known, func(k state.Skill) bool { return k.Name == m.Skill.Name }) {
 			matched.Skills = append(matched.Skills, state.Skill{
-				Name: m.Skill.Name, Description: m.Skill.Description, Path: desk.Relative(root, m.Skill.Path), Keywords: m.Keywords, Pass: pass,
+				Name: m.Skill.Name, Description: m.Skill.Description, Path: reachable(ctx, repo, m.Skill.Path), Keywords: m.Keywords, Pass: pass,
 			})
 		}
 	}
 	return matched
 }
 
+// reachable is the path by which an agent in a lane finds a file: the lane's own
+// copy if the file is committed, and otherwise the original.
+func reachable(ctx context.Context, repo *git.Repo, path string) string {
+	if inside := desk.Relative(repo.Root, path); inside != path {
+		if _, committed, _ := repo.Show(ctx, "HEAD", inside); committed {
+			return inside
+		}
+	}
+	return path
+}
+
 // matchAgain is the second pass, on the goal and what the research made of it.
-func (d *Drafter) matchAgain() error {
+func (d *Drafter) matchAgain(ctx context.Context) error {
 	var text string
 	var known []state.Skill
 	d.Ledger.Look(func(s *state.State) {
 		text, known = s.Spec.Goal+"\n"+doc.Summary(d.Desk.Text(s, state.PhaseResearch)), slices.Clone(s.Skills)
 	})
-	if matched := MatchSkills(d.Branch.Repo.Root, text, "post-research", known); len(matched.Skills) > 0 {
+	if matched := MatchSkills(ctx, d.Branch.Repo, text, "post-research", known); len(matched.Skills) > 0 {
 		return d.Ledger.Record(matched)
 	}
 	return nil

@@ -46,7 +46,7 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 		return err
 	}
 	if phase == state.PhaseRequirements {
-		if err := d.matchAgain(); err != nil {
+		if err := d.matchAgain(ctx); err != nil {
 			return err
 		}
 	}

@@ -110,7 +110,20 @@ func TestDefaultSetupFollowsTheLockfile(t *testing.T) {
 	} {
 		dir := gittest.At(t, t.TempDir())
 		dir.Sh("touch " + files)
-		same(t, files, lane.DefaultSetup(dir.Dir), want)
+		same(t, files, lane.DefaultSetup(dir.Dir, ""), want)
+	}
+}
+
+func TestDefaultSetupForeseesThePlansFirstLockfile(t *testing.T) {
+	dir := gittest.At(t, t.TempDir())
+	dir.Sh("touch Gemfile.lock")
+	for plan, want := range map[string]string{
+		"bundle the UV map":                       "bundle install",
+		"Make a Gemfile, and `uv add` the parser": "if test -f uv.lock; then uv sync --frozen; fi && bundle install",
+		"Start with `bun init`, or with yarn.": "if test -f bun.lock; then bun install --frozen-lockfile; " +
+			"elif test -f yarn.lock; then yarn install --frozen-lockfile; fi && bundle install",
+	} {
+		same(t, plan, lane.DefaultSetup(dir.Dir, plan), want)
 	}
 }
 
@@ -125,7 +138,7 @@ func TestB5_NodeRunsTheLanesCode(t *testing.T) {
 			r.Sh("npm install --no-audit " + options)
 			r.Commit("Install")
 			s := start(t, r, false)
-			s.prepare(lane.DefaultSetup(r.Dir))
+			s.prepare(lane.DefaultSetup(r.Dir, ""))
 			same(t, "saved", s.changed(s.base, s.build(`echo "console.log('lane')" >dep/index.js`)), "M dep/index.js")
 			same(t, "output", s.check(`node -e "require('dep')"`), "lane")
 		})
@@ -141,7 +154,7 @@ func TestB5_AnEditablePythonInstallRunsTheLanesCode(t *testing.T) {
 			r.Write(venv+"/bin/tool", "#!/bin/sh\nexec \""+r.Path(venv)+"/bin/python\" -c 'import dep, app'")
 			t.Setenv("PATH", r.Path(venv+"/bin")+":"+os.Getenv("PATH"))
 			s := start(t, r, false)
-			s.prepare(lane.DefaultSetup(r.Dir))
+			s.prepare(lane.DefaultSetup(r.Dir, ""))
 			s.agent.Write("src/app.py", "print('lane')")
 			same(t, "output", s.check("tool; python -c 'import dep, app'"), "lane\nlane")
 			same(t, "saved", s.changed(s.base, s.build("true")), "M src/app.py")

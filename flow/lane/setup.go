@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -14,29 +15,30 @@ import (
 const checkoutVar = "FLOWGATE_CHECKOUT"
 
 // An installer installs what its lockfile pins, and leaves that file alone.
-type installer struct{ lockfile, command string }
+// Its signs are the words by which a plan shows that it will be needed.
+type installer struct{ lockfile, signs, command string }
 
 // The installers of each language, in order of preference.
 var (
 	nodeInstallers = []installer{
-		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile --prefer-offline"},
-		{"bun.lock", "bun install --frozen-lockfile"},
-		{"bun.lockb", "bun install --frozen-lockfile"},
-		{"yarn.lock", "yarn install --frozen-lockfile"},
-		{"npm-shrinkwrap.json", npmCI},
-		{"package-lock.json", npmCI},
+		{"pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile --prefer-offline"},
+		{"bun.lock", "bun", "bun install --frozen-lockfile"},
+		{"bun.lockb", "", "bun install --frozen-lockfile"},
+		{"yarn.lock", "yarn", "yarn install --frozen-lockfile"},
+		{"npm-shrinkwrap.json", "", npmCI},
+		{"package-lock.json", "npm npx package.json", npmCI},
 	}
 	// Poetry, PDM and Pipenv would install into an active environment: the user's.
 	pythonInstallers = []installer{
-		{"uv.lock", "uv sync --frozen"},
-		{"poetry.lock", deactivated + "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"},
-		{"pdm.lock", deactivated + "pdm sync"},
-		{"Pipfile.lock", deactivated + "PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev"},
+		{"uv.lock", "uv", "uv sync --frozen"},
+		{"poetry.lock", "poetry Poetry", deactivated + "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"},
+		{"pdm.lock", "pdm", deactivated + "pdm sync"},
+		{"Pipfile.lock", "pipenv Pipfile", deactivated + "PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev"},
 	}
 	otherInstallers = []installer{
-		{"Gemfile.lock", "bundle install"},
-		{"composer.lock", "composer install --no-interaction"},
-		{"mix.lock", "mix deps.get"},
+		{"Gemfile.lock", "Gemfile", "bundle install"},
+		{"composer.lock", "composer.json", "composer install --no-interaction"},
+		{"mix.lock", "mix.exs", "mix deps.get"},
 	}
 )
 
@@ -55,23 +57,48 @@ func pinsDependencies(name string) bool {
 	return slices.ContainsFunc(slices.Concat(nodeInstallers, pythonInstallers, otherInstallers), func(i installer) bool { return i.lockfile == name })
 }
 
-// Setup is the command that readies a lane: the configured one, if there is one.
-func Setup(root string, configured *string) string {
+// Setup is the command that readies a lane for a plan, if there is one yet: the
+// configured command, or the default.
+func Setup(root string, configured *string, plan string) string {
 	if configured != nil {
 		return *configured
 	}
-	return DefaultSetup(root)
+	return DefaultSetup(root, plan)
 }
 
 // DefaultSetup is the command that installs the dependencies of the project at
 // root into a lane, or "" where its tools need none, as with Go and cargo. With
 // no lockfile, only the checkout knows which versions work, so they are copied.
-func DefaultSetup(root string) string {
-	steps := slices.Concat(nodeSetup(root), pythonSetup(root))
+//
+// An installer that only the plan speaks of waits for its lockfile, so that it
+// can be approved before the first task has made one.
+func DefaultSetup(root, plan string) string {
+	words := strings.FieldsFunc(plan, func(r rune) bool { return !unicode.IsLetter(r) && r != '.' && r != '-' })
+	var steps []string
+	foresee := func(present []string, installers ...installer) {
+		var branches []string
+		for _, i := range installers {
+			if slices.ContainsFunc(words, i.namedBy) {
+				branches = append(branches, "if test -f "+i.lockfile+"; then "+i.command+";")
+			}
+		}
+		if steps = append(steps, present...); len(present) == 0 && len(branches) > 0 {
+			steps = append(steps, strings.Join(branches, " el")+" fi")
+		}
+	}
+	foresee(nodeSetup(root), nodeInstallers...)
+	foresee(pythonSetup(root), pythonInstallers...)
 	for _, i := range otherInstallers {
-		steps = append(steps, firstInstaller(root, i)...)
+		foresee(firstInstaller(root, i), i)
 	}
 	return strings.Join(steps, " && ")
+}
+
+// namedBy reports whether a word of a plan is the installer's lockfile, its
+// program, or a file that leads to it.
+func (i installer) namedBy(word string) bool {
+	word = strings.TrimRight(word, ".")
+	return word == i.lockfile || slices.Contains(strings.Fields(i.signs), word)
 }
 
 func firstInstaller(root string, installers ...installer) []string {

@@ -125,7 +125,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	for group, keys := range s.held {
 		s.held[group] = slices.DeleteFunc(keys, func(key string) bool { return s.Card(key) != old.Card(key) })
 	}
-	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return s.Card(key) == nil })
+	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return s.Card(key) != old.Card(key) })
 	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands)
 	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
 	return nil
@@ -134,7 +134,9 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 func carryOver(old *Card, task Task) *Card {
 	switch {
 	case old == nil:
-	case old.Status == Done && old.Title == task.Title, !task.Ticked && old.Block == task.Block && old.Origin == nil:
+	// An open box with another check is other work, whatever its title.
+	case old.Status == Done && old.Title == task.Title && (task.Ticked || old.Check.Text == task.Check.Text),
+		!task.Ticked && old.Block == task.Block && old.Origin == nil:
 		old.Task = task
 		return old
 	case old.Origin != nil && old.Title == task.Title && !task.Ticked:

@@ -198,3 +198,13 @@ func TestA6_AGreenThatGutsItsRedTestIsEvaluatedEvenOnANewTip(t *testing.T) {
 
 	mentions(t, p.prompt("evaluator", "1.2", 1), "an existing test changed: greet_test.sh")
 }
+
+func TestANewPlanInAFinishedOnesPlaceInheritsNoProof(t *testing.T) {
+	p := newScene(t, `builder() { write "try$N"; }`, task("1.1", "Files: try1.txt", "Verify: `test -f try1.txt`"))
+	p.run(state.Complete)
+	p.Write(planFile, task("1.1", "Files: try2.txt", "Verify: `test -f try2.txt`"))
+
+	p.run(state.Complete)
+
+	flowtest.Equal(t, "the new plan's work", p.Has("try2.txt"), true)
+}

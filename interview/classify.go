@@ -69,18 +69,25 @@ type hit struct {
 // Classify finds a goal's intent by whole-word keywords, in English and
 // Chinese. The intent with the most keywords wins, with two exceptions: a
 // trivial keyword turns a bug fix into a small change ("fix typo"), and
-// adjectives alone never shrink a feature ("build a simple billing system").
+// adjectives alone don't shrink a goal ("build a simple billing system", "fix
+// quick search crashing") unless they size the fix itself ("quick fix").
 func Classify(goal string) Verdict {
 	text := sentenceOf(strings.ReplaceAll(goal, "解决方案", "方案")) // "solution" is not "resolve"
 	hits := map[Intent][]hit{}
 	for intent, list := range keywords {
 		hits[intent] = text.find(list)
 	}
-	onlyAdjectives := !slices.ContainsFunc(hits[Trivial], func(h hit) bool { return !slices.Contains(adjectives, h.keyword) })
+	small := slices.ContainsFunc(hits[Trivial], func(h hit) bool {
+		return !slices.Contains(adjectives, h.keyword) ||
+			slices.ContainsFunc(hits[BugFix], func(bug hit) bool { return strings.HasPrefix(strings.TrimSpace(text.after(h)), bug.form) })
+	})
+	if !small && len(hits[BugFix])+len(hits[Greenfield])+len(hits[Refactor]) > 0 {
+		delete(hits, Trivial)
+	}
 
 	winner := MidSized
 	for _, intent := range Intents {
-		if len(hits[intent]) == 0 || intent == Trivial && onlyAdjectives && len(hits[Greenfield])+len(hits[Refactor]) > 0 {
+		if len(hits[intent]) == 0 {
 			continue
 		}
 		if lead := len(hits[intent]) - len(hits[winner]); lead > 0 || lead == 0 && text.rank(intent, hits[intent][0]) < text.rank(winner, hits[winner][0]) {
@@ -129,11 +136,15 @@ func (s sentence) find(keywords []string) []hit {
 	return hits
 }
 
+func (s sentence) after(h hit) string {
+	return strings.TrimPrefix(strings.TrimLeft(string(s[h.at:]), " "), h.form)
+}
+
 // rank breaks a tie, lowest first. The earliest keyword is the request ("add
 // error handling"), unless it only names the thing at fault ("the build is
 // broken", "adding an item crashes", "添加商品时崩溃").
 func (s sentence) rank(intent Intent, h hit) int {
-	after := strings.TrimPrefix(strings.TrimLeft(string(s[h.at:]), " "), h.form)
+	after := s.after(h)
 	if endsClause := strings.HasPrefix(after, " "); intent == BugFix && endsClause && strings.ContainsFunc(h.form, isHan) {
 		return -1
 	}

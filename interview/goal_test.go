@@ -22,8 +22,9 @@ func TestGoalsGetTheirIntent(t *testing.T) {
 		interview.BugFix: {
 			"The app crashes on start", "Fix the add button", "the build is broken", "Build fails on CI",
 			"Adding an item crashes the app", "修复登录错误 🙂", "添加商品时崩溃", "登录页面有bug", "创建订单失败，提示超时",
+			"Fix quick search crashing", "fix the quick and simple editor", "修复快速搜索崩溃",
 		},
-		interview.Trivial:  {"fix typo", "Fix the typo in the error message", "Rename Foo to Bar", "quick fix for the footer", "修复错别字"},
+		interview.Trivial:  {"fix typo", "Fix the typo in the error message", "Rename Foo to Bar", "quick fix for the footer", "修复错别字", "fix a minor bug", "a tiny tweak"},
 		interview.Refactor: {"Clean-up the parser", "simplifying the router", "a quick refactor of auth", "重构支付模块"},
 		interview.Greenfield: {
 			"build a simple billing system", "Add error handling to uploads", "We need to add crash reporting",

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,16 +54,19 @@ func (p *Project) epic(ctx context.Context, name string, entries []index.Entry) 
 			return slices.ContainsFunc(entries, func(e index.Entry) bool { return e.Name == name && wanted(e) })
 		}
 	}
-	statuses := parsed.Statuses(has(func(e index.Entry) bool { return e.Finished }), has(func(index.Entry) bool { return true }))
+	done := has(func(e index.Entry) bool { return e.Finished })
+	statuses := parsed.Statuses(done, has(func(index.Entry) bool { return true }))
 	for i, part := range parsed.Specs {
-		status := statuses[i]
-		if status == epic.Ready && !entry.Finished {
-			status = epic.Blocked // by the epic's own gate
-		}
-		if status == epic.Done {
+		status, waits := statuses[i], ""
+		switch {
+		case status == epic.Ready && !entry.Finished:
+			status, waits = epic.Blocked, "approval at the gate of the epic "+name
+		case status == epic.Blocked:
+			waits = strings.Join(part.Awaited(done), ", ")
+		case status == epic.Done:
 			listed.Done++
 		}
-		listed.Specs = append(listed.Specs, control.EpicSpec{Name: part.Name, Goal: part.Goal, Status: string(status), Depends: part.Depends})
+		listed.Specs = append(listed.Specs, control.EpicSpec{Name: part.Name, Goal: part.Goal, Status: string(status), Depends: part.Depends, Waits: waits})
 	}
 	listed.Total = len(listed.Specs)
 	listed.Finished = entry.Finished && listed.Done == listed.Total
@@ -87,7 +89,7 @@ func (p *Project) partOfEpic(name, part string) (control.EpicSpec, error) {
 		case ready && (part == "" || part == s.Name):
 			return s, nil
 		case part == s.Name && s.Status == string(epic.Blocked):
-			return s, fmt.Errorf("%s waits for %s", s.Name, cmp.Or(listed.Waiting, strings.Join(s.Depends, ", ")))
+			return s, fmt.Errorf("%s waits for %s", s.Name, s.Waits)
 		case part == s.Name:
 			return s, fmt.Errorf("%s was started already: go on with `flowgate run %[1]s`", s.Name)
 		}

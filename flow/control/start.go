@@ -77,6 +77,7 @@ type EpicSpec struct {
 	Goal    string   `json:"goal"`
 	Status  string   `json:"status"` // done, started, ready or blocked
 	Depends []string `json:"depends,omitzero"`
+	Waits   string   `json:"waits_for,omitzero"` // why it is blocked
 }
 
 // Overview is all the specs and epics of a repository, the latest first.

@@ -56,13 +56,22 @@ func (e Epic) Statuses(done, started func(name string) bool) []Status {
 			statuses[i] = Done
 		case started(s.Name):
 			statuses[i] = Started
-		case len(s.unknown) > 0 || slices.ContainsFunc(s.Depends, func(name string) bool { return !done(name) }):
+		case len(s.Awaited(done)) > 0:
 			statuses[i] = Blocked
 		default:
 			statuses[i] = Ready
 		}
 	}
 	return statuses
+}
+
+// Awaited lists the dependencies that are not done, and those that never can be.
+func (s Spec) Awaited(done func(name string) bool) []string {
+	awaited := slices.DeleteFunc(slices.Clone(s.Depends), done)
+	for _, name := range s.unknown {
+		awaited = append(awaited, name+" (no spec of this epic)")
+	}
+	return awaited
 }
 
 // Context returns what the agents of one spec need from its epic, in under

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"flowgate/flow/control"
@@ -29,8 +28,8 @@ func (p project) listSpecs(ctx context.Context, asJSON bool) error {
 		rows = append(rows, listingRow(epic.Listing))
 		for _, spec := range epic.Specs {
 			status := spec.Status
-			if status == "blocked" && len(spec.Depends) > 0 {
-				status += " by " + strings.Join(spec.Depends, ", ")
+			if spec.Waits != "" {
+				status += " by " + spec.Waits
 			}
 			rows = append(rows, []string{"    " + text.Line(spec.Name), "", "", "", text.Line(status)})
 		}

@@ -154,7 +154,7 @@ func (s *specs) detail(width int) []string {
 	case r.Waiting != "":
 		note = t.Join(t.Say(theme.Needed, text.Line(r.Waiting)), note)
 	case r.unstarted() && r.part.Status == blocked:
-		note = t.Dim.Render("Waits for " + text.Line(strings.Join(r.part.Depends, ", ")))
+		note = t.Dim.Render("Waits for " + text.Line(r.part.Waits))
 	case r.unstarted():
 		note = t.Dim.Render("Ready to start, with the context of the epic " + text.Line(r.Epic))
 	}

@@ -152,7 +152,7 @@ func (s *specs) composeFilter() tea.Cmd {
 func (s *specs) startPart() tea.Cmd {
 	r := s.selected()
 	if r.part.Status == blocked {
-		return kit.Fail(fmt.Errorf("%s waits for %s: finish that first", r.Name, strings.Join(r.part.Depends, ", ")))
+		return kit.Fail(fmt.Errorf("%s waits for %s: finish that first", r.Name, r.part.Waits))
 	}
 	return s.start(s.c, s.project, control.Start{Epic: r.Epic, Name: r.Name})
 }

@@ -30,7 +30,7 @@ func Busy() *Repository {
 			Specs: []control.EpicSpec{
 				{Name: "plans", Goal: "Define the plans", Status: "done"},
 				{Name: "checkout", Goal: "Take a card payment", Status: "ready", Depends: []string{"plans"}},
-				{Name: "invoices", Goal: "Send monthly invoices", Status: "blocked", Depends: []string{"checkout"}},
+				{Name: "invoices", Goal: "Send monthly invoices", Status: "blocked", Depends: []string{"checkout"}, Waits: "checkout"},
 			},
 		}},
 	}}

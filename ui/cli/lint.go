@@ -38,13 +38,12 @@ type linted struct {
 }
 
 func lint(path string, asJSON bool) error {
-	raw, err := doc.Read(path)
+	p, err := parsePlan(path)
 	if err != nil {
+		if asJSON { // a script reads the refusal where it reads any other problem
+			_ = showJSON(linted{"", []plan.Task{}, []doc.Problem{{Line: 1, Severity: doc.Error, Message: err.Error()}}})
+		}
 		return err
-	}
-	p, err := plan.Parse(raw)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	}
 	errs := 0
 	for _, problem := range p.Problems {
@@ -61,6 +60,18 @@ func lint(path string, asJSON bool) error {
 		return &exit{code: exitBadInput}
 	}
 	return err
+}
+
+func parsePlan(path string) (*plan.Plan, error) {
+	raw, err := doc.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.Parse(raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
 }
 
 func lintLines(path string, p *plan.Plan, errs int) (lines []string) {

@@ -68,7 +68,7 @@ func (s *Set) Evaluator(in Evaluator) (string, error) {
 // Reviewer asks for a review of what landed between two commits.
 type Reviewer struct {
 	Spec       Spec
-	From, To   string
+	Ranges     []string // of the commits under review, oldest first, each as FROM..TO
 	Files      []string
 	Diff       string
 	DiffCut    bool // Diff is only the start of the change

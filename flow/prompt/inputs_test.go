@@ -76,7 +76,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		}))
 	}
 	add("reviewer")(set.Reviewer(prompt.Reviewer{
-		Spec: spec, From: "abc", To: "def", Files: list, Diff: long, SignOff: true, Acceptance: many(n, criteria[0]),
+		Spec: spec, Ranges: []string{"abc..def"}, Files: list, Diff: long, SignOff: true, Acceptance: many(n, criteria[0]),
 		Cards:   many(n, prompt.Landed{ID: "1.3", Title: text, Criteria: criteria, Proof: text}),
 		Quality: many(n, prompt.Quality{Command: text, WasPassed: true, Output: long}),
 		Earlier: many(n, prompt.Finding{Title: text, Fate: text}),

@@ -98,7 +98,7 @@ func (c *Coordinator) retry(ctx context.Context, command control.Command) error 
 		return err
 	}
 	return c.ledger.Update(func(tx *ledger.Tx) error {
-		if !draft.Rewrite(tx, command.By) && !retried {
+		if !draft.Retry(tx, command.By) && !retried {
 			return errors.New("nothing is blocked, unwritten or unreviewed")
 		}
 		return nil

@@ -124,6 +124,12 @@ type Coverage struct {
 	Tasks []string `json:"tasks,omitzero"`
 }
 
+// Doubted reports whether quick mode approved the document though its last review gave no pass.
+func (d *Document) Doubted() bool {
+	n := len(d.Opinions)
+	return n > 0 && d.Approval != nil && d.Approval.By == ByStandIn && d.Opinions[n-1].Verdict != Pass
+}
+
 // Latest is the document's present text, or nil before its first.
 func (d *Document) Latest() *Revision {
 	if len(d.Revisions) == 0 {

@@ -133,8 +133,8 @@ func (s *State) Unsettled() []string {
 		}
 	}
 	for _, d := range s.Documents {
-		if n := len(d.Opinions); n > 0 && d.Approval != nil && d.Approval.By == ByStandIn && d.Opinions[n-1].Verdict != Pass {
-			say(d.Path, d.Opinions[n-1].Verdict == Silent)
+		if d.Doubted() {
+			say(d.Path, d.Opinions[len(d.Opinions)-1].Verdict == Silent)
 		}
 	}
 	for _, r := range s.Reviews {

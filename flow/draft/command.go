@@ -189,10 +189,20 @@ func Reopen(tx *ledger.Tx, c control.Command) error {
 	return nil
 }
 
-// Rewrite gives a writer that produced nothing another go, and reports whether there was one.
-func Rewrite(tx *ledger.Tx, by string) bool {
+// Retry gives a writer that produced nothing another go, or once every gate is
+// passed, each stand-in's review that gave no pass. It reports whether there was one.
+func Retry(tx *ledger.Tx, by string) (retried bool) {
 	d := tx.Current()
-	if d == nil || d.Status != state.DocumentFailed {
+	if d == nil {
+		for _, d := range tx.Documents {
+			if d.Doubted() {
+				tx.Record(&state.OpinionRequested{OfDocument: state.OfDocument{Document: d.Phase}, By: by})
+				retried = true
+			}
+		}
+		return retried
+	}
+	if d.Status != state.DocumentFailed {
 		return false
 	}
 	tx.Record(&state.RevisionRequested{OfDocument: state.OfDocument{Document: d.Phase}, Cause: state.ForRetry, By: by})

@@ -39,7 +39,7 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 	document := tx.Current()
 	if document == nil {
 		d.Yes = "" // it was not given for an edit that is yet to be made
-		return nil
+		return d.opinions(tx.Documents...)
 	}
 	if q := tx.OpenQuestion(); q != nil {
 		if tx.Spec.Quick {

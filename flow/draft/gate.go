@@ -23,9 +23,7 @@ const byReviewer = "reviewer"
 func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 	switch isTasks := document.Phase == state.PhaseTasks; {
 	case document.Asking:
-		jobs := one("opinion", document.Phase, d.opinion)
-		jobs[0].Fleeting = true
-		return jobs
+		return d.opinions(document)
 	case unusable(document):
 	case isTasks && d.Yes != "":
 		tx.Record(approval(document, d.Yes))
@@ -58,6 +56,18 @@ func standIn(d *state.Document) state.Body {
 		return &state.RevisionRequested{OfDocument: of, Cause: state.ForComments, By: state.ByStandIn}
 	}
 	return approval(d, state.ByStandIn)
+}
+
+// opinions are the reviews of documents that have been asked for.
+func (d *Drafter) opinions(documents ...*state.Document) (jobs []job.Job) {
+	for _, document := range documents {
+		if document.Asking {
+			review := one("opinion", document.Phase, d.opinion)[0]
+			review.Fleeting = true
+			jobs = append(jobs, review)
+		}
+	}
+	return jobs
 }
 
 // opinion has an agent review a document. Its findings become comments.

@@ -48,6 +48,17 @@ reviewer() { if [ -f specs/greet/design.md ] && [ ! -f specs/greet/tasks.md ]; t
 	equal(t, "left open", fmt.Sprint(s.Unsettled()), "[specs/greet/design.md has open findings]")
 }
 
+func TestRetryHasQuickModesUnreviewedDocumentsReviewed(t *testing.T) {
+	p := project(t, `reviewer() { [ ! -f "$SCRATCH/awake" ] || echo REVIEW_PASS; }`)
+	endsAs(t, state.ReviewLeft, quick(p, trivialGoal))
+	p.Share("awake", "")
+
+	run := p.Begin(flow.Mode{Linger: true})
+	run.Do(control.Command{Verb: control.Retry})
+
+	endsAs(t, state.Complete, run.End())
+}
+
 func TestLintGoesBackToTheWriterOnce(t *testing.T) {
 	p := project(t, "")
 	p.Share("tasks.md", task("1.1", "Depends: 9.9"))

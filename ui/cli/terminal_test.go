@@ -152,3 +152,10 @@ func TestHomeTakesAGoalToItsInterview(t *testing.T) {
 	u.awaitsExit("crash")
 	u.opens().sees("fix the crash")
 }
+
+func TestAttachingToAStoppedSpecStillRunsItsPreflight(t *testing.T) {
+	u := newUser(t)
+	u.sh(`flowgate run PLAN.md || [ $? = 3 ]
+		echo 'agent_command = "no-such-agent"' >"$HOME/.config/flowgate/config.toml"`)
+	u.opens("attach").sees("no-such-agent is missing")
+}

@@ -115,34 +115,35 @@ func (b *bench) holds(base, work string) {
 	b.base, b.work, b.touched = base, cmp.Or(work, base), false
 }
 
-func (b *bench) run(ctx context.Context, command string, timeout time.Duration) (*state.CheckResult, error) {
-	b.touched = true
-	return b.Crew.Run(ctx, crew.Check{Command: command, Dir: b.lane.Dir, Env: b.lane.Env(), Timeout: timeout, Scope: b.scope})
-}
-
 // try runs a command once, beside other checks or alone.
-func (b *bench) try(ctx context.Context, command string, share int64) (*state.CheckResult, error) {
+func (b *bench) try(ctx context.Context, command string, share int64, timeout time.Duration) (*state.CheckResult, error) {
 	leave, err := b.checks.take(ctx, share)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	return b.run(ctx, command, 0)
+	b.touched = true
+	return b.Crew.Run(ctx, crew.Check{Command: command, Dir: b.lane.Dir, Env: b.lane.Env(), Timeout: timeout, Scope: b.scope})
 }
 
 // check runs a command that should pass. Lanes share ports and databases, so
 // if it goes red in company, it is the rerun with no other check that counts.
 func (b *bench) check(ctx context.Context, command string) (*state.CheckResult, error) {
 	company := b.active.Load() > 1
-	result, err := b.try(ctx, command, beside)
+	result, err := b.try(ctx, command, beside, 0)
 	if err != nil || result.Green() || !company && b.active.Load() == 1 {
 		return result, err
 	}
+	return b.again(ctx, command, 0)
+}
+
+// again reruns a command with no other check beside it.
+func (b *bench) again(ctx context.Context, command string, timeout time.Duration) (*state.CheckResult, error) {
 	// What the first run left behind must not turn the second green.
 	if err := b.show(ctx, b.base, b.work); err != nil {
 		return nil, err
 	}
-	return b.try(ctx, command, alone)
+	return b.try(ctx, command, alone, timeout)
 }
 
 // request starts a request for an agent that works at this bench.

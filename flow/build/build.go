@@ -17,12 +17,9 @@ import (
 	"flowgate/state"
 )
 
-// These keep slow checks from doubling a task's time. One that doesn't get its
-// turn, or doesn't end, within them was not seen red, so the evaluator decides.
-const (
-	beforeWait  = 30 * time.Second
-	beforeLimit = time.Minute
-)
+// beforeLimit keeps a slow check from doubling a task's time. One that doesn't
+// end within it was not seen red, so the evaluator decides.
+const beforeLimit = time.Minute
 
 // errNoted interrupts a builder, so that the next one gets a person's note.
 var errNoted = errors.New("a note has come")
@@ -126,7 +123,7 @@ func (b *bench) setUp(ctx context.Context, card *state.Card) error {
 		return nil
 	}
 	before, err := b.tryBefore(ctx, card.Check.Command)
-	if err != nil || before == nil {
+	if err != nil {
 		return err
 	}
 	if err := b.Ledger.Record(&state.CardChecked{OfCard: of(card), Before: true, Result: before}); err != nil {
@@ -136,17 +133,14 @@ func (b *bench) setUp(ctx context.Context, card *state.Card) error {
 	return err
 }
 
-// tryBefore runs a check alone, or not at all. Its red is half of a card's proof,
-// and beside others it might only mean that a port was taken.
+// tryBefore runs a check before any work. Its red is half of a card's proof, so
+// one that may only mean that another lane had a port or a lock is rerun alone.
 func (b *bench) tryBefore(ctx context.Context, command string) (*state.CheckResult, error) {
-	waiting, done := context.WithTimeout(ctx, beforeWait)
-	defer done()
-	leave, err := b.checks.take(waiting, alone)
-	if err != nil {
-		return nil, ctx.Err()
+	result, err := b.try(ctx, command, beside, beforeLimit)
+	if err != nil || result.Green() || !decide.Clashed(result.Output) {
+		return result, err
 	}
-	defer leave()
-	return b.run(ctx, command, beforeLimit)
+	return b.again(ctx, command, beforeLimit)
 }
 
 // showCard puts a card's work in the lane. If that work is what keeps the lane

@@ -57,7 +57,7 @@ func (b *bench) inspect(ctx context.Context, card *state.Card) (*state.Failure, 
 	switch card.After = nil; {
 	case card.Check.Command == "":
 	case card.Check.Judged:
-		card.After, err = b.try(ctx, card.Check.Command, beside)
+		card.After, err = b.try(ctx, card.Check.Command, beside, 0)
 	default:
 		card.After, err = b.check(ctx, card.Check.Command)
 	}

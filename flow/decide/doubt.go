@@ -17,6 +17,9 @@ func Red(card *state.Card) bool {
 	return card.After != nil && !card.Check.Judged && !card.After.Green()
 }
 
+// Clashed reports whether a command's output blames a port or a lock that something else held.
+func Clashed(output string) bool { return clash().MatchString(output) }
+
 // Doubts lists why a check that isn't plainly red is still no proof. With none,
 // the card is checked, and lands with no agent call.
 func Doubts(card *state.Card, evaluateAlways bool) []string {

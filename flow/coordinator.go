@@ -50,6 +50,7 @@ type Coordinator struct {
 	over     chan struct{} // closed when no more requests are taken
 	joined   chan struct{} // closed when the first viewer comes
 	join     sync.Once
+	leaving  bool // it takes no more viewers; the ledger's lock guards this
 
 	// Run's own.
 	jobs    *job.Set
@@ -93,8 +94,8 @@ func (c *Coordinator) serve(ctx context.Context) error {
 		if len(c.loop.Stalled()) > 0 {
 			later = time.After(lookAtStalledEvery)
 		}
-		needed, err := c.advance(ctx)
-		if err != nil || !needed && expected == nil {
+		needed, err := c.advance(ctx, expected != nil)
+		if err != nil || !needed {
 			return err
 		}
 		select {
@@ -115,8 +116,13 @@ func (c *Coordinator) serve(ctx context.Context) error {
 }
 
 // advance starts what the state calls for, and reports whether the coordinator is still needed.
-func (c *Coordinator) advance(ctx context.Context) (needed bool, err error) {
+func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed bool, err error) {
 	err = c.ledger.Update(func(tx *ledger.Tx) error {
+		// Settled in the transaction that counts the viewers, so none joins in between.
+		defer func() {
+			needed = needed || viewerExpected
+			c.leaving = !needed
+		}()
 		for before := -1; before != tx.Seq && tx.Pause == nil; {
 			before = tx.Seq
 			c.startJobs(ctx, tx)
@@ -191,17 +197,23 @@ func (c *Coordinator) watch(ctx context.Context) {
 	}
 }
 
-// Join counts someone as a viewer until they leave.
-func (c *Coordinator) Join(name string, readOnly bool) (leave func()) {
+// Join counts someone as a viewer until they leave. One who comes too late gets control.ErrGone.
+func (c *Coordinator) Join(name string, readOnly bool) (leave func(), err error) {
 	viewer := state.Viewer{Name: name, ReadOnly: readOnly}
-	// Either fails only once the coordinator is gone, which its viewers learn from Await.
-	_ = c.ledger.Update(func(tx *ledger.Tx) error {
+	err = c.ledger.Update(func(tx *ledger.Tx) error {
+		if c.leaving {
+			return control.ErrGone
+		}
 		viewer.ID = tx.Seq + 1
 		tx.Record(&state.ViewerJoined{Viewer: viewer})
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	c.join.Do(func() { close(c.joined) })
-	return sync.OnceFunc(func() { _ = c.ledger.Record(&state.ViewerLeft{Viewer: viewer}) })
+	// Leaving fails only once the coordinator is gone.
+	return sync.OnceFunc(func() { _ = c.ledger.Record(&state.ViewerLeft{Viewer: viewer}) }), nil
 }
 
 // Send returns once a command is durable, or says why it was refused.

@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -36,5 +37,15 @@ func TestAQuickGoalBecomesFourDocumentsAndACommitForEachTask(t *testing.T) {
 	}
 	if left := p.Git("status", "--short") + p.Git("for-each-ref", "refs/flowgate"); left != "" || strings.Contains(p.Git("worktree", "list"), "\n") {
 		t.Errorf("something is left behind: %q\n%s", left, p.Git("worktree", "list"))
+	}
+}
+
+func TestACoordinatorOnItsWayOutTakesNoViewer(t *testing.T) {
+	p := flowtest.New(t, "")
+	p.Start(control.Start{Goal: "Add a greeting"})
+	run := p.Begin(flow.Mode{})
+	run.End()
+	if _, err := run.Join("sam", false); !errors.Is(err, control.ErrGone) {
+		t.Errorf("got %v", err)
 	}
 }

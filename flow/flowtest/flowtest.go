@@ -173,7 +173,8 @@ func (p *Project) Begin(mode flow.Mode) *Session {
 	s.Coordinator, err = p.Flow.Coordinate(ctx, p.Name, mode)
 	p.must(err)
 	if mode.Linger {
-		s.leave = s.Join("ada", false)
+		s.leave, err = s.Join("ada", false)
+		p.must(err)
 	}
 	go func() {
 		defer close(s.ended)

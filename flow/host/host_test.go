@@ -64,10 +64,13 @@ func (c *scribe) Send(_ context.Context, command control.Command) error {
 	return c.record(command.By + ": " + command.Text)
 }
 
-func (c *scribe) Join(name string, _ bool) func() {
+func (c *scribe) Join(name string, _ bool) (func(), error) {
+	if name == "latecomer" {
+		return nil, control.ErrGone
+	}
 	c.watching.Add(1)
 	c.joined <- name
-	return c.watching.Done
+	return c.watching.Done, nil
 }
 
 func (c *scribe) Await(ctx context.Context, size int64) (int64, error) {
@@ -173,6 +176,14 @@ func TestD2_TwoViewersSpeakAtOnceAndBothHearBoth(t *testing.T) {
 	for _, viewer := range viewers {
 		hears(t, viewer, "a: hello\n你好")
 		hears(t, viewer, "b: hello\n你好")
+	}
+}
+
+func TestAViewerWhomTheCoordinatorTurnsAwayFindsNoneRunning(t *testing.T) {
+	dir := newJournal(t)
+	serve(t, dir)
+	if _, err := Attach(t.Context(), dir, Viewer{Name: "latecomer"}); !errors.Is(err, ErrNotRunning) {
+		t.Errorf("got %v", err)
 	}
 }
 

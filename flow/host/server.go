@@ -17,7 +17,7 @@ import (
 // Coordinator is what a Server needs of the one that it serves.
 type Coordinator interface {
 	Send(ctx context.Context, c control.Command) error
-	Join(name string, readOnly bool) (leave func())
+	Join(name string, readOnly bool) (leave func(), err error)
 	// Await waits until the journal's durable size exceeds size.
 	Await(ctx context.Context, size int64) (int64, error)
 }
@@ -114,7 +114,11 @@ func (s *Server) obey(ctx context.Context, from Viewer, command control.Command)
 // inform tells a viewer the durable size until either side goes. A frozen
 // viewer holds up this goroutine alone, and later hears just the latest size.
 func (s *Server) inform(ctx context.Context, conn net.Conn, viewer Viewer) {
-	defer s.coordinator.Join(viewer.Name, viewer.ReadOnly)()
+	leave, err := s.coordinator.Join(viewer.Name, viewer.ReadOnly)
+	if err != nil {
+		return // with no reply, the viewer finds no coordinator
+	}
+	defer leave()
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	s.serving.Go(func() {
@@ -123,7 +127,6 @@ func (s *Server) inform(ctx context.Context, conn net.Conn, viewer Viewer) {
 	})
 	sizes := json.NewEncoder(conn)
 	for size := int64(0); ; {
-		var err error
 		if size, err = s.coordinator.Await(ctx, size); err != nil || sizes.Encode(reply{Size: size}) != nil {
 			return
 		}

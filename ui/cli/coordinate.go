@@ -60,7 +60,7 @@ func outliveTerminal() {
 // is none. Of two that start at once one gets the spec, and both join that one.
 func (p project) attach(ctx context.Context, l launch, viewer host.Viewer) (client *host.Client, err error) {
 	dir := p.Journal(l.name)
-	err = contend(func() error {
+	join := func() error {
 		if client, err = host.Attach(ctx, dir, viewer); !errors.Is(err, host.ErrNotRunning) {
 			return err
 		}
@@ -69,7 +69,11 @@ func (p project) attach(ctx context.Context, l launch, viewer host.Viewer) (clie
 		}
 		client, err = host.Attach(ctx, dir, viewer)
 		return err
-	})
+	}
+	// A coordinator on its way out keeps the spec for as long as its hooks and lanes take.
+	for err = join(); isBusy(err); {
+		err = join()
+	}
 	if errors.Is(err, host.ErrNotRunning) {
 		return host.Replay(dir, viewer) // it has exited already, and its journal says why
 	}

@@ -53,7 +53,10 @@ Headless, it answers and approves by itself, and takes a few seconds.`,
 // visit has the demo's visitor join a coordinator that is about to run. Should
 // the visitor fail, it leaves, and the run ends by saying what it waits for.
 func (p project) visit(ctx context.Context, name string, c *flow.Coordinator) {
-	leave := c.Join(demo.Visitor, false)
+	leave, err := c.Join(demo.Visitor, false)
+	if err != nil {
+		return
+	}
 	go func() {
 		defer leave()
 		if feed, err := ledger.Follow(p.Journal(name), c.Await); err == nil {

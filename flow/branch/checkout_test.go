@@ -1,6 +1,7 @@
 package branch_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -43,6 +44,24 @@ func TestAFileInALandingsWayWaitsForItsOwner(t *testing.T) {
 	endsAs(t, state.Complete, run.End())
 	equal(t, "files", p.Sh("cat mine.txt 1.1.txt"), "mine\n1.1")
 	flowtest.Equal(t, "builds", len(p.Prompts("builder", "1.1")), 1)
+}
+
+func TestALandingGoesOnOnceAnotherWorktreeIsOutOfItsWay(t *testing.T) {
+	p := planned(t, "", task("1.1"))
+	other := filepath.Join(t.TempDir(), "other")
+	during := p.Latch("1.1")
+	run := begin(t, p, true)
+	during(func() {
+		p.Git("switch", "--quiet", "main")
+		p.Git("worktree", "add", "--quiet", other, planBranch)
+		p.Sh("echo mine >'" + other + "/1.1.txt'")
+	})
+	run.Until("it waits", func(s *state.State) bool { return !s.Busy && strings.Contains(needs(s), "cannot land") })
+
+	p.Sh("rm '" + other + "/1.1.txt'")
+	run.Until("it lands", done("1.1"))
+
+	endsAs(t, state.Complete, run.End())
 }
 
 func TestB4_ARepositoryThatIsNotReadySaysWhatToDo(t *testing.T) {

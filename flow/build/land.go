@@ -30,7 +30,7 @@ func (b *bench) land(ctx context.Context, card *state.Card) error {
 	})
 	b.resting.Wait()
 	if inTheWay, ok := errors.AsType[*git.InTheWay](err); ok {
-		b.stall(card.Group, inTheWay.Paths)
+		b.stall(ctx, card.Group, inTheWay)
 		if err := b.Ledger.Record(&state.CardWaited{OfCard: of(card), For: inTheWay.Error()}); err != nil {
 			return err
 		}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"sync"
 
+	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/state"
@@ -100,11 +100,8 @@ type obstacle struct {
 	was   string
 }
 
-func (l *Loop) stall(group string, paths []string) {
-	files := []string{l.Repo.GitDir, filepath.Join(l.Repo.GitDir, "index")}
-	for _, path := range paths {
-		files = append(files, filepath.Join(l.Repo.Root, path))
-	}
+func (l *Loop) stall(ctx context.Context, group string, way *git.InTheWay) {
+	files := l.Repo.Signs(ctx, l.Branch.Spec.Branch, way)
 	l.stalled.set(group, obstacle{files, fingerprint(files)})
 }
 

@@ -96,6 +96,22 @@ func (r *Repo) step(ctx context.Context, from, to string) (edits []edit, forward
 	return edits, forward, err
 }
 
+// Signs are the files that change when a person clears the way for a landing on
+// branch: the paths themselves, and git's state of the checkout that has the branch.
+func (r *Repo) Signs(ctx context.Context, branch string, way *InTheWay) []string {
+	var files []string
+	for _, gitDir := range r.gitDirs() {
+		if head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD")); gitDir == r.GitDir || strings.TrimSpace(string(head)) == "ref: "+heads+branch || returnsTo(gitDir, branch) {
+			files = append(files, gitDir, filepath.Join(gitDir, "index"))
+		}
+	}
+	_, dir, _ := r.locate(ctx, branch) // without it, this checkout is the best guess
+	for _, path := range way.Paths {
+		files = append(files, filepath.Join(cmp.Or(dir, r.Root), path))
+	}
+	return files
+}
+
 // whyNot explains git's refusal to move the branch.
 func (r *Repo) whyNot(ctx context.Context, l Landing, refusal error) error {
 	if ExitCode(refusal) == 0 {

@@ -54,18 +54,30 @@ func Abandon(gitDir string) error {
 // detachedFrom finds a rebase or bisect that will return to branch. Git counts
 // such a branch as checked out nowhere, yet moving it would wreck the rebase.
 func (r *Repo) detachedFrom(branch string) (operation, bool) {
+	for _, gitDir := range r.gitDirs() {
+		if returnsTo(gitDir, branch) {
+			return underWay(gitDir)
+		}
+	}
+	return operation{}, false
+}
+
+// gitDirs are the git directories of all the repository's worktrees.
+func (r *Repo) gitDirs() []string {
 	gitDirs := []string{r.CommonDir}
 	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
 	for _, dir := range linked {
 		gitDirs = append(gitDirs, filepath.Join(r.CommonDir, "worktrees", dir.Name()))
 	}
-	for _, gitDir := range gitDirs {
-		for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
-			name, err := os.ReadFile(filepath.Join(gitDir, file))
-			if err == nil && strings.TrimPrefix(strings.TrimSpace(string(name)), heads) == branch {
-				return underWay(gitDir)
-			}
+	return gitDirs
+}
+
+func returnsTo(gitDir, branch string) bool {
+	for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
+		name, err := os.ReadFile(filepath.Join(gitDir, file))
+		if err == nil && strings.TrimPrefix(strings.TrimSpace(string(name)), heads) == branch {
+			return true
 		}
 	}
-	return operation{}, false
+	return false
 }

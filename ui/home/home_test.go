@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -30,6 +31,20 @@ func opens(t *testing.T, d *uitest.Driver, name string) {
 func TestListShowsWhereEachSpecStandsAndFiltersFuzzily(t *testing.T) {
 	d := open(t, uitest.Busy(), nil).Sees("▸ + New spec", "needs you", "run 7/14", "stopped", "✓ plans", "ready", "blocked").FitsEverySize()
 	opens(t, d.Type("rtlim").Lacks("oauth-login").Press("enter"), "rate-limits")
+}
+
+func TestListFollowsARunningSpecAndKeepsTheCursorOnItsRow(t *testing.T) {
+	project := uitest.Busy()
+	d := open(t, project, nil).Press("down", "down").Sees("running")
+	specs := project.Listed.Specs
+	specs[0].Running, specs[1].Running = false, false
+	specs[1], specs[2] = specs[2], specs[1]
+
+	d.Context.Now = d.Context.Now.Add(time.Minute)
+	opens(t, d.Send(kit.Tick{}).Lacks("running").Press("enter"), "修复登录错误")
+	if d.Screen.Moving() {
+		t.Error("it goes on reading, though nothing runs")
+	}
 }
 
 func TestSecondClickOpensASpec(t *testing.T) {

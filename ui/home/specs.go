@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
@@ -15,16 +16,19 @@ import (
 type listed struct {
 	overview control.Overview
 	err      error
+	took     time.Duration
 }
 
-// specs is the list. It reads the project each time that it comes into view.
+// specs is the list. It reads the project each time that it comes into
+// view, and again and again while a spec is running.
 type specs struct {
 	c       *kit.Context
 	project Project
 	starter
 	compose func(goal string) tea.Cmd // opens the form
 
-	listed    *listed // nil until the first answer
+	listed    *listed   // nil until the first answer
+	due       time.Time // of the next reading; zero while one is under way, or nothing runs
 	shown     bool
 	rows      []row
 	matches   fuzzy.Matches // of rows; on screen, "new spec" comes before them
@@ -39,7 +43,7 @@ func newSpecs(c *kit.Context, project Project, compose func(goal string) tea.Cmd
 
 func (s *specs) Typing() bool { return s.filtering }
 func (s *specs) Blank() bool  { return s.filter.Value() == "" }
-func (s *specs) Moving() bool { return s.listed == nil || s.starting() }
+func (s *specs) Moving() bool { return s.listed == nil || s.starting() || !s.due.IsZero() }
 
 func (s *specs) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
@@ -48,10 +52,12 @@ func (s *specs) Update(msg tea.Msg) tea.Cmd {
 		if s.shown = msg.Shown; arrived {
 			return s.load()
 		}
+	case kit.Tick:
+		if s.shown && !s.due.IsZero() && !s.c.Now.Before(s.due) {
+			return s.load()
+		}
 	case listed:
-		s.listed, s.rows = &msg, rowsOf(msg.overview)
-		s.match()
-		if msg.err != nil {
+		if s.take(msg); msg.err != nil {
 			return kit.Fail(msg.err)
 		}
 	case started:
@@ -74,9 +80,26 @@ func (s *specs) empty() bool { return s.listed != nil && len(s.rows) == 0 && s.B
 
 func (s *specs) load() tea.Cmd {
 	ctx := s.c.Ctx
+	s.due = time.Time{}
 	return func() tea.Msg {
+		began := time.Now()
 		overview, err := s.project.Overview(ctx)
-		return listed{overview, err}
+		return listed{overview, err, time.Since(began)}
+	}
+}
+
+// take shows a new reading, and keeps the cursor on its spec.
+func (s *specs) take(msg listed) {
+	first, was := s.listed == nil, s.selected()
+	s.listed, s.rows = &msg, rowsOf(msg.overview)
+	if s.match(); !first {
+		s.list.Cursor = 1 + slices.IndexFunc(s.matches, func(m fuzzy.Match) bool {
+			return was != nil && s.rows[m.Index].Name == was.Name && s.rows[m.Index].epic == was.epic
+		})
+	}
+	// Coordinators speak only to their viewers. Asking takes a twentieth of the time at most.
+	if slices.ContainsFunc(s.rows, func(r row) bool { return r.Running }) {
+		s.due = s.c.Now.Add(max(time.Second, 20*msg.took))
 	}
 }
 

@@ -80,3 +80,6 @@ type Home struct{}
 
 // Emit is a command that only delivers msg.
 func Emit(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
+
+// Tick is the Beat of a screen that is Moving. Only home is sent it; the others are just drawn again.
+type Tick struct{}

@@ -41,10 +41,7 @@ type app struct {
 	links   []link
 }
 
-type (
-	tick  struct{}
-	faded struct{ flash *kit.Flash }
-)
+type faded struct{ flash *kit.Flash }
 
 const flashTime = 3 * time.Second
 
@@ -98,8 +95,9 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 		return a.point(msg)
 	case tea.WindowSizeMsg:
 		a.width, a.height = cmp.Or(msg.Width, a.width), cmp.Or(msg.Height, a.height)
-	case tick:
+	case kit.Tick:
 		a.ticking = false
+		return a.home.Update(msg)
 	case faded:
 		if a.flash == msg.flash {
 			a.flash = nil
@@ -214,5 +212,5 @@ func (a *app) keepTime() tea.Cmd {
 		return nil
 	}
 	a.ticking = true
-	return tea.Every(kit.Beat, func(time.Time) tea.Msg { return tick{} })
+	return tea.Every(kit.Beat, func(time.Time) tea.Msg { return kit.Tick{} })
 }

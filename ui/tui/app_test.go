@@ -15,6 +15,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/state"
+	"flowgate/ui/kit"
 	"flowgate/ui/text"
 	"flowgate/ui/uitest"
 )
@@ -175,7 +176,7 @@ func TestWriterThatFailedIsRetriedOnAKey(t *testing.T) {
 func TestNothingTicksWhileAPersonThinks(t *testing.T) {
 	w := attach(t, uitest.Asking("Add sign-in")).sees("question 1")
 	w.inside(func() {
-		if _, cmd := w.app.Update(tick{}); cmd != nil {
+		if _, cmd := w.app.Update(kit.Tick{}); cmd != nil {
 			t.Error("a tick asked for another")
 		}
 	})

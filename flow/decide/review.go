@@ -45,9 +45,10 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
 
-// toBuild is false of every card just before the sign-off, which one more review would only delay.
+// toBuild is false of every card once the last builders have begun. The sign-off
+// is then near, and one more review would only delay it.
 func toBuild(c *state.Card) bool {
-	return !c.Settled() && c.Status != state.Built && c.Status != state.Evaluated
+	return !c.Settled() && c.Status != state.Dispatched && c.Status != state.Built && c.Status != state.Evaluated
 }
 
 func fixesReview(c *state.Card) bool { return c.Origin != nil && c.Origin.Review != 0 }

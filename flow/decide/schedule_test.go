@@ -129,3 +129,15 @@ func TestExpectedCallsCountBuildersEvaluatorsReviewsAndTheCurator(t *testing.T) 
 		t.Errorf("%d calls, and %d when every card is evaluated", usual, always)
 	}
 }
+
+func TestNoReviewStartsJustAheadOfTheSignOff(t *testing.T) {
+	s := accepted(t, "+a; +b; +c; +d; +e; f; g")
+	s.Card("1.6").Status = state.Dispatched
+	if decide.ReviewDue(s) == nil {
+		t.Error("no review is due, though a task is yet to begin")
+	}
+	s.Card("1.7").Status = state.Dispatched
+	if due := decide.ReviewDue(s); due != nil {
+		t.Errorf("the review %q would hold up the sign-off", due.Title)
+	}
+}

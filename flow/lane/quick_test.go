@@ -3,6 +3,7 @@ package lane_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ func TestWithoutHooksACommitNeedsNoScanAndTakesNothingThatACheckLeft(t *testing.
 		made, err = s.lane.Commit(t.Context(), lane.Commit{Parent: s.base, Work: work, Files: ticked, Message: "# Task \n\n\nKey: 1"})
 		ok(t, err)
 	})
-	same(t, "git commands", len(ran), 3)
+	same(t, "scanned", slices.Contains(ran, "status") || slices.Contains(ran, "commit"), false)
 	same(t, "beyond the work", s.changed(work, made.SHA), "M specs/tasks.md")
 	same(t, "the plan", s.checkout.Sh("git ls-tree "+made.SHA+" specs/tasks.md | cut -c-6; git show "+made.SHA+":specs/tasks.md"), "100644\ndone")
 	same(t, "parent and message", s.checkout.Git("log", "-1", "--format=%P%n%B", made.SHA), s.base+"\n# Task \n\n\nKey: 1\n")
@@ -48,13 +49,34 @@ func TestWithoutHooksACommitNeedsNoScanAndTakesNothingThatACheckLeft(t *testing.
 	s.isAt(made.SHA, made.SHA)
 }
 
-func TestACommitHoldsFilesThatAreNewToGit(t *testing.T) {
+func TestAFileIsCommittedAsGitAddWouldHaveIt(t *testing.T) {
+	r := project(t, "specs/x/y.md", "open\n", "specs/x.md", "open\n", "run", "#!/bin/sh\n", "dos", "open\r\n", "loud", "OPEN\n")
+	r.Sh("ln -s a link; git config filter.loud.clean 'tr a-z A-Z'")
+	r.Commit("More")
+	r.Git("config", "core.autocrlf", "input")
+	r.Commit("Filter", ".gitattributes", "loud filter=loud\n")
+	s := start(t, r, false)
+	work := s.build("echo new >b")
+	for _, path := range []string{"specs/x/y.md", "specs/x.md", "specs/new.md", "new/plan.md", "run", "link", "dos", "loud"} {
+		text := "done\n"
+		if path == "dos" {
+			text = "done\r\n"
+		}
+		s.reset(lane.Tree{Base: s.base, Work: work})
+		s.agent.Sh("test ! -L " + path + " || rm " + path)
+		s.agent.Write(path, text)
+		want := s.agent.Sh("git add " + path + "; git write-tree")
+
+		s.reset(lane.Tree{Base: s.base, Work: work})
+		made, err := s.lane.Commit(t.Context(), lane.Commit{Parent: s.base, Work: work, Files: []lane.File{{Path: path, Data: []byte(text)}}, Message: "Task"})
+		ok(t, err)
+		same(t, path, r.Git("rev-parse", made.SHA+"^{tree}"), want)
+	}
+}
+
+func TestAChangeOfTheSameSizeInANewLaneIsSeen(t *testing.T) {
 	s := start(t, project(t), false)
-	work := s.build("echo new >a")
-	files := append([]lane.File{{Path: "specs/design.md", Data: []byte("new\n")}}, ticked...)
-	made, err := s.lane.Commit(t.Context(), lane.Commit{Parent: s.base, Work: work, Files: files, Message: "Task"})
-	ok(t, err)
-	same(t, "committed", s.changed(made.SHA+"^", made.SHA), "M a,A specs/design.md,M specs/tasks.md")
+	same(t, "saved", s.changed(s.base, s.build("echo z >a")), "M a")
 }
 
 func TestB2_HooksThatComeDuringTheRunAreHonoured(t *testing.T) {

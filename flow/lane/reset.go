@@ -123,6 +123,9 @@ func (l *Lane) readTree(ctx context.Context, commit string) error {
 		_, err := l.git.Run(ctx, "read-tree", "--reset", commit)
 		return err
 	}
+	if !exists(l.indexFile()) {
+		return l.fill(ctx, commit)
+	}
 	// A merge looks only at the files that differ, and leaves the others to tidy.
 	// It refuses if one of them has changes.
 	if l.indexUntouched() {

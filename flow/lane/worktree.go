@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"flowgate/flow/git"
 )
 
@@ -103,10 +105,27 @@ func (l *Lane) link() error {
 
 func (l *Lane) remove() error {
 	err := l.pool.repo.WithWorktrees(func() error { return removeAll(l.gitDir) })
-	for _, suffix := range []string{installSuffix, "", scratchSuffix, lentSuffix} {
+	err = errors.Join(err, removeAll(l.Dir+installSuffix))
+	empty(l.Dir)
+	for _, suffix := range []string{"", scratchSuffix, lentSuffix} {
 		err = errors.Join(err, removeAll(l.Dir+suffix))
 	}
 	return err
+}
+
+// empty removes what it can of a folder's entries, several at once: deleting is
+// mostly waiting for the disk.
+func empty(dir string) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return // a link leads to what is not ours
+	}
+	entries, _ := os.ReadDir(dir)
+	var removals errgroup.Group
+	removals.SetLimit(8)
+	for _, e := range entries {
+		removals.Go(func() error { return os.RemoveAll(filepath.Join(dir, e.Name())) })
+	}
+	_ = removals.Wait() // removing the folder reports what is left
 }
 
 // text is a file's content, or "" if it can't be read.

@@ -152,7 +152,7 @@ func (b *bench) judge(ctx context.Context, card *state.Card) error {
 	case !crew.Answered(result) || said.Verdict == reply.Silent:
 		return b.fail(card, state.Failure{Cause: state.CauseNoVerdict, Summary: cmp.Or(result.Detail, "the evaluator gave no verdict")})
 	case said.Verdict == reply.Pass:
-		return b.prove(card, state.ProofEvaluated, judgments(said.Criteria))
+		return b.prove(card, state.ProofEvaluated, b.judgments(said.Criteria))
 	}
 	summary := cmp.Or(said.Summary, "the evaluator found the task not done")
 	if i := slices.IndexFunc(said.Criteria, func(c reply.Criterion) bool { return !c.Pass }); i >= 0 {
@@ -162,7 +162,7 @@ func (b *bench) judge(ctx context.Context, card *state.Card) error {
 		summary = "(" + strings.Join(said.AntiPatterns, ", ") + ") " + summary
 	}
 	failure := b.fit(state.Failure{Cause: state.CauseRejected, Summary: summary, Output: crew.Tail(result.Message, 2*messageKept)})
-	return b.Ledger.Record(&state.CardFailed{OfCard: of(card), Failure: failure, Verdicts: judgments(said.Criteria)})
+	return b.Ledger.Record(&state.CardFailed{OfCard: of(card), Failure: failure, Verdicts: b.judgments(said.Criteria)})
 }
 
 func (b *bench) evaluatorPrompt(card *state.Card) (string, error) {
@@ -196,10 +196,11 @@ func shown(r *state.CheckResult) *prompt.Result {
 	return &prompt.Result{Exit: r.Exit, TimedOut: r.TimedOut, Output: r.Output}
 }
 
-func judgments(criteria []reply.Criterion) []state.Judgment {
+// judgments are published in the report, and their evidence may quote a command's output.
+func (l *Loop) judgments(criteria []reply.Criterion) []state.Judgment {
 	var converted []state.Judgment
 	for _, c := range criteria {
-		converted = append(converted, state.Judgment(c))
+		converted = append(converted, state.Judgment{ID: c.ID, Pass: c.Pass, Evidence: l.redact(c.Evidence)})
 	}
 	return converted
 }

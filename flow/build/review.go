@@ -167,7 +167,7 @@ func (b *bench) askReviewer(ctx context.Context, in prompt.Reviewer, round *stat
 	}
 	request := b.request(crew.Request{Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
 	said, err := b.Crew.Review(ctx, request)
-	round.Verdict, round.Verdicts = crew.Verdict(said), judgments(said.Criteria)
+	round.Verdict, round.Verdicts = crew.Verdict(said), b.judgments(said.Criteria)
 	for _, f := range said.Findings {
 		round.Findings = append(round.Findings, b.finding(f))
 	}

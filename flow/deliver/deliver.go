@@ -2,6 +2,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,25 +40,12 @@ func PullRequest(ctx context.Context, repo *git.Repo, s *state.State) (url strin
 	if err != nil || url != "" {
 		return url, err
 	}
-	create := []string{"create", "--head=" + branch, "--title=" + title(s.Spec), "--body-file=-"}
-	if s.Outcome() != state.Complete {
+	r := report.Build(s)
+	create := []string{"create", "--head=" + branch, "--title=" + r.PullRequestTitle(), "--body-file=-"}
+	if r.Outcome != state.Complete {
 		create = append(create, "--draft")
 	}
-	return gh(ctx, repo, report.Build(s).PullRequestBody(), create...)
-}
-
-// title is the goal's first line, within a subject's usual length.
-func title(spec state.Spec) string {
-	const longest = 72
-	line, _, _ := strings.Cut(strings.TrimLeft(spec.Goal, "# \t\r\n"), "\n")
-	runes := []rune(strings.Join(strings.Fields(line), " "))
-	switch {
-	case len(runes) == 0:
-		return spec.Name
-	case len(runes) > longest:
-		return string(runes[:longest-1]) + "…"
-	}
-	return string(runes)
+	return gh(ctx, repo, r.PullRequestBody(), create...)
 }
 
 // gh runs a `gh pr` command and returns what it printed.
@@ -73,7 +61,7 @@ func gh(ctx context.Context, repo *git.Repo, stdin string, args ...string) (stri
 	case result.TimedOut:
 		err = fmt.Errorf("no answer in %v; try again", ghLimit)
 	case result.Exit != 0:
-		err = errors.New(strings.TrimSpace(stderr.String()))
+		err = errors.New(cmp.Or(strings.TrimSpace(stderr.String()), fmt.Sprint("exit status ", result.Exit)))
 	default:
 		return strings.TrimSpace(stdout.String()), nil
 	}

@@ -23,7 +23,7 @@ func newScene(t *testing.T) scene {
 	work := gittest.New(t)
 	s := scene{remote: gittest.At(t, t.TempDir()), bin: gittest.At(t, t.TempDir())}
 	s.state = &state.State{Spec: state.Spec{
-		Name: "login", Goal: "# --help $(touch x)\n\nMore.", Branch: "feat/login", Base: work.Git("rev-parse", "HEAD"),
+		Name: "login", Goal: "# --help\x00 $(touch x)\u202e\a\n\nMore.", Branch: "feat/login", Base: work.Git("rev-parse", "HEAD"),
 	}}
 	s.remote.Git("init", "--bare")
 	work.Git("remote", "add", "origin", s.remote.Dir)
@@ -88,4 +88,6 @@ func TestEachObstacleIsNamed(t *testing.T) {
 	refused("nothing has landed", false)
 	s.state.Spec.Branch = "feat/login"
 	refused("gh auth login", true)
+	s.gh("exit 4")
+	refused("exit status 4", true)
 }

@@ -8,14 +8,14 @@ import (
 // lineLimit bounds, in runes, one piece of text from an agent or a person.
 const lineLimit = 400
 
-// oneLine flattens text to a bounded line with no control characters.
-func oneLine(text string) string {
+// oneLine flattens text to a line with no control characters, and cuts it after limit runes.
+func oneLine(text string, limit int) string {
 	words := strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	})
 	runes := []rune(strings.Join(words, " "))
-	if len(runes) > lineLimit {
-		return string(runes[:lineLimit]) + "…"
+	if len(runes) > limit {
+		return string(runes[:limit]) + "…"
 	}
 	return string(runes)
 }
@@ -24,7 +24,7 @@ func oneLine(text string) string {
 // and issue numbers after it has undone escapes, so a word joiner breaks those.
 func plain(text string) string {
 	var b strings.Builder
-	for _, r := range oneLine(text) {
+	for _, r := range oneLine(text, lineLimit) {
 		if strings.ContainsRune("\\`*_[]<>|~&#$", r) {
 			b.WriteByte('\\')
 		}
@@ -38,7 +38,7 @@ func plain(text string) string {
 
 // code puts text in a code span that it cannot close.
 func code(text string) string {
-	text = oneLine(text)
+	text = oneLine(text, lineLimit)
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,13 @@ func (r Report) Markdown() string {
 		b.WriteString(part.within(-1))
 	}
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// PullRequestTitle is the goal's first line, within a subject's usual length.
+func (r Report) PullRequestTitle() string {
+	const longest = 71
+	line, _, _ := strings.Cut(strings.TrimLeft(r.Goal, "# \t\r\n"), "\n")
+	return cmp.Or(oneLine(line, longest), r.Spec)
 }
 
 // PullRequestBody is Markdown within 60 KB. Long lists are cut, and say so; no

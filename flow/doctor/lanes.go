@@ -68,8 +68,11 @@ func (t *trial) open(ctx context.Context, pool *lane.Pool, commit string) (err e
 
 // withheld shows the commands that were not run: a repository may be a stranger's.
 func (t *trial) withheld(setup string) []Finding {
-	commands := strings.TrimSpace(setup + "\n" + strings.Join(t.settings.Quality, "\n"))
-	if commands == "" {
+	commands := proc.Spell(setup)
+	for _, command := range t.settings.Quality {
+		commands += "\n" + proc.Spell(command)
+	}
+	if commands = strings.TrimSpace(commands); commands == "" {
 		return nil
 	}
 	return []Finding{lanes.is(Unchecked, "`flowgate doctor --build` would run these in a lane, with your rights:\n%s", commands)}

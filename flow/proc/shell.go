@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -40,6 +41,16 @@ func ShellArgs(line string, env []string) []string {
 		shell = "/bin/sh"
 	}
 	return []string{shell, "-c", "--", line}
+}
+
+// Spell writes a shell line for a person who must agree to it, in quotes if it
+// holds invisible characters. Cleaning would drop them, with whatever an escape
+// sequence encloses, and the shell would not.
+func Spell(line string) string {
+	if strings.ContainsFunc(line, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\n' && r != '\t' }) {
+		return strconv.QuoteToGraphic(line)
+	}
+	return line
 }
 
 // Excerpt is a writer that keeps the start and the end of any amount of output.

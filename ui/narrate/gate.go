@@ -1,9 +1,9 @@
 package narrate
 
 import (
-	"strconv"
 	"strings"
 
+	"flowgate/flow/proc"
 	"flowgate/state"
 	"flowgate/ui/text"
 )
@@ -115,7 +115,7 @@ func briefing(b *state.Briefing) lines {
 func commands(b *state.Briefing) (told lines) {
 	list := func(purpose, command string) {
 		if command != "" {
-			told.block("    "+text.Line(purpose)+": ", spelt(command))
+			told.block("    "+text.Line(purpose)+": ", proc.Spell(command))
 		}
 	}
 	list("set-up", b.Setup)
@@ -127,13 +127,4 @@ func commands(b *state.Briefing) (told lines) {
 		list(check.Task, check.Text)
 	}
 	return told
-}
-
-// spelt quotes a command that holds invisible characters. Cleaning would drop
-// them, with whatever an escape sequence encloses, and the shell would not.
-func spelt(command string) string {
-	if strings.ContainsFunc(command, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\n' && r != '\t' }) {
-		return strconv.QuoteToGraphic(command)
-	}
-	return command
 }

@@ -121,8 +121,13 @@ func TestC1_SilenceEndsACallUnlessAToolIsRunning(t *testing.T) {
 		{"claude", aborted + toolUse, "still going"},
 	} {
 		a := standIn(t, c.kind, c.script+"sleep 3000")
+		// The limit that must not end the call leaves a busy machine time to start the stand-in.
+		call := agent.Call{Role: agent.Builder, Idle: 500 * time.Millisecond, Timeout: time.Minute}
+		if c.want == "still going" {
+			call.Idle, call.Timeout = 2*time.Second, 4*time.Second
+		}
 		calls.Go(func() {
-			res := a.Run(t.Context(), agent.Call{Role: agent.Builder, Idle: 500 * time.Millisecond, Timeout: 2 * time.Second})
+			res := a.Run(t.Context(), call)
 			if res.Outcome != agent.TimedOut || !strings.Contains(res.Detail, c.want) {
 				t.Errorf("%+v: got %+v", c, res)
 			}

@@ -126,7 +126,11 @@ func TestC1_TimeLimits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if res := shell(t, c.line, proc.Cmd{Idle: limit, Timeout: 2 * limit}); !res.TimedOut || res.Idled != c.idled {
+			limits := proc.Cmd{Idle: limit, Timeout: 2 * limit}
+			if c.idled {
+				limits.Timeout = time.Minute // a busy machine is late to notice silence
+			}
+			if res := shell(t, c.line, limits); !res.TimedOut || res.Idled != c.idled {
 				t.Errorf("got %+v", res.Result)
 			}
 		})

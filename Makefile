@@ -5,7 +5,7 @@ STAMP    = -X flowgate/ui/cli.version=$(VERSION)
 ARCHIVES = $(PLATFORMS:%=flowgate_$(VERSION)_%.tar.gz)
 SHA256   = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: build install test lint bench dist clean
+.PHONY: build install test lint bench recording dist clean
 
 # ./flowgate
 build:
@@ -26,6 +26,12 @@ lint:
 # Prints the table of docs/performance.md. ROWS=flood,night picks some of its rows.
 bench:
 	@go run ./ui/bench $(if $(ROWS),-rows $(ROWS))
+
+# docs/demo.gif and docs/images, from docs/demo.tape. Needs vhs, ttyd, ffmpeg, Chromium and the
+# font DejaVu Sans Mono; as root, set VHS_NO_SANDBOX=true. A fresh HOME keeps your settings out.
+recording: build
+	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \
+		env -i HOME="$$home" PATH="$(CURDIR):$$PATH" LANG=C.UTF-8 VHS_NO_SANDBOX="$$VHS_NO_SANDBOX" vhs docs/demo.tape
 
 # Release archives and their checksums, in dist/.
 dist:

@@ -86,7 +86,7 @@ func pattern(text string) func() *regexp.Regexp {
 }
 
 var (
-	clash = pattern(`(?i)(address|port)\b.{0,20}\b(in use|already allocated)|EADDRINUSE|is locked|(could not|cannot|unable to|failed to) (get|obtain|acquire)\b.{0,20}\block`)
+	clash = pattern(`(?i)(address|port)\b.{0,20}\b(in use|already allocated)|EADDRINUSE|is locked|file exists|(could not|cannot|unable to|failed to) (get|obtain|acquire)\b.{0,20}\block`)
 
 	testFile = pattern(`(^|/)(tests?|__tests__|__snapshots__|spec|testdata|fixtures|e2e)/` +
 		`|(^|/)tests?([_.-][^/]*)?$|[_.-](tests?|spec)\.[^/]+$|(Tests?|Spec)\.\w+$|\.(bats|snap|golden|feature)$`)

@@ -154,7 +154,8 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 		return
 	}
 	commit, lull := job.Key{Kind: build.CommitJob}, build.Lull(c.jobs)
-	if (tx.Delivery.Approval || tx.Delivery.Owed && lull) && !(tx.Spec.InPlace && build.Busy(c.jobs)) {
+	checkoutTaken := tx.Spec.InPlace && build.Busy(c.jobs)
+	if (tx.Delivery.Approval || tx.Delivery.Owed && lull) && !checkoutTaken {
 		c.jobs.Start(ctx, job.Job{Key: commit, Run: func(ctx context.Context) error {
 			return c.loop.Branch.CommitSpec(ctx, c.loop.Lend)
 		}})
@@ -170,10 +171,13 @@ func (c *Coordinator) ended(end job.End) {
 	c.jobs.Forget(end)
 	if reply, ok := c.replies[end.Key]; ok {
 		delete(c.replies, end.Key)
+		if end.Stopped && end.Err != nil {
+			end.Err = errors.New("the run was stopped before that was done; ask again")
+		}
 		reply <- end.Err
 		return
 	}
-	if end.Err == nil || errors.Is(end.Err, crew.ErrPaused) {
+	if end.Err == nil || end.Stopped || errors.Is(end.Err, crew.ErrPaused) {
 		return
 	}
 	c.jobs.StopAll()

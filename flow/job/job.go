@@ -5,7 +5,10 @@
 // asks for the same jobs.
 package job
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Key names a job. Only one job with a key runs at a time.
 type Key struct{ Kind, Name string }
@@ -29,10 +32,11 @@ type running struct {
 	fleeting bool
 }
 
-// End is how a job ended. Err is nil for one that was stopped.
+// End is how a job ended.
 type End struct {
 	Key
-	Err error
+	Err     error
+	Stopped bool // it was asked to stop, so an error is no fault
 }
 
 // NewSet returns an empty set.
@@ -50,10 +54,7 @@ func (s *Set) Start(ctx context.Context, j Job) {
 	go func() {
 		defer stop()
 		err := j.Run(ctx)
-		if ctx.Err() != nil {
-			err = nil
-		}
-		s.ended <- End{j.Key, err}
+		s.ended <- End{j.Key, err, ctx.Err() != nil}
 	}()
 }
 
@@ -88,6 +89,16 @@ func (s *Set) StopAll() {
 func (s *Set) Has(key Key) bool {
 	_, ok := s.running[key]
 	return ok
+}
+
+// Any reports whether a job of one of the kinds is running.
+func (s *Set) Any(kinds ...string) bool {
+	for key := range s.running {
+		if slices.Contains(kinds, key.Kind) {
+			return true
+		}
+	}
+	return false
 }
 
 // Names lists the running jobs of a kind.

@@ -97,58 +97,6 @@ func (s *State) reindex(from int) {
 	}
 }
 
-// PlanAccepted turns an approved plan into cards. Finished work survives a new
-// version of the plan, and so does the history of a task that did not change.
-type PlanAccepted struct {
-	Hash     string   `json:"hash"`
-	Phases   []string `json:"phases"`
-	Tasks    []Task   `json:"tasks"`
-	Commands Commands `json:"commands,omitzero"`
-}
-
-func (e *PlanAccepted) apply(s *State, _ time.Time) error {
-	old := *s
-	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
-	s.groups = map[string][]string{}
-	for _, task := range e.Tasks {
-		card := carryOver(old.Card(task.Key), task)
-		s.Cards, s.groups[card.Group] = append(s.Cards, card), append(s.groups[card.Group], card.Key)
-	}
-	s.reindex(0)
-	// Tasks are only ever added: those of the run stay, though the new text lacks them.
-	for _, card := range old.Cards {
-		if card.Origin != nil && s.Card(card.Key) == nil {
-			card.Phase = min(card.Phase, max(0, len(e.Phases)-1))
-			s.insert(card)
-		}
-	}
-	for group, keys := range s.held {
-		s.held[group] = slices.DeleteFunc(keys, func(key string) bool { return s.Card(key) != old.Card(key) })
-	}
-	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return s.Card(key) != old.Card(key) })
-	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands)
-	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
-	return nil
-}
-
-func carryOver(old *Card, task Task) *Card {
-	switch {
-	case old == nil:
-	// An open box with another check is other work, whatever its title.
-	case old.Status == Done && old.Title == task.Title && (task.Ticked || old.Check.Text == task.Check.Text),
-		!task.Ticked && old.Block == task.Block && old.Origin == nil:
-		old.Task = task
-		return old
-	case old.Origin != nil && old.Title == task.Title && !task.Ticked:
-		old.Phase = task.Phase
-		return old
-	}
-	if task.Ticked {
-		return &Card{Task: task, Status: Done}
-	}
-	return &Card{Task: task, Status: Drafting}
-}
-
 // insert puts an added card after the task that its Origin names, or last in its phase.
 func (s *State) insert(card *Card) {
 	at := s.Place(card.Origin.After) + 1
@@ -177,16 +125,6 @@ func (e *TaskAdded) apply(s *State, _ time.Time) error {
 	if asker := s.Card(e.Origin.Asker); asker != nil {
 		asker.FixesUsed++
 	}
-	return nil
-}
-
-// BaselineTaken records how the quality commands did before any work.
-type BaselineTaken struct {
-	Results []CheckResult `json:"results,omitzero"`
-}
-
-func (e *BaselineTaken) apply(s *State, _ time.Time) error {
-	s.Baseline, s.Prepared = e.Results, true
 	return nil
 }
 

@@ -59,8 +59,8 @@ func (l *Loop) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 		return nil
 	}
 	if !l.accepted(tx.State) {
-		// A new plan takes over at a boundary.
-		if !Busy(running) && len(running.Names(reviewJob)) == 0 {
+		// A new plan takes over once no job is left that rests on the old one.
+		if !running.Any(cardsJob, reviewJob, baselineJob, undoJob) {
 			l.accept(tx)
 		}
 		return nil
@@ -69,7 +69,7 @@ func (l *Loop) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 		return []job.Job{{Key: job.Key{Kind: baselineJob}, Run: l.baseline}}
 	}
 	// Lanes get the documents from the branch, and in place there is only one lane to commit in.
-	if tx.Delivery.Approval || tx.Spec.InPlace && len(running.Names(CommitJob))+len(running.Names(undoJob)) > 0 {
+	if tx.Delivery.Approval || tx.Spec.InPlace && running.Any(CommitJob, undoJob) {
 		return nil
 	}
 	if tx.BlockedInARow >= decide.BlockedInARow {
@@ -125,10 +125,10 @@ func tip(s *state.State) string {
 func (l *Loop) Ready(s *state.State) bool { return l.accepted(s) && s.Prepared }
 
 // Busy reports whether any card is being worked on.
-func Busy(running *job.Set) bool { return len(running.Names(cardsJob)) > 0 }
+func Busy(running *job.Set) bool { return running.Any(cardsJob) }
 
 // Lull reports whether the run stands at a phase's end or its own: a time to
 // commit loose ticks and experience, and to push.
-func Lull(running *job.Set) bool { return !Busy(running) && len(running.Names(curateJob)) == 0 }
+func Lull(running *job.Set) bool { return !running.Any(cardsJob, curateJob) }
 
 func of(card *state.Card) state.OfCard { return state.OfCard{Card: card.Key} }

@@ -210,7 +210,8 @@ func (l *Loop) conclude(s *state.State, round *state.RoundEnded, quality []promp
 func (l *Loop) reviewFix(s *state.State, review *state.Review, finding state.Finding, reserved []string) state.TaskAdded {
 	about := s.Card(finding.Task)
 	task := plan.Task{Kind: plan.Fix, Title: finding.Title, Do: cmp.Or(finding.Detail, finding.Title), Files: finding.Files, Depends: []string{}}
-	if about != nil && about.Status == state.Done && about.Kind != state.KindRed && !about.Serves {
+	// A task that was ticked already has no proof, and the tasks gate did not list its check.
+	if about != nil && about.Status == state.Done && about.Proof != "" && about.Kind != state.KindRed && !about.Serves {
 		task.Check = plan.Check(about.Check)
 	}
 	if finding.Command != "" {

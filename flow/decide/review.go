@@ -9,6 +9,7 @@ import (
 
 const (
 	reviewEvery = 5
+	signOff     = "sign-off"
 	// ReviewRounds is the most rounds that a review of code or of a document gets.
 	ReviewRounds = 3
 )
@@ -16,7 +17,7 @@ const (
 // ReviewDue returns the review to start now, without its last commit, or nil.
 func ReviewDue(s *state.State) *state.ReviewStarted {
 	if len(s.Unreviewed) == 0 {
-		return nil
+		return lateSignOff(s)
 	}
 	review := &state.ReviewStarted{ID: len(s.Reviews) + 1, From: s.Card(s.Unreviewed[0]).Parent}
 	// A [RED] lands with its [GREEN], which may be in the next phase.
@@ -31,7 +32,7 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	case next < 0 && slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() }):
 		return nil // the sign-off sees the project as it ends, with every fix in it
 	case next < 0:
-		review.Title, review.Barrier, review.SignOff = "sign-off", true, true
+		review.Title, review.Barrier, review.SignOff = signOff, true, true
 	case s.Cards[next].Phase > earliest:
 		review.Title, review.Barrier = s.PhaseTitle(earliest), true
 	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running) && slices.ContainsFunc(s.Cards[next:], toBuild):
@@ -41,6 +42,19 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	}
 	review.Cards = slices.Clone(s.Unreviewed)
 	return review
+}
+
+// lateSignOff is due when a person has ticked or dropped the tasks that would
+// have brought the sign-off about. It looks at the last review's cards again.
+func lateSignOff(s *state.State) *state.ReviewStarted {
+	if len(s.Reviews) == 0 {
+		return nil
+	}
+	last := s.Reviews[len(s.Reviews)-1]
+	if last.SignOff || !s.Finished() {
+		return nil
+	}
+	return &state.ReviewStarted{ID: last.ID + 1, Title: signOff, Phase: last.Phase, Barrier: true, SignOff: true, Cards: last.Cards, From: last.From}
 }
 
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }

@@ -102,7 +102,7 @@ func Next(s *state.State, group string) *state.Card {
 	for _, card := range Members(s, group) {
 		waits := slices.ContainsFunc(card.Subs, func(key string) bool {
 			sub := s.Card(key)
-			return sub != nil && !sub.Settled() && !slices.Contains(held, key)
+			return sub != nil && sub.Group == group && !sub.Settled() && !slices.Contains(held, key)
 		})
 		if !waits && !slices.Contains(held, card.Key) {
 			return card

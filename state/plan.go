@@ -1,0 +1,125 @@
+package state
+
+import (
+	"slices"
+	"time"
+)
+
+// PlanAccepted turns an approved plan into cards. Finished work survives a new
+// version of the plan, and so does the history of a task that did not change.
+type PlanAccepted struct {
+	Hash     string   `json:"hash"`
+	Phases   []string `json:"phases"`
+	Tasks    []Task   `json:"tasks"`
+	Commands Commands `json:"commands,omitzero"`
+}
+
+func (e *PlanAccepted) apply(s *State, _ time.Time) error {
+	old, footings := *s, s.footings()
+	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
+	s.groups, s.held = map[string][]string{}, map[string][]string{}
+	for _, task := range e.Tasks {
+		card := carryOver(old.Card(task.Key), task)
+		s.joinParent(card)
+		s.index[card.Key] = len(s.Cards)
+		s.Cards, s.groups[card.Group] = append(s.Cards, card), append(s.groups[card.Group], card.Key)
+	}
+	// Tasks are only ever added: those of the run stay, though the new text lacks them.
+	for _, card := range old.Cards {
+		if card.Origin != nil && s.Card(card.Key) == nil {
+			card.Phase = min(card.Phase, max(0, len(e.Phases)-1))
+			s.joinParent(card)
+			s.insert(card)
+		}
+	}
+	// Work that was built on a held card would land with that card's old work, and without its new.
+	for i, card := range s.Cards {
+		if was, begun := footings[card]; begun && !slices.Equal(was, s.footing(card)) {
+			s.Cards[i] = card.afresh(card.Task)
+		}
+	}
+	replaced := func(key string) bool { return s.Card(key) != old.Card(key) }
+	for _, keys := range old.held {
+		for _, key := range slices.DeleteFunc(keys, replaced) {
+			group := s.Card(key).Group
+			s.held[group] = append(s.held[group], key)
+		}
+	}
+	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, replaced)
+	// A plan with nothing to build has had no baseline.
+	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Quality)
+	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
+	return nil
+}
+
+// carryOver returns a task's card: the one that it had, if that is still about the same work.
+func carryOver(old *Card, task Task) *Card {
+	added := old != nil && old.Origin != nil && (old.Status != Done || old.Title == task.Title)
+	if added {
+		// By its place in the text it would wait for the card or the review that waits for it.
+		task.Depends, task.From, task.Group, task.Hold, task.Serves = old.Depends, old.From, old.Group, old.Hold, old.Serves
+	}
+	switch {
+	case old == nil:
+	// An open box with another check is other work, whatever its title.
+	case old.Status == Done && old.Title == task.Title && (task.Ticked || old.Check.Text == task.Check.Text),
+		!task.Ticked && old.Block == task.Block && old.Origin == nil:
+		old.Task = task
+		return old
+	case !added || task.Ticked:
+	// Its block was restyled for the plan, so only these show a person's edit.
+	case old.Title == task.Title && (task.Check.Command == "" || old.Check.Text == task.Check.Text):
+		old.Phase = task.Phase
+		return old
+	default:
+		return old.afresh(task)
+	}
+	if task.Ticked {
+		return &Card{Task: task, Status: Done}
+	}
+	return &Card{Task: task, Status: Drafting}
+}
+
+// afresh returns a card that begins again, and is told of this one's work.
+func (c *Card) afresh(task Task) *Card {
+	return &Card{Task: task, Status: Drafting, Origin: c.Origin, Subs: c.Subs, Notes: c.Notes, Saved: c.Work}
+}
+
+// joinParent keeps a sub-card in its parent's lane.
+func (s *State) joinParent(c *Card) {
+	if c.Origin != nil && s.Card(c.Origin.Parent) != nil {
+		c.Group = s.Card(c.Origin.Parent).Group
+	}
+}
+
+// footing lists the earlier cards whose work lands with a card's.
+func (s *State) footing(c *Card) []*Card {
+	var under []*Card
+	for _, key := range s.Group(c.Group) {
+		if mate := s.Card(key); mate.Hold && !mate.Settled() && s.Place(key) < s.Place(c.Key) {
+			under = append(under, mate)
+		}
+	}
+	return under
+}
+
+// footings gives the footing of each card with work that has yet to land.
+func (s *State) footings() map[*Card][]*Card {
+	all := map[*Card][]*Card{}
+	for _, card := range s.Cards {
+		if card.Tree() != "" && !card.Settled() {
+			all[card] = s.footing(card)
+		}
+	}
+	return all
+}
+
+// BaselineTaken records how the quality commands did before any work.
+type BaselineTaken struct {
+	Results []CheckResult `json:"results,omitzero"`
+}
+
+func (e *BaselineTaken) apply(s *State, _ time.Time) error {
+	s.Baseline, s.Prepared = e.Results, true
+	return nil
+}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -36,6 +37,9 @@ func (s *State) abandon() {
 	}
 	for _, card := range s.Cards {
 		card.Step = ""
+	}
+	if tasks := s.Document(PhaseTasks); tasks != nil && tasks.Briefing != nil {
+		maps.DeleteFunc(tasks.Briefing.Tried, func(_ string, tried *CommandTried) bool { return tried.Result == nil })
 	}
 	for _, viewer := range s.Viewers {
 		s.sawUntilNow(viewer.Name)

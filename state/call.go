@@ -44,6 +44,9 @@ type Usage struct {
 	USD    float64 `json:"usd,omitzero"`
 }
 
+// Tokens counts all that was read, from the cache or not, and written.
+func (u Usage) Tokens() int { return u.Input + u.Cached + u.Output }
+
 // Add adds other to u.
 func (u *Usage) Add(other Usage) {
 	u.Input += other.Input

@@ -38,9 +38,6 @@ type Share struct {
 	state.Usage
 }
 
-// Tokens counts all that was read, from the cache or not, and written.
-func (s Share) Tokens() int { return s.Input + s.Cached + s.Output }
-
 // FirstTry counts, of the tasks that were attempted to an end, those that
 // landed with no failure.
 type FirstTry struct {

@@ -22,6 +22,9 @@ type Run interface {
 // ErrGone says that the coordinator is no longer there.
 var ErrGone = errors.New("the coordinator has exited")
 
+// ErrReadOnly refuses a change to a viewer who only watches.
+var ErrReadOnly = errors.New("you are watching read-only: attach without --read-only to change anything")
+
 // Verb says what a Command does.
 type Verb string
 

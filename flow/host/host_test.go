@@ -197,7 +197,7 @@ func TestRefusalsCarryTheirReason(t *testing.T) {
 		t.Error("a lone command counted as a viewer")
 	}
 	err := attach(t, dir, Viewer{Name: "b", ReadOnly: true}).Send(t.Context(), note("no"))
-	if err == nil || err.Error() != ErrReadOnly.Error() || must(dir.Load()).Seq != 2 {
+	if err == nil || err.Error() != control.ErrReadOnly.Error() || must(dir.Load()).Seq != 2 {
 		t.Errorf("a read-only viewer's command gave %v", err)
 	}
 }

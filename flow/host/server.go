@@ -102,7 +102,7 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) {
 
 func (s *Server) obey(ctx context.Context, from Viewer, command control.Command) reply {
 	if from.ReadOnly {
-		return reply{Refusal: ErrReadOnly.Error()}
+		return reply{Refusal: control.ErrReadOnly.Error()}
 	}
 	command.By = from.Name
 	if err := s.coordinator.Send(ctx, command); err != nil {

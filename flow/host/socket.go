@@ -42,9 +42,6 @@ type reply struct {
 // ErrNotRunning says that no coordinator serves the spec.
 var ErrNotRunning = errors.New("it is not running")
 
-// ErrReadOnly refuses a change to a viewer who only watches.
-var ErrReadOnly = errors.New("a read-only viewer can change nothing: attach without --read-only")
-
 // What host keeps in a journal's folder.
 const (
 	addressFile = "socket"  // the socket's path, so that a viewer's environment doesn't matter

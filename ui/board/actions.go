@@ -21,7 +21,7 @@ func key(names ...string) []string { return names }
 
 // searching comes before steering, as it borrows n and N while there are matches.
 func (b *Screen) searching() []kit.Action {
-	found := func() bool { return b.inReader() && b.reader.search != nil }
+	found := func() bool { return b.inReader() && b.reader.query != "" }
 	return []kit.Action{
 		{Keys: key("n"), Short: "next match", Help: "Go to the next match of a search", When: found, Do: func() tea.Cmd { return b.reader.next(1) }},
 		{Keys: key("N"), Help: "Go to the match before", When: found, Do: func() tea.Cmd { return b.reader.next(-1) }},
@@ -91,8 +91,8 @@ func (b *Screen) canGoBack() bool { return !b.inList() || b.zoomed || b.filter !
 
 func (b *Screen) goBack() {
 	switch {
-	case b.inReader() && b.reader.search != nil:
-		b.reader.search = nil
+	case b.inReader() && b.reader.query != "":
+		b.reader.query = ""
 	case b.page != listsPage:
 		b.page = listsPage
 	case b.reading || b.zoomed:

@@ -15,9 +15,8 @@ import (
 func (b *Screen) banner() []string {
 	t, s := b.c.Theme, b.c.State
 	var rows []string
-	if s.Limited != nil && b.live() && s.Limited.Until.After(b.c.Now) {
-		wait := text.Duration(s.Limited.Until.Sub(b.c.Now))
-		rows = append(rows, t.Say(theme.Paused, "Rate limited: going on in "+wait)+t.Dim.Render(" · "+text.Line(s.Limited.Why)))
+	if limit := b.c.RateLimit(); limit != "" {
+		rows = append(rows, t.Join(limit, t.Dim.Render(text.Line(s.Limited.Why))))
 	}
 	switch {
 	case b.page == summaryPage: // it says all of this itself
@@ -86,12 +85,18 @@ func (b *Screen) answers(need state.Need) string {
 		return b.keys("R", "ask the writer again")
 	case need.Kind == state.NeedRoom:
 		return b.c.Theme.Dim.Render("It lands once that is out of the way.")
-	case card == nil || card.Key != need.Card:
-		return b.keys("b", "go to it, to retry, mend or skip it")
-	case card.Lane == "":
-		return b.keys("r", "retry with a note", "s", "skip")
 	}
-	return b.keys("r", "retry", "!", "shell in its lane", "m", "mended", "s", "skip")
+	retry := "retry"
+	if asks(b.c.State.Card(need.Card)) {
+		retry = "answer"
+	}
+	switch {
+	case card == nil || card.Key != need.Card:
+		return b.keys("b", "go to it, to "+retry+", mend or skip it")
+	case card.Lane == "":
+		return b.keys("r", retry+" with a note", "s", "skip")
+	}
+	return b.keys("r", retry, "!", "shell in its lane", "m", "mended", "s", "skip")
 }
 
 // keys draws pairs of a key and what it does.

@@ -2,7 +2,7 @@ package board
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -16,6 +16,9 @@ import (
 // cardText is the card as its builder got it, or else the task's text in the plan.
 func cardText(card *state.Card) string {
 	parts := []string{cmp.Or(card.Brief, card.Block)}
+	if n := len(card.Attempts); n > 0 && card.Attempts[n-1].Fix != "" {
+		parts = slices.Insert(parts, 0, "> As the builder of its fix "+card.Attempts[n-1].Fix+" got it.")
+	}
 	for _, note := range card.Notes {
 		parts = append(parts, "> **Note from "+cmp.Or(note.By, "a person")+":** "+text.Line(note.Text))
 	}
@@ -65,16 +68,17 @@ func writeDiff(w *writer, card *state.Card) {
 		}
 		return
 	}
-	w.drawn(text.Plural(len(diff.Files), "file") + "  " + t.Good.Render(fmt.Sprintf("+%d", diff.Added)) + " " + t.Bad.Render(fmt.Sprintf("−%d", diff.Removed)))
+	w.drawn(text.Plural(len(diff.Files), "file") + "  " + t.Delta(diff.Added, diff.Removed))
 	for _, file := range diff.Files {
 		if file.New {
 			file.Path += " (new)"
 		}
 		w.aside(file.Path)
 	}
-	w.gap()
 	for line := range strings.Lines(diff.Patch) {
-		line = strings.TrimSuffix(line, "\n")
+		if line = strings.TrimSuffix(line, "\n"); strings.HasPrefix(line, "diff ") {
+			w.gap()
+		}
 		w.entries = append(w.entries, entry{line, func(width int) []string { return markdown.DiffLine(t, shorten(line), width) }})
 	}
 	if commit := cmp.Or(card.Commit, card.Work); diff.Cut || diff.Patch == "" {

@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,8 +30,8 @@ type reader struct {
 	dropped int  // the call's Dropped, as of the passage
 	height  int
 
-	search *regexp.Regexp // nil when there is none
-	found  int            // the entry of the present match
+	query string // empty when there is no search
+	found int    // the entry of the present match
 }
 
 // open starts on a new subject: at the end of a stream, or the top of anything else.
@@ -48,43 +47,27 @@ func (r *reader) scrolledBack() bool { return r.about.call != nil && !r.Followin
 
 func (r *reader) view(t *theme.Theme, width, height int) []string {
 	r.height = height
-	return r.View(height, r.passage.count, r.rows(t, width))
-}
-
-func (r *reader) rows(t *theme.Theme, width int) func(int) []string {
-	p, search := r.passage, r.search
-	return func(i int) []string {
-		rows := p.entry(i).draw(width)
-		if search == nil {
-			return rows
-		}
-		marked := make([]string, len(rows))
-		for j, row := range rows {
-			if plain := bare(row); search.MatchString(plain) {
-				row = search.ReplaceAllStringFunc(plain, func(match string) string { return t.Match.Render(match) })
-			}
-			marked[j] = row
-		}
-		return marked
-	}
+	p := r.passage
+	return kit.MarkMatches(t, r.View(height, p.count, func(i int) []string { return p.entry(i).draw(width) }), r.query)
 }
 
 // find begins a search, from the top of the view.
 func (r *reader) find(words string) tea.Cmd {
-	r.search, r.found = regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(words, ""))), r.Top()-1
+	r.query, r.found = words, r.Top()-1
 	return r.next(1)
 }
 
 // next goes to the following match, or with -1 the one before, going round.
 func (r *reader) next(direction int) tea.Cmd {
 	var matches []int
+	pattern := kit.Pattern(r.query)
 	for i := range r.passage.count {
-		if r.search.MatchString(r.passage.entry(i).source) {
+		if pattern.MatchString(r.passage.entry(i).source) {
 			matches = append(matches, i)
 		}
 	}
 	if len(matches) == 0 {
-		r.search = nil
+		r.query = ""
 		return kit.Say("Nothing here matches")
 	}
 	at, onOne := slices.BinarySearch(matches, r.found)

@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -67,7 +66,7 @@ func (b *Screen) steering() []kit.Action {
 		b.onCard("u", "", "Undo this task, by reverting its commit", landed, b.undo),
 		b.onRun("x", "", "Stop now", b.live, b.stop),
 		b.onRun("e", "", "Edit the plan in $EDITOR", func() bool { return s.Accepted != "" }, b.editPlan),
-		b.onRun("+", "", "Raise the budget", func() bool { return s.Budget.Calls > 0 }, b.raise),
+		b.onRun("+", "", "Raise the budget", func() bool { return s.Budget.Calls > 0 }, func() tea.Cmd { return Raise(b.c) }),
 	}
 }
 
@@ -112,13 +111,20 @@ func (b *Screen) note(now bool) func(*state.Card) tea.Cmd {
 }
 
 func (b *Screen) retry(c *state.Card) tea.Cmd {
+	placeholder := "a note for the builder, or just enter"
+	if asks(c) {
+		placeholder = "your answer"
+	}
 	return b.c.Ask(kit.Prompt{
-		Title: "Retry " + c.Key, About: cmp.Or(c.Blocker, c.Title), Placeholder: "a note for the builder, or just enter", Multiline: true, Optional: true,
+		Title: "Retry " + c.Key, About: cmp.Or(c.Blocker, c.Title), Placeholder: placeholder, Multiline: true, Optional: true,
 		Submit: func(words string) tea.Cmd {
 			return b.c.Send(control.Command{Verb: control.Retry, Card: c.Key, Text: words})
 		},
 	})
 }
+
+// asks reports whether a card is blocked on its builder's question.
+func asks(c *state.Card) bool { return c.Failure != nil && c.Failure.Cause == state.CauseQuestion }
 
 func (b *Screen) retryAll() tea.Cmd {
 	return b.c.Confirm("Retry everything that is stuck?", "Every blocked task and unsettled review gets new agent calls.", b.send(control.Retry, ""))
@@ -139,7 +145,10 @@ func (b *Screen) stop() tea.Cmd {
 
 func (b *Screen) shell(c *state.Card) tea.Cmd {
 	b.shellFor = c.Key
-	return kit.Shell(c.Lane)
+	return kit.Shell(c.Lane, "",
+		"This is the lane of task "+c.Key+", "+c.Title+". It is blocked: "+c.Blocker,
+		"Its check: "+cmp.Or(c.Check.Command, c.Check.Text, "none"),
+		"Mend the files here; there is no need to commit. `exit` returns to flowgate.", "")
 }
 
 // leftShell offers to prove what a person did in a lane.
@@ -157,23 +166,20 @@ func (b *Screen) mended(c *state.Card) tea.Cmd {
 }
 
 func (b *Screen) editPlan() tea.Cmd {
-	path := b.c.State.Document(state.PhaseTasks).Path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(b.c.State.Spec.Root, path)
-	}
-	return kit.Edit(path, 1)
+	return kit.Edit(b.c.File(b.c.State.Document(state.PhaseTasks)), 1)
 }
 
-func (b *Screen) raise() tea.Cmd {
-	s := b.c.State
+// Raise asks for a higher budget, which also lifts its pause.
+func Raise(c *kit.Context) tea.Cmd {
+	s := c.State
 	var budget config.Budget
-	return b.c.Ask(kit.Prompt{
+	return c.Ask(kit.Prompt{
 		Title: "Raise the budget", Value: narrate.Raised(s).String(),
 		About: fmt.Sprintf("The limit is %s. So far: %s.", narrate.Budget(s.Budget), narrate.Spent(s.Spent)),
 		Check: func(words string) (err error) {
 			budget, err = config.ParseBudget(words)
 			return err
 		},
-		Submit: func(string) tea.Cmd { return b.c.Send(control.Command{Verb: control.Raise, Budget: budget}) },
+		Submit: func(string) tea.Cmd { return c.Send(control.Command{Verb: control.Raise, Budget: budget}) },
 	})
 }

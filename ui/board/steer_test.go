@@ -88,7 +88,7 @@ func TestAReadOnlyViewerIsToldAndChangesNothing(t *testing.T) {
 	d := watch(t, run)
 	d.Context.ReadOnly = true
 	d.Sees("read-only").Press("b", "p", "s", "r", "!", "e", "x", "+")
-	if len(run.Sent()) > 0 || d.Context.Dialog != nil || d.Flash.Text != kit.ErrReadOnly.Error() {
+	if len(run.Sent()) > 0 || d.Context.Dialog != nil || d.Flash.Text != control.ErrReadOnly.Error() {
 		t.Errorf("sent %+v, with dialog %v and flash %q", run.Sent(), d.Context.Dialog, d.Flash.Text)
 	}
 }

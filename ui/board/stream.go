@@ -13,9 +13,6 @@ import (
 	"flowgate/ui/theme"
 )
 
-// toolWidth is the column that holds a tool's name.
-const toolWidth = 7
-
 // stream is a call's output, then what came of it. The state only appends to a
 // call's lines or replaces them, so the passage stays as it is.
 func (b *Screen) stream(call *state.Call) passage {
@@ -31,22 +28,11 @@ func (b *Screen) stream(call *state.Call) passage {
 		case i < first:
 			return head.entries[i]
 		case i < last:
-			return spoken(t, lines[i-first])
+			lead, style := kit.Voice(t, lines[i-first])
+			return hanging(lead, style, lines[i-first].Text)
 		}
 		return tail.entries[i-last]
 	}}
-}
-
-func spoken(t *theme.Theme, line state.Line) entry {
-	switch line.Kind {
-	case "tool":
-		return hanging(t.Accent.Render(text.Pad(text.Truncate(text.Line(line.Tool), 2*toolWidth)+" ", toolWidth)), t.Plain, line.Text)
-	case "result":
-		return hanging(text.Spaces(toolWidth), t.Dim, line.Text)
-	case "error":
-		return hanging(text.Spaces(toolWidth-2)+t.Mark(theme.Failed)+" ", t.Bad, line.Text)
-	}
-	return hanging("", t.Plain, line.Text)
 }
 
 // writeEnding says how a call ended, and what flowgate made of its attempt.

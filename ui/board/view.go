@@ -149,7 +149,6 @@ func (b *Screen) detailZone(width, height int) zone {
 }
 
 func (b *Screen) mouse(m tea.MouseMsg) {
-	const wheelRows = 3
 	i := slices.IndexFunc(b.zones, func(z zone) bool {
 		return z.x <= m.X && m.X < z.x+z.width && z.y <= m.Y && m.Y <= z.y+z.pane.Height
 	})
@@ -158,7 +157,7 @@ func (b *Screen) mouse(m tea.MouseMsg) {
 	}
 	switch z, wheel := b.zones[i], kit.Wheel(m); {
 	case wheel != 0 && z.detail:
-		b.scroll(wheel * wheelRows)
+		b.scroll(wheel * kit.WheelRows)
 	case wheel != 0:
 		b.active, b.reading = z.list, false
 		b.move(wheel)

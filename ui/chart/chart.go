@@ -34,12 +34,8 @@ func Spending(t *theme.Theme, s analyze.Spending, width int) []string {
 	if s.Total.Calls == 0 {
 		return text.Wrap("No agent has been called yet.", width)
 	}
-	price := "no cost reported"
-	if s.Total.USD > 0 {
-		price = "about " + text.Money(s.Total.USD)
-	}
 	total := t.Join(text.Plural(s.Total.Calls, "agent call"), took(s.Total.Seconds)+" of agent time",
-		text.Count(s.Total.Tokens())+" tokens", price)
+		text.Count(s.Total.Tokens())+" tokens", text.Cost(s.Total.USD))
 	return fit(slices.Concat(
 		text.Wrap(total, width),
 		shares(t, "By role", s.Roles, width),

@@ -13,6 +13,7 @@ import (
 
 	"flowgate/flow"
 	"flowgate/flow/host"
+	"flowgate/ui/text"
 )
 
 // coordinateCommand is the detached process behind the TUI.
@@ -96,7 +97,7 @@ func (p project) detach(ctx context.Context, l launch) error {
 func (p project) observe(ctx context.Context, name string, viewer host.Viewer) (*host.Client, error) {
 	dir := p.Journal(name)
 	if !dir.Exists() {
-		return nil, errors.New(name + " has never run in this clone, so there is nothing to watch: `flowgate run " + quote(name) + "` takes it up")
+		return nil, errors.New(name + " has never run in this clone, so there is nothing to watch: `flowgate run " + text.Quote(name) + "` takes it up")
 	}
 	client, err := host.Attach(ctx, dir, viewer)
 	if errors.Is(err, host.ErrNotRunning) {

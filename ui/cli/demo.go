@@ -12,6 +12,7 @@ import (
 	"flowgate/flow/ledger"
 	"flowgate/state"
 	"flowgate/ui/narrate"
+	"flowgate/ui/text"
 )
 
 func demoCommand() *cobra.Command {
@@ -81,10 +82,10 @@ func (p project) leaveDemo(ctx context.Context, s *state.State) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := p.Journal(s.Spec.Name).AwaitExit(ctx); err != nil {
-		return failed(fmt.Errorf("the demo is still running: `flowgate cancel` in %s stops it", quote(p.Repo.Root)))
+		return failed(fmt.Errorf("the demo is still running: `flowgate cancel` in %s stops it", text.Quote(p.Repo.Root)))
 	}
 	if s.Outcome() == state.Complete {
 		return show(narrate.Summary(s)...)
 	}
-	return show("The demo has stopped. To go on where you left it:", "  cd "+quote(p.Repo.Root)+" && flowgate run")
+	return show("The demo has stopped. To go on where you left it:", "  cd "+text.Quote(p.Repo.Root)+" && flowgate run")
 }

@@ -11,6 +11,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/state"
+	"flowgate/ui/text"
 )
 
 func approveCommand() *cobra.Command {
@@ -37,7 +38,7 @@ status SPEC shows the hash; its first seven characters are enough.`,
 		if cmd.Flags().Changed("hash") {
 			const shortest = 7
 			if len(hash) < shortest {
-				return order{}, fmt.Errorf("--hash needs at least the first %d characters of the hash that `flowgate status %s` shows", shortest, quote(s.Spec.Name))
+				return order{}, fmt.Errorf("--hash needs at least the first %d characters of the hash that `flowgate status %s` shows", shortest, text.Quote(s.Spec.Name))
 			}
 			if latest := d.Latest().Hash; strings.HasPrefix(latest, strings.ToLower(hash)) {
 				hash = latest
@@ -69,7 +70,7 @@ func atGate(s *state.State) (*state.Document, error) {
 	if d := s.OpenGate(); d != nil {
 		return d, nil
 	}
-	return nil, fmt.Errorf("no document of %s is at its gate: `flowgate status %s` shows what comes next", s.Spec.Name, quote(s.Spec.Name))
+	return nil, fmt.Errorf("no document of %s is at its gate: `flowgate status %s` shows what comes next", s.Spec.Name, text.Quote(s.Spec.Name))
 }
 
 func answerCommand() *cobra.Command {
@@ -135,7 +136,7 @@ func answerBlocked(s *state.State, words string) (order, error) {
 	}
 	switch len(blocked) {
 	case 0:
-		return order{}, errors.New("no question is open: `flowgate status " + quote(s.Spec.Name) + "` shows what comes next")
+		return order{}, errors.New("no question is open: `flowgate status " + text.Quote(s.Spec.Name) + "` shows what comes next")
 	case 1:
 		return retry(blocked[0], words), nil
 	}

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"flowgate/flow"
 	"flowgate/flow/control"
 	"flowgate/flow/host"
@@ -73,7 +71,7 @@ func (p project) send(ctx context.Context, name, by string, command control.Comm
 		return p.Send(ctx, name, command)
 	})
 	if errors.Is(err, control.ErrGone) {
-		err = failed(fmt.Errorf("%w before it replied: `flowgate status %s` shows where it stands", err, quote(name)))
+		err = failed(fmt.Errorf("%w before it replied: `flowgate status %s` shows where it stands", err, text.Quote(name)))
 	}
 	return running, err
 }
@@ -94,10 +92,4 @@ func contend(try func() error) (err error) {
 func isBusy(err error) bool {
 	_, busy := errors.AsType[*journal.Busy](err)
 	return busy
-}
-
-// quote readies a name for a command that a person may paste.
-func quote(name string) string {
-	quoted, _ := syntax.Quote(text.Line(name), syntax.LangBash) // fails only on a NUL, which Line removes
-	return quoted
 }

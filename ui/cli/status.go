@@ -124,7 +124,7 @@ func (now standing) lines() (lines []string) {
 		}
 	}
 	if now.Running {
-		add("", "Running now, with %s: flowgate attach %s", text.Plural(len(now.Viewers), "viewer"), quote(now.Name))
+		add("", "Running now, with %s: flowgate attach %s", text.Plural(len(now.Viewers), "viewer"), text.Quote(now.Name))
 	}
 	for _, task := range now.Tasks {
 		if task.Step != "" {

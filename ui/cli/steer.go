@@ -54,7 +54,7 @@ func confirm(o order, name string, s *state.State, running bool) error {
 	case o.Verb == control.Answer && s.OpenQuestion() != nil:
 		told = append(append(told, ""), narrate.Summary(s)...)
 	case !running && s.Outcome() != state.Complete:
-		told = append(told, "Nothing is running now: `flowgate run "+quote(name)+"` goes on.")
+		told = append(told, "Nothing is running now: `flowgate run "+text.Quote(name)+"` goes on.")
 	}
 	return show(told...)
 }

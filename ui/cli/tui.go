@@ -15,6 +15,7 @@ import (
 	"flowgate/spec/experience"
 	"flowgate/state"
 	"flowgate/ui/narrate"
+	"flowgate/ui/text"
 	"flowgate/ui/tui"
 )
 
@@ -67,14 +68,14 @@ func (b *backend) show(ctx context.Context, options tui.Options) error {
 		return b.leaveDemo(ctx, left.State)
 	}
 	if left.State.Busy && b.Journal(left.Name).Running() {
-		return say("%s goes on in the background. `flowgate attach %s` returns to it, and `flowgate cancel --spec %[2]s` stops it.", left.Name, quote(left.Name))
+		return say("%s goes on in the background. `flowgate attach %s` returns to it, and `flowgate cancel --spec %[2]s` stops it.", left.Name, text.Quote(left.Name))
 	}
 	return show(narrate.Summary(left.State)...)
 }
 
 func (b *backend) Start(ctx context.Context, start control.Start) (string, error) {
 	if b.viewer.ReadOnly {
-		return "", host.ErrReadOnly
+		return "", control.ErrReadOnly
 	}
 	name, err := b.project.Start(ctx, start)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"flowgate/flow/desk"
 	"flowgate/state"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
@@ -33,9 +34,10 @@ type item struct {
 	task    string // where enter goes
 }
 
-func newBriefing(from *state.Briefing, spec state.Spec) *briefing {
+func newBriefing(from *state.Briefing, s *state.State) *briefing {
+	spec := s.Spec
 	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
-	b.summary(spec.Unseen)
+	b.summary(spec.Unseen, !desk.PlanInForce(s) && s.Accepted != "")
 	b.commands()
 	b.section("Weak checks", mapped(b.Weak, func(n state.TaskNote) item {
 		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
@@ -70,12 +72,15 @@ func (b *briefing) section(title string, items []item) {
 }
 
 // summary counts every doubt, since a long plan pushes their sections far down.
-func (b *briefing) summary(unseen []string) {
+func (b *briefing) summary(unseen []string, changed bool) {
 	items := []item{
 		{label: "Work", words: text.Plural(b.Open, "task") + " in " + text.Plural(len(b.Waves), "wave") + ", about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
 		{label: "Budget", words: "the run pauses at " + narrate.Budget(b.Budget)},
 		{label: "Agent", words: b.Agent},
 		{label: "Sandbox", words: cmp.Or(b.Sandbox, "none")},
+	}
+	if changed {
+		items = slices.Insert(items, 0, item{mark: theme.Warning, words: "The plan has changed since the run began: d shows how. No new task starts until you approve it. What has landed stays."})
 	}
 	doubt := func(n int, noun, about string) {
 		if n > 0 {
@@ -87,7 +92,7 @@ func (b *briefing) summary(unseen []string) {
 	}
 	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
 	doubt(len(b.Delivery), "task", "left for you to deliver")
-	doubt(len(unseen), "uncommitted change", "that agents won't see: "+some(unseen, 3))
+	doubt(len(unseen), "uncommitted change", "that agents won't see: "+text.Some(unseen, 3))
 	b.section("The run", items)
 }
 
@@ -110,7 +115,7 @@ func (b *briefing) commands() {
 		add(check.Task, check.Text, check.Task)
 	}
 	for command, i := range place {
-		items[i].words = some(users[command], 2)
+		items[i].words = text.Some(users[command], 2)
 	}
 	if len(place) == 0 {
 		items[0] = item{words: "The plan gives none."}
@@ -127,7 +132,7 @@ func (b *briefing) coverage() {
 		return item{mark: theme.Warning, label: c.ID, words: c.Text + " → no task"}
 	})
 	covered := mapped(b.criteria(true), func(c state.Coverage) item {
-		return item{mark: theme.Done, label: c.ID, words: c.Text + " → " + some(c.Tasks, 6), task: c.Tasks[0]}
+		return item{mark: theme.Done, label: c.ID, words: c.Text + " → " + text.Some(c.Tasks, 6), task: c.Tasks[0]}
 	})
 	b.section(fmt.Sprintf("Criteria covered (%d of %d)", len(covered), len(b.Coverage)), append(gaps, covered...))
 }
@@ -141,14 +146,6 @@ func (b *briefing) waves() {
 		}
 	}
 	b.section("Waves", items)
-}
-
-// some names the first few, and counts the rest.
-func some(names []string, few int) string {
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
 func (b *briefing) selected() item { return b.items[min(b.pager.cursor, len(b.items)-1)] }

@@ -137,7 +137,7 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 	p, sheet := s.main()
 	switch {
 	case side == mainPane && wheel != 0:
-		p.move(sheet, wheel*stride)
+		p.move(sheet, wheel*kit.WheelRows)
 	case side == mainPane && row >= 0 && row < sheet.height:
 		p.click(sheet, row)
 	case wheel != 0:

@@ -21,7 +21,7 @@ type pager struct {
 
 const (
 	margin = 2 // rows kept in view beyond the cursor
-	stride = 3 // rows for a turn of the wheel, or a step within a tall entry
+	stride = 3 // rows for a step within a tall entry
 )
 
 // settle leaves no empty rows above the first entry, and as few as it can below the last.

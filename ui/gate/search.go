@@ -1,15 +1,12 @@
 package gate
 
 import (
-	"regexp"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
 	"flowgate/ui/kit"
-	"flowgate/ui/text"
 )
 
 // search moves to the first match as the query is typed. Cancelling goes back.
@@ -69,21 +66,4 @@ func (s *Screen) seek(from, by int) bool {
 // searchable drops case, and the markup that the rendering does not show.
 func searchable(words string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(words, "**", ""), "`", ""))
-}
-
-// highlight marks the matches in rows, in place.
-func (s *Screen) highlight(rows []string) []string {
-	if s.query == "" {
-		return rows
-	}
-	pattern := regexp.MustCompile("(?i)" + regexp.QuoteMeta(s.query))
-	for i, row := range rows {
-		var ranges []lipgloss.Range
-		bare := ansi.Strip(row)
-		for _, at := range pattern.FindAllStringIndex(bare, -1) {
-			ranges = append(ranges, lipgloss.NewRange(text.Width(bare[:at[0]]), text.Width(bare[:at[1]]), s.c.Theme.Match))
-		}
-		rows[i] = lipgloss.StyleRanges(row, ranges...)
-	}
-	return rows
 }

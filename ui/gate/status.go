@@ -49,14 +49,14 @@ func (s *Screen) progress(d *state.Document) string {
 	case !s.written():
 		doing = "Writing"
 	}
-	if limit := s.c.State.Limited; limit != nil && limit.Until.After(s.c.Now) {
-		return t.Say(theme.Paused, "Rate limited: trying again in "+text.Duration(limit.Until.Sub(s.c.Now)))
+	if limit := s.c.RateLimit(); limit != "" {
+		return limit
 	}
 	if calls := s.calls(); len(calls) > 0 {
 		call := calls[len(calls)-1]
-		return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(call.Started))), t.Dim.Render(kit.Doing(call)))
+		return t.Join(s.c.Working(doing, call.Started), t.Dim.Render(kit.Doing(call)))
 	}
-	return s.c.Spinner() + " " + t.Join(doing, t.Dim.Render(text.Duration(s.c.Now.Sub(s.c.State.Updated))))
+	return s.c.Working(doing, s.c.State.Updated)
 }
 
 // outcome reports what an agent last did with the text at the gate.

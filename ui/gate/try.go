@@ -21,7 +21,7 @@ func (s *Screen) rebrief(d *state.Document) {
 	if d.Briefing == nil || old != nil && old.Briefing == d.Briefing {
 		return
 	}
-	s.briefing = newBriefing(d.Briefing, s.c.State.Spec)
+	s.briefing = newBriefing(d.Briefing, s.c.State)
 	if old != nil && slices.Equal(old.runs(), s.briefing.runs()) {
 		s.briefing.pager = old.pager
 		return
@@ -91,7 +91,7 @@ func (s *Screen) trialRows(tried *state.CommandTried, width int) []string {
 		if s.briefing.began[tried].IsZero() {
 			s.briefing.began[tried] = s.c.Now
 		}
-		return []string{s.c.Spinner() + t.Dim.Render(" trying it in a lane · "+text.Duration(s.c.Now.Sub(s.briefing.began[tried])))}
+		return []string{s.c.Working(t.Dim.Render("trying it in a lane"), s.briefing.began[tried])}
 	}
 	mark := theme.Failed
 	if result.Green() {

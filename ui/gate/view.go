@@ -122,7 +122,7 @@ func (s *Screen) mainPane() kit.Pane {
 	t := s.c.Theme
 	p, sheet := s.main()
 	rows, atEnd := p.view(sheet)
-	pane := kit.Pane{Title: s.name(), Lines: s.highlight(rows), Height: sheet.height, Focused: s.focus == mainPane}
+	pane := kit.Pane{Title: s.name(), Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.height, Focused: s.focus == mainPane}
 	if sheet.count == 0 {
 		pane.Lines = kit.Empty(t, s.emptiness(), kit.Inner(s.c.Width-s.sideWidth()))
 	}
@@ -167,7 +167,10 @@ func (s *Screen) revisionNote() string {
 		if !p.unseen {
 			since = fmt.Sprintf(" since revision %d", p.since)
 		}
-		change = t.Good.Render(fmt.Sprintf("+%d", p.diff.added)) + " " + t.Bad.Render(fmt.Sprintf("−%d", p.diff.removed)) + t.Dim.Render(since)
+		change = t.Delta(p.diff.added, p.diff.removed) + t.Dim.Render(since)
+		if len(p.diff.lines) == 0 {
+			change = t.Warn.Render("unchanged") + t.Dim.Render(since)
+		}
 	}
 	if s.document().Latest().ByHand {
 		revision += ", by hand"

@@ -9,7 +9,6 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/ui/kit"
-	"flowgate/ui/text"
 )
 
 // Project is what home needs of a repository.
@@ -111,6 +110,4 @@ func (s *starter) finish(msg started) tea.Cmd {
 	return kit.Emit(Open{msg.name})
 }
 
-func (s *starter) progress(c *kit.Context) string {
-	return c.Spinner() + " " + c.Theme.Join("Starting the spec", c.Theme.Dim.Render(text.Duration(c.Now.Sub(s.since))))
-}
+func (s *starter) progress(c *kit.Context) string { return c.Working("Starting the spec", s.since) }

@@ -121,7 +121,7 @@ func (s *screen) write(key tea.KeyMsg) tea.Cmd {
 		return nil
 	}
 	if s.c.ReadOnly {
-		return kit.Fail(kit.ErrReadOnly)
+		return kit.Fail(control.ErrReadOnly)
 	}
 	if n := slices.Index(digits, key.String()); n >= 0 && !s.Typing() {
 		s.choose(n)
@@ -137,7 +137,7 @@ var digits = []string{"1", "2", "3", "4", "5", "6", "7", "8", "9"}
 // point selects the choice under a click, and answers with it on the second.
 func (s *screen) point(mouse tea.MouseMsg) tea.Cmd {
 	if turn := kit.Wheel(mouse); turn != 0 {
-		s.scroll(3 * turn)
+		s.scroll(kit.WheelRows * turn)
 	}
 	q := s.question()
 	if q == nil || !kit.Clicked(mouse) || mouse.Y >= len(s.rows) || s.rows[mouse.Y] < 0 {

@@ -225,7 +225,7 @@ func (s *screen) wait() []string {
 		}
 	}
 	return []string{
-		s.c.Spinner() + " " + t.Join(what, t.Dim.Render(text.Duration(s.c.Now.Sub(since)))),
+		s.c.Working(what, since),
 		"  " + t.Dim.Render(doing),
 	}
 }

@@ -3,6 +3,9 @@ package kit
 import (
 	"slices"
 
+	"flowgate/flow/control"
+	"flowgate/ui/theme"
+
 	tea "github.com/charmbracelet/bubbletea"
 )
 
@@ -35,6 +38,11 @@ func (a Action) KeyNames() []string {
 	return names
 }
 
+// Label draws the action for a key line.
+func (a Action) Label(t *theme.Theme) string {
+	return t.Bold.Render(a.KeyNames()[0]) + " " + t.Dim.Render(a.Short)
+}
+
 // Do makes an action's Do from a function that needs no command.
 func Do(f func()) func() tea.Cmd {
 	return func() tea.Cmd {
@@ -56,7 +64,7 @@ func Find(actions []Action, key string) (Action, bool) {
 // Take does an action, unless the viewer may not.
 func (c *Context) Take(a Action) tea.Cmd {
 	if a.Changes && c.ReadOnly {
-		return Fail(ErrReadOnly)
+		return Fail(control.ErrReadOnly)
 	}
 	return a.Do()
 }
@@ -104,6 +112,9 @@ func Motions(move func(rows int), page func() int) []Action {
 		motion("Go to the end", func() int { return Far }, "end", "G"),
 	}
 }
+
+// WheelRows is how far a turn of the wheel scrolls text.
+const WheelRows = 3
 
 // Wheel is -1 for a turn of the wheel upwards, 1 for one downwards, or else 0.
 func Wheel(mouse tea.MouseMsg) int {

@@ -3,8 +3,11 @@ package kit
 import (
 	"slices"
 
+	"github.com/charmbracelet/lipgloss"
+
 	"flowgate/state"
 	"flowgate/ui/text"
+	"flowgate/ui/theme"
 )
 
 // Doing is the last thing that a running agent did or said, on one line.
@@ -17,4 +20,18 @@ func Doing(call *state.Call) string {
 		}
 	}
 	return "starting"
+}
+
+// Voice is how a line of an agent's output is drawn: what leads it, and the style of its words.
+func Voice(t *theme.Theme, line state.Line) (lead string, style lipgloss.Style) {
+	const toolWidth = 7
+	switch line.Kind {
+	case "tool":
+		return t.Accent.Render(text.Pad(text.Truncate(text.Line(line.Tool), 2*toolWidth)+" ", toolWidth)), t.Plain
+	case "result":
+		return text.Spaces(toolWidth), t.Dim
+	case "error":
+		return text.Spaces(toolWidth-2) + t.Mark(theme.Failed) + " ", t.Bad
+	}
+	return "", t.Plain
 }

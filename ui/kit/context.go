@@ -2,7 +2,7 @@ package kit
 
 import (
 	"context"
-	"errors"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -12,14 +12,12 @@ import (
 	"flowgate/flow/control"
 	"flowgate/spec/experience"
 	"flowgate/state"
+	"flowgate/ui/text"
 	"flowgate/ui/theme"
 )
 
 // Beat is the time between two frames of something that moves.
 const Beat = 125 * time.Millisecond
-
-// ErrReadOnly refuses a change to a viewer who only watches.
-var ErrReadOnly = errors.New("you are watching read-only: attach without --read-only to change anything")
 
 // Services is what screens need of the project, beside its coordinator. Call
 // them only inside a command.
@@ -54,7 +52,7 @@ type Context struct {
 // Sent. If a Prompt's Submit sent it and it is refused, that prompt opens again.
 func (c *Context) Send(command control.Command) tea.Cmd {
 	if c.ReadOnly {
-		return Emit(Sent{command, ErrReadOnly})
+		return Emit(Sent{command, control.ErrReadOnly})
 	}
 	ctx, run, earlier, prompt := c.Ctx, c.Run, c.lastSend, c.answered
 	send := sync.OnceValue(func() error {
@@ -84,6 +82,28 @@ func (c *Context) Flush() {
 func (c *Context) Spinner() string {
 	frames := spinner.MiniDot.Frames
 	return c.Theme.Accent.Render(frames[uint64(c.Now.UnixMilli()/Beat.Milliseconds())%uint64(len(frames))])
+}
+
+// Working is the line of something under way: the spinner, what it is, and its clock.
+func (c *Context) Working(what string, since time.Time) string {
+	return c.Spinner() + " " + c.Theme.Join(what, c.Theme.Dim.Render(text.Duration(c.Now.Sub(since))))
+}
+
+// RateLimit counts down to the end of a rate limit, or is empty if none holds the agents back.
+func (c *Context) RateLimit() string {
+	limit := c.State.Limited
+	if limit == nil || !limit.Until.After(c.Now) || !c.State.Busy || c.Gone {
+		return ""
+	}
+	return c.Theme.Say(theme.Paused, "Rate limited: going on in "+text.Duration(limit.Until.Sub(c.Now)))
+}
+
+// File is the absolute path of a document.
+func (c *Context) File(d *state.Document) string {
+	if filepath.IsAbs(d.Path) {
+		return d.Path
+	}
+	return filepath.Join(c.State.Spec.Root, d.Path)
 }
 
 // Narrow reports whether panes should become tabs.

@@ -7,7 +7,8 @@
 //
 // The app takes these keys if the screen has no action for them that applies:
 // q, ?, esc (back to the present phase, then home), [ and ] (earlier and later
-// phases), w (what happened), L (experience) and ctrl+p. It always takes ctrl+c.
+// phases), w (what happened), L (experience), ctrl+r and ctrl+p. It always takes
+// ctrl+c.
 package kit
 
 import (

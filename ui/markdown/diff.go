@@ -7,22 +7,13 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Diff draws a unified diff in colour, in rows of at most width cells.
-func Diff(t *theme.Theme, patch string, width int) []string {
-	var rows []string
-	for line := range strings.Lines(patch) {
-		rows = append(rows, DiffLine(t, strings.TrimRight(line, "\r\n"), width)...)
-	}
-	return rows
-}
-
-// DiffLine draws one line of a unified diff, for a view that draws only what shows.
+// DiffLine draws one line of a unified diff in colour, in rows of at most width cells.
 func DiffLine(t *theme.Theme, line string, width int) []string {
 	style := t.Plain
 	switch {
 	case startsWithAny(line, "diff "):
 		style = t.Bold
-	case startsWithAny(line, "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null", "index ", `\ `):
+	case startsWithAny(line, "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null", "index ", "new file ", "deleted file ", `\ `):
 		style = t.Dim
 	case startsWithAny(line, "@@"):
 		style = t.Accent

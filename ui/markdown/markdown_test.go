@@ -40,7 +40,7 @@ func TestNoEscapeGetsThrough(t *testing.T) {
 	for _, evil := range []string{"\x1b]0;title\a", "\x1b[2J", "\x1b[8m", "&#27;[2J", "&#x1b;[8m", "&#7;", "a\rb\bc", "\u009b2J", "\xff"} {
 		source := strings.ReplaceAll("# *h* X\n\n*p* X `X` [X](X)\n\n| *X* |\n|-|\n| X |\n\n```go X\nX\n```", "X", evil)
 		for _, th := range themes {
-			rows := slices.Concat(markdown.Render(th, source, 60), markdown.Diff(th, "+"+evil, 60))
+			rows := slices.Concat(markdown.Render(th, source, 60), markdown.DiffLine(th, "+"+strings.ReplaceAll(evil, "\n", " "), 60))
 			control := func(r rune) bool { return r != '\n' && unicode.IsControl(r) }
 			if strings.ContainsFunc(plain(rows), control) || strings.Contains(strings.Join(rows, ""), "\x1b[8m") {
 				t.Errorf("%q got through: %q", evil, rows)
@@ -118,7 +118,7 @@ func TestABlockIsPlainUntilItIsPainted(t *testing.T) {
 }
 
 func TestDiffColoursAndWraps(t *testing.T) {
-	got := markdown.Diff(dark, "-old\r\n+new words that wrap\n", 12)
+	got := slices.Concat(markdown.DiffLine(dark, "-old", 12), markdown.DiffLine(dark, "+new words that wrap", 12))
 	if got[0] != dark.Bad.Render("-old") || plain(got[1:]) != "+new words\n↪ that wrap" {
 		t.Errorf("got %q", got)
 	}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"flowgate/state"
 	"flowgate/ui/text"
 )
@@ -22,14 +20,14 @@ func Next(s *state.State) (told []string) {
 }
 
 func next(s *state.State) []step {
-	name := word(s.Spec.Name)
+	name := text.Quote(s.Spec.Name)
 	pullRequest := "flowgate report " + name + " --pr"
 	switch outcome := s.Outcome(); {
 	case outcome == state.Complete && s.Phase() == state.PhaseEpic:
 		return []step{{"start its first spec", "flowgate"}}
 	case outcome == state.Complete && s.Spec.Demo:
 		return []step{
-			{"see the scratch project", "cd " + word(s.Spec.Root)},
+			{"see the scratch project", "cd " + text.Quote(s.Spec.Root)},
 			{"try what was built", "./punch report 2026-08"},
 			{"read how it went", "flowgate report"},
 			{"then, in a repository of your own", `flowgate start "GOAL"`},
@@ -48,7 +46,7 @@ func next(s *state.State) []step {
 		}
 	}
 	if i := slices.IndexFunc(s.Cards, func(c *state.Card) bool { return c.Status == state.Skipped }); i >= 0 && len(steps) == 0 {
-		steps = append(steps, step{"take a skipped task up again", steer(s, "retry "+word(s.Cards[i].Key))})
+		steps = append(steps, step{"take a skipped task up again", steer(s, "retry "+text.Quote(s.Cards[i].Key))})
 	}
 	if p := s.Progress(); len(steps) == 0 || len(needs) == 0 && p.Done+p.Skipped < p.Total {
 		steps = append(steps, step{"go on", "flowgate run " + name})
@@ -57,7 +55,7 @@ func next(s *state.State) []step {
 }
 
 func meet(s *state.State, need state.Need) []step {
-	run := "flowgate run " + word(s.Spec.Name)
+	run := "flowgate run " + text.Quote(s.Spec.Name)
 	switch need.Kind {
 	case state.NeedAnswer:
 		return []step{{"answer with a number or your own words", steer(s, "answer") + " ANSWER"}}
@@ -66,7 +64,7 @@ func meet(s *state.State, need state.Need) []step {
 	case state.NeedRetry:
 		return []step{{"ask the writer again", steer(s, "retry")}}
 	case state.NeedUnblock:
-		return []step{{"try the task again", steer(s, "retry "+word(need.Card))}, {"or give it up", steer(s, "skip "+word(need.Card))}}
+		return []step{{"try the task again", steer(s, "retry "+text.Quote(need.Card))}, {"or give it up", steer(s, "skip "+text.Quote(need.Card))}}
 	case state.NeedRoom:
 		return []step{{"move the file, then go on", run}}
 	default:
@@ -89,11 +87,5 @@ func resume(s *state.State, run string) []step {
 }
 
 func steer(s *state.State, verb string) string {
-	return "flowgate " + verb + " --spec " + word(s.Spec.Name)
-}
-
-// word quotes an id for a shell. Quote fails only on a NUL, which cleaning removes.
-func word(id string) string {
-	quoted, _ := syntax.Quote(text.Line(id), syntax.LangBash)
-	return quoted
+	return "flowgate " + verb + " --spec " + text.Quote(s.Spec.Name)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"flowgate/flow/analyze"
 	"flowgate/flow/report"
 	"flowgate/state"
 	"flowgate/ui/text"
@@ -93,13 +92,11 @@ func verdict(s *state.State) Section {
 // Spent writes what some calls took: their number, tokens and estimated cost.
 func Spent(spent state.Spend) string {
 	parts := []string{text.Plural(spent.Calls, "agent call")}
-	if tokens := (analyze.Share{Usage: spent.Usage}).Tokens(); tokens > 0 {
+	if tokens := spent.Tokens(); tokens > 0 {
 		parts = append(parts, text.Count(tokens)+" tokens")
 	}
-	if spent.USD > 0 {
-		parts = append(parts, "about "+text.Money(spent.USD))
-	} else if spent.Calls > 0 {
-		parts = append(parts, "no cost reported")
+	if spent.USD > 0 || spent.Calls > 0 {
+		parts = append(parts, text.Cost(spent.USD))
 	}
 	return strings.Join(parts, ", ")
 }

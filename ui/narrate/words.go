@@ -36,14 +36,8 @@ func by(name string) string {
 	return " by " + name
 }
 
-// some lists the first few of names, and counts the rest.
-func some(names []string) string {
-	const shown = 8
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+// some lists as many names as a line of the story has room for.
+func some(names []string) string { return text.Some(names, 8) }
 
 // Exit says how a command ended.
 func Exit(r *state.CheckResult) string {

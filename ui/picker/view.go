@@ -85,7 +85,7 @@ func (p *picker) keyLine() string {
 	var hints []string
 	for _, action := range p.actions() {
 		if action.Short != "" && action.Applies() {
-			hints = append(hints, p.theme.Bold.Render(action.KeyNames()[0])+" "+p.theme.Dim.Render(action.Short))
+			hints = append(hints, action.Label(p.theme))
 		}
 	}
 	return " " + p.theme.Join(hints...)

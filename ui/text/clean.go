@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const tabWidth = 4
@@ -61,4 +62,10 @@ func Lines(s string) []string {
 		return nil
 	}
 	return strings.Split(s, "\n")
+}
+
+// Quote is Line for a word of a command that a person may paste into a shell.
+func Quote(word string) string {
+	quoted, _ := syntax.Quote(Line(word), syntax.LangBash) // fails only on a NUL, which Line removes
+	return quoted
 }

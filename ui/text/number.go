@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -51,6 +52,14 @@ func Money(usd float64) string {
 	return fmt.Sprintf("$%.2f", usd)
 }
 
+// Cost writes what an agent reported, which is an estimate: "about $3.12".
+func Cost(usd float64) string {
+	if usd > 0 {
+		return "about " + Money(usd)
+	}
+	return "no cost reported"
+}
+
 // Count writes a large number in short: 950, 12.3k, 4.1M.
 func Count(n int) string {
 	switch {
@@ -74,4 +83,12 @@ func Plural(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Some names the first few, and counts the rest: "a, b and 3 more".
+func Some(names []string, few int) string {
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

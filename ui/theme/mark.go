@@ -1,6 +1,7 @@
 package theme
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -45,6 +46,11 @@ func (t *Theme) Mark(m Mark) string { return t.Style(m).Render(string(m)) }
 
 // Say draws a glyph and one line of words in the glyph's colour.
 func (t *Theme) Say(m Mark, words string) string { return t.Style(m).Render(string(m) + " " + words) }
+
+// Delta draws how many lines were added and removed.
+func (t *Theme) Delta(added, removed int) string {
+	return t.Good.Render(fmt.Sprintf("+%d", added)) + " " + t.Bad.Render(fmt.Sprintf("−%d", removed))
+}
 
 // Point is the two cells before a row: the pointer if it is selected.
 func (t *Theme) Point(selected bool) string {

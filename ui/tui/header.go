@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"strings"
 
 	"flowgate/state"
 	"flowgate/ui/kit"
@@ -57,17 +58,13 @@ func (a *app) standing() string {
 }
 
 func otherViewers(s *state.State, viewer string) string {
-	names := ""
+	var names []string
 	for _, v := range s.Viewers {
-		if v.Name == viewer {
-			continue
+		if v.Name != viewer {
+			names = append(names, v.Name)
 		}
-		if names != "" {
-			names += ", "
-		}
-		names += text.Line(v.Name)
 	}
-	return names
+	return text.Line(strings.Join(names, ", "))
 }
 
 // addPhases adds the phases to a line, each as a link.
@@ -106,7 +103,7 @@ func phaseMark(s *state.State, phase state.Phase) theme.Mark {
 	return theme.Pending
 }
 
-// banner is a line under the header for what the screen in view doesn't show:
+// banner goes under the header, for what the screen in view doesn't show:
 // that nothing runs, that a person is needed, or that this is a look back.
 func (a *app) banner() []string {
 	mark, words, key := a.alert()
@@ -114,7 +111,14 @@ func (a *app) banner() []string {
 		return nil
 	}
 	style := a.theme.Style(mark).Reverse(mark != theme.Pointer)
-	return []string{style.Render(text.Spread(" "+string(mark)+" "+text.Line(words), key+" ", max(a.width, minWidth)))}
+	// A pause ends with its cure, so it is wrapped where there is room.
+	width := max(a.width, minWidth)
+	room := width - text.Width(key) - 6
+	rows := text.Hang(" "+string(mark)+" ", kit.Clip(text.Wrap(text.Line(words), room), max(1, a.height/10), room))
+	for i, row := range rows {
+		rows[i], key = style.Render(text.Spread(row, key+" ", width)), ""
+	}
+	return rows
 }
 
 func (a *app) alert() (mark theme.Mark, words, key string) {
@@ -126,7 +130,7 @@ func (a *app) alert() (mark theme.Mark, words, key string) {
 	aside := a.cover != nil || s.looking != ""
 	switch finished := func() bool { o := st.Outcome(); return o == state.Complete || o == state.ReviewLeft }; {
 	case st.Pause != nil && (aside || s.c.Gone || place != state.PhaseRun):
-		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r resume"
+		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r " + resuming(s.c)
 	case s.c.Gone && !finished():
 		return theme.Warning, "The coordinator has exited. Nothing is lost.", "ctrl+r start it again"
 	case aside && len(s.needs) > 0:

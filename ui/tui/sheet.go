@@ -23,7 +23,7 @@ func (s *sheet) Moving() bool { return false }
 
 func (s *sheet) Update(msg tea.Msg) tea.Cmd {
 	if mouse, ok := msg.(tea.MouseMsg); ok && kit.Wheel(mouse) != 0 {
-		s.log.Scroll(3 * kit.Wheel(mouse))
+		s.log.Scroll(kit.WheelRows * kit.Wheel(mouse))
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func (a *app) body() []string {
 	c := a.context()
 	var lines, over []string
 	if o := a.opening; o != nil {
-		lines = []string{"", "  " + c.Spinner() + " " + c.Theme.Join("Opening "+text.Line(o.name), c.Theme.Dim.Render(text.Duration(c.Now.Sub(o.since))))}
+		lines = []string{"", "  " + c.Working("Opening "+text.Line(o.name), o.since)}
 	} else if a.shown != nil {
 		lines = strings.Split(a.shown.View(), "\n")
 	}
@@ -51,19 +51,16 @@ func (a *app) body() []string {
 func (a *app) keyLine() string {
 	t, c := a.theme, a.context()
 	hints := a.hints()
-	label := func(hint kit.Action) string {
-		return t.Bold.Render(hint.KeyNames()[0]) + " " + t.Dim.Render(hint.Short)
-	}
 	last, line := hints[len(hints)-1], ""
-	room := a.width - 2 - text.Width(label(last)) - 3
+	room := a.width - 2 - text.Width(last.Label(t)) - 3
 	if a.flash != nil && !a.flash.Failed {
 		line, hints = text.Truncate(t.Accent.Render(text.Line(a.flash.Text)), room), []kit.Action{last}
 	}
 	for i, hint := range hints {
-		longer := t.Join(line, label(hint))
+		longer := t.Join(line, hint.Label(t))
 		if end := text.Width(longer); end <= room || i == len(hints)-1 {
 			if line = longer; hint.Do != nil {
-				a.links = append(a.links, link{a.height - 1, 1 + end - text.Width(label(hint)), 1 + end, func() tea.Cmd { return c.Take(hint) }})
+				a.links = append(a.links, link{a.height - 1, 1 + end - text.Width(hint.Label(t)), 1 + end, func() tea.Cmd { return c.Take(hint) }})
 			}
 		}
 	}

@@ -96,7 +96,7 @@ func (w *writers) Update(msg tea.Msg) tea.Cmd {
 	}
 	if mouse, ok := msg.(tea.MouseMsg); ok {
 		if turn := kit.Wheel(mouse); turn != 0 {
-			w.log.Scroll(3 * turn)
+			w.log.Scroll(kit.WheelRows * turn)
 		} else if kit.Clicked(mouse) && mouse.Y <= w.listHeight(len(w.jobs())) && w.list.Click(mouse.Y-1, len(w.jobs())) {
 			w.move(0)
 		}
@@ -132,7 +132,7 @@ func (w *writers) View() string {
 	for _, j := range jobs {
 		names = max(names, min(text.Width(j.name), width/3))
 	}
-	top := kit.Pane{Title: w.title(), Note: w.limit(), Height: w.listHeight(len(jobs)), Focused: true}
+	top := kit.Pane{Title: w.title(), Note: w.c.RateLimit(), Height: w.listHeight(len(jobs)), Focused: true}
 	top.Lines = w.list.View(top.Height, len(jobs), func(i int, selected bool) string {
 		return t.Point(selected) + w.row(jobs[i], names, width-2)
 	})
@@ -164,18 +164,11 @@ func (w *writers) title() string {
 	return "Writing " + text.Line(path.Base(d.Path))
 }
 
-func (w *writers) limit() string {
-	if limited := w.c.State.Limited; limited != nil && limited.Until.After(w.c.Now) {
-		return w.c.Theme.Say(theme.Paused, "rate limited for "+text.Duration(limited.Until.Sub(w.c.Now)))
-	}
-	return ""
-}
-
 // trouble is the whole of what a person must do before the writing can go on.
 func (w *writers) trouble() string {
 	switch st := w.c.State; {
 	case st.Pause != nil && !st.Busy:
-		return st.Pause.Message + "\n\nPress ctrl+r to resume."
+		return st.Pause.Message + "\n\nPress ctrl+r to " + resuming(w.c) + "."
 	case w.failed():
 		return st.Current().Path + " was not written: " + st.Current().Failure + "\n\nPress r to try again."
 	}
@@ -203,10 +196,7 @@ func (w *writers) row(j job, names, width int) string {
 func (w *writers) output(call *state.Call, width, height int) []string {
 	t, lines := w.c.Theme, call.Lines
 	return w.log.View(height, len(lines), func(i int) []string {
-		line := lines[i]
-		if line.Kind == "text" {
-			return text.Wrap(text.Clean(line.Text), width)
-		}
-		return []string{t.Accent.Render(text.Pad(text.Line(line.Tool), 6)) + " " + t.Dim.Render(text.Line(line.Text))}
+		lead, style := kit.Voice(t, lines[i])
+		return text.Hang(lead, theme.Paint(style, text.Wrap(text.Clean(lines[i].Text), width-text.Width(lead))))
 	})
 }

@@ -45,7 +45,7 @@ type Context struct {
 	Dialog Dialog
 
 	lastSend func() error
-	answered Dialog // the prompt whose Submit is running
+	answered *prompt // the prompt whose Submit is running
 }
 
 // Send sends a command, after all that were sent before it, and answers with

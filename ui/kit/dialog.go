@@ -15,8 +15,16 @@ type Dialog interface {
 	Hints() []Action // for the key line
 }
 
-// Reopen asks the app to show a dialog again, as it was.
-type Reopen struct{ Dialog Dialog }
+// Reopen asks the app to show a prompt again, as it was.
+type Reopen struct{ prompt *prompt }
+
+// Open shows the prompt, unless another dialog has come since. It goes to its
+// own spec, which may have been left: on another's screen it could never close.
+func (r Reopen) Open() {
+	if c := r.prompt.c; c.Dialog == nil {
+		c.Dialog = r.prompt
+	}
+}
 
 // Hint is an action that is only shown, for a key that its owner reads itself.
 func Hint(key, short string) Action { return Action{Keys: []string{key}, Short: short} }

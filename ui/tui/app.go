@@ -127,9 +127,7 @@ func (a *app) serve(msg tea.Msg) tea.Cmd {
 		a.fail(msg.Err)
 		return tea.EnableMouseCellMotion // handing the terminal over turned it off
 	case kit.Reopen:
-		if c := a.context(); c.Dialog == nil {
-			c.Dialog = msg.Dialog
-		}
+		msg.Open()
 	case kit.Signal:
 		return a.signal(string(msg))
 	case kit.Back:

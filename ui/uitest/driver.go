@@ -100,7 +100,7 @@ func (d *Driver) deliver(msg tea.Msg) {
 	case kit.Flash:
 		d.Flash = msg
 	case kit.Reopen:
-		d.Context.Dialog = msg.Dialog
+		msg.Open()
 	case kit.Sent:
 		if msg.Err != nil {
 			d.Flash = kit.Flash{Text: msg.Err.Error(), Failed: true}

@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"flowgate/state"
+	"flowgate/ui/markdown"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// rebrief turns to a new briefing if it has commands that the last did not
+// show. Otherwise the reader keeps their place.
+func (s *Screen) rebrief(d *state.Document) {
+	old := s.briefing
+	if d.Briefing == nil || old != nil && old.Briefing == d.Briefing {
+		return
+	}
+	s.briefing = newBriefing(d.Briefing, s.c.State)
+	if old != nil && slices.Equal(old.runs(), s.briefing.runs()) {
+		s.briefing.pager = old.pager
+		return
+	}
+	s.visit(stop{mainPane, true})
+}
+
+func (s *Screen) briefingSheet(width int) sheet {
+	items := s.briefing.items
+	return sheet{
+		count: len(items),
+		text:  func(i int) string { return items[i].label + " " + items[i].command + " " + items[i].words },
+		rows: func(i int, selected bool) []string {
+			return spaced(items[i].heading && i > 0, s.beside(s.itemRows(items[i], width), selected, false))
+		},
+	}
+}
+
+func (s *Screen) itemRows(it item, width int) []string {
+	const labelWidth = 8
+	t, words := s.c.Theme, text.Clean(it.words)
+	switch {
+	case it.heading:
+		return theme.Paint(t.Title, text.Wrap(words, width))
+	case it.command != "":
+		return s.commandRows(it, width)
+	case it.label == "" && it.mark != "":
+		return s.say(it.mark, words, width)
+	}
+	prefix := ""
+	if it.mark != "" {
+		prefix = t.Mark(it.mark) + " "
+	}
+	if it.label != "" {
+		prefix += t.Dim.Render(text.Pad(text.Truncate(text.Line(it.label), width/3), labelWidth)) + " "
+	}
+	return text.Hang(prefix, text.Wrap(words, width-text.Width(prefix)))
+}
+
+// commandRows never cuts or cleans a command: it is what the shell will get.
+func (s *Screen) commandRows(it item, width int) []string {
+	t := s.c.Theme
+	var rows []string
+	for line := range strings.SplitSeq(markdown.Reveal(it.command), "\n") {
+		rows = append(rows, markdown.Fold(t, line, width-2)...)
+	}
+	rows = text.Hang(t.Accent.Render("$ "), rows)
+	users := t.Dim.Render(text.Line(it.words))
+	if last := len(rows) - 1; text.Width(rows[last])+2+text.Width(users) <= width {
+		rows[last] = text.Spread(rows[last], users, width)
+	} else {
+		rows = append(rows, text.Spread("", users, width))
+	}
+	if tried := s.briefing.Tried[it.command]; tried != nil {
+		rows = append(rows, text.Hang("  ", s.trialRows(tried, width-2))...)
+	}
+	return rows
+}

@@ -1,0 +1,50 @@
+package tui
+
+import (
+	"fmt"
+
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// banner goes under the header, for what the screen in view doesn't show:
+// that nothing runs, that a person is needed, or that this is a look back.
+func (a *app) banner() []string {
+	mark, words, key := a.alert()
+	if words == "" {
+		return nil
+	}
+	style := a.theme.Style(mark).Reverse(mark != theme.Pointer)
+	// A pause ends with its cure, so it is wrapped where there is room.
+	width := max(a.width, minWidth)
+	room := width - text.Width(key) - 6
+	rows := text.Hang(" "+string(mark)+" ", kit.Clip(text.Wrap(text.Line(words), room), max(1, a.height/10), room))
+	for i, row := range rows {
+		rows[i], key = style.Render(text.Spread(row, key+" ", width)), ""
+	}
+	return rows
+}
+
+func (a *app) alert() (mark theme.Mark, words, key string) {
+	s := a.session
+	if s == nil || a.opening != nil {
+		return "", "", ""
+	}
+	st, place := s.c.State, s.place()
+	aside := a.cover != nil || s.looking != ""
+	switch finished := func() bool { o := st.Outcome(); return o == state.Complete || o == state.ReviewLeft }; {
+	case st.Pause != nil && (aside || s.c.Gone || place != state.PhaseRun):
+		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r " + resuming(s.c)
+	case s.c.Gone && !finished():
+		return theme.Warning, "The coordinator has exited. Nothing is lost.", "ctrl+r start it again"
+	case aside && len(s.needs) > 0:
+		return theme.Needed, "You are needed: " + s.needs[0].Text, "esc go there"
+	case s.looking != "":
+		return theme.Pointer, fmt.Sprintf("Looking at the %s; the spec is at the %s", place, st.Phase()), "esc return"
+	case place == state.PhaseEpic && finished() && !aside:
+		return theme.Done, "The epic is approved", "esc start its specs"
+	}
+	return "", "", ""
+}

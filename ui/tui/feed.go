@@ -1,0 +1,102 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/control"
+	"flowgate/state"
+)
+
+// batch is what one call of Since gave.
+type batch struct {
+	session *session
+	events  []state.Event
+	err     error
+}
+
+// pump reads the next batch while the last is being folded.
+func (s *session) pump() {
+	for seq := 0; ; {
+		events, err := s.run.Since(s.ctx, seq)
+		select {
+		case s.batches <- batch{s, events, err}:
+		case <-s.ctx.Done():
+			return
+		}
+		if err != nil {
+			return
+		}
+		seq += len(events)
+	}
+}
+
+// catchUp folds events until one is newer than the attachment, as this viewer's
+// own arrival is. A journal that falls silent before that is taken as read.
+func (s *session) catchUp() error {
+	const silence = 250 * time.Millisecond
+	var silent <-chan time.Time
+	for !s.live() && !s.c.Gone {
+		select {
+		case b := <-s.batches:
+			if err := s.fold(b); err != nil && (s.c.State.Seq == 0 || !errors.Is(err, control.ErrGone)) {
+				return err
+			}
+			silent = time.After(silence)
+		case <-silent:
+			return nil
+		case <-s.ctx.Done():
+			return s.ctx.Err()
+		}
+	}
+	return nil
+}
+
+// live reports whether the last event happened since the attachment.
+func (s *session) live() bool { return !s.c.State.Updated.Before(s.since) }
+
+func (s *session) fold(b batch) error {
+	err := b.err
+	for _, event := range b.events {
+		if err = s.c.State.Apply(event); err != nil {
+			break
+		}
+		s.story.tell(s.c.State, event)
+	}
+	s.c.Gone, s.needs = s.c.Gone || errors.Join(err, b.err) != nil, s.c.State.Needs()
+	return err
+}
+
+func (s *session) listen() tea.Cmd {
+	if s.c.Gone {
+		return nil
+	}
+	return func() tea.Msg {
+		select {
+		case b := <-s.batches:
+			return b
+		case <-s.ctx.Done():
+			return nil
+		}
+	}
+}
+
+// follow applies a live batch.
+func (a *app) follow(b batch) tea.Cmd {
+	s := b.session
+	if s != a.session {
+		return nil
+	}
+	before := s.needs
+	if err := s.fold(b); err != nil && !errors.Is(err, control.ErrGone) {
+		a.fail(fmt.Errorf("lost the coordinator (%w): press ctrl+r to attach again", err))
+	}
+	var ring tea.Cmd
+	if news := s.news(before, b.events); news != "" && a.Notify {
+		ring = a.signal(notification(s.c.State.Spec.Name, news))
+	}
+	return tea.Batch(ring, s.listen(), a.settle(append([]state.Event{}, b.events...)))
+}

@@ -1,7 +1,9 @@
 package state
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,7 +20,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	old, footings := *s, s.footings()
 	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
 	s.groups, s.held = map[string][]string{}, map[string][]string{}
-	for _, task := range e.Tasks {
+	for _, task := range old.withoutFixes(e.Tasks) {
 		card := carryOver(old.Card(task.Key), task)
 		s.joinParent(card)
 		s.index[card.Key] = len(s.Cards)
@@ -50,6 +52,39 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Quality)
 	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
 	return nil
+}
+
+// withoutFixes drops the fixes that the run wrote into its own plan, which come
+// back with an edit of it. They are part of their cards, and no tasks.
+func (s *State) withoutFixes(tasks []Task) []Task {
+	blocks := map[string]string{}
+	for _, card := range s.Cards {
+		for _, fix := range card.Fixes {
+			blocks[fix.ID] = fix.Block
+		}
+	}
+	next := map[string]string{} // from each dropped key to the task after it
+	var dropped []string
+	kept := make([]Task, 0, len(tasks))
+	for _, task := range tasks {
+		if block, isFix := blocks[task.Key]; isFix && strings.Contains(block, task.Title) {
+			dropped, next[task.Key] = append(dropped, task.Key), ""
+			continue
+		}
+		for _, key := range dropped {
+			next[key] = task.Key
+		}
+		dropped, kept = nil, append(kept, task)
+	}
+	for i := range kept {
+		task := &kept[i]
+		task.From = cmp.Or(next[task.From], task.From)
+		task.Depends = slices.DeleteFunc(slices.Clone(task.Depends), func(key string) bool {
+			_, isFix := next[key]
+			return isFix
+		})
+	}
+	return kept
 }
 
 // carryOver returns a task's card: the one that it had, if that is still about the same work.

@@ -78,9 +78,23 @@ func edits(s *state.State, done func(*state.Card) bool) plan.Edits {
 // the run's own changes, as a commit or a crash can leave it: no person's edit.
 func (d *Desk) ticksExplain(s *state.State, raw []byte) bool {
 	found, err := plan.Parse(raw)
-	if err != nil || !PlanInForce(s) {
-		return false
+	return err == nil && PlanInForce(s) && doc.Text(d.Plan(s).Edit(editsIn(s, found))) == doc.Text(raw)
+}
+
+// BeforeEdit is the accepted plan as the author of a later text found it, with
+// the run's own changes, so that a comparison shows only theirs.
+func BeforeEdit(s *state.State, later *state.Revision) string {
+	accepted := s.Document(state.PhaseTasks).Revision(s.Accepted)
+	found, err := plan.Parse(later.Bytes())
+	if err != nil {
+		return accepted.Text
 	}
+	p, _ := plan.Parse(accepted.Bytes()) // it passed lint
+	return doc.Text(p.Edit(editsIn(s, found)))
+}
+
+// editsIn are those of the run's changes that a text has.
+func editsIn(s *state.State, found *plan.Plan) plan.Edits {
 	ticked := map[string]bool{}
 	for _, task := range found.Tasks {
 		ticked[task.Key] = task.Done
@@ -90,20 +104,13 @@ func (d *Desk) ticksExplain(s *state.State, raw []byte) bool {
 		_, has := ticked[i.Key]
 		return !has
 	})
-	return doc.Text(d.Plan(s).Edit(e)) == doc.Text(raw)
+	return e
 }
 
 // NextID returns an id for a task that follows from another. Reserved ids are
 // about to be used.
 func (d *Desk) NextID(s *state.State, parent string, reserved ...string) string {
-	return d.Plan(s).NextID(parent, func(id string) bool { return Taken(s, id) || slices.Contains(reserved, id) })
-}
-
-// Taken reports whether a card or a fix has an id.
-func Taken(s *state.State, id string) bool {
-	return s.Card(id) != nil || slices.ContainsFunc(s.Cards, func(c *state.Card) bool {
-		return slices.ContainsFunc(c.Fixes, func(f *state.Fix) bool { return f.ID == id })
-	})
+	return d.Plan(s).NextID(parent, func(id string) bool { return s.Owner(id) != nil || slices.Contains(reserved, id) })
 }
 
 // Tasks turns a plan's tasks into the journal's.

@@ -9,6 +9,7 @@ import (
 
 	"flowgate/flow"
 	"flowgate/flow/control"
+	"flowgate/flow/desk"
 	"flowgate/flow/flowtest"
 	"flowgate/state"
 )
@@ -83,6 +84,21 @@ func TestAnEditToThePlanMidRunIsLintedApprovedAndApplied(t *testing.T) {
 	equal(t, "the plan", p.Read("PLAN.md"), strings.ReplaceAll(mended, "[ ]", "[x]"))
 	equal(t, "commits", p.Git("log", "--reverse", "--format=%s", "--", "*.txt"), "feat: task 1.1\nfeat: my words\nfeat: task 1.3")
 	equal(t, "status", p.Git("status", "--short"), "")
+}
+
+func TestAnEditToThePlanLeavesTheRunsFixesAsFixes(t *testing.T) {
+	p := flowtest.New(t, `builder() { [ $FLOWGATE_TASK != 1.1.1 ] || touch 1.1.txt; [ $FLOWGATE_TASK = 1.1 ] && echo TASK_COMPLETE || build; }`, "PLAN.md", task("1.1"))
+	endsAs(t, state.Complete, p.Run("PLAN.md"))
+	found := p.Read("PLAN.md")
+	mentions(t, found, "- [x] 1.1.1 [FIX 1.1]")
+
+	p.Write("PLAN.md", found+task("1.2"))
+	s := p.Begin(flow.Mode{}).End()
+	equal(t, "what the edit is compared with", desk.BeforeEdit(s, s.Document(state.PhaseTasks).Latest()), found)
+
+	s = endsAs(t, state.Complete, p.Run("PLAN.md"))
+	count(t, "cards", len(s.Cards), 2)
+	equal(t, "the plan", p.Read("PLAN.md"), found+strings.Replace(task("1.2"), "[ ]", "[x]", 1))
 }
 
 func TestAForeignPlansSiblingsReachItsCards(t *testing.T) {

@@ -31,8 +31,8 @@ func (p *Plan) Edit(edits Edits) []byte {
 		wanted[key] = true
 	}
 	for _, in := range edits.Insert {
-		if _, set := wanted[in.Key]; !set && in.Done {
-			wanted[in.Key] = true
+		if _, set := wanted[in.Key]; !set {
+			wanted[in.Key] = in.Done
 		}
 	}
 	file, mark := openSource(p.raw), p.tickMark()

@@ -47,6 +47,13 @@ func TestTheTasksGateOpensOnItsBriefing(t *testing.T) {
 		"Left for you to deliver", "1.1  1.2  1.3")
 }
 
+func TestTheBriefingSaysWhenARunningPlanHasChanged(t *testing.T) {
+	open := func(c *kit.Context) kit.Screen { return gate.New(c, state.PhaseTasks) }
+	uitest.Drive(t, atTasks(3), open).Lacks("has changed")
+	edited := uitest.Running().Write(state.PhaseTasks, "- [ ] 9.1 More\n").Add(briefed(new(state.Briefing)))
+	uitest.Drive(t, edited, open).Sees("The plan has changed")
+}
+
 func TestACommandCanBeTriedAmongTwoThousand(t *testing.T) {
 	const command = "go test ./p1999"
 	run := atTasks(2000)

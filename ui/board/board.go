@@ -107,7 +107,7 @@ func (b *Screen) refresh() {
 	b.relist()
 	switch {
 	case b.ended && !hadEnded && b.following:
-		b.page = summaryPage
+		b.page, b.active = summaryPage, tasks
 	case hadEnded && !b.ended && b.page == summaryPage:
 		b.page = listsPage
 	}

@@ -153,6 +153,15 @@ func TestC6_ARateLimitCountsDown(t *testing.T) {
 	d.Lacks("Rate limited")
 }
 
+func TestARowSaysWhatReallyHoldsItsTask(t *testing.T) {
+	d := watch(t, uitest.Running()).Resize(120, 30)
+	d.Add(&state.CallEnded{Call: 2}, &state.RateLimited{Until: d.Context.Now.Add(time.Minute)}).Sees("rate limit")
+	d.Add(
+		&state.CardFailed{OfCard: of("2.2"), Failure: state.Failure{Cause: state.CauseQuestion, Summary: "Which store?"}},
+		&state.CardBlocked{OfCard: of("2.2"), Why: "its builder asks: Which store?"},
+	).Press("b").Sees("r answer").Press("r").Sees("your answer")
+}
+
 func TestAKilledCoordinatorIsNotShownAsWorking(t *testing.T) {
 	d := watch(t, uitest.Running())
 	d.Context.Gone = true

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"flowgate/flow/report"
@@ -90,10 +91,26 @@ func (b *Screen) writeReview(w *writer, r *state.Review) {
 			}
 		}
 		for _, j := range round.Verdicts {
-			w.mark(passMark(j.Pass), j.ID)
+			w.mark(passMark(j.Pass), j.ID+" "+criterionText(b.c.State, j.ID))
 			w.aside(j.Evidence)
 		}
 	}
+}
+
+// criterionText finds what a reviewer's id stands for: "1.2/B1" of a card, or "AC-1.1" of the requirements.
+func criterionText(s *state.State, id string) string {
+	var criteria []state.Criterion
+	if key, own, ofCard := strings.Cut(id, "/"); ofCard && s.Card(key) != nil {
+		id, criteria = own, s.Card(key).Criteria
+	} else if briefing := s.Document(state.PhaseTasks).Briefing; briefing != nil {
+		for _, covered := range briefing.Coverage {
+			criteria = append(criteria, covered.Criterion)
+		}
+	}
+	if i := slices.IndexFunc(criteria, func(c state.Criterion) bool { return c.ID == id }); i >= 0 {
+		return criteria[i].Text
+	}
+	return ""
 }
 
 func (b *Screen) findingMark(f state.Finding, fate report.Finding) theme.Mark {

@@ -35,6 +35,8 @@ func (b *Screen) writeStanding(w *writer, c *state.Card) {
 		if c.Lane != "" {
 			w.aside("Its lane is " + c.Lane)
 		}
+	case stalled(c):
+		w.mark(theme.Needed, "Proven, but it cannot land: "+c.Waiting)
 	case c.Step == "" || b.c.Gone:
 		w.mark(theme.Pending, "Waiting ("+b.waitsFor(c)+").")
 		if open := b.awaited(c); len(open) > 1 {
@@ -42,6 +44,8 @@ func (b *Screen) writeStanding(w *writer, c *state.Card) {
 		}
 	case c.Step == state.StepWait:
 		w.mark(theme.Paused, "Waiting: "+c.Waiting)
+	case b.limited(c):
+		w.mark(theme.Paused, "Waiting for the rate limit to end.")
 	default:
 		doing := steps[c.Step]
 		w.live(func() row { return b.spinning(doing, b.c.Theme.Dim.Render(b.clock(c))) })

@@ -77,8 +77,12 @@ func (b *Screen) cardRow(c *state.Card) row {
 		return b.marked(theme.Skipped, name, "skipped")
 	case fate == report.Blocked:
 		return b.marked(theme.Needed, name, "blocked")
+	case stalled(c):
+		return b.marked(theme.Needed, name, "can't land")
 	case c.Step == "" || b.c.Gone:
 		return b.marked(theme.Pending, name, b.waitsFor(c))
+	case b.limited(c):
+		return b.marked(theme.Paused, name, "rate limit")
 	case c.Step == state.StepWait:
 		return b.marked(theme.Paused, name, b.step(c))
 	case c.Fix(state.FixOpen) != nil:
@@ -87,6 +91,17 @@ func (b *Screen) cardRow(c *state.Card) row {
 		return b.marked(theme.Again, name, fmt.Sprintf("retry %d · %s", c.Retries, b.clock(c)))
 	}
 	return b.spinning(name, b.step(c))
+}
+
+// stalled reports whether something of the person's is in the way of a card's landing.
+func stalled(c *state.Card) bool { return c.Status == state.Evaluated && c.Waiting != "" }
+
+// limited reports whether a card's next call is held back by a rate limit.
+func (b *Screen) limited(c *state.Card) bool {
+	s := b.c.State
+	calling := slices.ContainsFunc(c.Calls, func(id int) bool { return s.Call(id).Ended.IsZero() })
+	needsAgent := c.Step == state.StepBuild || c.Step == state.StepEvaluate || c.Step == state.StepSplit
+	return needsAgent && !calling && s.Limited != nil && s.Limited.Until.After(b.c.Now)
 }
 
 func (b *Screen) spinning(name, note string) row { return row{b.c.Spinner(), name, note} }

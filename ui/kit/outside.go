@@ -3,6 +3,7 @@ package kit
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,15 +57,33 @@ func openAt(editor, path string, line int) []string {
 	return []string{path}
 }
 
-// Shell gives the terminal to the user's shell, in a folder.
-func Shell(dir string) tea.Cmd {
+// Shell gives the terminal to the user's shell, in a folder, under a few
+// lines that say why they are there.
+func Shell(dir string, greeting ...string) tea.Cmd {
 	shell := exec.Command(cmp.Or(os.Getenv("SHELL"), "sh"))
 	shell.Dir = dir
-	return tea.ExecProcess(shell, func(err error) tea.Msg {
+	return tea.Exec(greeted{shell, greeting}, func(err error) tea.Msg {
 		// A shell's exit status is only that of the last command typed.
 		if err != nil && shell.ProcessState == nil {
 			return Returned{fmt.Errorf("no shell could start in %s (%w): check $SHELL", dir, err)}
 		}
 		return Returned{}
 	})
+}
+
+// greeted is a program that runs under a greeting.
+type greeted struct {
+	*exec.Cmd
+	lines []string
+}
+
+func (g greeted) SetStdin(r io.Reader)  { g.Stdin = r }
+func (g greeted) SetStdout(w io.Writer) { g.Stdout = w }
+func (g greeted) SetStderr(w io.Writer) { g.Stderr = w }
+
+func (g greeted) Run() error {
+	for _, line := range g.lines {
+		fmt.Fprintln(g.Stdout, text.Line(line))
+	}
+	return g.Cmd.Run()
 }

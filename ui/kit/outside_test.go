@@ -2,7 +2,9 @@ package kit
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -16,5 +18,14 @@ func TestEachEditorIsGivenTheLineInItsOwnWay(t *testing.T) {
 		if got, err := editorCommand(editor+" -w", path, 5).Output(); err != nil || string(got) != want {
 			t.Errorf("%s got %q, %v; want %q", name, got, err, want)
 		}
+	}
+}
+
+func TestAShellIsGreetedInPlainText(t *testing.T) {
+	var out strings.Builder
+	shell := greeted{exec.Command("echo", "$"), []string{"task \x1b[2J1.2"}}
+	shell.SetStdout(&out)
+	if err := shell.Run(); err != nil || strings.Contains(out.String(), "\x1b") || !strings.HasSuffix(out.String(), "1.2\n$\n") {
+		t.Errorf("got %q, %v", out.String(), err)
 	}
 }

@@ -101,8 +101,8 @@ func entryRows(t *theme.Theme, e experience.Entry, width int) []string {
 	rows := append(theme.Paint(t.Bold, text.Wrap(text.Line(e.Title), width)), "")
 	rows = append(append(rows, markdown.Render(t, e.Body, width)...), "")
 	for _, fact := range [][2]string{
-		{"Failure", e.FailureContext}, {"Files", strings.Join(e.Files, ", ")}, {"Tech", strings.Join(e.Tech, ", ")},
-		{"Task", e.Task}, {"Track", e.Track}, {"Learned", text.Plural(e.Seen, "time")},
+		{"When", e.FailureContext}, {"Files", strings.Join(e.Files, ", ")}, {"Tech", strings.Join(e.Tech, ", ")},
+		{"Task", e.Task}, {"Spec", e.Track}, {"Learned", text.Plural(e.Seen, "time")},
 	} {
 		if fact[1] != "" {
 			rows = append(rows, text.Hang(t.Dim.Render(text.Pad(fact[0], nameWidth)), text.Wrap(text.Clean(fact[1]), width-nameWidth))...)

@@ -9,6 +9,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/state"
+	"flowgate/ui/board"
 	"flowgate/ui/home"
 	"flowgate/ui/kit"
 	"flowgate/ui/library"
@@ -31,7 +32,7 @@ func (a *app) actions() []kit.Action {
 		{Keys: []string{"]"}, Help: "Look at the phase after", When: beside(1), Do: turn(1)},
 		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.cover = newStorySheet(s.c, &s.story, false) })},
 		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.cover = library.New(a.context()) })},
-		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec", When: paused, Changes: true, Do: a.resume},
+		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec, or raise its spent budget", When: paused, Changes: true, Do: a.resume},
 		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
 		{Keys: []string{"ctrl+p"}, Help: "Find any action by name", Motion: true, Do: a.palette},
@@ -63,7 +64,18 @@ func (a *app) resume() tea.Cmd {
 	if a.session.c.Gone {
 		return a.open(a.result.Name, true)
 	}
+	if a.session.c.State.Pause.Reason == state.PausedBudget {
+		return board.Raise(a.session.c)
+	}
 	return a.session.c.Send(control.Command{Verb: control.Resume})
+}
+
+// resuming says what ctrl+r does about a pause.
+func resuming(c *kit.Context) string {
+	if c.State.Pause.Reason == state.PausedBudget && !c.Gone {
+		return "raise the budget"
+	}
+	return "resume"
 }
 
 func (a *app) switchTheme() {

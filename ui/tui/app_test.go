@@ -173,6 +173,15 @@ func TestWriterThatFailedIsRetriedOnAKey(t *testing.T) {
 	attach(t, run).sees("was not written: it timed out").press("r").sees("asked to retry")
 }
 
+func TestAPauseBeforeTheRunShowsItsCureAndCanBeLifted(t *testing.T) {
+	run := uitest.Asking("Add sign-in").Add(&state.Paused{Reason: state.PausedBudget, Message: strings.Repeat("so long ", 8) + "and the cure"})
+	run.Reply = func(c control.Command) ([]state.Body, error) {
+		return []state.Body{&state.Paused{Message: "asked to " + string(c.Verb)}}, nil
+	}
+	attach(t, run).sees("and the cure", "ctrl+r raise the budget").fits().
+		press("ctrl+r").sees("The limit is").send(uitest.Key("ctrl+u")).press("9calls", "enter").sees("asked to raise")
+}
+
 func TestNothingTicksWhileAPersonThinks(t *testing.T) {
 	w := attach(t, uitest.Asking("Add sign-in")).sees("question 1")
 	w.inside(func() {

@@ -114,9 +114,9 @@ func gatesOf(s state.Spec, planPath string) (found []state.Gate, foreign bool) {
 	if planPath != "" && planPath != own || has(spec.Tasks) && !has(spec.Requirements) {
 		return []state.Gate{{Phase: state.PhaseTasks, Path: cmp.Or(planPath, own)}}, true
 	}
-	for i, phase := range gates {
+	for i, gate := range specGates(s.Name) {
 		if has(spec.Documents[i]) || !slices.ContainsFunc(spec.Documents[i:], has) {
-			found = append(found, state.Gate{Phase: phase, Path: spec.Path("", s.Name, spec.Documents[i])})
+			found = append(found, gate)
 		}
 	}
 	return found, false

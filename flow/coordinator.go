@@ -150,7 +150,7 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 	}
 	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
 	building := tx.Phase() == state.PhaseRun
-	if building && (c.mode.errand || !c.loop.Ready(tx.State)) {
+	if building && (c.mode.errand || !build.Prepared(tx.State)) {
 		return
 	}
 	commit, lull := job.Key{Kind: build.CommitJob}, build.Lull(c.jobs)
@@ -177,7 +177,7 @@ func (c *Coordinator) ended(end job.End) {
 		reply <- end.Err
 		return
 	}
-	if end.Err == nil || end.Stopped || errors.Is(end.Err, crew.ErrPaused) {
+	if end.Err == nil || end.Stopped || errors.Is(end.Err, crew.ErrOverspent) {
 		return
 	}
 	c.jobs.StopAll()

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"flowgate/flow/control"
 	"flowgate/flow/decide"
@@ -26,6 +25,15 @@ import (
 
 // gates are a spec's four, in order.
 var gates = []state.Phase{state.PhaseResearch, state.PhaseRequirements, state.PhaseDesign, state.PhaseTasks}
+
+// specGates gives each of them its document.
+func specGates(name string) []state.Gate {
+	all := make([]state.Gate, len(gates))
+	for i, phase := range gates {
+		all[i] = state.Gate{Phase: phase, Path: spec.Path("", name, spec.Documents[i])}
+	}
+	return all
+}
 
 // Start makes a new spec, on its branch, and returns its name. Nothing is
 // changed unless the repository, the settings and the agent are all in order.
@@ -86,10 +94,7 @@ func (p *Project) describe(start control.Start) (s state.Spec, err error) {
 	if s.Name, err = p.chooseName(folder, start.Name, s.Goal); err != nil {
 		return s, err
 	}
-	s.Dir = spec.Dir("", s.Name)
-	for _, phase := range gates {
-		s.Gates = append(s.Gates, state.Gate{Phase: phase, Path: filepath.Join(s.Dir, string(phase)+".md")})
-	}
+	s.Dir, s.Gates = spec.Dir("", s.Name), specGates(s.Name)
 	if start.Triage {
 		s.Gates = []state.Gate{{Phase: state.PhaseEpic, Path: epic.Path("", filepath.Base(s.Name))}}
 	}
@@ -124,7 +129,7 @@ func unused(name string, taken func(string) bool) string {
 }
 
 // create writes a new spec's journal, and makes it the current one.
-func (p *Project) create(repo *git.Repo, started *state.SpecStarted, flags config.Flags, settings config.Settings, opening []state.Body) error {
+func (p *Project) create(repo *git.Repo, started *state.SpecStarted, flags config.Flags, settings config.Settings, opening []state.Body) (err error) {
 	s := started.Spec
 	if err := repo.Exclude(spec.Excludes()...); err != nil {
 		return err
@@ -133,7 +138,7 @@ func (p *Project) create(repo *git.Repo, started *state.SpecStarted, flags confi
 	if err != nil {
 		return err
 	}
-	defer lock.Release()
+	defer func() { err = errors.Join(err, lock.Release()) }()
 	if p.Journal(s.Name).Exists() {
 		return fmt.Errorf("%s was started just now by someone else: watch it with `flowgate attach %[1]s`", s.Name)
 	}
@@ -156,7 +161,7 @@ func configured(s state.Spec, flags config.Flags) *state.Configured {
 func numbered(bodies []state.Body) []state.Event {
 	events := make([]state.Event, len(bodies))
 	for i, body := range bodies {
-		events[i] = state.Event{Seq: i + 1, At: time.Now().UTC().Truncate(time.Microsecond), Body: body}
+		events[i] = state.Event{Seq: i + 1, At: state.Now(), Body: body}
 	}
 	return events
 }

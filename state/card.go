@@ -111,6 +111,15 @@ type Diff struct {
 	Cut     bool     `json:"cut,omitzero"` // Patch is only its beginning
 }
 
+// Paths lists the changed files.
+func (d Diff) Paths() []string {
+	var paths []string
+	for _, change := range d.Files {
+		paths = append(paths, change.Path)
+	}
+	return paths
+}
+
 // Change is one changed file.
 type Change struct {
 	Path string `json:"path"`
@@ -170,6 +179,9 @@ type Failure struct {
 	Summary string `json:"summary"`         // one line, fit to commit
 	Output  string `json:"output,omitzero"` // raw: never committed
 }
+
+// Why gives the cause and the summary, on one line.
+func (f *Failure) Why() string { return string(f.Cause) + ": " + f.Summary }
 
 // Fix is a task that mends a card's failure, in that card's lane and commit.
 type Fix struct {

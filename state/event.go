@@ -20,6 +20,9 @@ type Event struct {
 	Body Body
 }
 
+// Now is the present, as the journal keeps times.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
 // Body is what happened: a pointer to one of this package's event types.
 type Body interface {
 	apply(s *State, at time.Time) error

@@ -9,8 +9,8 @@ import (
 	"slices"
 )
 
-// File is .curdx-state.json, in CurdX Flow's terms. Flowgate only ever writes
-// it, for other tools; the journal is what it reads.
+// File is .curdx-state.json, in CurdX Flow's terms. It is written for other
+// tools, and read only to adopt a spec that has no journal.
 type File struct {
 	Source              string              `json:"source"`
 	Name                string              `json:"name"`

@@ -72,6 +72,21 @@ func (s *State) Card(key string) *Card {
 	return nil
 }
 
+// Owner finds a card by its own id, or by that of one of its fixes, or returns nil.
+func (s *State) Owner(id string) *Card {
+	if card := s.Card(id); card != nil {
+		return card
+	}
+	return find(s.Cards, func(c *Card) bool {
+		return slices.ContainsFunc(c.Fixes, func(f *Fix) bool { return f.ID == id })
+	})
+}
+
+// WorkLeft reports whether any card is not yet settled.
+func (s *State) WorkLeft() bool {
+	return slices.ContainsFunc(s.Cards, func(c *Card) bool { return !c.Settled() })
+}
+
 // Place is a card's index in Cards, or -1.
 func (s *State) Place(key string) int {
 	if i, ok := s.index[key]; ok {

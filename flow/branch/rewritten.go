@@ -1,7 +1,6 @@
 package branch
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +12,7 @@ import (
 
 // last is where the run left the branch.
 func (b *Branch) last() string {
-	return ledger.Read(b.Ledger, func(s *state.State) string { return cmp.Or(s.Delivery.Tip, s.Spec.Base) })
+	return ledger.Read(b.Ledger, (*state.State).Tip)
 }
 
 // rewritten reports whether a person has reset, rebased or squashed the branch.

@@ -27,7 +27,7 @@ func (l *Loop) curateJobs(s *state.State) []job.Job {
 	if keys := s.Experience.Eventful; len(keys) > 0 {
 		curate("eventful", []string{keys[0]})
 	}
-	if keys := s.Experience.Clean; len(keys) > 0 && !slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() }) {
+	if keys := s.Experience.Clean; len(keys) > 0 && !s.WorkLeft() {
 		curate("clean", slices.Clone(keys))
 	}
 	return jobs
@@ -42,7 +42,7 @@ func (l *Loop) curate(ctx context.Context, keys []string) error {
 	}
 	var in prompt.Curator
 	var commit string
-	l.Ledger.Look(func(s *state.State) { in, commit = l.curatorInput(s, keys), tip(s) })
+	l.Ledger.Look(func(s *state.State) { in, commit = l.curatorInput(s, keys), s.Tip() })
 	const knownBudget = 8 << 10
 	for _, near := range library.Match(experience.Query{Text: in.Task + strings.Join(in.Passes, " ")}, knownBudget) {
 		in.Known = append(in.Known, near.Title)

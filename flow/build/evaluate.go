@@ -118,9 +118,7 @@ func red(what string, result *state.CheckResult) *state.Failure {
 func (b *bench) heldFiles(card *state.Card) (paths []string) {
 	b.Ledger.Look(func(s *state.State) {
 		for _, key := range s.Held(card.Group) {
-			for _, change := range s.Card(key).Diff.Files {
-				paths = append(paths, change.Path)
-			}
+			paths = append(paths, s.Card(key).Diff.Paths()...)
 		}
 	})
 	return paths
@@ -172,11 +170,8 @@ func (b *bench) evaluatorPrompt(card *state.Card) (string, error) {
 	}
 	in := prompt.Evaluator{
 		Spec: ledger.Read(b.Ledger, b.Desk.About), TaskID: card.Key, Task: card.Block, Criteria: desk.Criteria(card.Criteria),
-		Base: card.Start, Diff: card.Diff.Patch, Check: card.Check.Command, Before: shown(card.Before), After: shown(card.After),
+		Base: card.Start, Files: card.Diff.Paths(), Diff: card.Diff.Patch, Check: card.Check.Command, Before: shown(card.Before), After: shown(card.After),
 		Reasons: card.Doubts, AntiPatterns: desk.Experience(traps), DiffCut: card.Diff.Cut, Notes: desk.Notes(card), ReadOnly: b.lane.InPlace(),
-	}
-	for _, change := range card.Diff.Files {
-		in.Files = append(in.Files, change.Path)
 	}
 	switch {
 	case card.Kind == state.KindRed:

@@ -58,10 +58,10 @@ func (l *Loop) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if tx.Phase() != state.PhaseRun {
 		return nil
 	}
-	if !l.accepted(tx.State) {
+	if !accepted(tx.State) {
 		// A new plan takes over once no job is left that rests on the old one.
 		if !running.Any(cardsJob, reviewJob, baselineJob, undoJob) {
-			l.accept(tx)
+			accept(tx)
 		}
 		return nil
 	}
@@ -93,7 +93,7 @@ func (l *Loop) cardJobs(s *state.State, running *job.Set) []job.Job {
 
 func (l *Loop) reviewJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if due := decide.ReviewDue(tx.State); due != nil {
-		due.To = tip(tx.State)
+		due.To = tx.Tip()
 		tx.Record(due)
 	}
 	var jobs []job.Job
@@ -104,7 +104,7 @@ func (l *Loop) reviewJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 		id := review.ID
 		key := job.Key{Kind: reviewJob, Name: strconv.Itoa(id)}
 		if decide.RoundDue(tx.State, review) && !running.Has(key) {
-			tx.Record(&state.RoundStarted{Review: id, To: tip(tx.State)})
+			tx.Record(&state.RoundStarted{Review: id, To: tx.Tip()})
 		}
 		if review.Status == state.ReviewRunning {
 			jobs = append(jobs, job.Job{Key: key, Run: func(ctx context.Context) error { return l.review(ctx, id) }})
@@ -113,16 +113,8 @@ func (l *Loop) reviewJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	return jobs
 }
 
-// tip is the newest commit that the run has put its work on.
-func tip(s *state.State) string {
-	if s.Delivery.Tip != "" {
-		return s.Delivery.Tip
-	}
-	return s.Spec.Base
-}
-
-// Ready reports whether the approved plan is in force, and lanes can build it.
-func (l *Loop) Ready(s *state.State) bool { return l.accepted(s) && s.Prepared }
+// Prepared reports whether the approved plan is in force, and lanes can build it.
+func Prepared(s *state.State) bool { return accepted(s) && s.Prepared }
 
 // Busy reports whether any card is being worked on.
 func Busy(running *job.Set) bool { return running.Any(cardsJob) }

@@ -3,7 +3,6 @@ package build
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"flowgate/flow/crew"
 	"flowgate/flow/desk"
@@ -12,13 +11,14 @@ import (
 	"flowgate/state"
 )
 
-func (l *Loop) accepted(s *state.State) bool {
+// accepted reports whether the cards and the commands are those that were last approved.
+func accepted(s *state.State) bool {
 	tasks := s.Document(state.PhaseTasks)
 	return s.Accepted == tasks.Approval.Hash && s.Commands.Equal(tasks.Briefing.Commands)
 }
 
 // accept makes cards of the approved plan, and fixes the budget that was shown with it.
-func (l *Loop) accept(tx *ledger.Tx) {
+func accept(tx *ledger.Tx) {
 	tasks := tx.Document(state.PhaseTasks)
 	p, _ := plan.Parse(tasks.Latest().Bytes()) // it passed lint
 	tx.Record(
@@ -35,7 +35,7 @@ func (l *Loop) baseline(ctx context.Context) error {
 	l.Ledger.Look(func(s *state.State) {
 		// Whoever resumes after the warning has chosen to go on.
 		commands, unasked = s.Commands, s.Spec.Quick || len(s.Baseline) > 0
-		open = slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() })
+		open = s.WorkLeft()
 	})
 	if !open || commands.Equal(state.Commands{}) {
 		return l.Ledger.Record(&state.BaselineTaken{})

@@ -2,15 +2,13 @@ package build
 
 import (
 	"context"
-	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"flowgate/flow/decide"
 	"flowgate/flow/desk"
 	"flowgate/flow/ledger"
 	"flowgate/spec/card/excerpt"
+	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -58,9 +56,7 @@ func (l *Loop) fix(s *state.State, card *state.Card) *state.Fix {
 }
 
 // telling finds the line of a command's output that best says what went wrong.
-var telling = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^.*(\.\w+:\d+:|error|expected|assert|panic|not ok|fail\w*:? \S).*$`)
-})
+var telling = doc.Pattern(`(?im)^.*(\.\w+:\d+:|error|expected|assert|panic|not ok|fail\w*:? \S).*$`)
 
 func afterCommand(output string) string {
 	if _, rest, _ := strings.Cut(output, "\n"); strings.HasPrefix(output, "$ ") {
@@ -98,7 +94,7 @@ func added(t plan.Task, phase int) state.Task {
 
 // block leaves a card to a person, with its work in its lane.
 func (b *bench) block(ctx context.Context, card *state.Card, also string) error {
-	why := fmt.Sprintf("%s: %s%s", card.Failure.Cause, card.Failure.Summary, also)
+	why := card.Failure.Why() + also
 	if card.Failure.Cause == state.CauseQuestion {
 		why = "its builder asks: " + card.Failure.Summary
 	}

@@ -56,8 +56,6 @@ func TestAGreenLandsWithItsRedAsItWasRewritten(t *testing.T) {
 	p.run(state.Waiting)
 	p.edit("Test it", "Test it properly")
 	p.Script(verbs + `builder() { if [ "$FLOWGATE_TASK" = 1.1 ]; then write new; else build; fi; }`)
-	p.begin().End()
-	_ = p.Flow.Send(t.Context(), p.Name, control.Command{Verb: control.Retry}) // nothing need be blocked by now
 
 	p.run(state.Complete)
 
@@ -87,7 +85,7 @@ func TestATaskAddedToATickedPlanIsHeldToTheQualityCommands(t *testing.T) {
 }
 
 func TestAFindingNeverRunsACheckThatTheGateDidNotList(t *testing.T) {
-	done := strings.Replace(task("1.1", "Verify: `touch \"$SCRATCH/ran\" && echo yes >\"$SCRATCH/ran\"`"), "[ ]", "[x]", 1)
+	done := strings.Replace(task("1.1", "Verify: `echo yes >\"$SCRATCH/ran\"`"), "[ ]", "[x]", 1)
 	p := newScene(t, `reviewer() { [ $N != 1 ] || printf 'CODE FINDING: It is wrong\nTask: 1.1\nMend it.\n\n'; echo REVIEW_PASS; }`, done+task("1.2"))
 
 	p.run(state.Complete)
@@ -96,16 +94,16 @@ func TestAFindingNeverRunsACheckThatTheGateDidNotList(t *testing.T) {
 }
 
 func TestANewPlanWaitsForTheOldOnesBaseline(t *testing.T) {
-	p := newScene(t, "", task("1.1"), settings(`quality = ['cat "$SCRATCH/quality.latch" || true']`)...)
+	p := newScene(t, "", task("1.1"), settings(`quality = ['cat "$SCRATCH/quality.latch" 2>&1; true']`)...)
 	reach := p.Latch("quality")
 	run := p.begin()
 	reach(func() {
 		first := p.State().Accepted
 		p.edit("Write 1.1", "Write it well")
-		_ = run.Send(t.Context(), control.Command{Verb: control.Approve}) // it takes the edit in, and may come before its gate
-		run.Until("the edit is at its gate, or past it", func(s *state.State) bool {
+		run.Refuses(control.Command{Verb: control.Approve, Hash: first}, "has changed")
+		run.Until("the edit is at its gate", func(s *state.State) bool {
 			tasks := s.Document(state.PhaseTasks)
-			return tasks.Latest().Hash != first && tasks.Status != state.DocumentDrafted
+			return tasks.Latest().Hash != first && tasks.Status == state.DocumentOpen
 		})
 		run.Pass(state.PhaseTasks)
 		run.Do(control.Command{Verb: control.Resume}) // the loop has had its turn
@@ -113,4 +111,22 @@ func TestANewPlanWaitsForTheOldOnesBaseline(t *testing.T) {
 	})
 
 	flowtest.Equal(t, "the task", p.end(run, state.Complete).Card("1.1").Title, "Write it well")
+}
+
+func TestASplitRunsNoCommandOfAnEditThatAwaitsApproval(t *testing.T) {
+	const check = "Verify: `echo yes >\"$SCRATCH/ran\"`"
+	p := newScene(t, flowtest.Latching+splitting+`builder() { if [ "$FLOWGATE_TASK" = 1.1 ]; then latch build; echo 'SPLIT: too much'; else write 1.1 1.1.1; fi; }`, task("1.1"))
+	p.Share("split.md", task("1.1.1", check))
+	reach := p.Latch("build")
+	run := p.begin()
+	reach(func() {
+		p.edit(task("1.1"), task("1.1")+task("1.2", check))
+		run.Refuses(control.Command{Verb: control.Approve, Hash: "unread"}, "has changed")
+		run.Until("the edit is at its gate", func(s *state.State) bool { return s.OpenGate() != nil && len(s.OpenGate().Revisions) == 2 })
+	})
+
+	s := p.end(run, state.Waiting)
+
+	flowtest.Equal(t, "the sub-card's command", s.Card("1.1.1").Check.Command, "")
+	flowtest.Equal(t, "the edit's command", p.shared("ran"), "")
 }

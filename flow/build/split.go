@@ -50,7 +50,7 @@ func (b *bench) splitPrompt(card *state.Card) (string, error) {
 	}
 	in := prompt.Split{
 		Spec: ledger.Read(b.Ledger, b.Desk.About), TaskID: card.Key, Task: card.Block,
-		Why: string(card.Failure.Cause) + ": " + card.Failure.Summary, Failures: failures(card), Output: crew.Scratch,
+		Why: card.Failure.Why(), Failures: failures(card), Output: crew.Scratch,
 	}
 	for _, pattern := range desk.Experience(patterns) {
 		in.Experience = append(in.Experience, pattern.String())
@@ -64,7 +64,7 @@ func failures(card *state.Card) []string {
 	var told []string
 	for _, attempt := range card.Attempts {
 		if f := attempt.Failure; f != nil {
-			told = append(told, string(f.Cause)+": "+f.Summary+"\n"+crew.Tail(f.Output, outputKept))
+			told = append(told, f.Why()+"\n"+crew.Tail(f.Output, outputKept))
 		}
 	}
 	return told
@@ -76,7 +76,7 @@ func (l *Loop) subs(s *state.State, parent *state.Card, blocks []plan.Task) []st
 	var subs []state.Task
 	var ids []string
 	for _, block := range blocks {
-		if block.ID == "" || desk.Taken(s, block.ID) || slices.Contains(ids, block.ID) || l.Desk.Plan(s).Dialect != plan.CurdX {
+		if block.ID == "" || s.Owner(block.ID) != nil || slices.Contains(ids, block.ID) || l.Desk.Plan(s).Dialect != plan.CurdX {
 			block.ID = l.Desk.NextID(s, parent.Key, ids...)
 		}
 		if block.Kind != plan.Red && block.Kind != plan.Green {
@@ -85,10 +85,17 @@ func (l *Loop) subs(s *state.State, parent *state.Card, blocks []plan.Task) []st
 		block.Depends, block.Parallel, block.Serves = nil, false, parent.Serves
 		block.Hold = block.Kind == plan.Red || parent.Hold || len(s.Held(parent.Group)) > 0
 		sub := added(block, parent.Phase)
-		if sub.Group = parent.Group; sub.Check.Command != "" && !s.Document(state.PhaseTasks).Briefing.Lists(sub.Check.Command) {
+		if sub.Group = parent.Group; sub.Check.Command != "" && !approved(s, sub.Check.Command) {
 			sub.Check = state.Check{Text: sub.Check.Text, Judged: true, Why: "no person has approved its command"}
 		}
 		subs, ids = append(subs, sub), append(ids, sub.Key)
 	}
 	return subs
+}
+
+// approved reports whether a person has agreed to a command. While an edit of
+// the plan is at its gate, the briefing lists commands that nobody has.
+func approved(s *state.State, command string) bool {
+	tasks := s.Document(state.PhaseTasks)
+	return tasks.Status == state.DocumentSettled && tasks.Briefing.Lists(command)
 }

@@ -26,7 +26,7 @@ func (l *Loop) Note(c control.Command) error {
 		return nil
 	})
 	if err == nil && c.Now {
-		l.interrupt(ledger.Read(l.Ledger, func(s *state.State) string { return owner(s, c.Card).Key }))
+		l.interrupt(ledger.Read(l.Ledger, func(s *state.State) string { return s.Owner(c.Card).Key }))
 	}
 	return err
 }
@@ -41,7 +41,7 @@ func (l *Loop) Retry(ctx context.Context, c control.Command) (retried bool, err 
 	err = l.Ledger.Update(func(tx *ledger.Tx) error {
 		for _, review := range tx.Reviews {
 			if review.Over() && review.Status != state.ReviewPassed {
-				tx.Record(&state.RoundStarted{Review: review.ID, To: tip(tx.State), By: c.By})
+				tx.Record(&state.RoundStarted{Review: review.ID, To: tx.Tip(), By: c.By})
 				retried = true
 			}
 		}
@@ -144,25 +144,12 @@ func (l *Loop) Undo(c control.Command, running *job.Set) (undo job.Job, err erro
 
 func (l *Loop) withCard(id string, change func(*ledger.Tx, *state.Card) error) error {
 	return l.Ledger.Update(func(tx *ledger.Tx) error {
-		card := owner(tx.State, id)
+		card := tx.Owner(id)
 		if card == nil {
 			return fmt.Errorf("the plan has no task %q; `flowgate status` lists them", id)
 		}
 		return change(tx, card)
 	})
-}
-
-// owner finds a card by its own id, or by that of one of its fixes.
-func owner(s *state.State, id string) *state.Card {
-	if card := s.Card(id); card != nil {
-		return card
-	}
-	for _, card := range s.Cards {
-		if slices.ContainsFunc(card.Fixes, func(f *state.Fix) bool { return f.ID == id }) {
-			return card
-		}
-	}
-	return nil
 }
 
 func (l *Loop) interruptible(ctx context.Context, key string) (context.Context, func()) {

@@ -23,7 +23,7 @@ func (c *Crew) Run(ctx context.Context, check Check) (*state.CheckResult, error)
 	if check.Timeout > 0 {
 		timeout = min(timeout, check.Timeout)
 	}
-	began := time.Now().UTC().Truncate(time.Microsecond)
+	began := state.Now()
 	ran, err := proc.Shell(ctx, check.Command, proc.Cmd{
 		Dir: check.Dir, Env: proc.Environ(nil, check.Env...), Timeout: timeout, Owner: c.Owner, Scope: check.Scope,
 	})

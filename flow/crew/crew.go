@@ -18,8 +18,8 @@ import (
 	"flowgate/state/config"
 )
 
-// ErrPaused says that a call was not made, and the run is paused for its budget.
-var ErrPaused = errors.New("the budget is used up")
+// ErrOverspent says that a call was not made, and the run is paused for its budget.
+var ErrOverspent = errors.New("the budget is used up")
 
 // Crew is the agents of one run.
 type Crew struct {
@@ -160,7 +160,7 @@ func (c *Crew) begin(program agent.Agent, r Request) (id int, err error) {
 			if tx.Pause == nil {
 				tx.Record(&state.Paused{Reason: state.PausedBudget, Message: why})
 			}
-			return ErrPaused
+			return ErrOverspent
 		}
 		id = len(tx.Calls) + 1
 		tx.Record(&state.CallStarted{

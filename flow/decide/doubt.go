@@ -3,11 +3,10 @@ package decide
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -81,16 +80,12 @@ func some(paths []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
 }
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
 var (
-	clash = pattern(`(?i)(address|port)\b.{0,20}\b(in use|already allocated)|EADDRINUSE|is locked|file exists|(could not|cannot|unable to|failed to) (get|obtain|acquire)\b.{0,20}\block`)
+	clash = doc.Pattern(`(?i)(address|port)\b.{0,20}\b(in use|already allocated)|EADDRINUSE|is locked|file exists|(could not|cannot|unable to|failed to) (get|obtain|acquire)\b.{0,20}\block`)
 
-	testFile = pattern(`(^|/)(tests?|__tests__|__snapshots__|spec|testdata|fixtures|e2e)/` +
+	testFile = doc.Pattern(`(^|/)(tests?|__tests__|__snapshots__|spec|testdata|fixtures|e2e)/` +
 		`|(^|/)tests?([_.-][^/]*)?$|[_.-](tests?|spec)\.[^/]+$|(Tests?|Spec)\.\w+$|\.(bats|snap|golden|feature)$`)
-	testConfig = pattern(`^(conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml.*|\.mocharc.*|\.rspec|(jest|vitest|playwright|karma)\.conf.*)$`)
-	weakened   = pattern(`(?m)^\+.*(\bt\.Skip|\b(it|test|describe)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|mark\.(skip|xfail)|unittest\.skip|@Disabled|@Ignore|func TestMain\()` +
+	testConfig = doc.Pattern(`^(conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml.*|\.mocharc.*|\.rspec|(jest|vitest|playwright|karma)\.conf.*)$`)
+	weakened   = doc.Pattern(`(?m)^\+.*(\bt\.Skip|\b(it|test|describe)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|mark\.(skip|xfail)|unittest\.skip|@Disabled|@Ignore|func TestMain\()` +
 		`|^-\s*(#\[(\w+::)?test\]|assert(_eq|_ne)?!)`)
 )

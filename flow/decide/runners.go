@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowgate/spec/doc"
 	"flowgate/state"
 )
 
@@ -33,11 +34,11 @@ func inGoPackage(file, importPath string) bool {
 }
 
 var (
-	untestedPackage = pattern(`(?m)^(?:\?|ok)\s+(\S+)\s.*\[no (?:test files|tests to run)\]|^\t(\S+)\t+coverage: `)
-	emptyNodeFile   = pattern(`(?m)^(ok \d+ -|✔) .*[._-]test\.[cm]?[jt]s( \([\d.]+ms\))?$`)
-	unittestSkips   = pattern(`(?m)^Ran (\d+) tests? in .*\s+OK \(skipped=(\d+)\)`)
-	noTests         = pattern(`(?im)no test files|no tests? (to run|ran|found|were found|executed|matched)|\b(collected|ran|running) 0 (items|tests)` +
+	untestedPackage = doc.Pattern(`(?m)^(?:\?|ok)\s+(\S+)\s.*\[no (?:test files|tests to run)\]|^\t(\S+)\t+coverage: `)
+	emptyNodeFile   = doc.Pattern(`(?m)^(ok \d+ -|✔) .*[._-]test\.[cm]?[jt]s( \([\d.]+ms\))?$`)
+	unittestSkips   = doc.Pattern(`(?m)^Ran (\d+) tests? in .*\s+OK \(skipped=(\d+)\)`)
+	noTests         = doc.Pattern(`(?im)no test files|no tests? (to run|ran|found|were found|executed|matched)|\b(collected|ran|running) 0 (items|tests)` +
 		`|\b0 (passing|passed|tests|examples)\b|\b(tests|pass|tests run:) 0\b|\b\d+ skipped|^\t\S+\t+coverage: `)
-	someTests = pattern(`(?mi)--- PASS|^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage: (\[no statements\]|[^[\n]*))?$` +
+	someTests = doc.Pattern(`(?mi)--- PASS|^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage: (\[no statements\]|[^[\n]*))?$` +
 		`|\b[1-9]\d* (passed|passing|examples?)\b|\b(pass|tests run:|ran) [1-9]`)
 )

@@ -60,7 +60,7 @@ func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
 		case attempt.Ended.IsZero():
 			entry.Result = "under way"
 		case attempt.Failure != nil:
-			entry.Result = why(attempt.Failure)
+			entry.Result = attempt.Failure.Why()
 			sheet.Attempts = append(sheet.Attempts, fmt.Sprintf("attempt %d: %s", i+1, entry.Result))
 			fallthrough
 		default:
@@ -77,7 +77,7 @@ func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
 }
 
 func addFailure(sheet *card.Card, f *state.Failure) {
-	sheet.Why, sheet.Output, sheet.Advice = why(f), f.Output, advice(f.Cause)
+	sheet.Why, sheet.Output, sheet.Advice = f.Why(), f.Output, advice(f.Cause)
 }
 
 // advice tells the next builder what a failure's record is, and where to begin.
@@ -109,10 +109,7 @@ func Notes(c *state.Card) []string {
 }
 
 func addResults(sheet *card.Card, c *state.Card) {
-	sheet.Build.Message = c.Result
-	for _, change := range c.Diff.Files {
-		sheet.Build.Files = append(sheet.Build.Files, change.Path)
-	}
+	sheet.Build.Message, sheet.Build.Files = c.Result, c.Diff.Paths()
 	for _, applied := range c.Applied {
 		sheet.Build.Applied = append(sheet.Build.Applied, card.Applied(applied))
 	}
@@ -124,8 +121,6 @@ func addResults(sheet *card.Card, c *state.Card) {
 		sheet.Evaluation.Results = append(sheet.Evaluation.Results, card.Result(verdict))
 	}
 }
-
-func why(f *state.Failure) string { return string(f.Cause) + ": " + f.Summary }
 
 func runID(s *state.State, c *state.Card, attempt int) string {
 	return s.Spec.Name + "/" + c.Key + "/" + strconv.Itoa(attempt)

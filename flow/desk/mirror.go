@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"flowgate/spec"
 	"flowgate/spec/card"
 	"flowgate/spec/doc"
+	"flowgate/spec/experience"
 	"flowgate/spec/index"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -91,9 +90,9 @@ func (m *Mirror) write() {
 		entry index.Entry
 		cards []card.Card
 	)
+	changed := m.takeChanged()
 	d.ledger.Look(func(s *state.State) {
-		m.timer, m.closed = nil, m.over
-		file, notes, entry, cards = s.File(), fullProgress(s), Entry(s), m.changedCards(s)
+		file, notes, entry, cards = s.File(), fullProgress(s), Entry(s), m.sheets(s, changed)
 	})
 	if d.spec.Gates[0].Phase == state.PhaseEpic {
 		return // an epic is its one document
@@ -109,18 +108,36 @@ func (m *Mirror) write() {
 	}
 }
 
-func (m *Mirror) changedCards(s *state.State) []card.Card {
+// takeChanged returns the cards to write, each with its experience. The library
+// may wait for the disk, so it is not asked with the ledger held.
+func (m *Mirror) takeChanged() map[string][]experience.Entry {
+	ids := map[string][]string{}
+	m.desk.ledger.Look(func(s *state.State) {
+		m.timer, m.closed = nil, m.over
+		for key := range m.cards {
+			if c := s.Card(key); c != nil {
+				ids[key] = c.Experience
+			}
+		}
+		clear(m.cards)
+	})
+	changed := make(map[string][]experience.Entry, len(ids))
+	for key, given := range ids {
+		changed[key] = m.desk.Entries(given)
+	}
+	return changed
+}
+
+func (m *Mirror) sheets(s *state.State, changed map[string][]experience.Entry) []card.Card {
 	var cards []card.Card
-	for _, key := range slices.Sorted(maps.Keys(m.cards)) {
+	for key, entries := range changed {
 		if c := s.Card(key); c != nil && len(c.Criteria) > 0 {
-			entries := m.desk.Entries(c.Experience)
 			cards = append(cards, m.desk.Card(s, c, nil, entries))
 			for _, fix := range c.Fixes {
 				cards = append(cards, m.desk.Card(s, c, fix, entries))
 			}
 		}
 	}
-	clear(m.cards)
 	return cards
 }
 

@@ -30,12 +30,12 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 	var bare []prompt.Task
 	d.Ledger.Look(func(s *state.State) {
 		tasks := s.Document(phase)
-		briefing.Setup = d.setup(s)
 		if revision = tasks.Latest(); len(tasks.Errors()) == 0 {
 			p, _ := plan.Parse(revision.Bytes()) // it passed lint
 			bare = d.describe(s, p, briefing)
 		}
 	})
+	briefing.Setup = d.setup(revision.Text)
 	if len(briefing.Waves) > 0 && !d.Branch.Spec.InPlace {
 		d.warm(ctx, briefing.Waves)
 	}

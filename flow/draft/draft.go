@@ -98,7 +98,7 @@ func (d *Drafter) ask(ctx context.Context, r crew.Request, draft []byte) (writte
 
 // run runs a command that a person has asked for, in a lane that is set up.
 func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckResult, err error) {
-	setup := ledger.Read(d.Ledger, d.setup)
+	setup := d.setup(ledger.Read(d.Ledger, d.planText))
 	err = d.inLane(ctx, func(l *lane.Lane) error {
 		if command == setup {
 			setup = ""
@@ -112,6 +112,9 @@ func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckR
 	return result, err
 }
 
-func (d *Drafter) setup(s *state.State) string {
-	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup, d.Desk.Text(s, state.PhaseTasks))
+// setup is the command that readies a lane for a plan. It looks at the checkout's lockfiles.
+func (d *Drafter) setup(plan string) string {
+	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup, plan)
 }
+
+func (d *Drafter) planText(s *state.State) string { return d.Desk.Text(s, state.PhaseTasks) }

@@ -166,12 +166,12 @@ func (d *Drafter) reproduction(tx *ledger.Tx) (jobs []job.Job, waits bool) {
 		Topic: "Run it", Text: "Run this now in a lane, to see the bug before any change?\n" + command,
 		Options: []interview.Option{{Text: "Run it"}, {Text: "No, that is not a command"}},
 	}
-	if setup := d.setup(tx.State); setup != "" {
-		question.Options[0].Why = fmt.Sprintf("after `%s`, which sets the lane up", setup)
-	}
 	switch confirm := tx.LastQuestion(state.QuestionConfirm); {
 	case confirm == nil || confirm.Text != question.Text:
 		if !tx.Interview.Enough {
+			if setup := d.setup(d.planText(tx.State)); setup != "" {
+				question.Options[0].Why = fmt.Sprintf("after `%s`, which sets the lane up", setup)
+			}
 			ask(tx, state.QuestionConfirm, question, "")
 		}
 		return nil, !tx.Interview.Enough

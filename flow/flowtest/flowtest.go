@@ -99,11 +99,11 @@ func Task(id string, fields ...string) string {
 		}
 		all = append(slices.DeleteFunc(all, func(old string) bool { return strings.HasPrefix(old, name+": ") }), field)
 	}
-	block := "- [ ] " + id + " " + title + "\n"
+	lines := []string{"- [ ] " + id + " " + title}
 	for _, field := range all {
-		block += "  - **" + strings.Replace(field, ": ", "**: ", 1) + "\n"
+		lines = append(lines, "  - **"+strings.Replace(field, ": ", "**: ", 1))
 	}
-	return block + "\n"
+	return strings.Join(lines, "\n") + "\n\n"
 }
 
 // Prompts returns what a role was asked for a task, or with "", for no task, in order.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -124,9 +125,8 @@ func (r *Runner) observe(s *state.State, e state.Event) {
 
 func (r *Runner) run(ctx context.Context, o occasion) {
 	const messageLimit = 1000
-	message := []rune(strings.ReplaceAll(o.message, "\x00", ""))
-	env := proc.Environ(nil, "FLOWGATE_EVENT="+o.name, "FLOWGATE_SPEC="+o.spec, "FLOWGATE_TASK="+o.task,
-		"FLOWGATE_MESSAGE="+string(message[:min(messageLimit, len(message))]))
+	message := fmt.Sprintf("%.*s", messageLimit, strings.ReplaceAll(o.message, "\x00", ""))
+	env := proc.Environ(nil, "FLOWGATE_EVENT="+o.name, "FLOWGATE_SPEC="+o.spec, "FLOWGATE_TASK="+o.task, "FLOWGATE_MESSAGE="+message)
 	for _, hook := range r.hooks {
 		if !slices.Contains(hook.On, o.name) {
 			continue

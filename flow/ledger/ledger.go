@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"flowgate/state"
 	"flowgate/state/journal"
@@ -57,7 +56,7 @@ type Tx struct {
 // Record applies events at once. They are written when the transaction ends.
 func (tx *Tx) Record(bodies ...state.Body) {
 	for _, body := range bodies {
-		e := state.Event{Seq: tx.Seq + 1, At: time.Now().UTC().Truncate(time.Microsecond), Body: body}
+		e := state.Event{Seq: tx.Seq + 1, At: state.Now(), Body: body}
 		if tx.err = tx.apply(e); tx.err != nil {
 			return
 		}
@@ -79,6 +78,7 @@ func (tx *Tx) apply(e state.Event) error {
 }
 
 // Update runs a transaction. What it recorded stands even if it returns an error.
+// Every job and viewer waits for it, so slow work belongs outside.
 func (l *Ledger) Update(change func(*Tx) error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"flowgate/spec/doc"
 )
 
 const redacted = "[redacted]"
@@ -34,7 +36,7 @@ var credentials = sync.OnceValue(func() []*regexp.Regexp {
 	return compiled
 })
 
-var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^\s:/@]*:)[^\s/]+@`) })
+var urlPassword = doc.Pattern(`(://[^\s:/@]*:)[^\s/]+@`)
 
 // Redact removes from text the given secrets (those of five bytes or more),
 // and anything that looks like a credential.

@@ -1,0 +1,67 @@
+package state
+
+import (
+	"cmp"
+	"time"
+)
+
+// Delivery tracks what has reached the branch and the remote.
+type Delivery struct {
+	Tip      string // the branch's end when we last landed anything
+	Unpushed int    // our commits since the last push
+	Pushed   string // the commit that the remote was last given
+	Approval bool   // an approved document waits for its commit
+	Owed     bool   // so does a tick, or experience
+}
+
+// Tip is where the run last left the branch.
+func (s *State) Tip() string { return cmp.Or(s.Delivery.Tip, s.Spec.Base) }
+
+func (d *Delivery) committed(commit string) {
+	if commit != "" {
+		d.Tip = commit
+		d.Unpushed++
+	}
+}
+
+// SpecCommitted says that the branch holds the approved documents, the ticks
+// and the experience. Commit is empty if that took no commit.
+type SpecCommitted struct {
+	Commit  string `json:"commit,omitzero"`
+	Subject string `json:"subject,omitzero"`
+	More    bool   `json:"more,omitzero"` // there was news while it was made
+}
+
+func (e *SpecCommitted) apply(s *State, _ time.Time) error {
+	s.Delivery.committed(e.Commit)
+	if !e.More {
+		s.Delivery.Approval, s.Delivery.Owed = false, false
+	}
+	return nil
+}
+
+// Pushed records a push, or with Error set, one that failed.
+type Pushed struct {
+	Commit  string `json:"commit"`
+	Commits int    `json:"commits"`
+	Error   string `json:"error,omitzero"`
+}
+
+func (e *Pushed) apply(s *State, _ time.Time) error {
+	// A failed push waits for the next occasion too, rather than be tried in a loop.
+	s.Delivery.Unpushed -= e.Commits
+	if e.Error == "" {
+		s.Delivery.Pushed = e.Commit
+	}
+	return nil
+}
+
+// BranchRewritten says that a person has reset, rebased or squashed the branch.
+type BranchRewritten struct {
+	Tip string `json:"tip"`
+}
+
+func (e *BranchRewritten) apply(s *State, _ time.Time) error {
+	s.Delivery.Tip, s.Delivery.Approval = e.Tip, true
+	return nil
+}

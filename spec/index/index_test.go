@@ -12,14 +12,8 @@ import (
 	"flowgate/spec"
 	"flowgate/spec/doc"
 	"flowgate/spec/index"
+	"flowgate/spec/spectest"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func names(entries []index.Entry) string {
 	var all []string
@@ -37,7 +31,7 @@ func lists(t *testing.T, root, want, wantDerived string, extra ...string) {
 		derived = append(derived, name)
 		return index.Entry{Plan: name + ".md"}, nil
 	}, extra)
-	must(t, err)
+	spectest.Must(t, err)
 	if names(entries) != want || strings.Join(derived, " ") != wantDerived {
 		t.Errorf("listed %q and derived %q, want %q and %q", names(entries), derived, want, wantDerived)
 	}
@@ -47,21 +41,21 @@ func TestOnlyWhatChangedIsDerivedAgain(t *testing.T) {
 	root := t.TempDir()
 	lists(t, root, "", "")
 	for _, name := range []string{"a", "b"} {
-		must(t, doc.Write(spec.Path(root, name, spec.Tasks), []byte("plan")))
+		spectest.Must(t, doc.Write(spec.Path(root, name, spec.Tasks), []byte("plan")))
 	}
-	must(t, index.Put(root, index.Entry{Name: "a"}))
+	spectest.Must(t, index.Put(root, index.Entry{Name: "a"}))
 	lists(t, root, "a b plan", "b plan", "plan", "a")
 	lists(t, root, "a b plan", "", "plan")
 
-	must(t, doc.Write(spec.Path(root, "a", spec.Design), []byte("new")))
-	must(t, doc.Write(filepath.Join(root, "plan.md"), []byte("edited")))
+	spectest.Must(t, doc.Write(spec.Path(root, "a", spec.Design), []byte("new")))
+	spectest.Must(t, doc.Write(filepath.Join(root, "plan.md"), []byte("edited")))
 	lists(t, root, "a b plan", "a plan", "plan")
 
 	record := filepath.Join(spec.IndexDir(root), "flowgate", "b.json")
-	must(t, doc.Write(record, []byte("<<<<<<< HEAD\n{}")))
+	spectest.Must(t, doc.Write(record, []byte("<<<<<<< HEAD\n{}")))
 	lists(t, root, "a b", "b")
 
-	must(t, os.RemoveAll(spec.Dir(root, "b")))
+	spectest.Must(t, os.RemoveAll(spec.Dir(root, "b")))
 	lists(t, root, "a", "")
 	if _, err := os.Stat(record); err == nil {
 		t.Error("a spec that is gone kept its record")
@@ -70,7 +64,7 @@ func TestOnlyWhatChangedIsDerivedAgain(t *testing.T) {
 
 func TestOneUnreadableSpecHidesNoOther(t *testing.T) {
 	root := t.TempDir()
-	must(t, index.Put(root, index.Entry{Name: "good"}))
+	spectest.Must(t, index.Put(root, index.Entry{Name: "good"}))
 	entries, err := index.List(root, func(string) (index.Entry, error) { return index.Entry{}, errors.New("torn") }, []string{"bad", "good"})
 	if names(entries) != "good" || err == nil || !strings.Contains(err.Error(), "bad: torn") {
 		t.Errorf("got %v, %v", entries, err)
@@ -105,11 +99,11 @@ func TestRelatedSpecsShareASubject(t *testing.T) {
 func BenchmarkList500(b *testing.B) {
 	root := b.TempDir()
 	for i := range 500 {
-		must(b, doc.Write(spec.Path(root, fmt.Sprint(i), spec.Tasks), []byte("plan")))
-		must(b, index.Put(root, index.Entry{Name: fmt.Sprint(i)}))
+		spectest.Must(b, doc.Write(spec.Path(root, fmt.Sprint(i), spec.Tasks), []byte("plan")))
+		spectest.Must(b, index.Put(root, index.Entry{Name: fmt.Sprint(i)}))
 	}
 	for b.Loop() {
 		_, err := index.List(root, nil, nil)
-		must(b, err)
+		spectest.Must(b, err)
 	}
 }

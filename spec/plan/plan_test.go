@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"flowgate/spec/doc"
+	"flowgate/spec/spectest"
 )
 
 // code lets raw strings write a backtick as ´.
@@ -23,13 +23,6 @@ func parse(t testing.TB, text string) *Plan {
 		t.Fatal(err)
 	}
 	return p
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %#v\nwant %#v", got, want)
-	}
 }
 
 func each(p *Plan, show func(Task) string) string {
@@ -108,20 +101,20 @@ var samples = map[string]struct{ dialect, text, want string }{
 func TestEachDialectIsRecognised(t *testing.T) {
 	for name, s := range samples {
 		p := parse(t, s.text)
-		equal(t, name+": "+p.Dialect+" "+each(p, keyAndTick), name+": "+s.dialect+" "+s.want)
+		spectest.Equal(t, name+": "+p.Dialect+" "+each(p, keyAndTick), name+": "+s.dialect+" "+s.want)
 	}
-	equal(t, parse(t, samples["ralphex"].text).Tasks[1].Check.Command, "make test && make lint")
-	equal(t, parse(t, samples["headings"].text).Tasks[0].Check.Command, "make")
-	equal(t, parse(t, samples["bold"].text).Tasks[0].Title, "One")
-	equal(t, parse(t, samples["pr body"].text).Tasks[0].NoCommit, true)
+	spectest.Equal(t, parse(t, samples["ralphex"].text).Tasks[1].Check.Command, "make test && make lint")
+	spectest.Equal(t, parse(t, samples["headings"].text).Tasks[0].Check.Command, "make")
+	spectest.Equal(t, parse(t, samples["bold"].text).Tasks[0].Title, "One")
+	spectest.Equal(t, parse(t, samples["pr body"].text).Tasks[0].NoCommit, true)
 	story := parse(t, samples["spec-kit"].text).Tasks[1]
-	equal(t, [][]string{story.Files, story.Requirements}, [][]string{{"src/a.py"}, {"US1"}})
+	spectest.Equal(t, [][]string{story.Files, story.Requirements}, [][]string{{"src/a.py"}, {"US1"}})
 }
 
 func TestATaskHasItsFields(t *testing.T) {
 	got := parse(t, ownPlan).Tasks[1]
 	got.Block = ""
-	equal(t, got, Task{
+	spectest.Equal(t, got, Task{
 		Key: "1.2", ID: "1.2", Title: "Parse the settings", Line: 11, Parallel: true,
 		Do: "1. Read them\n2. Verify: nothing", DoneWhen: "it works", Commit: "feat: read settings",
 		Files:        []string{"config/*_test.go", "config/config.go", "app/[id]/page.tsx"},
@@ -155,10 +148,10 @@ func TestD4_APlanReadsAndTicksTheSameHoweverItWasSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := parse(t, save(ownPlan))
-			equal(t, each(p, facts), each(parse(t, ownPlan), facts))
-			equal(t, string(p.Edit(Edits{Tick: []string{"1.2"}})), save(strings.Replace(ownPlan, "[ ] 1.2", "[x] 1.2", 1)))
+			spectest.Equal(t, each(p, facts), each(parse(t, ownPlan), facts))
+			spectest.Equal(t, string(p.Edit(Edits{Tick: []string{"1.2"}})), save(strings.Replace(ownPlan, "[ ] 1.2", "[x] 1.2", 1)))
 			added := parse(t, string(p.Edit(Edits{Insert: []Insertion{{After: "1.1", Key: "1.1.1", Block: fixBlock}}})))
-			equal(t, each(added, keyAndTick), "1.1x 1.1.1 1.2")
+			spectest.Equal(t, each(added, keyAndTick), "1.1x 1.1.1 1.2")
 		})
 	}
 }
@@ -182,18 +175,18 @@ func TestD5_AnUnusablePlanIsRefusedWithItsLine(t *testing.T) {
 
 func TestAPlanOverTheLimitsIsRefused(t *testing.T) {
 	_, err := Parse(make([]byte, doc.MaxSize+1))
-	equal(t, errors.Is(err, doc.ErrTooLarge), true)
+	spectest.Equal(t, errors.Is(err, doc.ErrTooLarge), true)
 	_, err = Parse([]byte(strings.Repeat("- [ ] a\n", maxTasks+1)))
-	equal(t, err, errTooManyTasks)
+	spectest.Equal(t, err, errTooManyTasks)
 }
 
 func TestOrder(t *testing.T) {
 	p := parse(t, tasks("1.1 A", "1.2 [P] B", "1.2.1 [FIX 1.2] C", "1.3 [P] D", "1.4 [VERIFY] E; none",
 		"1.5 F; none", "1.6 G; None (new file)", "1.7 H; Task 1.5", "1.8 I; 1.5 to 1.7", "## Phase 2", "2.1 J; none"))
-	equal(t, each(p, func(task Task) string { return task.From }), "1.1 1.2 1.2.1 1.2 1.4 1.5 1.5 1.5 1.8 2.1")
-	equal(t, fmt.Sprint(p.Waves()), "[[1.1] [1.2 1.3] [1.2.1] [1.4] [1.5 1.6] [1.7] [1.8] [2.1]]")
-	equal(t, fmt.Sprint(parse(t, samples["openspec"].text).Waves()), "[[1.1.2] [1.1] [1.2.1] [1.2]]")
-	equal(t, fmt.Sprint(parse(t, "- [ ] T001 [P] Edit a.go\n- [ ] T002 [P] Edit a.go\n- [ ] T003 [P] Edit b.go").Waves()), "[[T001 T003] [T002]]")
+	spectest.Equal(t, each(p, func(task Task) string { return task.From }), "1.1 1.2 1.2.1 1.2 1.4 1.5 1.5 1.5 1.8 2.1")
+	spectest.Equal(t, fmt.Sprint(p.Waves()), "[[1.1] [1.2 1.3] [1.2.1] [1.4] [1.5 1.6] [1.7] [1.8] [2.1]]")
+	spectest.Equal(t, fmt.Sprint(parse(t, samples["openspec"].text).Waves()), "[[1.1.2] [1.1] [1.2.1] [1.2]]")
+	spectest.Equal(t, fmt.Sprint(parse(t, "- [ ] T001 [P] Edit a.go\n- [ ] T002 [P] Edit a.go\n- [ ] T003 [P] Edit b.go").Waves()), "[[T001 T003] [T002]]")
 }
 
 func TestGroups(t *testing.T) {
@@ -205,11 +198,11 @@ func TestGroups(t *testing.T) {
 		"1 2 3":          tasks("1. [RED] A; none", "2. [GREEN] B; 3", "3. C; 1"),
 		"VE1* VE1* VE1*": tasks("VE1 E2E startup", "VE2 E2E check", "VE3 E2E cleanup"),
 	} {
-		equal(t, each(parse(t, text), func(task Task) string {
+		spectest.Equal(t, each(parse(t, text), func(task Task) string {
 			return task.Group + map[bool]string{true: "+"}[task.Hold] + map[bool]string{true: "*"}[task.Serves]
 		}), want)
 	}
-	equal(t, strings.Contains(parse(t, tasks("1.1 [RED] A")).Problems[0].Message, "no [GREEN]"), true)
+	spectest.Equal(t, strings.Contains(parse(t, tasks("1.1 [RED] A")).Problems[0].Message, "no [GREEN]"), true)
 }
 
 func TestKinds(t *testing.T) {
@@ -219,33 +212,33 @@ func TestKinds(t *testing.T) {
 		"1.1 List open pull requests": Ordinary, "1.1 Document the [VERIFY] tag": Ordinary, "V4 Full local CI": Verify,
 		"VF [VERIFY] The bug is gone": Reality, "1.1 [FIX 1.0] Create PR": Fix,
 	} {
-		equal(t, head+": "+string(parse(t, tasks(head)).Tasks[0].Kind), head+": "+string(want))
+		spectest.Equal(t, head+": "+string(parse(t, tasks(head)).Tasks[0].Kind), head+": "+string(want))
 	}
 }
 
 func TestFilesCoverAndOverlap(t *testing.T) {
 	files := []string{"docs", "src/**/*.go", "app/[id]/page.tsx"}
 	for path, want := range map[string]bool{"docs/a.md": true, "docs2/a.md": false, "src/a/b.go": true, "src/a.ts": false, "app/[id]/page.tsx": true} {
-		equal(t, Covers(files, path), want)
+		spectest.Equal(t, Covers(files, path), want)
 	}
 	for path, want := range map[string]bool{"src": true, "src/a": true, "src/a/*_test.go": true, "src/*.ts": false, "lib/*.go": false} {
-		equal(t, Overlap(files, []string{path}), want)
+		spectest.Equal(t, Overlap(files, []string{path}), want)
 	}
 }
 
 func TestTasksCoverTheCriteriaThatTheyCite(t *testing.T) {
-	equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
+	spectest.Equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
 }
 
 func TestNameAndSiblings(t *testing.T) {
 	for path, want := range map[string]string{"PLAN.md": "plan", "x/001-foo/tasks.md": "001-foo", "tasks.md": "tasks", "修复 登录.md": "修复-登录"} {
-		equal(t, Name(path), want)
+		spectest.Equal(t, Name(path), want)
 	}
 	dir := t.TempDir()
 	spec, design := filepath.Join(dir, "spec.md"), filepath.Join(dir, "plan.md")
-	equal(t, errors.Join(doc.Write(spec, nil), doc.Write(design, nil)), nil)
-	equal(t, fmt.Sprint(Siblings(filepath.Join(dir, "tasks.md"))), spec+design)
-	equal(t, fmt.Sprint(Siblings(design)), spec)
+	spectest.Equal(t, errors.Join(doc.Write(spec, nil), doc.Write(design, nil)), nil)
+	spectest.Equal(t, fmt.Sprint(Siblings(filepath.Join(dir, "tasks.md"))), spec+design)
+	spectest.Equal(t, fmt.Sprint(Siblings(design)), spec)
 }
 
 func BenchmarkParse(b *testing.B) {
@@ -267,5 +260,5 @@ func BenchmarkParse(b *testing.B) {
 }
 
 func TestAListedFileNeedsNoDotOrSlash(t *testing.T) {
-	equal(t, listedFiles("punch, lib/x.sh (new), bin, and its tests, etc."), []string{"punch", "lib/x.sh", "bin"})
+	spectest.Equal(t, listedFiles("punch, lib/x.sh (new), bin, and its tests, etc."), []string{"punch", "lib/x.sh", "bin"})
 }

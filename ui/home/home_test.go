@@ -29,7 +29,7 @@ func opens(t *testing.T, d *uitest.Driver, name string) {
 }
 
 func TestListShowsWhereEachSpecStandsAndFiltersFuzzily(t *testing.T) {
-	d := open(t, uitest.Busy(), nil).Sees("▸ + New spec", "needs you", "run 7/14", "stopped", "✓ plans", "ready", "blocked").FitsEverySize()
+	d := open(t, uitest.Busy(), nil).Sees("▸ + New spec", "needs you", "run 7/14", "stopped", "✓ plans", "ready", "blocked", "○ billing", "Subscriptions").Lacks("_epics").FitsEverySize()
 	opens(t, d.Type("rtlim").Lacks("oauth-login").Press("enter"), "rate-limits")
 }
 
@@ -59,7 +59,7 @@ func TestOnlyAReadySpecOfAnEpicStarts(t *testing.T) {
 		t.Errorf("flash %q", d.Flash.Text)
 	}
 	d.Press("up", "enter")
-	if got := project.Starts(); !reflect.DeepEqual(got, []control.Start{{Epic: "billing", Name: "checkout"}}) {
+	if got := project.Starts(); !reflect.DeepEqual(got, []control.Start{{Epic: "_epics/billing", Name: "checkout"}}) {
 		t.Errorf("started %+v", got)
 	}
 }

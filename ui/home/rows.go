@@ -2,6 +2,7 @@ package home
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,8 +34,11 @@ func (r *row) unstarted() bool {
 	return r.part != nil && (r.part.Status == ready || r.part.Status == blocked)
 }
 
+// title leaves out the folder that an epic's name begins with.
+func (r *row) title() string { return text.Line(path.Base(r.Name)) }
+
 func (r *row) label() string {
-	return text.Line(r.Name) + " " + text.Truncate(text.Line(r.Goal), 200)
+	return r.title() + " " + text.Truncate(text.Line(r.Goal), 200)
 }
 
 // rowsOf lists the specs that stand alone, then each epic above its own.
@@ -42,11 +46,7 @@ func rowsOf(overview control.Overview) []row {
 	var epics []row
 	alone := slices.Clone(overview.Specs)
 	for _, epic := range overview.Epics {
-		head := row{Listing: epic.Listing, epic: true}
-		if epic.Title != "" {
-			head.Goal = epic.Title
-		}
-		epics = append(epics, head)
+		epics = append(epics, row{Listing: epic.Listing, epic: true})
 		for _, part := range epic.Specs {
 			r := row{Listing: control.Listing{Name: part.Name, Goal: part.Goal, Epic: epic.Name, Finished: part.Status == "done"}, part: &part}
 			if i := slices.IndexFunc(alone, func(l control.Listing) bool { return l.Name == part.Name }); i >= 0 && !r.unstarted() {
@@ -99,7 +99,7 @@ func (s *specs) View() string {
 	}
 	names := 0
 	for _, r := range s.rows {
-		names = max(names, min(text.Width(r.Name)+2, width/3))
+		names = max(names, min(text.Width(r.title())+2, width/3))
 	}
 	lines := append(text.Hang(t.Accent.Render("/ "), s.filter.View(t, width-2, 1, s.filtering)), "")
 	lines = append(lines, s.list.View(s.listHeight(), len(s.matches)+1, func(i int, selected bool) string {
@@ -121,7 +121,7 @@ func (s *specs) View() string {
 func (s *specs) line(match fuzzy.Match, names, width int) string {
 	t, r := s.c.Theme, &s.rows[match.Index]
 	_, goal, _ := strings.Cut(match.Str, " ")
-	match.Str = text.Line(r.Name)
+	match.Str = r.title()
 	mark, status := r.status()
 	name := t.Mark(mark) + " " + kit.Matched(t, match)
 	if r.part != nil && s.Blank() {
@@ -156,7 +156,7 @@ func (s *specs) detail(width int) []string {
 	case r.unstarted() && r.part.Status == blocked:
 		note = t.Dim.Render("Waits for " + text.Line(r.part.Waits))
 	case r.unstarted():
-		note = t.Dim.Render("Ready to start, with the context of the epic " + text.Line(r.Epic))
+		note = t.Dim.Render("Ready to start, with the context of the epic " + text.Line(path.Base(r.Epic)))
 	}
 	return append(kit.Clip(text.Wrap(text.Line(r.Goal), width), detailHeight-1, width), note)
 }

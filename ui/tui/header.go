@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"flowgate/state"
@@ -19,7 +20,7 @@ func (a *app) header() string {
 		return text.Spread(brand, a.standing()+" ", a.width)
 	}
 	spec := s.c.State.Spec
-	name := " " + t.Bold.Render(text.Truncate(text.Line(spec.Name), a.width/4))
+	name := " " + t.Bold.Render(text.Truncate(text.Line(path.Base(spec.Name)), a.width/4))
 	standing := a.standing()
 	withBranch := t.Join(standing, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
 	var left, right string

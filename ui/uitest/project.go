@@ -26,7 +26,7 @@ func Busy() *Repository {
 			{Name: "plans", Goal: "Define the plans", Phase: "run", Epic: "billing", Done: 9, Total: 9, Finished: true},
 		},
 		Epics: []control.Epic{{
-			Listing: control.Listing{Name: "billing", Phase: "epic", Done: 1, Total: 3}, Title: "Subscriptions and invoices",
+			Listing: control.Listing{Name: "_epics/billing", Goal: "Subscriptions and invoices", Phase: "epic", Done: 1, Total: 3}, Title: "billing",
 			Specs: []control.EpicSpec{
 				{Name: "plans", Goal: "Define the plans", Status: "done"},
 				{Name: "checkout", Goal: "Take a card payment", Status: "ready", Depends: []string{"plans"}},

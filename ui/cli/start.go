@@ -27,7 +27,8 @@ func startCommand() *cobra.Command {
 for you to approve, then the build. The goal is your own words, or a Markdown
 file that holds them.
 
-The commits go to a new branch, feat/NAME, and never to the default branch.
+The commits go to the feature branch that is checked out, or else to a new one,
+feat/NAME, and never to the default branch. --new-branch always makes a new one.
 Headless, the run stops with exit code 3 whenever it needs you: reply with
 answer, approve or revise, and go on with run.`,
 		Example: `  flowgate start "Add Google and Microsoft sign-in"

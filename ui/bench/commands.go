@@ -77,7 +77,7 @@ func night(b *bench) {
 	host.sees("200/200")
 	b.print(row{"Attach to a run of 100,000 events (" + mebibytes(size) + ")", seconds, median(5, attach), 0, 0, within})
 	b.print(row{"The same, when its coordinator must be started", seconds, cold, 0, 0, within})
-	b.print(row{"`analyze` of that run", seconds, p.answers("review", "flowgate", "analyze"), 0, 0, within})
+	b.print(row{"`analyze` of that run", seconds, p.answers("from the first call", "flowgate", "analyze"), 0, 0, within})
 }
 
 // lengthen has the calls of a finished run talk, a line an event, until its journal has so many.

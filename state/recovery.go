@@ -177,6 +177,9 @@ func (e *CardReopened) apply(s *State, _ time.Time) error {
 
 func (s *State) unland(c *Card) {
 	c.dropWork()
+	if fix := c.Fix(FixDone); fix != nil {
+		fix.Status = FixFailed // its work left the branch with the task's
+	}
 	c.Commit, c.Parent, c.Before, c.Failure = "", "", nil, nil
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return key == c.Key })
 }

@@ -126,7 +126,7 @@ func (e *RoundEnded) apply(s *State, at time.Time) error {
 	s.retireRound(r.Last())
 	for _, verdict := range e.Verdicts {
 		key, id, _ := strings.Cut(verdict.ID, "/")
-		if card := s.Card(key); card != nil && id != "" {
+		if card := s.Card(key); card != nil && slices.ContainsFunc(card.Criteria, func(c Criterion) bool { return c.ID == id }) {
 			verdict.ID = id
 			card.Verdicts = append(slices.DeleteFunc(slices.Clone(card.Verdicts), func(j Judgment) bool { return j.ID == id }), verdict)
 		}

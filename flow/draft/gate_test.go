@@ -215,3 +215,18 @@ planner() { sed 's/\[x\]/[ ]/' "$FLOWGATE_OUTPUT" >plan; cat plan "$SCRATCH/task
 	count(t, "builds of finished tasks", len(p.Prompts("builder", "1.1"))+len(p.Prompts("builder", "1.2")), 2)
 	equal(t, "status", p.Git("status", "--short"), "")
 }
+
+func TestAWriterThatFailsLateVoidsNoApprovalOfAPersonsText(t *testing.T) {
+	p := project(t, `architect() { latch design; }`)
+	reach := p.Latch("design")
+	run := skipTo(p, design)
+
+	reach(func() {
+		p.Write("specs/greet/design.md", "# Design\n\n## Greeting\n\nBy hand, for FR-1.\n")
+		run.Pass(design)
+	})
+	run.Gate(tasks)
+	run.Until("all is at rest", func(s *state.State) bool { return !s.Busy })
+
+	equal(t, "the design", string(run.State.Document(design).Status), string(state.DocumentSettled))
+}

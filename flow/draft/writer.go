@@ -78,7 +78,19 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 			return d.deliver(ctx, phase, o, written.Raw, said)
 		}
 	}
-	return d.Ledger.Record(&state.WriterFailed{OfDocument: state.OfDocument{Document: phase}, Why: written.Why})
+	return d.unlessEdited(phase, o, func(tx *ledger.Tx) {
+		tx.Record(&state.WriterFailed{OfDocument: state.OfDocument{Document: phase}, Why: written.Why})
+	})
+}
+
+// unlessEdited records what a writer came to, unless a person has written the document meanwhile.
+func (d *Drafter) unlessEdited(phase state.Phase, o *order, record func(*ledger.Tx)) error {
+	return d.Ledger.Update(func(tx *ledger.Tx) error {
+		if len(tx.Document(phase).Revisions) == o.revisions {
+			record(tx)
+		}
+		return nil
+	})
 }
 
 // order returns nil if a person has written the document meanwhile.

@@ -17,6 +17,8 @@ import (
 	"flowgate/flow/ledger"
 	"flowgate/flow/prompt"
 	"flowgate/flow/reply"
+	"flowgate/interview"
+	"flowgate/spec/experience"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -69,10 +71,7 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 		}
 		said := reply.Writer(written.Message)
 		if said.Question != nil && o.MayAsk && (written.Raw == nil || string(written.Raw) == string(o.draft)) {
-			return d.Ledger.Update(func(tx *ledger.Tx) error {
-				ask(tx, state.QuestionWriter, *said.Question, phase)
-				return nil
-			})
+			return d.relay(*said.Question, phase)
 		}
 		if written.Raw != nil {
 			return d.deliver(ctx, phase, o, written.Raw, said)
@@ -89,6 +88,22 @@ func (d *Drafter) unlessEdited(phase state.Phase, o *order, record func(*ledger.
 		if len(tx.Document(phase).Revisions) == o.revisions {
 			record(tx)
 		}
+		return nil
+	})
+}
+
+// relay records a writer's question. Where nobody will be asked, the report
+// publishes it with its assumed answer, so it is kept free of secrets.
+func (d *Drafter) relay(q interview.Question, phase state.Phase) error {
+	if ledger.Read(d.Ledger, func(s *state.State) bool { return s.Spec.Quick }) {
+		secrets := d.Lanes.Secrets()
+		q.Text = experience.Redact(q.Text, secrets)
+		for i, option := range q.Options {
+			q.Options[i].Text = experience.Redact(option.Text, secrets)
+		}
+	}
+	return d.Ledger.Update(func(tx *ledger.Tx) error {
+		ask(tx, state.QuestionWriter, q, phase)
 		return nil
 	})
 }

@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"strings"
 	"testing"
 
 	"flowgate/flow"
@@ -167,4 +168,16 @@ func TestABudgetRaisedAtTheTasksGateHolds(t *testing.T) {
 	flowtest.Equal(t, "the budget that the gate shows", run.Gate(state.PhaseTasks).Briefing.Budget.USD, 70)
 	run.Pass(state.PhaseTasks)
 	flowtest.Equal(t, "the run's budget", run.End().Budget.USD, 70)
+}
+
+func TestAMendOutlivesTheRewritingOfItsTask(t *testing.T) {
+	p := stubborn(t)
+	gittest.At(t, p.Run("PLAN.md").Card("1.1").Lane).Write("half.txt", "by hand\n")
+	p.Write("PLAN.md", strings.Replace(p.Read("PLAN.md"), "Write 1.1", "Write 1.1 another way", 1))
+
+	saved := p.Run("PLAN.md").Card("1.1").Saved
+
+	flowtest.Equal(t, "the saved mend", p.Git("show", saved+":half.txt"), "by hand")
+	prompts := p.Prompts("builder", "1.1")
+	flowtest.Mentions(t, prompts[len(prompts)-1], saved)
 }

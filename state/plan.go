@@ -112,6 +112,9 @@ func carryOver(old *Card, task Task) *Card {
 	if task.Ticked {
 		return &Card{Task: task, Status: Done}
 	}
+	if old != nil && old.Status != Done {
+		return &Card{Task: task, Status: Drafting, Saved: old.Work}
+	}
 	return &Card{Task: task, Status: Drafting}
 }
 

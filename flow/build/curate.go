@@ -95,13 +95,18 @@ func (l *Loop) curatorInput(s *state.State, keys []string) prompt.Curator {
 	return in
 }
 
+// passes tells of the latest cards, those that taught something first, so that
+// a long run costs the curator no more than a short one.
 func passes(s *state.State, keys []string) []string {
 	learned := map[string]string{}
 	for _, learning := range s.Learnings {
 		learned[learning.Card] += "; learned: " + learning.Text
 	}
+	const most = 20
+	keys = slices.Clone(keys)
+	slices.SortStableFunc(keys, func(a, b string) int { return min(1, len(learned[a])) - min(1, len(learned[b])) })
 	var lines []string
-	for _, key := range keys {
+	for _, key := range keys[max(0, len(keys)-most):] {
 		if card := s.Card(key); card != nil {
 			lines = append(lines, fmt.Sprintf("%s %s (%s)%s", key, card.Title, strings.Join(card.Files, ", "), learned[key]))
 		}

@@ -25,6 +25,7 @@ import (
 // The kinds of job.
 const (
 	cardsJob    = "cards" // named for their group
+	acceptJob   = "accept"
 	baselineJob = "baseline"
 	reviewJob   = "review"
 	curateJob   = "curate"
@@ -60,10 +61,10 @@ func (l *Loop) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	}
 	if !accepted(tx.State) {
 		// A new plan takes over once no job is left that rests on the old one.
-		if !running.Any(cardsJob, reviewJob, baselineJob, undoJob) {
-			accept(tx)
+		if running.Any(cardsJob, reviewJob, baselineJob, undoJob) {
+			return nil
 		}
-		return nil
+		return []job.Job{{Key: job.Key{Kind: acceptJob}, Run: l.takeOver}}
 	}
 	if !tx.Prepared {
 		return []job.Job{{Key: job.Key{Kind: baselineJob}, Run: l.baseline}}

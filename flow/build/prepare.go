@@ -17,6 +17,26 @@ func accepted(s *state.State) bool {
 	return s.Accepted == tasks.Approval.Hash && s.Commands.Equal(tasks.Briefing.Commands)
 }
 
+// takeOver puts the approved plan in force. It may replace a blocked card, so
+// what a person has done in that card's lane is saved first.
+func (l *Loop) takeOver(ctx context.Context) error {
+	for key := range l.kept.all() {
+		kept, err := l.saveKept(ctx, key)
+		if err != nil {
+			return err
+		}
+		if kept != nil {
+			l.kept.set(key, kept)
+		}
+	}
+	return l.Ledger.Update(func(tx *ledger.Tx) error {
+		if tx.Phase() == state.PhaseRun && !accepted(tx.State) {
+			accept(tx)
+		}
+		return nil
+	})
+}
+
 // accept makes cards of the approved plan, and fixes the budget that was shown with it.
 func accept(tx *ledger.Tx) {
 	tasks := tx.Document(state.PhaseTasks)

@@ -55,6 +55,16 @@ func (l *Loop) salvage(ctx context.Context, card *state.Card, left *lane.Lane) e
 
 // reclaim takes a blocked card's lane back, and keeps what a person did in it.
 func (l *Loop) reclaim(ctx context.Context, id string) error {
+	kept, err := l.saveKept(ctx, id)
+	if kept != nil {
+		l.Lanes.Put(kept)
+	}
+	return err
+}
+
+// saveKept makes what is in a blocked card's lane its work, and hands the lane
+// over. It returns none for a card that keeps none.
+func (l *Loop) saveKept(ctx context.Context, id string) (*lane.Lane, error) {
 	card := ledger.Read(l.Ledger, func(s *state.State) *state.Card {
 		if card := s.Owner(id); card != nil && card.Status == state.Blocked {
 			return new(*card)
@@ -62,18 +72,17 @@ func (l *Loop) reclaim(ctx context.Context, id string) error {
 		return nil
 	})
 	if card == nil {
-		return nil
+		return nil, nil
 	}
 	kept, ok := l.kept.take(card.Key)
 	if !ok {
-		return nil
+		return nil, nil
 	}
 	if err := (&bench{Loop: l, lane: kept}).save(ctx, card); err != nil {
 		l.kept.set(card.Key, kept)
-		return err
+		return nil, err
 	}
-	l.Lanes.Put(kept)
-	return nil
+	return kept, nil
 }
 
 // Kept lists the lanes that must outlast the coordinator.

@@ -54,6 +54,9 @@ func (p *Project) settle(ctx context.Context, s *state.Spec, place control.Place
 	if place = cmp.Or(place, setting.Places[0]); !slices.Contains(setting.Places, place) {
 		return nil, fmt.Errorf("flowgate never commits to %s: choose a new branch or worktree", cmp.Or(setting.Branch, "a detached HEAD"))
 	}
+	if info, err := os.Stat(spec.Dir(p.Repo.Root, "")); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("flowgate keeps its files in a folder called %s, and that is a file here: rename it", spec.Folder)
+	}
 	s.Unseen = others(*s, setting.Unseen)
 	if s.InPlace && place != control.NewWorktree && len(s.Unseen) > 0 {
 		return nil, notClean(s.Unseen)
@@ -61,7 +64,11 @@ func (p *Project) settle(ctx context.Context, s *state.Spec, place control.Place
 	const most = 50
 	repo, name := p.Repo, filepath.Base(s.Name)
 	s.Unseen = s.Unseen[:min(most, len(s.Unseen))]
-	s.Branch = unused("feat/"+name, func(branch string) bool { return repo.HasBranch(ctx, branch) })
+	prefix := "feat/"
+	if repo.HasBranch(ctx, "feat") {
+		prefix = "feat-" // git can't have both a branch and a folder of that name
+	}
+	s.Branch = unused(prefix+name, func(branch string) bool { return repo.HasBranch(ctx, branch) })
 	switch {
 	case place == control.ThisBranch:
 		s.Branch = setting.Branch

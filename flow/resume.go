@@ -53,9 +53,9 @@ func (p *Project) find(what string) (target, error) {
 	case info.IsDir():
 		path = filepath.Join(path, spec.Tasks)
 	}
-	// The repository's root has its links resolved, so the plan's folder must too.
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		path = filepath.Join(dir, filepath.Base(path))
+	// Git knows the file that a link leads to, and the repository's root has no links in it.
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
 	}
 	path = desk.Relative(p.Repo.Root, path)
 	if name := filepath.Base(filepath.Dir(path)); path == spec.Path("", name, spec.Tasks) && p.isSpec(name) && p.planOf(name) == path {

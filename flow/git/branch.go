@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,23 +22,30 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 	return r.git().Run(ctx, "branch", "--show-current")
 }
 
-// DefaultBranch is the branch that origin/HEAD names, or else master where
-// only that exists, or else main.
-func (r *Repo) DefaultBranch(ctx context.Context) string {
+// defaultBranch is the branch that origin/HEAD names. Git keeps no other record
+// of it, so without one it goes by the usual names, or is the only branch.
+func (r *Repo) defaultBranch(ctx context.Context) string {
 	const origin = "refs/remotes/origin/"
 	if ref, err := r.git().Run(ctx, "symbolic-ref", "--quiet", origin+"HEAD"); err == nil {
 		return strings.TrimPrefix(ref, origin)
 	}
-	if !r.HasBranch(ctx, "main") && r.HasBranch(ctx, "master") {
-		return "master"
+	listed, _ := r.git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", heads)
+	branches := strings.Fields(listed)
+	for _, name := range []string{"main", "master", r.Config(ctx, "init.defaultBranch"), "trunk", "develop"} {
+		if slices.Contains(branches, name) {
+			return name
+		}
 	}
-	return "main"
+	if len(branches) == 1 {
+		return branches[0]
+	}
+	return ""
 }
 
 // IsDefault reports whether name is a branch that must never get our commits:
 // the default one, and main and master always.
 func (r *Repo) IsDefault(ctx context.Context, name string) bool {
-	return name == "main" || name == "master" || name == r.DefaultBranch(ctx)
+	return name == "main" || name == "master" || name == r.defaultBranch(ctx)
 }
 
 // Tip is the commit at the end of branch. With no branch it is HEAD's.

@@ -1,0 +1,48 @@
+package flow_test
+
+import (
+	"strings"
+	"testing"
+
+	"flowgate/flow/flowtest"
+	"flowgate/state"
+)
+
+func TestB4_AnUnusualRepositoryStillGetsABranchOfItsOwn(t *testing.T) {
+	for prepare, want := range map[string]string{
+		"git branch -m trunk && git branch other":                                          "feat/plan",
+		"git branch -m stable && git branch other && git config init.defaultBranch stable": "feat/plan",
+		"git branch -m only":       "feat/plan",
+		"git branch feat":          "feat-plan",
+		"git switch -q -c develop": "develop",
+	} {
+		t.Run(prepare, func(t *testing.T) {
+			p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1"))
+			p.Sh(prepare)
+
+			flowtest.Equal(t, "the branch", flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md")).Spec.Branch, want)
+		})
+	}
+}
+
+func TestALinkToAPlanStaysALink(t *testing.T) {
+	p := flowtest.New(t, "", "docs/work.md", flowtest.Task("1.1"))
+	p.Sh("ln -s docs/work.md PLAN.md && git add PLAN.md && git commit -qm link")
+
+	flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
+
+	flowtest.Equal(t, "what is uncommitted", p.Git("status", "--short"), "")
+	flowtest.Equal(t, "the link", p.Git("show", "HEAD:PLAN.md"), "docs/work.md")
+	flowtest.Mentions(t, p.Git("show", "HEAD:docs/work.md"), "- [x] 1.1")
+}
+
+func TestAFileCalledSpecsIsNamedBeforeAnythingChanges(t *testing.T) {
+	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1"), "specs", "mine\n")
+
+	_, err := p.Flow.Resume(t.Context(), "PLAN.md", p.Options)
+
+	if err == nil || !strings.Contains(err.Error(), "rename it") {
+		t.Errorf("the error is %v", err)
+	}
+	flowtest.Equal(t, "the branches", p.Git("branch", "--format=%(refname:short)"), "main")
+}

@@ -69,7 +69,7 @@ func (b *bench) inspect(ctx context.Context, card *state.Card) (*state.Failure, 
 	}
 	card.Diff, card.Doubts = journalled(diff, b.heldFiles(card)), nil
 	if !decide.Red(card) {
-		card.Doubts = decide.Doubts(card, b.Settings.Evaluate == "always")
+		card.Doubts = append(decide.Doubts(card, b.Settings.Evaluate == "always"), b.ignoredFiles(ctx, card)...)
 	}
 	if err := b.Ledger.Record(&state.CardChecked{OfCard: of(card), Result: card.After, Diff: &card.Diff, Doubts: card.Doubts}); err != nil {
 		return nil, err
@@ -81,6 +81,17 @@ func (b *bench) inspect(ctx context.Context, card *state.Card) (*state.Failure, 
 		return b.reproduce(ctx, card)
 	}
 	return nil, nil
+}
+
+// ignoredFiles doubts a check that may rest on files of the task which won't land.
+func (b *bench) ignoredFiles(ctx context.Context, card *state.Card) []string {
+	unchanged := slices.DeleteFunc(slices.Clone(card.Files), func(file string) bool {
+		return slices.ContainsFunc(card.Diff.Files, func(c state.Change) bool { return c.Path == file })
+	})
+	if ignored := b.lane.Ignored(ctx, unchanged); len(ignored) > 0 {
+		return []string{"git ignores " + strings.Join(ignored, ", ") + ": it is in the lane, but won't be in the commit"}
+	}
+	return nil
 }
 
 // reproduce reruns the command that showed the bug. Where the interview found

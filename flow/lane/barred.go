@@ -3,6 +3,8 @@ package lane
 import (
 	"context"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"flowgate/flow/git"
@@ -84,4 +86,13 @@ func (s *sorter) barred(ctx context.Context, e git.Entry) string {
 		return ""
 	}
 	return root
+}
+
+// Ignored picks those of paths that are in the lane but can be in no commit,
+// because git ignores them. Dependencies and included files are left out.
+func (l *Lane) Ignored(ctx context.Context, paths []string) []string {
+	here := &git.Repo{Root: l.Dir}
+	return slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
+		return !filepath.IsLocal(file) || !exists(l.path(file)) || l.local(file) != "" || !here.Ignored(ctx, file)
+	})
 }

@@ -32,7 +32,7 @@ func (p *Plan) findTasks() {
 		p.Dialect, p.items = SpecKit, specKit
 	case described > 0 && 2*described >= len(keep(top, numbered)) && described >= len(describedHeadings) && (len(worded) == 0 || len(numbers) > 0):
 		readFields(p.lines, top)
-		p.Dialect, p.items = CurdX, keep(top, isCurdXTask)
+		p.Dialect, p.items = CurdX, curdXTasks(top, p.lines)
 	case len(worded) > 0 && 2*len(keep(worded, hasBoxes)) > len(worded):
 		p.Dialect, p.items = Ralphex, worded
 	case len(describedHeadings) > 0 && (len(worded) > 0 || len(numbers) == 0):
@@ -44,8 +44,12 @@ func (p *Plan) findTasks() {
 		p.items, p.groups = kiroLeaves(numbers)
 	default:
 		p.Dialect, p.items = OpenSpec, boxes
+		dropChanceIDs(boxes)
 	}
 	readFields(p.lines, p.items)
+	for _, it := range p.leftOut(top) {
+		p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "this checkbox is not read as a task, so it won't be built; if it is one, write it as the tasks are written"))
+	}
 }
 
 func keep(items []*item, wanted func(*item) bool) []*item {
@@ -66,6 +70,58 @@ func isInteger(id string) bool { return strings.Trim(id, "0123456789") == "" }
 func isCurdXTask(it *item) bool {
 	return curdxID().MatchString(it.id) || it.id == "VE" && strings.HasPrefix(it.title, "[") || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
 		it.fields.text[doField] != "" || strings.HasPrefix(it.title, "[VERIFY]")
+}
+
+// curdXTasks also takes the whole of a list whose tasks go without ids: there,
+// nothing sets an item with no fields apart from the others.
+func curdXTasks(top []*item, lines []doc.Line) (tasks []*item) {
+	for _, list := range lists(top, lines) {
+		if !slices.ContainsFunc(list, func(it *item) bool { return it.id == "" && isDescribed(it) }) || numbered(list[0]) {
+			list = keep(list, isCurdXTask)
+		}
+		tasks = append(tasks, list...)
+	}
+	return tasks
+}
+
+// lists parts outer checkboxes wherever other text comes between them.
+func lists(top []*item, lines []doc.Line) (all [][]*item) {
+	from := 0
+	for i, it := range top {
+		if i+1 == len(top) || slices.ContainsFunc(lines[it.end:top[i+1].start], func(l doc.Line) bool { return l.Content != "" }) {
+			all, from = append(all, top[from:i+1]), i+1
+		}
+	}
+	return all
+}
+
+// leftOut returns the open checkboxes that look like tasks and are not: those in
+// a list with a task, and any in a plan that goes without ids.
+func (p *Plan) leftOut(top []*item) (left []*item) {
+	read := map[*item]bool{}
+	for _, it := range slices.Concat(p.items, p.groups) {
+		read[it] = true
+	}
+	plain := len(p.items) > 0 && p.items[0].id == ""
+	for _, list := range lists(top, p.lines) {
+		if plain || slices.ContainsFunc(list, func(it *item) bool { return read[it] }) {
+			left = append(left, keep(list, func(it *item) bool { return !read[it] && !it.done })...)
+		}
+	}
+	return left
+}
+
+// dropChanceIDs gives "S3 upload" and "404 page" their first word back, in a
+// checklist that mostly has no ids.
+func dropChanceIDs(boxes []*item) {
+	chance := keep(boxes, func(it *item) bool {
+		return it.id != "" && !it.listed && !it.worded && !strings.Contains(it.id, ".") && !strings.HasPrefix(it.title, "[")
+	})
+	if len(chance) <= len(keep(boxes, func(it *item) bool { return it.id == "" })) {
+		for _, it := range chance {
+			it.id, it.title, it.bold = "", it.head, false
+		}
+	}
 }
 
 func looksLikeKiro(it *item) bool { return isInteger(it.id) || it.fields.italic }

@@ -15,6 +15,7 @@ type item struct {
 	level  int // of a heading; 0 for a checkbox
 	done   bool
 	id     string
+	head   string // the id and the title, as written
 	title  string // with its tags
 	listed bool   // the id is followed by a dot, a colon or a bracket
 	bold   bool   // the head line is bold
@@ -79,7 +80,7 @@ func findMark(heading string) (start, end int) {
 }
 
 func (it *item) readHead(head string) {
-	it.title = head
+	it.head, it.title = head, head
 	m := headID().FindStringSubmatch(head)
 	if m == nil {
 		return

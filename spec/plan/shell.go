@@ -76,7 +76,9 @@ func runs(node syntax.Node, programs ...string) bool {
 var (
 	placeholderWord = doc.Pattern(`^(?:\.\.\.|…|\[[a-zA-Z][\w-]+\])$|\bpath/to/|(?:^|[^@^])\{[a-zA-Z][\w-]*\}`)
 	angleWord       = doc.Pattern(`^<[a-zA-Z](?:[\w |/-]*\w)?>`)
-	notAProgram     = doc.Pattern(`^(?:[A-Z][A-Za-z]*|-.*|\d+|[^\x00-\x7f].*|[\w-]+:.*|.*[/*]|\.\w+|[\w.-]+\.(?:sh|py|js))$|\.(?:md|txt|json|ya?ml|toml|go|tsx?|jsx|rs|c|h|cs|java|html|css|sql|lock|mod|xml|csv|log)$`)
+	notAProgram     = doc.Pattern(`^(?:\$|[A-Z][A-Za-z]*|-.*|\d+|[^\x00-\x7f].*|[\w-]+:.*|.*[/*]|\.\w+|[\w.-]+\.(?:sh|py|js))$|\.(?:md|txt|json|ya?ml|toml|go|tsx?|jsx|rs|c|h|cs|java|html|css|sql|lock|mod|xml|csv|log)$`)
+	// wordsOnly is a sentence, or a lone name from the code, that the shell would parse.
+	wordsOnly = doc.Pattern(`^(?:(?:none|manual(?:ly)?|tbd|todo|all|no|the|it|should|ensure|confirm)(?: |$)|(?:open|run|check|verify|see|visit|click) (?:the|that) |[a-z]+(?:[A-Z][a-z]+)+$)`)
 )
 
 // notACommand says why code that parses still must not reach a shell.
@@ -95,6 +97,9 @@ func (s step) notACommand() (why string) {
 			why = notShell
 		}
 	})
+	if wordsOnly().MatchString(s.source) {
+		return hasProse
+	}
 	if word := strings.TrimSpace(s.source); !strings.ContainsAny(word, " =") && strings.ContainsAny(word, "./") && !strings.HasPrefix(word, "./") {
 		return "its Verify names a file, not a command"
 	}

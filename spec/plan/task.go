@@ -14,8 +14,13 @@ var (
 	citation   = doc.Pattern(`\b(?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?\b`)
 	anyID      = doc.Pattern(`\b` + idExpr + `(?:_\d+)?\b|\btask-[0-9a-f]{6}(?:_\d+)?\b`)
 	aside      = doc.Pattern(`\([^()]*\)|（[^（）]*）`)
-	filler     = doc.Pattern(`(?i)\b(?:none|nothing|n/a|and|tasks?)\b|无|^\W*$|[\s\p{Zs},，、;.&+\x60*_\[\]]`)
-	noCommit   = doc.Pattern(`(?i)^[\s(\x60]*(?:(?:none|n/a|skip|no commit|included in)\b(?:[^:]|$)|无|-$)`)
+	filler     = doc.Pattern(`(?i)\b(?:none|nothing|n/a|and|tasks?)\b|无|^[^\pL\d]*$|[\s\p{Zs},，、;.&+\x60*_\[\]]`)
+	stretch    = doc.Pattern(`(?i)\b(?:phase|stage|milestone)s? *\d[\d.]*|阶段 *\d+|\.{2,}`)
+	taskWord   = doc.Pattern(`(?i)\btask(\d)`)
+	noCommit   = doc.Pattern(`(?i)^[\s(\x60]*(?:(?:n/a|no commit|included in)\b(?:[^:]|$)|-$|` +
+		`(?:none|skip|无(?:需(?:提交)?)?)(?:\s*(?:$|[\n()\x60,;.—–（，。])| -| (?:needed|required|unless|if|yet)\b))`)
+	quotedSubject = doc.Pattern(`^(?:git commit (?:-\w+ )*-a?m )?(?:"([^"]+)"|'([^']+)'|“([^“”]+)”|\*\*([^*]+)\*\*)$`)
+	afterSubject  = doc.Pattern(`^[ \t]*(?:$|[\n(（,;.，。—–-]|(?:if|only|or|and|then|when|after|per|as needed)\b)`)
 )
 
 func (p *Plan) readTask(it *item, shared Check) Task {
@@ -97,12 +102,28 @@ func (t *Task) readCommit(text string) {
 	if t.NoCommit = noCommit().MatchString(text); t.NoCommit {
 		return
 	}
-	t.Commit, _, _ = strings.Cut(text, "\n")
-	if spans, prose := doc.Spans(text); len(spans) > 0 && !strings.Contains(prose[0], ": ") {
+	t.Commit, _, _ = strings.Cut(strings.TrimPrefix(text, "- "), "\n")
+	spans, prose := doc.Spans(text)
+	switch {
+	case len(spans) > 0 && isSubject(spans[0], prose[0], prose[1]):
 		t.Commit, _, _ = strings.Cut(spans[0], "\n")
-	} else if strings.HasPrefix(text, "(") || strings.HasPrefix(text, "```") {
+		if !strings.HasPrefix(t.Commit, "git commit ") {
+			return // a span holds the subject as it is, quotes too
+		}
+	case strings.HasPrefix(text, "(") || strings.HasPrefix(text, "```"):
 		t.Commit = "" // a remark, not a subject
+	case strings.HasPrefix(t.Commit, "`") && strings.HasSuffix(t.Commit, "`") && len(spans) > 1 && strings.Contains(spans[0], ": "):
+		t.Commit = t.Commit[1 : len(t.Commit)-1] // backticks inside backticks
 	}
+	t.Commit = quotedSubject().ReplaceAllString(t.Commit, "$1$2$3$4")
+}
+
+// isSubject tells a code span that is a commit's subject from a name inside one.
+func isSubject(span, before, after string) bool {
+	if strings.Trim(before, "-* ") == "" {
+		return afterSubject().MatchString(after) || strings.Contains(span, ": ") && strings.HasPrefix(after, " ")
+	}
+	return strings.Contains(span, ": ") && !strings.Contains(strings.TrimSpace(before), ": ")
 }
 
 // readDepends returns the ids in a Depends field, nil if there is no such field,
@@ -111,7 +132,13 @@ func readDepends(text string) (ids []string, loose bool) {
 	if text == "" {
 		return nil, false
 	}
-	text = strings.ReplaceAll(aside().ReplaceAllString(text, " "), "\n- ", " ")
+	outside := aside().ReplaceAllString(text, " ")
+	if strings.TrimSpace(outside) == "" && anyID().MatchString(text) {
+		return []string{}, true
+	}
+	// A phase's number is no task's id, and the dots of "1.1..1.3" are a word.
+	text = stretch().ReplaceAllString(outside, " through ")
+	text = strings.ReplaceAll(taskWord().ReplaceAllString(text, "$1"), "\n- ", " ")
 	rest := filler().ReplaceAllString(anyID().ReplaceAllString(strings.TrimPrefix(text, "- "), "and"), "")
 	return append([]string{}, anyID().FindAllString(text, -1)...), rest != ""
 }

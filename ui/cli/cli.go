@@ -23,6 +23,7 @@ func Run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	root := newRoot()
+	refuseUnknownTopics(root)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
@@ -71,6 +72,17 @@ With no command it opens home, where you find a spec or start one.`,
 	root.SetHelpCommandGroupID("Set up")
 	root.AddCommand(coordinateCommand(), manCommand())
 	return root
+}
+
+// refuseUnknownTopics makes help for no command bad usage; cobra ends it with 0.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 }
 
 func group(root *cobra.Command, title string, commands ...*cobra.Command) {

@@ -13,10 +13,10 @@ import (
 	"flowgate/spec/doc"
 )
 
-// readGoal takes a lone Markdown path for a file, and all else for words.
+// readGoal takes a lone path for a file, and all else for words.
 func readGoal(args []string) (string, error) {
 	goal := strings.Join(args, " ")
-	if len(args) != 1 || !slices.Contains([]string{".md", ".markdown"}, strings.ToLower(filepath.Ext(goal))) {
+	if len(args) != 1 || !looksLikeAPath(goal) {
 		return goal, nil
 	}
 	if _, err := os.Stat(goal); err != nil && strings.ContainsFunc(goal, isProse) {
@@ -27,6 +27,11 @@ func readGoal(args []string) (string, error) {
 		err = fmt.Errorf("%s is empty: write the goal in it", goal)
 	}
 	return doc.Text(raw), err
+}
+
+func looksLikeAPath(goal string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".txt"}, strings.ToLower(filepath.Ext(goal))) ||
+		strings.HasPrefix(goal, "./") || strings.HasPrefix(goal, "../")
 }
 
 // isProse tells words from a mistyped path. Chinese has no spaces to go by.

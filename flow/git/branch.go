@@ -36,7 +36,7 @@ func (r *Repo) defaultBranch(ctx context.Context) string {
 			return name
 		}
 	}
-	if len(branches) == 1 {
+	if len(branches) == 1 && !strings.Contains(branches[0], "/") { // a clone of one feature branch has no default
 		return branches[0]
 	}
 	return ""

@@ -11,6 +11,8 @@ var (
 	specKitID = doc.Pattern(`^T\d{3}`)
 	// curdxID is an id that no closing checklist starts with by chance.
 	curdxID = doc.Pattern(`^(?:\d+[a-z]?\.|V\d|VE[\d-]|VF|PR\d)`)
+	// nearBox matches a checkbox, and the ways in which one is mistyped.
+	nearBox = doc.Pattern(`^[-*+]\s*\[\s*[xX]?\s*\]\s+\S`)
 )
 
 // findTasks settles the dialect and which items are its tasks. The evidence for
@@ -49,6 +51,12 @@ func (p *Plan) findTasks() {
 	readFields(p.lines, p.items)
 	for _, it := range p.leftOut(top) {
 		p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "this checkbox is not read as a task, so it won't be built; if it is one, write it as the tasks are written"))
+	}
+	for i, line := range p.lines {
+		// Left out in silence, its task would be missing from a run that ends as complete.
+		if line.Kind == doc.Prose && line.Indent == 0 && boxItem(line) == nil && nearBox().MatchString(line.Content) {
+			p.Problems = append(p.Problems, doc.Error.At(i+1, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`"))
+		}
 	}
 }
 

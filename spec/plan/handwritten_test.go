@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"slices"
 	"testing"
 
+	"flowgate/spec/doc"
 	"flowgate/spec/spectest"
 )
 
@@ -69,5 +71,13 @@ func TestACheckboxThatIsLeftOutIsNamed(t *testing.T) {
 	p := parse(t, "- [ ] 1. Set up\n- [ ] Write docs\n- [ ] 2. Ship\n\n## Done when\n\n- [ ] CI is green\n")
 	if len(p.Problems) != 1 || p.Problems[0].Line != 2 {
 		t.Errorf("%+v", p.Problems)
+	}
+}
+
+func TestAMistypedBoxIsRefusedWithItsLine(t *testing.T) {
+	for _, box := range []string{"- []", "-[ ]", "- [  ]", "* [ x]"} {
+		problems := parse(t, "- [ ] 1.1 First\n"+box+" 1.2 Second\n").Problems
+		mistyped := doc.Error.At(2, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`")
+		spectest.Equal(t, slices.Contains(problems, mistyped), true)
 	}
 }

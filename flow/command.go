@@ -8,7 +8,6 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
-	"flowgate/flow/job"
 	"flowgate/flow/ledger"
 	"flowgate/state"
 )
@@ -60,7 +59,10 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 	switch command.Verb {
 	case control.Try:
 		try, err := c.drafter.Try(command)
-		return c.startIf(ctx, try, err)
+		if err == nil {
+			c.jobs.Start(ctx, try)
+		}
+		return err
 	case control.Note:
 		return c.loop.Note(command)
 	case control.Retry:
@@ -83,13 +85,6 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		return fmt.Errorf("this coordinator does not know the command %q", command.Verb)
 	}
 	return c.ledger.Update(func(tx *ledger.Tx) error { return decide(tx, command) })
-}
-
-func (c *Coordinator) startIf(ctx context.Context, j job.Job, err error) error {
-	if err == nil {
-		c.jobs.Start(ctx, j)
-	}
-	return err
 }
 
 func (c *Coordinator) retry(ctx context.Context, command control.Command) error {

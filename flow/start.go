@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -103,8 +102,7 @@ func (p *Project) describe(start control.Start) (s state.Spec, err error) {
 
 func (p *Project) chooseName(folder, given, goal string) (string, error) {
 	taken := func(name string) bool {
-		_, err := os.Lstat(spec.Dir(p.Repo.Root, folder+name))
-		return err == nil || p.Journal(folder+name).Exists()
+		return exists(spec.Dir(p.Repo.Root, folder+name)) || p.Journal(folder+name).Exists()
 	}
 	if given == "" {
 		return folder + unused(interview.Name(goal), taken), nil

@@ -1,13 +1,13 @@
 package agent
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/shell"
+
+	"flowgate/spec/doc"
 )
 
 // codexStream reads the events of codex exec --json.
@@ -92,9 +92,7 @@ func unwrapShell(command string) string {
 	return words[2]
 }
 
-var resetPhrase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
-})
+var resetPhrase = doc.Pattern(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
 
 // codexReset reads when a usage limit ends. Codex gives the local time to the
 // minute, with a date only if it is not today.

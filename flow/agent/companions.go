@@ -12,6 +12,13 @@ import (
 	"flowgate/flow/proc"
 )
 
+// ClaudeFiles returns Claude Code's own folder, and the file that lists the
+// user's MCP servers. A nil env means ours.
+func ClaudeFiles(env []string) (dir, servers string) {
+	home, moved := proc.Getenv(env, "HOME"), proc.Getenv(env, "CLAUDE_CONFIG_DIR")
+	return cmp.Or(moved, filepath.Join(home, ".claude")), filepath.Join(cmp.Or(moved, home), ".claude.json")
+}
+
 // companionServers returns a permission rule for each MCP server that the named
 // companions have installed for the user, by themselves or in a plugin. Claude Code
 // starts the servers; a rule has to name one exactly.
@@ -19,14 +26,13 @@ func companionServers(names, env []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	home, moved := proc.Getenv(env, "HOME"), proc.Getenv(env, "CLAUDE_CONFIG_DIR")
+	config, servers := ClaudeFiles(env)
 	var rules []string
-	for server := range readJSON(cmp.Or(moved, home), ".claude.json").Get("mcpServers").Map() {
+	for server := range readJSON(filepath.Split(servers)).Get("mcpServers").Map() {
 		if slices.Contains(names, server) {
 			rules = append(rules, serverRule(server))
 		}
 	}
-	config := cmp.Or(moved, filepath.Join(home, ".claude"))
 	for id, installs := range readJSON(config, "plugins/installed_plugins.json").Get("plugins").Map() {
 		plugin, _, _ := strings.Cut(id, "@")
 		if !slices.Contains(names, plugin) && !slices.Contains(names, id) {

@@ -2,13 +2,13 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"flowgate/spec/doc"
 )
 
 // Line is one row of an agent's live stream: short plain text with no line break.
@@ -122,9 +122,7 @@ func clip(text string) string {
 }
 
 // escapes matches a terminal's control sequences and its title and link strings.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-9A-Z])`)
-})
+var escapes = doc.Pattern(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-9A-Z])`)
 
 // plain returns text as valid UTF-8 in which nothing can steer a terminal.
 func plain(text string) string {

@@ -64,7 +64,7 @@ func (l *Loop) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 		if running.Any(cardsJob, reviewJob, baselineJob, undoJob) {
 			return nil
 		}
-		return []job.Job{{Key: job.Key{Kind: acceptJob}, Run: l.takeOver}}
+		return []job.Job{{Key: job.Key{Kind: acceptJob}, Run: l.putInForce}}
 	}
 	if !tx.Prepared {
 		return []job.Job{{Key: job.Key{Kind: baselineJob}, Run: l.baseline}}

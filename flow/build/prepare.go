@@ -7,7 +7,6 @@ import (
 	"flowgate/flow/crew"
 	"flowgate/flow/desk"
 	"flowgate/flow/ledger"
-	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -17,9 +16,9 @@ func accepted(s *state.State) bool {
 	return s.Accepted == tasks.Approval.Hash && s.Commands.Equal(tasks.Briefing.Commands)
 }
 
-// takeOver puts the approved plan in force. It may replace a blocked card, so
+// putInForce makes the approved plan the run's. It may replace a blocked card, so
 // what a person has done in that card's lane is saved first.
-func (l *Loop) takeOver(ctx context.Context) error {
+func (l *Loop) putInForce(ctx context.Context) error {
 	for key := range l.kept.all() {
 		kept, err := l.saveKept(ctx, key)
 		if err != nil {
@@ -31,16 +30,16 @@ func (l *Loop) takeOver(ctx context.Context) error {
 	}
 	return l.Ledger.Update(func(tx *ledger.Tx) error {
 		if tx.Phase() == state.PhaseRun && !accepted(tx.State) {
-			accept(tx)
+			l.accept(tx)
 		}
 		return nil
 	})
 }
 
 // accept makes cards of the approved plan, and fixes the budget that was shown with it.
-func accept(tx *ledger.Tx) {
+func (l *Loop) accept(tx *ledger.Tx) {
 	tasks := tx.Document(state.PhaseTasks)
-	p, _ := plan.Parse(tasks.Latest().Bytes()) // it passed lint
+	p := l.Desk.PlanAt(tx.State, tasks.Approval.Hash)
 	tx.Record(
 		&state.PlanAccepted{Hash: tasks.Approval.Hash, Phases: p.Phases, Tasks: desk.Tasks(p.Tasks), Commands: tasks.Briefing.Commands},
 		&state.BudgetSet{Budget: tasks.Briefing.Budget},

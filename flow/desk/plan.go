@@ -16,9 +16,13 @@ func PlanInForce(s *state.State) bool {
 }
 
 // Plan is the accepted plan. Call it with the ledger held.
-func (d *Desk) Plan(s *state.State) *plan.Plan {
-	return d.parsed.get(s.Accepted, func() *plan.Plan {
-		p, _ := plan.Parse(s.Document(state.PhaseTasks).Revision(s.Accepted).Bytes()) // it passed lint
+func (d *Desk) Plan(s *state.State) *plan.Plan { return d.PlanAt(s, s.Accepted) }
+
+// PlanAt is the revision of the plan with a hash, which must have passed lint.
+// One parse serves its gate, its acceptance and the run. Call it with the ledger held.
+func (d *Desk) PlanAt(s *state.State, hash string) *plan.Plan {
+	return d.parsed.get(hash, func() *plan.Plan {
+		p, _ := plan.Parse(s.Document(state.PhaseTasks).Revision(hash).Bytes()) // it passed lint
 		return p
 	})
 }

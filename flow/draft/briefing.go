@@ -31,8 +31,7 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 	d.Ledger.Look(func(s *state.State) {
 		tasks := s.Document(phase)
 		if revision = tasks.Latest(); len(tasks.Errors()) == 0 {
-			p, _ := plan.Parse(revision.Bytes()) // it passed lint
-			bare = d.describe(s, p, briefing)
+			bare = d.describe(s, d.Desk.PlanAt(s, revision.Hash), briefing)
 		}
 	})
 	briefing.Setup = d.setup(revision.Text)

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -25,9 +23,7 @@ const (
 )
 
 // A landmark is a marker or a code fence at the start of a line.
-var landmark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?m)(?:^|\r|" + bom + ")[ \t]*(?:(" + beginMarker + "|" + endMarker + ")|(```+|~~~+))")
-})
+var landmark = doc.Pattern("(?m)(?:^|\r|" + bom + ")[ \t]*(?:(" + beginMarker + "|" + endMarker + ")|(```+|~~~+))")
 
 // notes is the user's CLAUDE.md.
 type notes struct {

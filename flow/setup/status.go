@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
+	"flowgate/flow/agent"
 	"flowgate/flow/proc"
 )
 
@@ -60,8 +61,8 @@ func Look(ctx context.Context, catalogue []Companion, env []string) (*Claude, er
 	if _, err := proc.LookPath("claude", env); err != nil {
 		return nil, errors.New("companions are for Claude Code, which is not installed: run `npm install -g @anthropic-ai/claude-code`")
 	}
-	home, moved := proc.Getenv(env, "HOME"), proc.Getenv(env, "CLAUDE_CONFIG_DIR")
-	c := &Claude{env: env, dir: cmp.Or(moved, filepath.Join(home, ".claude"))}
+	dir, serversFile := agent.ClaudeFiles(env)
+	c := &Claude{env: env, dir: dir}
 	if !filepath.IsAbs(c.dir) {
 		return nil, errors.New("cannot tell where Claude Code's settings are: set HOME or CLAUDE_CONFIG_DIR to a full path")
 	}
@@ -82,7 +83,7 @@ func Look(ctx context.Context, catalogue []Companion, env []string) (*Claude, er
 		c.marketplaces = append(c.marketplaces, m.Name)
 	}
 	// `claude mcp list` and `get` would start the servers. A missing file has none.
-	config, _ := os.ReadFile(filepath.Join(cmp.Or(moved, home), ".claude.json"))
+	config, _ := os.ReadFile(serversFile)
 	servers := gjson.GetBytes(config, "mcpServers").Map()
 	for _, companion := range catalogue {
 		s := Standing{Companion: companion, State: Absent, server: servers[companion.Name].Exists()}

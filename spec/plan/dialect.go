@@ -77,7 +77,7 @@ func isInteger(id string) bool { return strings.Trim(id, "0123456789") == "" }
 
 func isCurdXTask(it *item) bool {
 	return curdxID().MatchString(it.id) || it.id == "VE" && strings.HasPrefix(it.title, "[") || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
-		it.fields.text[doField] != "" || strings.HasPrefix(it.title, "[VERIFY]")
+		it.fields.text[doField] != "" || strings.HasPrefix(it.title, "[VERIFY]") || strings.HasPrefix(it.title, "[HUMAN]")
 }
 
 // curdXTasks also takes the whole of a list whose tasks go without ids: there,

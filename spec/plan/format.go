@@ -111,7 +111,7 @@ func tags(t Task) string {
 		tags = "[P] "
 	}
 	switch t.Kind {
-	case Verify, Red, Green, Yellow:
+	case Verify, Red, Green, Yellow, Human:
 		tags += "[" + strings.ToUpper(string(t.Kind)) + "]"
 	case Reality:
 		tags += "[VF]"

@@ -38,6 +38,7 @@ const (
 	Fix      Kind = "fix"      // mends another task
 	Reality  Kind = "reality"  // shows that the reported bug is gone
 	Delivery Kind = "delivery" // pushes, opens a pull request or watches CI
+	Human    Kind = "human"    // a person does it; no agent gets it
 )
 
 // Plan is a parsed plan. It is not changed after Parse.
@@ -200,7 +201,7 @@ func (p *Plan) lint(unclosed int) {
 		}
 		// Other dialects have no Verify field to miss.
 		expected := t.Check.Text != "" || p.Dialect == CurdX
-		if t.Check.Judged && expected && !t.Done && t.Kind != Red && t.Kind != Delivery {
+		if t.Check.Judged && expected && !t.Done && t.Kind != Red && t.Kind != Delivery && t.Kind != Human {
 			p.report(doc.Warning, t, "will be judged by an agent: %s", t.Check.Why)
 		}
 	}

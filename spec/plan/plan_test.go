@@ -211,6 +211,7 @@ func TestKinds(t *testing.T) {
 		"1.1 Monitor CI": Delivery, "1.1 Create PR template": Ordinary, "1.1 Push changes to subscribers": Ordinary,
 		"1.1 List open pull requests": Ordinary, "1.1 Document the [VERIFY] tag": Ordinary, "V4 Full local CI": Verify,
 		"VF [VERIFY] The bug is gone": Reality, "1.1 [FIX 1.0] Create PR": Fix,
+		"1.1 [HUMAN] Create PR": Human, "V2 [VERIFY] [human] Look at it": Human, "1.1 [HUMAN] [RED] Try it": Human, "1.1 [Human readable] Sizes": Ordinary,
 	} {
 		spectest.Equal(t, head+": "+string(parse(t, tasks(head)).Tasks[0].Kind), head+": "+string(want))
 	}

@@ -82,6 +82,10 @@ func (t *Task) readTag(tag string) (known bool) {
 	switch word = strings.ToUpper(word); {
 	case strings.EqualFold(tag, "P"):
 		t.Parallel = true
+	case word == "HUMAN" && (rest == "" || strings.Contains(tag, ":")):
+		t.Kind = Human
+	case t.Kind == Human && !storyTag().MatchString(tag):
+		return false // no other tag may hand a person's task to an agent
 	case word == "VERIFY":
 		t.Kind = cmp.Or(t.Kind, Verify)
 	case tag == "VF":

@@ -29,13 +29,13 @@ func ParseCheck(text string) Check {
 		return Check{Text: text, Judged: true, Why: why}
 	}
 	check := Check{Text: text}
-	strict, canFail := false, false
+	var options shellOptions
+	canFail := false
 	for _, s := range steps {
 		if why := s.notACommand(); why != "" {
 			return Check{Text: text, Judged: true, Why: why}
 		}
-		strict = strict || strings.Contains(s.source, "pipefail")
-		if hiding := s.hidesFailure(strict); hiding != "" {
+		if hiding := options.hiddenInList(s.stmts); hiding != "" {
 			check.Judged, check.Why = true, "its Verify hides failure with "+hiding
 		}
 		canFail = canFail || !cannotFail(s.stmts)
@@ -134,14 +134,7 @@ func script(steps []step) string {
 	return strings.Join(parts, " && ")
 }
 
-const toolCall = `(?:(?:go|cargo|npm|pnpm|yarn|bun|make|just|uv|ruff|ty|dotnet|mvn|npx|golangci-lint)(?: run)? [\w:./-]+|pytest|mypy|tsc|make)(?: (?:-[\w=.,-]+|[\w-]*[./][\w./-]*))*`
-
-var (
-	// bareCommand is narrow because, without backticks, a word too many is prose.
-	bareCommand = doc.Pattern(`^` + toolCall + `(?: && ` + toolCall + `)*$`)
-	proseWord   = doc.Pattern(`\b(?:pass(?:es|ed|ing)?|succeeds|works|green|sure|live)$`)
-	onlyStatus  = doc.Pattern(`(?i)^(?:(?:all|both|each|every|the|commands?|checks?|must|should|exits?|with|code|status|pass(?:es)?|succeeds?|0|zero)\b[\s.,]*)*$`)
-)
+var onlyStatus = doc.Pattern(`(?i)^(?:(?:all|both|each|every|the|commands?|checks?|must|should|exits?|with|code|status|pass(?:es)?|succeeds?|0|zero)\b[\s.,]*)*$`)
 
 // checkInTitle returns the command that a checkpoint's title ends with, unless
 // there is none. A Verify that asks for more than success still needs a judge.
@@ -153,10 +146,7 @@ func checkInTitle(title string, written Check) Check {
 			return written
 		}
 	}
-	if bareCommand().MatchString(text) && !proseWord().MatchString(text) {
-		text = "`" + text + "`"
-	}
-	check := ParseCheck(text)
+	check := parseBareCheck(text)
 	if check.Command == "" {
 		return written
 	}

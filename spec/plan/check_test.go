@@ -9,11 +9,13 @@ import (
 	"flowgate/spec/spectest"
 )
 
-func TestA8_ProseNeverBecomesACommand(t *testing.T) {
+func TestProseNeverBecomesACommand(t *testing.T) {
 	for _, text := range []string{
 		"", "All tests pass", "´a.go´ has no ´rm -rf x´", "´make test´ exits 0", "´config.go´", "´src/a.ts´, ´src/b.ts´",
 		"´README´", "´scripts/wipe.sh´", "´./notes.md´", "´All tests pass´", "´curl <url>´", "´cat <file> | grep x´",
 		"´go test ...´", "´run {name}´", "´if´", "´´´go\nx\n´´´", "´´´\nmake\n´´´\nand look at it", "´Parse()´",
+		"´rm works on empty dirs´", "´rm handles symlinks´", "´npm test passes´", "´curl -s -i localhost/a returns 200´", "´make && go to the page´",
+		"´´´\nmake all of-it\nmake lint\ncat <file> | wc\n´´´",
 	} {
 		if c := ParseCheck(code(text)); c.Command != "" || !c.Judged || c.Why == "" {
 			t.Errorf("%q: %+v", text, c)
@@ -28,6 +30,16 @@ func TestACommandIsJudgedWhenItsStatusSaysNothing(t *testing.T) {
 		"go test ./...": false, "make && echo PASS": false, "make || exit 1": false, "make || { echo no; exit 1; }": false,
 		"set -o pipefail; make | tail": false, "grep -q '<div>' a.html": false, `test "$(ls | wc -l)" = 2`: false,
 		"./check.sh": false, "! grep x y": false, "sort < in.txt | grep x": false, "CI=1 make": false, "[ -f a ]": false,
+		"sh suite.sh | awk '{print}'": true, "make | ./summary": true, "make | jq .": true, "make | grep -v warning": true, "make | grep -c ok": true,
+		"make |& tee log": true, "make | tail || exit 1": true, "make || ls": true, "make || test -f out": true, "make || { echo no; exit; }": true,
+		"sh -c 'make || true'": true, `timeout 9 bash -lc "make; echo done"`: true, `bash -c "sh -c 'make | cat'"`: true,
+		"bash <<< 'make | cat'": true, "eval make": true, "time make | cat": true, "f() { make || true; }; f": true, "trap 'exit 0' EXIT; make": true,
+		"set -e; set +e; make; ls": true, "set -e; make && ls; ls": true, "make; echo $?; ls": true, "grep pipefail a | tail": true,
+		"if make | cat; then exit 0; else exit 1; fi": true, "set -o pipefail; (make || true) | cat": true, "sh -c 'set -o pipefail; true' && make | cat": true,
+		"make | grep -q ok": false, "make | jq -er .ok": false, "make | diff - want": false, "make | cmp - want": false, "ls | wc -l | xargs test 2 -le": false,
+		"sh -c 'make && ls'": false, "bash -o pipefail -c 'make | cat'": false, "sh -ec 'make; ls'": false, "set -euo pipefail; make | cat; ls": false,
+		"make; s=$?; rm -f x; exit $s": false, "make; test $? -eq 2": false, "test -f a || test -f b": false, "sh suite.sh -c x": false,
+		"make lint test docs site all": false, "./todo add milk and eggs": false, "pytest -k passes": false, "helm lint chart": false, "grep -q works a": false,
 	} {
 		if c := ParseCheck("`" + command + "`"); c.Command != command || c.Judged != judged {
 			t.Errorf("%q: %+v", command, c)
@@ -35,7 +47,7 @@ func TestACommandIsJudgedWhenItsStatusSaysNothing(t *testing.T) {
 	}
 }
 
-func TestA8_AScriptRunsInOneShellAndStopsAtTheFirstFailure(t *testing.T) {
+func TestAScriptRunsInOneShellAndStopsAtTheFirstFailure(t *testing.T) {
 	dir := t.TempDir()
 	spectest.Equal(t, os.MkdirAll(filepath.Join(dir, "sub", "inner"), 0o755), nil)
 	for text, passes := range map[string]bool{

@@ -10,9 +10,10 @@ import (
 var (
 	specKitID = doc.Pattern(`^T\d{3}`)
 	// curdxID is an id that no closing checklist starts with by chance.
-	curdxID = doc.Pattern(`^(?:\d+[a-z]?\.|V\d|VE[\d-]|VF|PR\d)`)
+	curdxID = doc.Pattern(`^(?:\d+[A-Za-z]{0,2}\.|V-?P?\d|VE[\d-]|VF|PR\d)`)
+	kindTag = doc.Pattern(`^\[(?:VERIFY|HUMAN|DELIVERY)\]`)
 	// nearBox matches a checkbox, and the ways in which one is mistyped.
-	nearBox = doc.Pattern(`^[-*+]\s*\[\s*[xX]?\s*\]\s+\S`)
+	nearBox = doc.Pattern(`^(?:[-*+]|\d+[.)])\s*\[\s*[xX]?\s*\]\s+\S`)
 )
 
 // findTasks settles the dialect and which items are its tasks. The evidence for
@@ -32,6 +33,8 @@ func (p *Plan) findTasks() {
 	switch {
 	case len(specKit) > len(numbers) && len(specKit) >= len(worded):
 		p.Dialect, p.items = SpecKit, specKit
+	case isConductor(top):
+		p.Dialect, p.items = Conductor, conductorTasks(top, p.lines)
 	case described > 0 && 2*described >= len(keep(top, numbered)) && described >= len(describedHeadings) && (len(worded) == 0 || len(numbers) > 0):
 		readFields(p.lines, top)
 		p.Dialect, p.items = CurdX, curdXTasks(top, p.lines)
@@ -49,12 +52,23 @@ func (p *Plan) findTasks() {
 		dropChanceIDs(boxes)
 	}
 	readFields(p.lines, p.items)
+	p.lintBoxes(top)
+}
+
+// lintBoxes names every checkbox that may not be read as its author meant it.
+func (p *Plan) lintBoxes(top []*item) {
+	for _, it := range p.items {
+		if it.mark != "" && !it.done && !strings.Contains(" -~/", it.mark) {
+			p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "the mark [%s] is read as not done, so this task will be built; tick it with [x] if it is done", it.mark))
+		}
+	}
+	nested := p.Dialect == Kiro || p.Dialect == OpenSpec
 	for _, it := range p.leftOut(top) {
 		p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "this checkbox is not read as a task, so it won't be built; if it is one, write it as the tasks are written"))
 	}
 	for i, line := range p.lines {
 		// Left out in silence, its task would be missing from a run that ends as complete.
-		if line.Kind == doc.Prose && line.Indent == 0 && boxItem(line) == nil && nearBox().MatchString(line.Content) {
+		if line.Kind == doc.Prose && (line.Indent == 0 || nested) && boxItem(line) == nil && nearBox().MatchString(line.Content) {
 			p.Problems = append(p.Problems, doc.Error.At(i+1, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`"))
 		}
 	}
@@ -77,7 +91,7 @@ func isInteger(id string) bool { return strings.Trim(id, "0123456789") == "" }
 
 func isCurdXTask(it *item) bool {
 	return curdxID().MatchString(it.id) || it.id == "VE" && strings.HasPrefix(it.title, "[") || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
-		it.fields.text[doField] != "" || strings.HasPrefix(it.title, "[VERIFY]") || strings.HasPrefix(it.title, "[HUMAN]")
+		it.fields.text[doField] != "" || kindTag().MatchString(it.title)
 }
 
 // curdXTasks also takes the whole of a list whose tasks go without ids: there,

@@ -35,25 +35,32 @@ func (p *Plan) Edit(edits Edits) []byte {
 			wanted[in.Key] = in.Done
 		}
 	}
-	file, mark := openSource(p.raw), p.tickMark()
-	added, unfinished := p.insertions(edits.Insert, wanted)
-	for line, done := range p.ticks(wanted, unfinished) {
-		if level, _ := p.lines[line].Heading(); level > 0 {
-			file.markHeading(line, done)
+	file, added := openSource(p.raw), p.insertions(edits.Insert, wanted)
+	ticks := p.ticks(wanted, added)
+	switch p.Dialect {
+	case GSD:
+		return file.spliced(func(text, eol string) []splice { return p.editElements(text, eol, ticks, added) })
+	case Ralph:
+		return file.spliced(func(text, eol string) []splice { return p.editStories(text, eol, ticks, added) })
+	}
+	mark := p.tickMark()
+	for it, done := range ticks {
+		if it.level > 0 {
+			file.markHeading(it.start, done)
 		} else {
-			file.markBox(line, done, mark)
+			file.markBox(it.start, done, mark)
 		}
 	}
-	return file.bytes(added)
+	return file.bytes(p.addedLines(added))
 }
 
-// ticks returns the lines whose mark must change. A Kiro group follows its
+// ticks returns the items whose mark must change. A Kiro group follows its
 // tasks, and stays open when one that it holds has an open task added after it.
-func (p *Plan) ticks(wanted map[string]bool, unfinished map[*item]bool) map[int]bool {
-	lines, changed := map[int]bool{}, map[*item]bool{}
+func (p *Plan) ticks(wanted map[string]bool, added map[*item][]Task) map[*item]bool {
+	marks, changed := map[*item]bool{}, map[*item]bool{}
 	set := func(it *item, done bool) {
 		if changed[it] = done; it.done != done {
-			lines[it.start] = done
+			marks[it] = done
 		}
 	}
 	for key, done := range wanted {
@@ -75,20 +82,20 @@ func (p *Plan) ticks(wanted map[string]bool, unfinished map[*item]bool) map[int]
 		for _, child := range group.children {
 			done, isChanged := changed[child]
 			touched = touched || isChanged
-			all = all && (done || !isChanged && child.done) && !unfinished[child]
+			all = all && (done || !isChanged && child.done) && !slices.ContainsFunc(added[child], func(t Task) bool { return !t.Done })
 		}
 		if touched {
 			set(group, all)
 		}
 	}
-	return lines
+	return marks
 }
 
 // tickMark is the letter that the plan's first ticked task uses.
 func (p *Plan) tickMark() byte {
 	for _, it := range p.items {
-		if text := p.lines[it.start].Text; it.done && it.level == 0 {
-			return text[strings.IndexByte(text, '[')+1]
+		if it.mark == "x" || it.mark == "X" {
+			return it.mark[0]
 		}
 	}
 	return 'x'
@@ -96,23 +103,19 @@ func (p *Plan) tickMark() byte {
 
 // addition is a new task and those that follow it.
 type addition struct {
-	anchor *item // the plan's own task that they all come after
-	lines  []string
-	next   []*addition
+	task Task
+	next []*addition
 }
 
-func (a *addition) flatten(into []string) []string {
-	into = append(into, a.lines...)
+func (a *addition) flatten(into []Task) []Task {
 	for _, next := range a.next {
-		into = next.flatten(into)
+		into = next.flatten(append(into, next.task))
 	}
 	return into
 }
 
-// insertions returns the new lines by the line that they go before, and the
-// tasks that an open one is added after.
-func (p *Plan) insertions(list []Insertion, done map[string]bool) (added map[int][]string, unfinished map[*item]bool) {
-	added, unfinished = map[int][]string{}, map[*item]bool{}
+// insertions returns the new tasks, in order, by the plan's own task that they come after.
+func (p *Plan) insertions(list []Insertion, done map[string]bool) map[*item][]Task {
 	byKey, roots := map[string]*addition{}, map[*item]*addition{}
 	for _, in := range list {
 		if _, exists := p.index[in.Key]; exists || in.Key != "" && byKey[in.Key] != nil {
@@ -121,23 +124,32 @@ func (p *Plan) insertions(list []Insertion, done map[string]bool) (added map[int
 		before := byKey[in.After]
 		if before == nil || in.After == "" {
 			anchor := p.anchor(in.After)
-			before = cmp.Or(roots[anchor], &addition{anchor: anchor})
+			before = cmp.Or(roots[anchor], &addition{})
 			roots[anchor] = before
 		}
-		byKey[in.Key] = &addition{anchor: before.anchor, lines: p.adapt(in, before.anchor, done[in.Key])}
+		byKey[in.Key] = &addition{task: in.task(done[in.Key])}
 		before.next = append(before.next, byKey[in.Key])
-		unfinished[before.anchor] = unfinished[before.anchor] || !done[in.Key]
 	}
+	added := map[*item][]Task{}
+	for anchor, root := range roots {
+		added[anchor] = root.flatten(nil)
+	}
+	return added
+}
+
+// addedLines writes new tasks in Markdown, and returns them by the line that they go before.
+func (p *Plan) addedLines(added map[*item][]Task) map[int][]string {
+	lines := map[int][]string{}
 	// A nested task ends where its parent does, and its additions come first.
 	for _, it := range slices.Backward(p.items) {
-		if root := roots[it]; root != nil {
-			added[it.end] = root.flatten(added[it.end])
+		for _, t := range added[it] {
+			lines[it.end] = append(lines[it.end], p.adapt(t, it)...)
 		}
 	}
-	if root := roots[nil]; root != nil {
-		added[len(p.lines)] = root.flatten(nil)
+	for _, t := range added[nil] {
+		lines[len(p.lines)] = append(lines[len(p.lines)], p.adapt(t, nil)...)
 	}
-	return added, unfinished
+	return lines
 }
 
 // anchor returns the task to insert after, or nil in a plan with no tasks.
@@ -155,16 +167,14 @@ func (p *Plan) anchor(key string) *item {
 	return last
 }
 
-// adapt writes an insertion's block in the style of the task that it follows.
-func (p *Plan) adapt(in Insertion, anchor *item, done bool) []string {
-	s := style{dialect: CurdX}
-	if anchor != nil {
-		s = style{dialect: p.Dialect, like: *anchor}
-		if anchor.level == 0 {
-			s.lead, _, _ = strings.Cut(p.lines[anchor.start].Text, "[")
-		}
+// task reads an insertion's block.
+func (in Insertion) task(done bool) Task {
+	block := in.Block
+	if in.Key != "" {
+		// A Ralph story's id may be any word, which Markdown would read as part of the title.
+		block = strings.Replace(block, "] "+in.Key+" ", "] 0.0 ", 1)
 	}
-	tasks := ParseBlocks(in.Block)
+	tasks := ParseBlocks(block)
 	if len(tasks) == 0 {
 		title, rest, _ := strings.Cut(strings.TrimSpace(in.Block), "\n")
 		tasks = []Task{{Title: title, Do: rest}}
@@ -173,6 +183,18 @@ func (p *Plan) adapt(in Insertion, anchor *item, done bool) []string {
 	t.ID, t.Done = cmp.Or(in.Key, t.ID), done
 	for _, step := range tasks[1:] {
 		t.Do += "\n" + step.Block
+	}
+	return t
+}
+
+// adapt writes a task in the style of the one that it follows.
+func (p *Plan) adapt(t Task, anchor *item) []string {
+	s := style{dialect: CurdX}
+	if anchor != nil {
+		s = style{dialect: p.Dialect, like: *anchor}
+		if anchor.level == 0 {
+			s.lead, _, _ = strings.Cut(p.lines[anchor.start].Text, "[")
+		}
 	}
 	if s.dialect == CurdX || s.like.level > 0 {
 		return append([]string{""}, s.write(t)...)

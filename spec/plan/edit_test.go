@@ -33,6 +33,10 @@ func TestATickIsInThePlansOwnStyle(t *testing.T) {
 		{"headings", "1.2", []string{"Two", "Two [x]"}},
 		{"spec-kit", "T002", []string{"[ ] T002", "[X] T002"}},
 		{"kiro", "2.2", []string{"[ ] 2.", "[x] 2.", "[-]", "[x]"}},
+		{"conductor", "task-" + doc.Hash("Two")[:6], []string{"[ ] **Task", "[x] **Task"}},
+		{"gsd", "2", []string{`tdd="true">`, `tdd="true" status="done">`}},
+		{"ralph", "US-001", []string{`"passes" : false`, `"passes" : true`}},
+		{"ralph", "cart_total", []string{`["US-002"]`, `["US-002"],` + "\n      " + `"passes": true`}},
 		{"ralphex", "2", []string{"[ ] b", "[x] b", "[ ] c", "[x] c"}},
 	} {
 		text := samples[c.sample].text
@@ -63,14 +67,14 @@ func checkEdit(t rapid.TB, p *Plan, edits Edits) *Plan {
 	inserted := p.Edit(Edits{Insert: edits.Insert})
 	kept := strings.Split(doc.Text(p.raw), "\n")
 	for line := range strings.SplitSeq(doc.Text(inserted), "\n") {
-		if len(kept) > 0 && kept[0] == line {
+		if len(kept) > 0 && (kept[0] == line || p.Dialect == Ralph && kept[0]+"," == line) {
 			kept = kept[1:]
 		}
 	}
 	if len(kept) > 0 {
 		t.Fatalf("inserting changed the line %q", kept[0])
 	}
-	unmark := strings.NewReplacer(" [x]", "", " [X]", "", " [ ]", "", " [-]", "").Replace
+	unmark := strings.NewReplacer(" [x]", "", " [X]", "", " [ ]", "", " [-]", "", ` status="done"`, "", ",\n      \"passes\": true\n", "\n", ",\n      \"passes\": false\n", "\n", ": true", "", ": false", "").Replace
 	if ticked := p.Edit(Edits{Tick: edits.Tick, Untick: edits.Untick}); unmark(string(ticked)) != unmark(string(p.raw)) {
 		t.Fatalf("ticking changed more than marks:\n%s", ticked)
 	}
@@ -100,7 +104,7 @@ func checkEdit(t rapid.TB, p *Plan, edits Edits) *Plan {
 }
 
 func TestRandomEditsChangeOnlyWhatTheyName(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\r", "- [ ] 5.5 x", "### Task 9: y", "```", "<!--", "-->", "**", "[x]", "- **Verify**: `no`", "修"})
+	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\r", "- [ ] 5.5 x", "### Task 9: y", "```", "<!--", "-->", "**", "[x]", "</task>", "<task>", "&lt;", `"`, "- **Verify**: `no`", "修"})
 	text := rapid.Map(rapid.SliceOfN(pieces, 0, 6), func(list []string) string { return strings.Join(list, "") })
 	for _, name := range slices.Sorted(maps.Keys(samples)) {
 		t.Run(name, rapid.MakeCheck(func(r *rapid.T) {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -30,17 +31,20 @@ type fields struct {
 	italic bool               // it has "_Requirements:", as Kiro plans do
 }
 
+var labelSeparators = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+// fieldNamed takes a label in any case, with its words apart or joined, as in "dependsOn".
 func fieldNamed(label string) field {
-	switch strings.ToLower(label) {
+	switch labelSeparators.Replace(strings.ToLower(label)) {
 	case "do", "步骤":
 		return doField
-	case "files", "file", "文件", "対象ファイル":
+	case "files", "file", "file(s)", "文件", "対象ファイル":
 		return filesField
-	case "depends", "depends on", "依赖":
+	case "depends", "dependson", "dependencies", "dependency", "deps", "blockedby", "prerequisites", "prerequisite", "依赖":
 		return dependsField
-	case "done when", "完成条件":
+	case "donewhen", "acceptance", "acceptancecriteria", "完成条件":
 		return doneWhenField
-	case "verify", "验证":
+	case "verify", "verification", "verifycommand", "validation", "验证":
 		return verifyField
 	case "commit", "提交":
 		return commitField
@@ -74,6 +78,9 @@ func fieldLine(line doc.Line) (name field, value, emphasis string) {
 	return name, strings.TrimSpace(value), emphasis
 }
 
+// curdXLabel leaves out the other names of these fields, which every dialect uses.
+var curdXLabel = doc.Pattern(`(?i)^[^:：]*?\*\*\s*(?:do|done when|verify|步骤|完成条件|验证)[\s*]*[:：]`)
+
 func parseFields(lines []doc.Line) fields {
 	var f fields
 	var rest []doc.Line
@@ -86,7 +93,7 @@ func parseFields(lines []doc.Line) fields {
 		}
 		end := fieldEnd(lines, i, name, name == doField || value == "")
 		f.text[name] = strings.TrimSpace(f.text[name] + "\n" + value + "\n" + unquote(dedent(lines[i+1:end])))
-		f.bold = f.bold || emphasis == "**" && (name == doField || name == doneWhenField || name == verifyField)
+		f.bold = f.bold || emphasis == "**" && curdXLabel().MatchString(lines[i].Content)
 		f.italic = f.italic || emphasis == "_" && name == requirementsField
 		i = end
 	}
@@ -156,4 +163,9 @@ func unquote(text string) string {
 		b.WriteString(strings.TrimPrefix(rest, " "))
 	}
 	return b.String()
+}
+
+// joinLines joins the texts that are not empty.
+func joinLines(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }

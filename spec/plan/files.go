@@ -150,14 +150,26 @@ func Siblings(planPath string) (requirements, design string) {
 var notInName = doc.Pattern(`[^\pL\pN]+`)
 
 // Name returns a spec name for a plan that lies anywhere: its file's name, or
-// its folder's for a tasks.md.
+// its folder's for a tasks.md or a Conductor track.
 func Name(planPath string) string {
 	name := strings.TrimSuffix(filepath.Base(planPath), filepath.Ext(planPath))
-	if folder := filepath.Base(filepath.Dir(planPath)); strings.EqualFold(name, "tasks") && strings.Trim(folder, "./") != "" {
+	isTrack := name == "plan" && filepath.Base(filepath.Dir(filepath.Dir(planPath))) == "tracks"
+	if folder := filepath.Base(filepath.Dir(planPath)); (isTrack || strings.EqualFold(name, "tasks")) && strings.Trim(folder, "./") != "" {
 		name = folder
 	}
 	if name = strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-"); name == "" {
 		return "plan"
 	}
 	return name
+}
+
+// CarriedOut returns a warning if the SUMMARY.md with which GSD records a finished
+// plan lies beside this one while its tasks are open. GSD ticks nothing itself.
+func (p *Plan) CarriedOut(planPath string) []doc.Problem {
+	stem, named := strings.CutSuffix(planPath, "PLAN.md")
+	open := slices.IndexFunc(p.Tasks, func(t Task) bool { return !t.Done })
+	if _, err := os.Stat(stem + "SUMMARY.md"); err != nil || !named || p.Dialect != GSD || open < 0 {
+		return nil
+	}
+	return []doc.Problem{doc.Warning.At(p.Tasks[open].Line, `%s says that GSD has carried this plan out; its tasks would be built again, except those with status="done"`, filepath.Base(stem+"SUMMARY.md"))}
 }

@@ -52,16 +52,10 @@ func (s style) write(t Task) []string {
 	}
 	add("Do", t.Do)
 	add("Files", codeList(t.Files))
-	if t.Depends != nil {
-		add("Depends", cmp.Or(oneLine(strings.Join(t.Depends, ", ")), "none"))
-	}
+	add("Depends", dependsText(t))
 	add("Done when", t.DoneWhen)
-	add("Verify", cmp.Or(t.Check.Text, codeSpan(t.Check.Command)))
-	if t.NoCommit {
-		add("Commit", "None")
-	} else {
-		add("Commit", codeSpan(oneLine(t.Commit)))
-	}
+	add("Verify", checkText(t))
+	add("Commit", commitText(t))
 	cite := func(label string, list []string) {
 		if value := oneLine(strings.Join(list, ", ")); value != "" && (own || s.dialect == Kiro) {
 			lines = append(lines, margin+"- _"+label+": "+value+"_")
@@ -77,20 +71,41 @@ func (s style) write(t Task) []string {
 	return lines
 }
 
-func (s style) head(t Task) string {
+func dependsText(t Task) string {
+	if t.Depends == nil {
+		return ""
+	}
+	return cmp.Or(oneLine(strings.Join(t.Depends, ", ")), "none")
+}
+
+func checkText(t Task) string { return cmp.Or(t.Check.Text, codeSpan(t.Check.Command)) }
+
+func commitText(t Task) string {
+	if t.NoCommit {
+		return "None"
+	}
+	return codeSpan(oneLine(t.Commit))
+}
+
+// taggedTitle escapes a title whose own start would read as a tag.
+func taggedTitle(t Task) string {
 	title := oneLine(t.Title)
 	if strings.HasPrefix(title, "[") || strings.HasPrefix(title, "(P)") {
 		title = `\` + title
 	}
+	return oneLine(tags(t) + " " + title)
+}
+
+func (s style) head(t Task) string {
 	id := oneLine(t.ID)
 	switch {
 	case id == "":
-	case s.like.worded || s.like.level > 0:
+	case s.like.worded || s.like.level > 0 || s.dialect == Conductor:
 		id = "Task " + id + ":"
 	case isInteger(id):
 		id += "."
 	}
-	head := oneLine(id + " " + tags(t) + " " + title)
+	head := oneLine(id + " " + taggedTitle(t))
 	if s.like.level > 0 {
 		// In a heading, these would read as its tick.
 		head = strings.NewReplacer("[x]", "(x)", "[X]", "(X)", "[ ]", "( )", "✅", "✓").Replace(head)
@@ -111,13 +126,13 @@ func tags(t Task) string {
 		tags = "[P] "
 	}
 	switch t.Kind {
-	case Verify, Red, Green, Yellow, Human:
+	case Verify, Red, Green, Yellow, Human, Delivery:
 		tags += "[" + strings.ToUpper(string(t.Kind)) + "]"
 	case Reality:
 		tags += "[VF]"
 	case Fix:
 		tags += "[" + oneLine("FIX "+strings.NewReplacer("[", "", "]", "").Replace(t.FixOf)) + "]"
-	case Ordinary, Delivery:
+	case Ordinary:
 	}
 	return tags
 }
@@ -159,6 +174,14 @@ func codeSpan(code string) string {
 	return ticks + code + ticks
 }
 
+// codeBlock marks a command as code: a span for one line, a fence for more.
+func codeBlock(command string) string {
+	if !strings.Contains(command, "\n") {
+		return codeSpan(command)
+	}
+	return "````sh\n" + command + "\n````"
+}
+
 func codeList(entries []string) string {
 	spans := make([]string, len(entries))
 	for i, entry := range entries {
@@ -167,11 +190,13 @@ func codeList(entries []string) string {
 	return strings.Join(spans, ", ")
 }
 
+var repeatSuffix = doc.Pattern(`_\d+$`)
+
 // NextID returns an unused id for a task that follows from the task with the key
 // parent: 1.3.1 after 1.3, but T012a after T012 and 7a after 7 in the dialects
 // that count so. taken, if not nil, knows of ids that are not in the plan yet.
 func (p *Plan) NextID(parent string, taken func(string) bool) string {
-	base, _, _ := strings.Cut(parent, "_")
+	base := repeatSuffix().ReplaceAllString(parent, "")
 	if i, known := p.index[parent]; known || parent == "" {
 		if !known {
 			i = len(p.Tasks) - 1

@@ -44,7 +44,7 @@ func TestADependsThatIsMoreThanIDsWaitsForAllBefore(t *testing.T) {
 	}
 }
 
-func TestA8_WordsInBackticksAreNotRun(t *testing.T) {
+func TestWordsInBackticksAreNotRun(t *testing.T) {
 	for _, text := range []string{
 		"´none´", "´all tests pass´", "´parseConfig´ and ´loadFile´", "´´´\nopen the page and log in\n´´´", "´´´\n$ make\nok\n´´´",
 	} {

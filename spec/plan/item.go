@@ -20,7 +20,14 @@ type item struct {
 	listed bool   // the id is followed by a dot, a colon or a bracket
 	bold   bool   // the head line is bold
 	worded bool   // the id follows the word "Task"
+	mark   string // what its box holds
 	fields fields
+	human  bool // its format says that a person does it
+
+	// Only for a task that is not written in Markdown.
+	nth     int      // its place in the file
+	block   string   // its text, without its tick
+	depends []string // its dependencies, where they are a list of ids
 
 	parent   *item
 	children []*item // of a Kiro group
@@ -28,7 +35,9 @@ type item struct {
 	loose    bool    // Depends says more than ids, so it also waits for all before it
 }
 
-const idExpr = `(?:[A-Z]{1,4}-?\d+[a-z]?|\d+[a-z]?|V[EF](?:-[A-Za-z0-9]+)*)(?:\.(?:\d+[a-z]?|[Xx]\b))*`
+// idExpr matches 7, 1.5a, 2R.1, A.1, T012, US-001, V-P1, P1-T2 and VE-cleanup.
+const idExpr = `(?:[A-Z]{1,4}-?\d+[a-z]?|[A-Z]{1,8}[-.][A-Z]{0,2}\d+[a-z]?|\d+[A-Z]{1,2}\.\d+[a-z]?|\d+[a-z]?|V[EF](?:-[A-Za-z0-9]+)*)` +
+	`(?:\.(?:[A-Z]{0,2}\d+[A-Za-z]?|[A-Za-z]\b)|-[A-Z]\d+[a-z]?)*`
 
 var (
 	headID = doc.Pattern(`^(\*\*)?((?i:task|iteration|任务)[\s\p{Zs}]*)?(` + idExpr + `)(?:\+[\d.]+)?(\*\*)?([:：、]|[.)](?:\*\*)?(?:[\s\p{Zs}]|$)|[\s\p{Zs}]|$)`)
@@ -36,21 +45,42 @@ var (
 	headingMark = doc.Pattern(`^\s*#+\s+(?:(?:\S+\s+){0,2}?(\[[ xX]\]|✅)(?:\s.*)?|.*\s(\[[ xX]\]|✅)\s*)$`)
 )
 
-// boxItem reads a line such as "- [x] 1.2 Title". Kiro marks a started task
-// "[-]" and an optional one "[ ]*".
+// boxItem reads a line such as "- [x] 1.2 Title". Kiro marks an optional task "[ ]*".
 func boxItem(line doc.Line) *item {
 	text, isItem := line.Item()
-	if line.Kind != doc.Prose || !isItem || len(text) < 3 || text[0] != '[' || text[2] != ']' ||
-		!strings.ContainsRune(" xX-~/", rune(text[1])) || strings.HasPrefix(text[3:], "(") {
+	if line.Kind != doc.Prose || !isItem || !strings.HasPrefix(text, "[") {
 		return nil
 	}
-	it := &item{indent: line.Indent, done: text[1] == 'x' || text[1] == 'X'}
-	head := text[3:]
+	mark, head, closed := strings.Cut(text[1:], "]")
+	if !closed || strings.HasPrefix(head, "(") || !isMark(mark, head, line.Indent) {
+		return nil
+	}
+	it := &item{indent: line.Indent, mark: mark, done: mark == "x" || mark == "X" || strings.ContainsAny(mark, "✓✔✅☑")}
 	if !strings.HasPrefix(head, "**") {
 		head = strings.TrimPrefix(strings.TrimPrefix(head, `\*`), "*")
 	}
 	it.readHead(strings.TrimSpace(head))
 	return it
+}
+
+var (
+	symbolMark = doc.Pattern(`^[^\pL\d\[]\x{FE0F}?$`)
+	wordMark   = doc.Pattern(`^\pL[\pL _-]{0,15}\pL$|^\pL$`)
+	startsID   = doc.Pattern(`^\s+\**(?:Task )?(?:\d+\.\d|T\d{3})`)
+)
+
+// isMark tells a checkbox from a tag or a link. People put all sorts of things in
+// a box, and none may make its task vanish: "[!]", "[o]", or "[WIP]" before an id.
+func isMark(mark, head string, indent int) bool {
+	switch {
+	case mark == " " || mark == "x" || mark == "X":
+		return true
+	case mark == "P" || strings.HasPrefix(head, "[") || strings.HasPrefix(head, ":"):
+		return false
+	case wordMark().MatchString(mark):
+		return startsID().MatchString(head) || len(mark) == 1 && indent == 0
+	}
+	return symbolMark().MatchString(mark)
 }
 
 // headingItem reads a line such as "### Task 1.2: Title [x]".

@@ -1,5 +1,6 @@
 // Package plan reads, lints and edits task plans, in flowgate's own format and
-// in those of CurdX Flow, smart-ralph, spec-kit, Kiro, OpenSpec and ralphex.
+// in those of CurdX Flow, smart-ralph, spec-kit, Kiro, OpenSpec, ralphex,
+// superpowers, GSD, Conductor and Ralph.
 package plan
 
 import (
@@ -12,13 +13,18 @@ import (
 )
 
 // The dialects. flowgate's own plans and smart-ralph's are CurdX, and a plain
-// checklist reads as OpenSpec.
+// checklist reads as OpenSpec. A superpowers plan reads as Ralphex.
 const (
-	CurdX    = "curdx"
-	SpecKit  = "spec-kit"
-	Kiro     = "kiro"
-	OpenSpec = "openspec"
-	Ralphex  = "ralphex"
+	CurdX     = "curdx"
+	SpecKit   = "spec-kit"
+	Kiro      = "kiro"
+	OpenSpec  = "openspec"
+	Ralphex   = "ralphex"
+	GSD       = "gsd"
+	Conductor = "conductor"
+	Ralph     = "ralph"
+	// Document is a text in no known format. It has no tasks, but a planner can write a plan from it.
+	Document = "document"
 )
 
 const maxTasks = 10_000
@@ -47,6 +53,7 @@ type Plan struct {
 	Tasks    []Task        `json:"tasks"`
 	Phases   []string      `json:"phases"`
 	Problems []doc.Problem `json:"problems"`
+	Goal     string        `json:"-"` // what a GSD or Ralph plan says that it is for
 
 	raw    []byte
 	lines  []doc.Line
@@ -91,18 +98,35 @@ func Parse(raw []byte) (*Plan, error) {
 	if len(raw) > doc.MaxSize {
 		return nil, fmt.Errorf("the plan is %w", doc.ErrTooLarge)
 	}
-	lines, unclosed := doc.Lines(doc.Text(raw))
+	text := doc.Text(raw)
+	lines, unclosed := doc.Lines(text)
 	p := &Plan{raw: slices.Clone(raw), lines: lines, Phases: []string{}, Problems: []doc.Problem{}}
-	p.findTasks()
+	markdown := !p.findStories(text) && !p.findElements(text)
+	if markdown {
+		p.findTasks()
+	}
 	if len(p.items) > maxTasks {
 		return nil, errTooManyTasks
 	}
 	p.readTasks()
+	checklist := 0
+	if markdown {
+		p.lintFence(unclosed)
+		parts := p.parts()
+		if checklist = p.checklistLine(parts); checklist > 0 {
+			p.Tasks, p.items, p.groups, p.Problems = []Task{}, nil, nil, []doc.Problem{}
+		} else if len(p.items) > 0 {
+			p.warnOfUnreadSteps(parts)
+		}
+		p.assignPhases()
+	} else if len(p.items) > 0 {
+		p.Phases = []string{"Tasks"}
+	}
 	p.assignKeys()
-	p.assignPhases()
+	p.dropChanceDepends()
 	p.order()
 	p.group()
-	p.lint(unclosed)
+	p.lint(checklist)
 	return p, nil
 }
 
@@ -145,9 +169,9 @@ func (p *Plan) assignKeys() {
 			base = "task-" + doc.Hash(t.Title)[:6]
 		}
 		t.Key = base
-		// No id holds an underscore, so a suffixed key is nobody's id.
-		if seen[base]++; seen[base] > 1 {
-			t.Key += "_" + strconv.Itoa(seen[base])
+		for _, taken := p.index[t.Key]; taken; _, taken = p.index[t.Key] {
+			seen[base]++
+			t.Key = base + "_" + strconv.Itoa(seen[base]+1)
 		}
 		p.index[t.Key] = i
 	}
@@ -177,33 +201,4 @@ func (p *Plan) assignPhases() {
 		}
 		p.Tasks[i].Phase, fresh, from = len(p.Phases)-1, false, it.ownEnd
 	}
-}
-
-func (p *Plan) report(severity doc.Severity, t *Task, format string, args ...any) {
-	p.Problems = append(p.Problems, severity.At(t.Line, "task "+t.Key+" "+format, args...))
-}
-
-func (p *Plan) lint(unclosed int) {
-	if len(p.Tasks) == 0 {
-		p.Problems = append(p.Problems, doc.Error.At(1, "the plan has no tasks; write each as a checkbox, like \"- [ ] 1.1 Title\""))
-	}
-	if unclosed > 0 {
-		severity := doc.Warning
-		if slices.ContainsFunc(p.lines[unclosed:], func(l doc.Line) bool { l.Kind = doc.Prose; return boxItem(l) != nil }) {
-			severity = doc.Error
-		}
-		p.Problems = append(p.Problems, severity.At(unclosed, "this code fence is never closed, so it hides any task after it; close it"))
-	}
-	for i := range p.Tasks {
-		t := &p.Tasks[i]
-		if t.ID != "" && t.ID != t.Key {
-			p.report(doc.Warning, t, "repeats the id %s of line %d; give it its own", t.ID, p.Tasks[p.index[t.ID]].Line)
-		}
-		// Other dialects have no Verify field to miss.
-		expected := t.Check.Text != "" || p.Dialect == CurdX
-		if t.Check.Judged && expected && !t.Done && t.Kind != Red && t.Kind != Delivery && t.Kind != Human {
-			p.report(doc.Warning, t, "will be judged by an agent: %s", t.Check.Why)
-		}
-	}
-	doc.InOrder(p.Problems)
 }

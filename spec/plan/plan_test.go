@@ -95,6 +95,9 @@ var samples = map[string]struct{ dialect, text, want string }{
 	"kiro":      {Kiro, "- [x] 1. Alone\n- [ ] 2. Group\n  - [x] 2.1 One\n  - [-]* 2.2 Two\n    - _Requirements: 1.1_\n- [ ] 3. Flat\n- [ ] 3.1 Three\n", "1x 2.1x 2.2 3.1"},
 	"openspec":  {OpenSpec, "## 1. Core\n- [ ] 1.1 Parent\n  - [x] 1.1.1 One\n  - [ ] 1.1.2 Two\n- [ ] 1.2 Parent\n  - [ ] 1.2.1 Last\n", "1.1 1.1.1x 1.1.2 1.2 1.2.1"},
 	"checklist": {OpenSpec, "* [ ] One\n* [x] Two", "task-" + doc.Hash("One")[:6] + " task-" + doc.Hash("Two")[:6] + "x"},
+	"conductor": {Conductor, "## Phase 1\n- [x] Task: One 3f2a9c1\n    - [x] a\n- [ ] **Task: Two**\n    - [ ] b\n", "task-" + doc.Hash("One")[:6] + "x task-" + doc.Hash("Two")[:6]},
+	"gsd":       {GSD, gsdPlan, "1x 2 3 task-" + doc.Hash("Pick a format")[:6]},
+	"ralph":     {Ralph, ralphPlan, "US-002x cart_total US-001"},
 	"ralphex":   {Ralphex, "## Validation Commands\n- `make test`\n- `make lint`\n\n### Task 1: One\n- [x] a\n\n### Task 2: Two\n- [x] a\n- [ ] b\n#### More\n- [ ] c\n## After\n- [ ] no\n", "1x 2"},
 }
 
@@ -124,7 +127,7 @@ func TestATaskHasItsFields(t *testing.T) {
 	})
 }
 
-func TestD4_APlanReadsAndTicksTheSameHoweverItWasSaved(t *testing.T) {
+func TestAPlanReadsAndTicksTheSameHoweverItWasSaved(t *testing.T) {
 	utf16 := func(order unicode.Endianness) func(string) string {
 		return func(text string) string {
 			encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
@@ -156,7 +159,7 @@ func TestD4_APlanReadsAndTicksTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestD5_AnUnusablePlanIsRefusedWithItsLine(t *testing.T) {
+func TestAnUnusablePlanIsRefusedWithItsLine(t *testing.T) {
 	for text, want := range map[string]doc.Problem{
 		"# Nothing\n": {Line: 1, Message: "no tasks"},
 		tasks("1.1 A", "1.2 B; 1.3", "1.3 C; 1.2"):           {Line: 3, Message: "cycle: 1.2 → 1.3 → 1.2"},
@@ -207,8 +210,8 @@ func TestGroups(t *testing.T) {
 
 func TestKinds(t *testing.T) {
 	for head, want := range map[string]Kind{
-		"1.1 Create PR and verify CI": Delivery, "V5 [VERIFY] CI pipeline passes": Delivery, "1.1 Push the branch": Delivery,
-		"1.1 Monitor CI": Delivery, "1.1 Create PR template": Ordinary, "1.1 Push changes to subscribers": Ordinary,
+		"1.1 Push, pop and peek": Ordinary, "1.1 Checkpoint: save the weights": Ordinary, "1.1 [DELIVERY] Push the branch": Delivery,
+		"1.1 [VERIFY:BROWSER] Add a page object": Ordinary, "1.1 [Fix later] Add it": Ordinary, "1.1 Monitor CI": Ordinary, "1.1 Create PR template": Ordinary, "1.1 Push changes to subscribers": Ordinary,
 		"1.1 List open pull requests": Ordinary, "1.1 Document the [VERIFY] tag": Ordinary, "V4 Full local CI": Verify,
 		"VF [VERIFY] The bug is gone": Reality, "1.1 [FIX 1.0] Create PR": Fix,
 		"1.1 [HUMAN] Create PR": Human, "V2 [VERIFY] [human] Look at it": Human, "1.1 [HUMAN] [RED] Try it": Human, "1.1 [Human readable] Sizes": Ordinary,

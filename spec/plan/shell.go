@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ const maxCommand = 64 << 10
 type step struct {
 	source string
 	stmts  []*syntax.Stmt
+	offset int  // of source in the script that stmts count their positions from
 	apart  bool // it runs in a subshell
 }
 
@@ -42,11 +42,11 @@ func (s step) byLine() []step {
 	first, from := 0, 0
 	for i := 1; i < len(s.stmts); i++ {
 		if next := s.stmts[i].Pos(); next.Line() > s.stmts[i-1].End().Line() {
-			steps = append(steps, step{source: strings.TrimSpace(s.source[from:next.Offset()]), stmts: s.stmts[first:i]})
+			steps = append(steps, step{source: strings.TrimSpace(s.source[from:next.Offset()]), stmts: s.stmts[first:i], offset: from})
 			first, from = i, int(next.Offset())
 		}
 	}
-	return append(steps, step{source: s.source[from:], stmts: s.stmts[first:]})
+	return append(steps, step{source: s.source[from:], stmts: s.stmts[first:], offset: from})
 }
 
 func (s step) walk(visit func(syntax.Node)) {
@@ -86,7 +86,7 @@ func (s step) notACommand() (why string) {
 	const hasPlaceholder = "its Verify has a placeholder"
 	s.walk(func(node syntax.Node) {
 		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Op == syntax.RdrIn && redirect.Word.Lit() != "" {
-			if angleWord().MatchString(s.source[redirect.OpPos.Offset():]) {
+			if angleWord().MatchString(s.source[min(len(s.source), int(redirect.OpPos.Offset())-s.offset):]) {
 				why = hasPlaceholder
 			}
 		}
@@ -95,6 +95,8 @@ func (s step) notACommand() (why string) {
 			why = hasPlaceholder
 		} else if len(args) > 0 && args[0] != "Rscript" && notAProgram().MatchString(args[0]) {
 			why = notShell
+		} else if IsSentence(args) {
+			why = hasProse
 		}
 	})
 	if wordsOnly().MatchString(s.source) {
@@ -104,68 +106,6 @@ func (s step) notACommand() (why string) {
 		return "its Verify names a file, not a command"
 	}
 	return why
-}
-
-// hidesFailure names what lets the step succeed after a part of it failed.
-func (s step) hidesFailure(pipefail bool) string {
-	return hiding{pipefail: pipefail, errexit: strings.Contains(s.source, "set -e") || strings.Contains(s.source, "$?")}.inList(s.stmts)
-}
-
-// hiding looks only at what decides the exit status, so not into "$(…)".
-type hiding struct{ pipefail, errexit bool }
-
-func (h hiding) inList(stmts []*syntax.Stmt) string {
-	for i, stmt := range stmts {
-		if found := h.in(stmt); found != "" {
-			return found
-		}
-		if i < len(stmts)-1 && !h.errexit && !cannotFail(stmts[i:i+1]) && !exits(stmt) {
-			return "`;`"
-		}
-	}
-	return ""
-}
-
-func (h hiding) in(stmt *syntax.Stmt) string {
-	if stmt.Background {
-		return "`&`"
-	}
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.Block:
-		return h.inList(cmd.Stmts)
-	case *syntax.Subshell:
-		return h.inList(cmd.Stmts)
-	case *syntax.ForClause, *syntax.WhileClause, *syntax.IfClause, *syntax.CaseClause:
-		if !exits(stmt) {
-			return "a loop or condition that never exits"
-		}
-	case *syntax.BinaryCmd:
-		return h.inPair(cmd)
-	}
-	return ""
-}
-
-func (h hiding) inPair(pair *syntax.BinaryCmd) string {
-	last := "…"
-	if args := arguments(pair.Y.Cmd); len(args) > 0 {
-		last = args[0]
-	}
-	switch pair.Op {
-	case syntax.AndStmt:
-		return cmp.Or(h.in(pair.X), h.in(pair.Y))
-	case syntax.OrStmt:
-		if cannotFail([]*syntax.Stmt{pair.Y}) {
-			return "`|| " + last + "`"
-		}
-		return ""
-	default:
-		filters := runs(pair.Y.Cmd, "tail", "head", "cat", "tee", "wc", "sort", "uniq", "sed", "cut", "tr", "less", "true", "echo")
-		searchesTests := last == "grep" && (slices.Contains(arguments(pair.X.Cmd), "test") || runs(pair.X.Cmd, "pytest"))
-		if !h.pipefail && (filters || searchesTests) {
-			return "`| " + last + "`"
-		}
-		return ""
-	}
 }
 
 // exits reports whether a statement can end the script with a failure.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode/utf16"
 )
@@ -49,7 +50,7 @@ func (s *source) markBox(line int, done bool, mark byte) {
 	}
 	text := s.lines[line]
 	at := strings.IndexByte(text, '[') + 1
-	s.lines[line] = text[:at] + string(rune(mark)) + text[at+1:]
+	s.lines[line] = text[:at] + string(rune(mark)) + text[at+strings.IndexByte(text[at:], ']'):]
 }
 
 func (s *source) markHeading(line int, done bool) {
@@ -80,9 +81,51 @@ func (s *source) bytes(added map[int][]string) []byte {
 		}
 		b.WriteString(ending)
 	}
-	if s.order == nil {
-		return append(s.bom, b.String()...)
+	return s.encode(b.String())
+}
+
+// splice replaces the bytes of a text between two offsets.
+type splice struct {
+	from, to int
+	text     string
+}
+
+// spliced encodes the file with the changes that edit finds for its text and its line end.
+func (s *source) spliced(edit func(text, eol string) []splice) []byte {
+	text := strings.Join(s.lines, "")
+	splices := edit(text, cmp.Or(s.lines[0][len(strings.TrimRight(s.lines[0], "\r\n")):], s.eol))
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(a.from, b.from) })
+	var b strings.Builder
+	from := 0
+	for _, change := range splices {
+		b.WriteString(text[from:change.from] + change.text)
+		from = change.to
 	}
-	encoded, _ := binary.Append(s.bom, s.order, utf16.Encode([]rune(b.String()))) // any []uint16 encodes
+	return s.encode(b.String() + text[from:])
+}
+
+// marginAt returns the indentation of what is at an offset, or "" if it doesn't start a line.
+func marginAt(text string, offset int) string {
+	before := strings.TrimRight(text[:offset], " \t")
+	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(before, "\r") {
+		return ""
+	}
+	return text[len(before):offset]
+}
+
+// lineCounter returns a function from offsets in a text to line indexes. The offsets must not decrease.
+func lineCounter(text string) func(offset int) int {
+	line, from := 0, 0
+	return func(offset int) int {
+		line, from = line+strings.Count(text[from:offset], "\n"), offset
+		return line
+	}
+}
+
+func (s *source) encode(text string) []byte {
+	if s.order == nil {
+		return append(s.bom, text...)
+	}
+	encoded, _ := binary.Append(s.bom, s.order, utf16.Encode([]rune(text))) // any []uint16 encodes
 	return encoded
 }

@@ -27,34 +27,58 @@ func (p *Plan) readTask(it *item, shared Check) Task {
 	text := it.fields.text
 	t := Task{
 		ID: it.id, Done: it.done, Line: it.start + 1,
-		Block:        strings.TrimRight(doc.Join(p.lines[it.start:it.ownEnd]), " \t\n"),
+		Block:        it.block,
 		Do:           strings.TrimSpace(text[doField] + "\n" + text[noField]),
 		DoneWhen:     text[doneWhenField],
 		Files:        listedFiles(text[filesField]),
 		Requirements: citation().FindAllString(text[requirementsField], -1),
 		Design:       splitList(text[designField]),
 	}
+	if t.Block == "" {
+		t.Block = strings.TrimRight(doc.Join(p.lines[it.start:it.ownEnd]), " \t\n")
+	}
 	if p.Dialect == Ralphex && hasBoxes(it) {
 		t.Done = !slices.ContainsFunc(it.boxes, func(box *item) bool { return !box.done })
 	}
 	t.readTitle(it.title)
 	t.readCommit(text[commitField])
-	t.Depends, it.loose = readDepends(text[dependsField])
+	if it.level > 0 && text[commitField] == "" {
+		t.Commit = commitInSteps(t.Block)
+	}
+	if t.Depends = slices.Clone(it.depends); t.Depends == nil {
+		t.Depends, it.loose = readDepends(text[dependsField])
+	}
 	if p.Dialect == SpecKit && t.Files == nil {
 		t.Files = mentionedFiles(t.Title)
 	}
-	t.Check = shared
-	if text[verifyField] != "" {
-		t.Check = ParseCheck(text[verifyField])
-	}
-	t.settleKind()
-	switch {
-	case t.Kind == Red:
-		t.Check.Judged, t.Check.Why = true, "the test must fail, and for the right reason"
-	case t.Kind == Verify && t.Check.Command == "":
+	t.Check = p.readCheck(it, shared)
+	if t.Check.Command == "" && (t.Kind == Verify || checkpointID().MatchString(t.ID)) {
 		t.Check = checkInTitle(t.Title, t.Check)
 	}
+	if t.settleKind(it, p.Dialect); t.Kind == Red {
+		t.Check.Judged, t.Check.Why = true, "the test must fail, and for the right reason"
+	}
 	return t
+}
+
+// readCheck prefers a task's own command to the one that its plan gives all tasks.
+func (p *Plan) readCheck(it *item, shared Check) Check {
+	text := it.fields.text[verifyField]
+	switch {
+	case p.Dialect == GSD:
+		return elementCheck(text)
+	case p.Dialect == Ralph:
+		return parseBareCheck(text)
+	}
+	own := ParseCheck(text)
+	if own.Command == "" && shared.Text == "" && it.level > 0 {
+		shared = checkInSteps(p.lines[it.start:it.ownEnd])
+	}
+	if text == "" {
+		return shared
+	}
+	own.Command = cmp.Or(own.Command, shared.Command)
+	return own
 }
 
 // readTitle takes the tags off the front of a title. Those that mean nothing
@@ -86,11 +110,13 @@ func (t *Task) readTag(tag string) (known bool) {
 		t.Kind = Human
 	case t.Kind == Human && !storyTag().MatchString(tag):
 		return false // no other tag may hand a person's task to an agent
-	case word == "VERIFY":
+	case word == "DELIVERY" && tag == word:
+		t.Kind = Delivery
+	case word == "VERIFY" && rest == "":
 		t.Kind = cmp.Or(t.Kind, Verify)
 	case tag == "VF":
 		t.Kind = Reality
-	case word == "FIX":
+	case word == "FIX" && (rest == "" || strings.HasPrefix(tag, word) || anyID().MatchString(rest)):
 		t.Kind, t.FixOf = Fix, strings.TrimSpace(rest)
 	case rest == "" && (word == "RED" || word == "GREEN" || word == "YELLOW"):
 		t.Kind = Kind(strings.ToLower(word))
@@ -157,37 +183,20 @@ func splitList(text string) []string {
 	return list
 }
 
-const (
-	pullRequest = `(?:(?:a|an|the|draft|new|github) )*(?:pr|pull request|merge request)`
-	// thenStops keeps "Create PR template" and "Push changes over the socket" out.
-	thenStops = `(?:\s*$|\s*[(#,:;.&+—]| - | (?:and|with|using|via|for|against|as ready|opened|until|to (?:main|master|origin|remote|github|the remote))\b)`
-)
+var notInID = doc.Pattern(`[^\pL\pN_.-]+|\.{2,}`)
 
-var (
-	deliveryTitle = doc.Pattern(`(?i)^(?:\[[^\]]*\] |v\d+ )*(?:(?:(?:verify|commit|push|final)[\w ]*(?:,| and) )?(?:` +
-		`(?:create|open|submit|raise|update|mark|merge) ` + pullRequest +
-		`|push(?: (?:the|all|latest|feature))*(?: (?:branch|changes|commits))?` +
-		`|(?:monitor|watch|wait for) (?:the )?(?:ci|pr)(?: (?:pipeline|checks|status|run))?` +
-		`|(?:verify |ensure |confirm )?(?:remote )?ci (?:pipeline |checks )?(?:passes|pass|is green|green|monitoring loop)` +
-		`|(?:address|resolve) (?:any |all |code |pr )*review(?: comments| feedback)?` +
-		`)` + thenStops + `|pr (?:opened|created)\b|(?:创建|提交) ?(?:pr|pull request)(?:$|\s*并))`)
-	deliveryCommand = doc.Pattern("(?m)(?:^|`|&& )\\s*(?:gh (?:pr (?:create|checks|view|ready|merge|status)|run (?:watch|list|view))|git push)\\b")
-	checkpointTitle = doc.Pattern(`(?i)^(?:final )?checkpoint(?:$|:| - )`)
-	checkpointID    = doc.Pattern(`^(?:V\d|VE)[^.]*$`)
-)
+// safeID makes an id of any text, so that it can name a file and be typed as an argument.
+func safeID(text string) string { return strings.Trim(notInID().ReplaceAllString(text, "-"), ".-") }
 
-// settleKind works out the kinds that have no tag.
-func (t *Task) settleKind() {
-	if t.Kind != Ordinary && t.Kind != Verify {
-		return
-	}
-	writesCode := slices.ContainsFunc(t.Files, func(file string) bool { return !strings.HasSuffix(file, ".md") })
-	switch {
-	case t.ID == "VF" || strings.HasPrefix(t.Title, "VF "):
-		t.Kind = Reality
-	case !writesCode && (deliveryTitle().MatchString(t.Title) || deliveryCommand().MatchString(t.Check.Text)):
-		t.Kind = Delivery
-	case checkpointID().MatchString(t.ID) || checkpointTitle().MatchString(t.Title):
-		t.Kind = Verify
+// dropChanceDepends forgets the numbers in a sentence that name no task which
+// could come first, as in "Dependencies: React 18". Such a task waits for all before it.
+func (p *Plan) dropChanceDepends() {
+	for i, it := range p.items {
+		if t := &p.Tasks[i]; it.loose {
+			t.Depends = slices.DeleteFunc(t.Depends, func(key string) bool {
+				j, known := p.index[key]
+				return !known || j >= i && (p.Tasks[j].Depends == nil || slices.Contains(p.Tasks[j].Depends, t.Key))
+			})
+		}
 	}
 }

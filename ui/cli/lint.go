@@ -45,6 +45,7 @@ func lint(path string, asJSON bool) error {
 		}
 		return err
 	}
+	p.Problems = doc.InOrder(append(p.Problems, p.CarriedOut(path)...))
 	errs := 0
 	for _, problem := range p.Problems {
 		if problem.Severity == doc.Error {

@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"flowgate/spec/doc"
+)
+
+var (
+	// stepTitle matches "2. Add the flag", "Step 2" and "Phase B". Its group is the word, if there is one.
+	stepTitle = doc.Pattern(`(?i)^[^\pL\d]*(?:(phase|stage|milestone|step|task|part|阶段|步骤)\s*(?:\d+|[a-z]\b)|(?:\pL+ )?\d+(?:\.\d+)*[.:：、)] ?\D|\d+(?:\.\d+)+ )`)
+	// workTitle lists the titles under which checkboxes are known to be the work itself.
+	workTitle = doc.Pattern(`(?i)^[^\pL]*(?:(?:implementation )?(?:tasks?|task list|to ?dos?(?: list)?|steps|plan|work)|implementation|任务(?:列表|清单)?)[^\pL]*$`)
+	// resultTitle is a title under which checkboxes say how to tell that the work is done.
+	resultTitle = doc.Pattern(`(?i)verif|validat|acceptance|criteria|definition of done|done when|\b(?:test plan|testing|checks|sign-?off|dod|qa)\b|before (?:merg|ship|releas)|验收|验证`)
+)
+
+// part is a stretch of a document under one title: a heading, an opening tag,
+// or a line that is all bold or ends in a colon.
+type part struct {
+	title       string
+	line, level int // level is 0 unless it is a heading
+	tasks       int
+	text        int // the bytes that belong to no task
+	numbered    int // the items of a numbered list that belong to no task
+}
+
+func (p *Plan) parts() []part {
+	parts, items := []part{{line: 1, level: 1}}, p.items
+	taskEnd := 0
+	for i, line := range p.lines {
+		last := &parts[len(parts)-1]
+		level, title := line.Heading()
+		_, isItem := line.Item()
+		switch {
+		case len(items) > 0 && items[0].start == i:
+			if level > 0 {
+				parts = append(parts, part{title: title, line: i + 1, level: level})
+			}
+			parts[len(parts)-1].tasks++
+			taskEnd, items = max(taskEnd, items[0].end), items[1:]
+		case i < taskEnd || line.Kind == doc.Comment || isRule(line) || boxItem(line) != nil:
+		case level > 0:
+			parts = append(parts, part{title: title, line: i + 1, level: level})
+		case line.Kind == doc.Prose && line.Indent == 0 && !isItem && isTitleLine(line.Content):
+			parts = append(parts, part{title: line.Content, line: i + 1})
+		default:
+			if last.text += len(line.Content); isItem && line.Kind == doc.Prose && line.Indent == 0 && line.Content[0] >= '0' {
+				last.numbered++
+			}
+		}
+	}
+	return parts
+}
+
+func isTitleLine(text string) bool {
+	wrapped := func(open, closing string) bool {
+		return strings.HasPrefix(text, open) && strings.HasSuffix(text, closing)
+	}
+	return len(text) <= 60 && (wrapped("**", "**") || wrapped("<", ">") || strings.HasSuffix(text, ":"))
+}
+
+// checklistLine returns the line of a checklist that only closes a document
+// whose steps are written in some other way, or 0 if the checkboxes are the plan.
+// A wrong yes costs a planner's call; a wrong no would run the checklist as the plan.
+func (p *Plan) checklistLine(parts []part) int {
+	if p.Dialect != OpenSpec && p.Dialect != Kiro || len(p.items) == 0 ||
+		slices.ContainsFunc(p.items, func(it *item) bool {
+			return it.fields.text[verifyField]+it.fields.text[filesField] != "" || it.fields.italic
+		}) {
+		return 0
+	}
+	var with, without, results, steps, stepsWith, text, textBefore int
+	for _, part := range parts {
+		isStep := part.level != 1 && stepTitle().MatchString(part.title)
+		text, steps = text+part.text, steps+part.numbered
+		switch {
+		case part.tasks == 0:
+			if with == 0 {
+				textBefore += part.text
+			}
+			without += count(part.text > 0 && part.level != 1)
+			steps += count(isStep && (part.text > 0 || part.level == 0))
+		case part.level > 1 && workTitle().MatchString(part.title):
+			return 0
+		default:
+			with++
+			results += count(part.level != 1 && resultTitle().MatchString(part.title))
+			stepsWith += count(isStep)
+		}
+	}
+	boxes := 0
+	for _, t := range p.Tasks {
+		boxes += len(t.Block)
+	}
+	switch {
+	case results == with && text+steps > 0, // every checkbox is about the result
+		steps >= 2 && steps > stepsWith && with-results <= 1,   // the steps have no checkboxes
+		stepsWith == 0 && without > with && textBefore > boxes, // most of the document comes before them
+		frontMatterTodos().MatchString(doc.Join(p.lines[:p.items[0].start])):
+		return p.items[0].start + 1
+	}
+	return 0
+}
+
+// frontMatterTodos matches the start of a Cursor plan, whose tasks are in YAML.
+var frontMatterTodos = doc.Pattern(`^---\n(?:[^-\n].*\n|\n)*todos:\s*\n\s*- `)
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// warnOfUnreadSteps names each heading that looks like a step of the plan and
+// holds no task, since nothing would be built for it.
+func (p *Plan) warnOfUnreadSteps(parts []part) {
+	type series struct {
+		level int
+		word  string
+	}
+	var empty []part
+	used := map[series]bool{} // some heading of the series holds a task
+	seriesOf := func(s part) series {
+		return series{s.level, strings.ToLower(stepTitle().FindStringSubmatch(s.title)[1])}
+	}
+	for i, step := range parts {
+		if step.level < 2 || !stepTitle().MatchString(step.title) {
+			continue
+		}
+		for _, inner := range parts[i+1:] {
+			if inner.level > 0 && inner.level <= step.level {
+				break
+			}
+			step.tasks, step.text = step.tasks+inner.tasks, step.text+inner.text
+		}
+		if step.tasks > 0 {
+			used[seriesOf(step)] = true
+		} else if step.text > 0 {
+			empty = append(empty, step)
+		}
+	}
+	// A plan's notes often go through its phases a second time, under the same numbers.
+	planned := map[string]bool{}
+	for _, s := range parts {
+		if !slices.ContainsFunc(empty[:min(len(empty), maxUnread)], func(e part) bool { return e.line == s.line }) {
+			planned[stepNumber(s.title)] = true
+		}
+	}
+	for _, step := range empty[:min(len(empty), maxUnread)] {
+		if (used[seriesOf(step)] || p.Dialect == OpenSpec) && !planned[stepNumber(step.title)] {
+			p.Problems = append(p.Problems, doc.Warning.At(step.line, "no task is read under this heading, so nothing is built for it; if it is work to do, write it as the other tasks are written"))
+		}
+	}
+}
+
+const maxUnread = 100
+
+func stepNumber(title string) string {
+	return strings.ToLower(strings.TrimSpace(stepTitle().FindString(title)))
+}

@@ -171,7 +171,7 @@ func (a claude) grant(c Call) (tools []string, s claudeSettings) {
 // sandbox confines writes only: a project's packages may come from any host.
 func (a claude) sandbox(c Call) claudeSandbox {
 	s := claudeSandbox{Enabled: true, FailIfUnavailable: true, TrustService: runtime.GOOS == "darwin"}
-	s.Filesystem.AllowWrite = writableCaches(a.Env)
+	s.Filesystem.AllowWrite = WritableCaches(a.Env)
 	if c.GitDir != "" {
 		s.Filesystem.DenyWrite = []string{c.GitDir}
 	}

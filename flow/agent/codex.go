@@ -96,7 +96,7 @@ func (a codex) grant(c Call) []string {
 	}
 	// Without network access a test cannot even listen on loopback.
 	flags := []string{"--sandbox", "workspace-write", "-c", "sandbox_workspace_write.network_access=true"}
-	for _, dir := range writableCaches(a.Env) {
+	for _, dir := range WritableCaches(a.Env) {
 		flags = append(flags, "--add-dir", dir)
 	}
 	return flags

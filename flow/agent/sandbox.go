@@ -38,8 +38,9 @@ var (
 	}
 )
 
-// writableCaches lists the caches that a sandboxed builder may write.
-func writableCaches(env []string) []string {
+// WritableCaches lists the package caches that a confined command may write. It first
+// creates those that installed tools would create, since a sandbox opens only what exists.
+func WritableCaches(env []string) []string {
 	home := proc.Getenv(env, "HOME")
 	roots := []string{cmp.Or(proc.Getenv(env, "XDG_CACHE_HOME"), filepath.Join(home, ".cache"))}
 	if runtime.GOOS == "darwin" {

@@ -81,7 +81,7 @@ var (
 
 	knowledge = prompt{TopicKnowledge, phrase{"What do you already know: code to follow, libraries to use, traps to avoid?", "你已经知道些什么：可参考的代码、想用的库、要避开的坑？"}, true, []offer{
 		{phrase{"Nothing special: follow the project's conventions", "没有特别的，沿用项目现有做法"}, phrase{"research will find them", "研究阶段会找出来"}},
-		plain("This is new ground: compare the options first", "这是新领域，先比较可选方案"),
+		plain("Not much yet: compare the options first", "还不太了解，先比较可选方案"),
 	}}
 
 	reach = prompt{TopicScope, phrase{"Where should this change apply?", "这个改动要应用到哪些地方？"}, true, []offer{

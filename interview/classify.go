@@ -70,7 +70,8 @@ type hit struct {
 // Chinese. The intent with the most keywords wins, with two exceptions: a
 // trivial keyword turns a bug fix into a small change ("fix typo"), and
 // adjectives alone don't shrink a goal ("build a simple billing system", "fix
-// quick search crashing") unless they size the fix itself ("quick fix").
+// quick search crashing") unless they size the fix itself ("quick fix"). A goal
+// that reports a symptom and asks for nothing is a bug, whatever else it names.
 func Classify(goal string) Verdict {
 	text := sentenceOf(strings.ReplaceAll(goal, "解决方案", "方案")) // "solution" is not "resolve"
 	hits := map[Intent][]hit{}
@@ -93,6 +94,9 @@ func Classify(goal string) Verdict {
 		if lead := len(hits[intent]) - len(hits[winner]); lead > 0 || lead == 0 && text.rank(intent, hits[intent][0]) < text.rank(winner, hits[winner][0]) {
 			winner = intent
 		}
+	}
+	if reported := text.symptoms(); len(reported) > 0 && winner != BugFix {
+		return verdictOf(BugFix, reported)
 	}
 	if winner == BugFix && len(hits[Trivial]) > 0 {
 		winner = Trivial
@@ -140,6 +144,9 @@ func (s sentence) after(h hit) string {
 	return strings.TrimPrefix(strings.TrimLeft(string(s[h.at:]), " "), h.form)
 }
 
+// afterSubject are words which show that the word before them names a thing, and is no request.
+var afterSubject = strings.Fields("is was does doesn fails broke broken breaks crashes hangs returns button command")
+
 // rank breaks a tie, lowest first. The earliest keyword is the request ("add
 // error handling"), unless it only names the thing at fault ("the build is
 // broken", "adding an item crashes", "添加商品时崩溃").
@@ -149,8 +156,7 @@ func (s sentence) rank(intent Intent, h hit) int {
 		return -1
 	}
 	next, _, _ := strings.Cut(strings.TrimSpace(after), " ")
-	isSubject := h.form != h.keyword || strings.HasSuffix(string(s[:h.at]), " the") ||
-		slices.Contains([]string{"is", "was", "fails", "broke", "broken", "breaks", "crashes", "button", "command"}, next)
+	isSubject := h.form != h.keyword || strings.HasSuffix(string(s[:h.at]), " the") || slices.Contains(afterSubject, next)
 	if intent != BugFix && isSubject {
 		return len(s) + h.at
 	}

@@ -6,13 +6,9 @@ import (
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
-)
 
-// programs start a command even when only plain words follow, as in "make test".
-const programs = "go make npm npx pnpm yarn bun bunx deno node tsx tsc jest vitest mocha playwright " +
-	"python python3 pytest tox nox uv uvx poetry pipenv hatch ruff mypy cargo rustc mvn gradle sbt java " +
-	"dotnet swift xcodebuild flutter dart ruby bundle rake rails rspec php composer phpunit mix elixir " +
-	"zig cmake ctest ninja bazel cabal stack docker podman kubectl terraform curl git sh bash zsh cd env grep"
+	"flowgate/spec/plan"
+)
 
 // Command reports whether an answer looks like a shell command, and returns it
 // without its backticks or prompt. It only decides whether to offer to run it:
@@ -41,7 +37,7 @@ func Command(answer string) (string, bool) {
 	hasSubFlag := len(call) > 2 && strings.HasPrefix(call[2], "--")
 	isPath := strings.Contains(program, "/") && !strings.Contains(program, "://")
 	isRecipe := len(call) == 2 && (program == "just" || program == "task") // longer, they are English
-	if isPath || isRecipe || hasFlag || hasSubFlag || slices.Contains(strings.Fields(programs), program) {
+	if isPath || isRecipe || hasFlag || hasSubFlag || plan.IsTool(program) {
 		return command, true
 	}
 	return "", false
@@ -78,15 +74,7 @@ func firstCall(file *syntax.File) []string {
 
 // isProse spots a sentence that starts with a program's name: "go to the login page".
 func isProse(call []string) bool {
-	const giveaways = "the a an to and then it is but or when with fails sure into"
-	for _, word := range call[1:] {
-		if strings.HasPrefix(word, "-") {
-			return false
-		}
-		chinese := strings.ContainsFunc(word, isHan) && !strings.ContainsFunc(word, func(r rune) bool { return r <= unicode.MaxASCII })
-		if chinese || slices.Contains(strings.Fields(giveaways), word) {
-			return true
-		}
-	}
-	return false
+	return plan.IsSentence(call) || slices.Contains(call[1:min(2, len(call))], "a") || slices.ContainsFunc(call[1:], func(word string) bool {
+		return strings.ContainsFunc(word, isHan) && !strings.ContainsFunc(word, func(r rune) bool { return r <= unicode.MaxASCII })
+	})
 }

@@ -23,6 +23,9 @@ func TestGoalsGetTheirIntent(t *testing.T) {
 			"The app crashes on start", "Fix the add button", "the build is broken", "Build fails on CI",
 			"Adding an item crashes the app", "修复登录错误 🙂", "添加商品时崩溃", "登录页面有bug", "创建订单失败，提示超时",
 			"Fix quick search crashing", "fix the quick and simple editor", "修复快速搜索崩溃",
+			"GET /users returns 500 when the name is null", "Login button does nothing on Safari", "Can't log in after a reset", "Add button doesn’t respond",
+			"The export hangs on large files", "Totals are wrong after adding a coupon", "Rename is not saved", "NullPointerException in the importer", "登录按钮点击没反应",
+			"Users are charged twice", "Search stopped working",
 		},
 		interview.Trivial:  {"fix typo", "Fix the typo in the error message", "Rename Foo to Bar", "quick fix for the footer", "修复错别字", "fix a minor bug", "a tiny tweak"},
 		interview.Refactor: {"Clean-up the parser", "simplifying the router", "a quick refactor of auth", "重构支付模块"},
@@ -30,7 +33,10 @@ func TestGoalsGetTheirIntent(t *testing.T) {
 			"build a simple billing system", "Add error handling to uploads", "We need to add crash reporting",
 			"实现一个简单的计费系统", "新增OAuth登录",
 		},
-		interview.MidSized: {"Validate the address prefix", "upgrade the debugger fixture", "🙂", "", "设计一个缓存解决方案"},
+		interview.MidSized: {
+			"Validate the address prefix", "upgrade the debugger fixture", "🙂", "", "设计一个缓存解决方案",
+			"Return 404 when the name is missing", "Use Postgres instead of SQLite", "Don't log passwords", "Guests should never see prices",
+		},
 	} {
 		for _, goal := range goals {
 			if got := interview.Classify(goal); got.Intent != want {
@@ -67,7 +73,7 @@ func TestNamesComeFromTheTellingWords(t *testing.T) {
 	}
 }
 
-func TestD6_C5_AnyGoalGivesANameThatGitAccepts(t *testing.T) {
+func TestAnyGoalGivesANameThatGitAccepts(t *testing.T) {
 	for _, goal := range []string{
 		"", "❤️", "the", "\xff\xfe", "\u3164", "\u0301x", "../../x.lock", "--help $(date) `id` @{u} \x1b[2J", "a" + strings.Repeat("修", 50),
 		strings.Repeat("x", 39) + " 修复", strings.Repeat("'\"$() ", 60_000), strings.Repeat("y", 300_000),

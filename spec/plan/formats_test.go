@@ -177,7 +177,7 @@ func TestTheStepsOfASuperpowersTaskGiveItsCheck(t *testing.T) {
 	for steps, want := range map[string]Check{
 		"Run: ´pytest a´\nExpected: FAIL with \"no f\"\n\nRun: ´mkdir x´\n\nRun: ´pytest a´\nExpected: PASS": {Command: "pytest a"},
 		"**Run:** ´make a.o´\n**Expected:** 3 pass, 0 failures\n\n´´´bash\nmake lint\n´´´\nExpected: passes": {Command: "make a.o && make lint"},
-		"Run: ´grep old a.go´\nExpected: no output\n\nRun: ´git push´":                                       {Command: "grep old a.go", Judged: true},
+		"Run: ´grep old a.go´\nExpected: no output\n\nRun: ´git push´\nRun: ´gh pr create´":                                       {Command: "grep old a.go", Judged: true},
 		"Run: ´pytest a´\nExpected: FAIL":         {Judged: true},
 		"´´´md\nRun: ´rm x´\nExpected: PASS\n´´´": {Judged: true},
 	} {

@@ -13,7 +13,7 @@ import (
 // that is taken for a sentence costs a judge's call. A sentence that is taken for
 // a command fails good work, or does harm. So a doubt goes to the sentence.
 var (
-	tools = strings.Fields("go make just npm npx pnpm yarn bun bunx deno node tsx tsc jest vitest mocha playwright eslint " +
+	tools = strings.Fields("go make npm npx pnpm yarn bun bunx deno node tsx tsc jest vitest mocha playwright eslint " +
 		"python python3 pytest tox nox uv uvx poetry pipenv hatch ruff mypy ty cargo rustc mvn gradle sbt java golangci-lint " +
 		"dotnet swift xcodebuild flutter dart ruby bundle rake rails rspec php composer phpunit mix elixir " +
 		"zig cmake ctest ninja bazel cabal stack docker podman kubectl terraform curl git sh bash zsh cd env grep")
@@ -71,7 +71,7 @@ func parseBareCheck(text string) Check {
 // isBareCommand is strict, because nothing marks the text as code. It takes a known
 // program with one subcommand, and then only options, their values and paths.
 func isBareCommand(args []string) bool {
-	if !IsTool(args[0]) && !slices.Contains(textTools, args[0]) && !slices.Contains(fileTools, args[0]) && !strings.HasPrefix(args[0], "./") {
+	if !IsTool(args[0]) && args[0] != "just" && !slices.Contains(textTools, args[0]) && !slices.Contains(fileTools, args[0]) && !strings.HasPrefix(args[0], "./") {
 		return false
 	}
 	subcommand := true // one may still come

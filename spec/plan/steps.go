@@ -27,8 +27,8 @@ func checkInSteps(lines []doc.Line) Check {
 	var passing, others, described []string
 	seen := map[string]bool{}
 	for _, r := range slices.Backward(runsIn(lines)) {
-		// The last mention of a command says how it should end. Git's state is the builder's own.
-		if command := ParseCheck(r.code).Command; command == "" || seen[r.code] || strings.HasPrefix(command, "git ") {
+		// The last mention of a command says how it should end. Commands on git or the remote are steps, not checks.
+		if command := ParseCheck(r.code).Command; command == "" || seen[r.code] || strings.HasPrefix(command, "git ") || remoteIn(command) != "" {
 			continue
 		}
 		seen[r.code] = true

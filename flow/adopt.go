@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"flowgate/flow/control"
-	"flowgate/flow/desk"
 	"flowgate/flow/draft"
+	"flowgate/flow/specfiles"
 	"flowgate/interview"
 	"flowgate/spec"
 	"flowgate/spec/doc"
@@ -33,9 +33,9 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 	}
 	s := &started.Spec
 	tasks := s.Gates[len(s.Gates)-1].Path
-	written := exists(desk.Path(p.Repo.Root, tasks))
+	written := exists(specfiles.Path(p.Repo.Root, tasks))
 	if written && s.Foreign {
-		if _, err := readPlan(desk.Path(p.Repo.Root, tasks)); err != nil {
+		if _, err := readPlan(specfiles.Path(p.Repo.Root, tasks)); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 		return err
 	}
 	s.InPlace, s.Push = options.InPlace, options.Push
-	repo, err := p.settle(ctx, s, "")
+	repo, err := p.chooseBranch(ctx, s, "")
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
 	var basis, texts []string
 	read := &state.State{}
 	for _, gate := range s.Gates {
-		raw, err := doc.Read(desk.Path(s.Root, gate.Path))
+		raw, err := doc.Read(specfiles.Path(s.Root, gate.Path))
 		if errors.Is(err, fs.ErrNotExist) && !s.Foreign {
 			break
 		}
@@ -89,9 +89,9 @@ func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
 		if n := len(basis); n > 0 {
 			opening = append(opening, &state.DocumentApproved{OfDocument: state.OfDocument{Document: s.Gates[n-1].Phase}, Hash: basis[n-1], By: state.ByAdoption})
 		}
-		revision := desk.Revision(raw, true)
+		revision := specfiles.Revision(raw, true)
 		opening = append(opening, &state.DocumentWritten{
-			OfDocument: state.OfDocument{Document: gate.Phase}, Revision: revision, Basis: slices.Clone(basis), Problems: desk.Lint(read, gate.Phase, raw),
+			OfDocument: state.OfDocument{Document: gate.Phase}, Revision: revision, Basis: slices.Clone(basis), Problems: specfiles.Lint(read, gate.Phase, raw),
 		})
 		basis, texts = append(basis, revision.Hash), append(texts, revision.Text)
 	}
@@ -187,7 +187,7 @@ func (p *Project) Load(_ context.Context, name string) (*state.State, error) {
 	s, err := state.Fold(numbered(append([]state.Body{started}, opening...)))
 	if tasks := s.Document(state.PhaseTasks).Latest(); err == nil && tasks != nil {
 		if parsed, err := plan.Parse(tasks.Bytes()); err == nil {
-			return s, s.Apply(state.Event{Seq: s.Seq + 1, At: s.Updated, Body: &state.PlanAccepted{Phases: parsed.Phases, Tasks: desk.Tasks(parsed.Tasks)}})
+			return s, s.Apply(state.Event{Seq: s.Seq + 1, At: s.Updated, Body: &state.PlanAccepted{Phases: parsed.Phases, Tasks: specfiles.Tasks(parsed.Tasks)}})
 		}
 	}
 	return s, err

@@ -36,8 +36,8 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 	control.Raise:     raise,
 }
 
-// obey carries out a command. Only an undo keeps its sender waiting for a job.
-func (c *Coordinator) obey(ctx context.Context, r request) {
+// handle carries out a command. Only an undo keeps its sender waiting for a job.
+func (c *Coordinator) handle(ctx context.Context, r request) {
 	r.By = cmp.Or(r.By, "someone")
 	if r.Verb != control.Undo {
 		r.reply <- c.carryOut(ctx, r.Command)
@@ -73,7 +73,7 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		return c.unblocked(command, c.loop.Mended(ctx, command))
 	case control.Approve, control.Waive:
 		// The text on disk is the one that counts.
-		if err := c.desk.Look(ctx); err != nil {
+		if err := c.files.Look(ctx); err != nil {
 			return err
 		}
 	case control.Cancel:

@@ -6,14 +6,14 @@ import (
 	"sync"
 	"time"
 
+	"flowgate/flow/agent/calls"
 	"flowgate/flow/build"
 	"flowgate/flow/control"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
 	"flowgate/flow/draft"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
 	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 )
 
@@ -25,7 +25,7 @@ type Mode struct {
 	// Preflight does what Project.Resume would with no options, and so saves a fold of the journal.
 	Preflight bool
 
-	errand bool // carry out one command, and start no agent
+	oneCommand bool // carry out one command, and start no agent
 }
 
 const (
@@ -40,10 +40,10 @@ type Coordinator struct {
 	mode    Mode
 	from    int
 	ledger  *ledger.Ledger
-	desk    *desk.Desk
+	files   *specfiles.Files
 	drafter *draft.Drafter
 	loop    *build.Loop
-	mirror  *desk.Mirror
+	mirror  *specfiles.Mirror
 	hooks   *hook.Runner
 
 	requests chan request
@@ -104,7 +104,7 @@ func (c *Coordinator) serve(ctx context.Context) error {
 		case end := <-c.jobs.Ended():
 			c.ended(end)
 		case r := <-c.requests:
-			c.obey(ctx, r)
+			c.handle(ctx, r)
 		case <-c.ledger.Changed():
 		case <-later:
 		case <-joined:
@@ -145,22 +145,22 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 }
 
 func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
-	if !c.mode.errand {
+	if !c.mode.oneCommand {
 		c.jobs.Want(ctx, append(c.drafter.Jobs(tx), c.loop.Jobs(tx, c.jobs)...))
 	}
 	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
 	building := tx.Phase() == state.PhaseRun
-	if building && (c.mode.errand || !build.Prepared(tx.State)) {
+	if building && (c.mode.oneCommand || !build.Prepared(tx.State)) {
 		return
 	}
-	commit, lull := job.Key{Kind: build.CommitJob}, build.Lull(c.jobs)
+	commit, idle := job.Key{Kind: build.CommitJob}, build.Idle(c.jobs)
 	checkoutTaken := tx.Spec.InPlace && build.Busy(c.jobs)
-	if (tx.Delivery.Approval || tx.Delivery.Owed && lull) && !checkoutTaken {
+	if (tx.Delivery.Approval || tx.Delivery.Owed && idle) && !checkoutTaken {
 		c.jobs.Start(ctx, job.Job{Key: commit, Run: func(ctx context.Context) error {
 			return c.loop.Branch.CommitSpec(ctx, c.loop.Lend)
 		}})
 	}
-	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && lull && !c.jobs.Has(commit)) {
+	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && idle && !c.jobs.Has(commit)) {
 		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: "push"}, Run: c.loop.Branch.Push})
 	}
 }
@@ -177,7 +177,7 @@ func (c *Coordinator) ended(end job.End) {
 		reply <- end.Err
 		return
 	}
-	if end.Err == nil || end.Stopped || errors.Is(end.Err, crew.ErrOverspent) {
+	if end.Err == nil || end.Stopped || errors.Is(end.Err, calls.ErrOverspent) {
 		return
 	}
 	c.jobs.StopAll()
@@ -195,7 +195,7 @@ func (c *Coordinator) watch(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-c.joined:
-		if err := c.desk.Watch(ctx); err != nil {
+		if err := c.files.Watch(ctx); err != nil {
 			_ = c.ledger.Notice("edits on disk show only at the next step: %v", err)
 		}
 	}

@@ -19,9 +19,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"flowgate/flow/agent"
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/demo"
 	"flowgate/flow/git"
-	"flowgate/flow/prompt"
 	"flowgate/flow/setup"
 	"flowgate/state"
 	"flowgate/state/config"
@@ -60,8 +60,8 @@ func (p *Project) checkout(ctx context.Context, spec state.Spec) *git.Repo {
 	return p.Repo
 }
 
-// cast returns the agent of each role. Roles with the same settings share one.
-func (p *Project) cast(settings config.Settings) func(agent.Role) (agent.Agent, error) {
+// agentFor returns the agent of each role. Roles with the same settings share one.
+func (p *Project) agentFor(settings config.Settings) func(agent.Role) (agent.Agent, error) {
 	var mu sync.Mutex
 	made := map[config.Role]agent.Agent{}
 	return func(role agent.Role) (a agent.Agent, err error) {
@@ -84,22 +84,22 @@ func (p *Project) cast(settings config.Settings) func(agent.Role) (agent.Agent, 
 	}
 }
 
-// outfit is what a spec runs with.
-type outfit struct {
+// runConfig is what a spec runs with.
+type runConfig struct {
 	settings config.Settings
 	prompts  *prompt.Set
-	cast     func(agent.Role) (agent.Agent, error)
+	agentFor func(agent.Role) (agent.Agent, error)
 }
 
-// outfit gives the demo nothing of the user's: no hook, no prompt and no real agent.
-func (p *Project) outfit(root string, s state.Spec, flags config.Flags, mode Mode) (o outfit, err error) {
+// runConfig gives the demo nothing of the user's: no hook, no prompt and no real agent.
+func (p *Project) runConfig(root string, s state.Spec, flags config.Flags, mode Mode) (o runConfig, err error) {
 	var dirs []string
 	if s.Demo {
 		o.settings, err = config.Plain(flags)
-		o.cast = func(agent.Role) (agent.Agent, error) { return demo.Replay{Watched: mode.Linger}, nil }
+		o.agentFor = func(agent.Role) (agent.Agent, error) { return demo.Replay{Watched: mode.Linger}, nil }
 	} else {
 		o.settings, err = config.Load(root, flags)
-		o.cast, dirs = p.cast(o.settings), config.PromptDirs(root)
+		o.agentFor, dirs = p.agentFor(o.settings), config.PromptDirs(root)
 	}
 	if err == nil {
 		o.prompts, err = prompt.Load(dirs...)
@@ -109,7 +109,7 @@ func (p *Project) outfit(root string, s state.Spec, flags config.Flags, mode Mod
 
 // preflight finds what would stop a run, before any agent is called or anything is changed.
 func (p *Project) preflight(ctx context.Context, repo *git.Repo, s state.Spec, flags config.Flags) (config.Settings, error) {
-	o, err := p.outfit(repo.Root, s, flags, Mode{})
+	o, err := p.runConfig(repo.Root, s, flags, Mode{})
 	settings := o.settings
 	if err != nil {
 		return settings, err
@@ -125,7 +125,7 @@ func (p *Project) preflight(ctx context.Context, repo *git.Repo, s state.Spec, f
 		if part := settings.For(string(role)); !checked[part] {
 			checked[part] = true
 			checks.Go(func() error {
-				a, err := o.cast(role)
+				a, err := o.agentFor(role)
 				if err != nil {
 					return err
 				}

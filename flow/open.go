@@ -7,19 +7,19 @@ import (
 	"os"
 	"sync"
 
-	"flowgate/flow/branch"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/build"
 	"flowgate/flow/control"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
 	"flowgate/flow/draft"
 	"flowgate/flow/git"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
+	"flowgate/flow/land"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -43,7 +43,7 @@ func (p *Project) Coordinate(ctx context.Context, name string, mode Mode) (*Coor
 		return nil, err
 	}
 	if mode.Preflight {
-		err = c.ledger.Update(func(tx *ledger.Tx) error { return p.refit(ctx, tx, name, control.Options{}) })
+		err = c.ledger.Update(func(tx *ledger.Tx) error { return p.applyOptions(ctx, tx, name, control.Options{}) })
 	}
 	if err == nil {
 		err = c.assemble(ctx, p)
@@ -63,15 +63,15 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	var flags config.Flags
 	c.ledger.Look(func(s *state.State) { spec, flags, c.from, c.rested = s.Spec, s.Flags, s.Seq, s.Outcome() })
 	repo, dir := p.checkout(ctx, spec), p.Journal(spec.Name)
-	o, err := p.outfit(repo.Root, spec, flags, c.mode)
+	o, err := p.runConfig(repo.Root, spec, flags, c.mode)
 	if err != nil {
 		return err
 	}
 	settings, prompts := o.settings, o.prompts
-	c.desk = desk.New(repo, c.ledger)
-	agents := &crew.Crew{Ledger: c.ledger, Settings: settings, Agent: o.cast, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
-	line := &branch.Branch{Repo: repo, Ledger: c.ledger, Desk: c.desk, Spec: spec}
-	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.desk.Protected(), crew.Scratch), Branch: spec.Branch}
+	c.files = specfiles.New(repo, c.ledger)
+	agents := &calls.Caller{Ledger: c.ledger, Settings: settings, Agent: o.agentFor, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
+	line := &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Spec: spec}
+	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch}
 	spare := lane.NewPool(repo, pool)
 	lanes := spare
 	if pool.InPlace = spec.InPlace; spec.InPlace {
@@ -81,14 +81,14 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		lanes = lane.NewPool(repo, pool)
 	}
 	c.drafter = &draft.Drafter{
-		Ledger: c.ledger, Crew: agents, Desk: c.desk, Branch: line, Prompts: prompts, Settings: settings, Lanes: spare,
+		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: line, Prompts: prompts, Settings: settings, Lanes: spare,
 		Related: sync.OnceValue(func() []prompt.Related { return p.related(spec) }),
 	}
 	if c.mode.Yes {
 		c.drafter.Yes = cmp.Or(repo.UserName(ctx), "--yes")
 	}
-	c.loop = &build.Loop{Repo: repo, Ledger: c.ledger, Crew: agents, Desk: c.desk, Branch: line, Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare}
-	c.mirror = c.desk.Mirror(string(dir))
+	c.loop = &build.Loop{Repo: repo, Ledger: c.ledger, Calls: agents, Files: c.files, Branch: line, Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare}
+	c.mirror = c.files.Mirror(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil
 }
@@ -100,14 +100,14 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 	var pid int
 	c.ledger.Look(func(s *state.State) { killed, pid = s.Live, s.PID })
 	if killed {
-		proc.Sweep(c.loop.Crew.Owner)
-		git.Settle(pid)
-		c.desk.DropLitter()
+		proc.Sweep(c.loop.Calls.Owner)
+		git.WaitForCommandsOf(pid)
+		c.files.RemoveTemporaryFiles()
 	}
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{c.loop.Branch.Reconcile, c.loop.Salvage, c.desk.Tidy} {
+	for _, step := range []func(context.Context) error{c.loop.Branch.Reconcile, c.loop.Salvage, c.files.Tidy} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -142,12 +142,12 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 
 // Send carries out a command on a spec that no coordinator is running. It starts no agent.
 func (p *Project) Send(ctx context.Context, name string, command control.Command) error {
-	c, err := p.Coordinate(ctx, name, Mode{errand: true})
+	c, err := p.Coordinate(ctx, name, Mode{oneCommand: true})
 	if err != nil {
 		return err
 	}
 	reply := make(chan error, 1)
-	c.obey(ctx, request{command, reply})
+	c.handle(ctx, request{command, reply})
 	_, err = c.Run(ctx)
 	return cmp.Or(<-reply, err)
 }

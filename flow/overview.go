@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/control"
-	"flowgate/flow/desk"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/spec"
 	"flowgate/spec/index"
 	"flowgate/state"
@@ -61,7 +61,7 @@ func (p *Project) entry(ctx context.Context, name string) index.Entry {
 	if err != nil {
 		return index.Entry{Name: name, Waiting: err.Error()}
 	}
-	entry := desk.Entry(s)
+	entry := specfiles.Entry(s)
 	if info, err := os.Stat(p.Journal(name).Path()); err == nil {
 		entry.Updated = info.ModTime().UTC()
 		return entry
@@ -122,5 +122,5 @@ func (p *Project) Context(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return desk.Context(s), nil
+	return specfiles.Context(s), nil
 }

@@ -45,8 +45,8 @@ func (p *Project) inUse() bool {
 	})
 }
 
-// settle gives a spec its branch and its checkout, which it returns.
-func (p *Project) settle(ctx context.Context, s *state.Spec, place control.Place) (*git.Repo, error) {
+// chooseBranch gives a spec its branch and its checkout, which it returns.
+func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control.Place) (*git.Repo, error) {
 	setting, err := p.Setting(ctx)
 	if err != nil {
 		return nil, err

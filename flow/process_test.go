@@ -78,7 +78,7 @@ builder() {
 
 			stop(run)
 
-			wantOutcome(t, run.End(), state.Undone)
+			wantOutcome(t, run.End(), state.Incomplete)
 			for _, pid := range pids {
 				flowtest.Equal(t, "still running", flowtest.Alive(pid), false)
 			}

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"flowgate/flow/control"
-	"flowgate/flow/desk"
 	"flowgate/flow/git"
 	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
 	"flowgate/interview"
 	"flowgate/spec"
 	"flowgate/spec/doc"
@@ -42,7 +42,7 @@ func (p *Project) find(what string) (target, error) {
 			return target{name: name}, nil
 		}
 	}
-	path := desk.Path(p.dir, what)
+	path := specfiles.Path(p.dir, what)
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, os.ErrNotExist) && !strings.ContainsAny(what, "./"):
@@ -57,11 +57,11 @@ func (p *Project) find(what string) (target, error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	path = desk.Relative(p.Repo.Root, path)
+	path = specfiles.Relative(p.Repo.Root, path)
 	if name := filepath.Base(filepath.Dir(path)); path == spec.Path("", name, spec.Tasks) && p.isSpec(name) && p.planOf(name) == path {
 		return target{name, path}, nil
 	}
-	name := plan.Name(desk.Path(p.Repo.Root, path))
+	name := plan.Name(specfiles.Path(p.Repo.Root, path))
 	if interview.ValidName(name) != nil {
 		name = interview.Name(name)
 	}
@@ -113,7 +113,7 @@ func (p *Project) Resume(ctx context.Context, what string, options control.Optio
 	}
 	var text string
 	if t.plan != "" {
-		if text, err = readPlan(desk.Path(p.Repo.Root, t.plan)); err != nil {
+		if text, err = readPlan(specfiles.Path(p.Repo.Root, t.plan)); err != nil {
 			return t.name, err
 		}
 	}
@@ -160,13 +160,13 @@ func (p *Project) reconfigure(ctx context.Context, name, planText string, option
 			again = true
 			return lock.SetAside()
 		}
-		return p.refit(ctx, tx, name, options)
+		return p.applyOptions(ctx, tx, name, options)
 	})
 	return again, err
 }
 
-// refit takes a spec through its preflight, and records the options that it goes on with.
-func (p *Project) refit(ctx context.Context, tx *ledger.Tx, name string, options control.Options) error {
+// applyOptions takes a spec through its preflight, and records the options that it goes on with.
+func (p *Project) applyOptions(ctx context.Context, tx *ledger.Tx, name string, options control.Options) error {
 	repo := p.checkout(ctx, tx.Spec)
 	s, flags := tx.Spec, options.Flags.Over(tx.Flags)
 	s.Root, s.InPlace, s.Push, s.CommitSpec = repo.Root, s.InPlace || options.InPlace, s.Push || options.Push, s.CommitSpec && !options.NoCommitSpec

@@ -88,7 +88,7 @@ builder() {
 			refusal, run := p.Latch("refusal"), p.Begin(flow.Mode{Yes: true})
 			refusal(func() { p.Held("other") })
 
-			s := flowtest.EndsAs(t, state.Undone, run.End())
+			s := flowtest.EndsAs(t, state.Incomplete, run.End())
 
 			flowtest.Mentions(t, s.Pause.Message, cure)
 			flowtest.Equal(t, "calls", len(s.Calls), 2)

@@ -50,7 +50,7 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	if err != nil {
 		return "", err
 	}
-	repo, err := p.settle(ctx, &s, start.Place)
+	repo, err := p.chooseBranch(ctx, &s, start.Place)
 	if err != nil {
 		return "", err
 	}

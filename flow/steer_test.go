@@ -97,7 +97,7 @@ func TestASkippedTaskIsNeverDoneUntilItIsRetried(t *testing.T) {
 
 	sendIdle(t, p, control.Command{Verb: control.Skip, Card: "1.1"})
 
-	s := flowtest.EndsAs(t, state.Undone, p.Run("PLAN.md"))
+	s := flowtest.EndsAs(t, state.Incomplete, p.Run("PLAN.md"))
 	flowtest.Equal(t, "progress", s.Progress(), state.Progress{Total: 2, Done: 1, Skipped: 1})
 	flowtest.Equal(t, "completed, in the state file", s.File().Completed, false)
 	flowtest.Mentions(t, p.Git("show", "HEAD:PLAN.md"), "- [ ] 1.1", "- [x] 1.2")

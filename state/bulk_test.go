@@ -30,7 +30,7 @@ func TestOnlyOldFinishedWorkGivesUpItsText(t *testing.T) {
 			&CardBuilt{OfCard: of}, &CardChecked{OfCard: of, Diff: &Diff{Patch: text}}, &CardEvaluated{OfCard: of}, &CardLanded{OfCard: of},
 			&ReviewStarted{ID: i + 1}, &RoundEnded{Review: i + 1, Quality: []CheckResult{{Output: text}}})
 		if i == 0 {
-			record(t, s, &CardUndone{OfCard: of})
+			record(t, s, &CardReverted{OfCard: of})
 		}
 	}
 	kept := func(i int) int {

@@ -12,12 +12,12 @@ type DocumentStatus string
 
 // A document's statuses.
 const (
-	DocumentPending  DocumentStatus = "pending"  // not written yet
-	DocumentRevising DocumentStatus = "revising" // a revision was asked for
-	DocumentDrafted  DocumentStatus = "drafted"  // written, and being made ready for its gate
-	DocumentOpen     DocumentStatus = "open"     // at its gate
-	DocumentSettled  DocumentStatus = "approved"
-	DocumentFailed   DocumentStatus = "failed" // its writer gave nothing; a person can retry
+	DocumentPending    DocumentStatus = "pending"  // not written yet
+	DocumentRevising   DocumentStatus = "revising" // a revision was asked for
+	DocumentDrafted    DocumentStatus = "drafted"  // written, and being made ready for its gate
+	DocumentOpen       DocumentStatus = "open"     // at its gate
+	DocumentIsApproved DocumentStatus = "approved"
+	DocumentFailed     DocumentStatus = "failed" // its writer gave nothing; a person can retry
 )
 
 // Document is one gate's text, and all that was said about it.
@@ -32,7 +32,7 @@ type Document struct {
 	Failure   string             // why the writer gave nothing
 	Asking    bool               // an agent's opinion was asked for, and is not yet given
 	Opinions  []*OpinionGiven
-	Approval  *Approval      // the latest, which holds only while Status is DocumentSettled
+	Approval  *Approval      // the latest, which holds only while Status is DocumentIsApproved
 	Seen      map[string]int // by person: the last revision that they looked at
 	Basis     []string       // hashes of the earlier documents that it was written from
 }
@@ -160,7 +160,7 @@ func (s *State) Document(phase Phase) *Document {
 
 // Current is the first document that lacks a valid approval, or nil.
 func (s *State) Current() *Document {
-	return find(s.Documents, func(d *Document) bool { return d.Status != DocumentSettled || s.Stale(d) })
+	return find(s.Documents, func(d *Document) bool { return d.Status != DocumentIsApproved || s.Stale(d) })
 }
 
 // OpenGate is the document that waits for a person's verdict, or nil.
@@ -176,7 +176,7 @@ func (s *State) OpenGate() *Document {
 func (s *State) Stale(d *Document) bool {
 	for i, hash := range d.Basis {
 		earlier := s.Documents[i]
-		if earlier.Status != DocumentSettled || earlier.Approval.Hash != hash {
+		if earlier.Status != DocumentIsApproved || earlier.Approval.Hash != hash {
 			return true
 		}
 	}

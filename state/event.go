@@ -95,7 +95,7 @@ var bodies = map[string]Body{
 	"card_retried":         (*CardRetried)(nil),
 	"card_mended":          (*CardMended)(nil),
 	"card_skipped":         (*CardSkipped)(nil),
-	"card_undone":          (*CardUndone)(nil),
+	"card_undone":          (*CardReverted)(nil),
 	"card_reopened":        (*CardReopened)(nil),
 	"card_noted":           (*CardNoted)(nil),
 	"review_started":       (*ReviewStarted)(nil),

@@ -202,7 +202,7 @@ func (e *DocumentApproved) apply(s *State, at time.Time) error {
 	if d == nil || d.Latest() == nil || d.Latest().Hash != e.Hash {
 		return errors.New("that is not the document's present text")
 	}
-	d.Status, d.Approval, d.Asking = DocumentSettled, &Approval{e.Hash, e.By, at}, false
+	d.Status, d.Approval, d.Asking = DocumentIsApproved, &Approval{e.Hash, e.By, at}, false
 	s.Delivery.Approval = true
 	return nil
 }

@@ -204,7 +204,7 @@ func (e *CardLanded) apply(s *State, at time.Time) error {
 		keys = append(keys, e.Card)
 	}
 	for _, key := range keys {
-		if err := (OfCard{key}).move(s, Done, func(c *Card) { e.settle(s, c, at) }); err != nil {
+		if err := (OfCard{key}).move(s, Done, func(c *Card) { e.markLanded(s, c, at) }); err != nil {
 			return err
 		}
 	}
@@ -216,7 +216,7 @@ func (e *CardLanded) apply(s *State, at time.Time) error {
 	return nil
 }
 
-func (e *CardLanded) settle(s *State, c *Card, at time.Time) {
+func (e *CardLanded) markLanded(s *State, c *Card, at time.Time) {
 	c.Commit, c.Parent, c.Landed, c.Step, c.Lane = e.Commit, e.Parent, at, "", ""
 	c.endAttempt(nil, at)
 	if fix := c.Fix(FixOpen, FixBuilt); fix != nil {

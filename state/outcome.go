@@ -13,7 +13,7 @@ const (
 	Complete   Outcome = "complete"    // every task landed, and every review passed
 	ReviewLeft Outcome = "review_open" // every task landed, but a review is open or unanswered
 	Waiting    Outcome = "waiting"     // a person is needed
-	Undone     Outcome = "undone"      // work is left
+	Incomplete Outcome = "undone"      // work is left
 )
 
 // Progress counts the cards by their fate. Total leaves out Delivery.
@@ -97,18 +97,18 @@ func (s *State) Needs() []Need {
 func (s *State) Outcome() Outcome {
 	switch {
 	case s.Pause != nil && s.Pause.Reason == PausedFault:
-		return Undone
+		return Incomplete
 	case s.Finished():
 		if len(s.Unsettled()) > 0 {
 			return ReviewLeft
 		}
 		return Complete
 	case s.Pause != nil && s.Pause.Reason == PausedCancelled:
-		return Undone
+		return Incomplete
 	case len(s.Needs()) > 0:
 		return Waiting
 	}
-	return Undone
+	return Incomplete
 }
 
 // Finished reports whether every gate was passed, every task has landed and every review is over.

@@ -17,7 +17,7 @@ type PlanAccepted struct {
 }
 
 func (e *PlanAccepted) apply(s *State, _ time.Time) error {
-	old, footings := *s, s.footings()
+	old, heldUnderAll := *s, s.heldUnderAll()
 	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
 	s.groups, s.held = map[string][]string{}, map[string][]string{}
 	for _, task := range old.withoutFixes(e.Tasks) {
@@ -36,7 +36,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	}
 	// Work that was built on a held card would land with that card's old work, and without its new.
 	for i, card := range s.Cards {
-		if was, begun := footings[card]; begun && !slices.Equal(was, s.footing(card)) {
+		if was, begun := heldUnderAll[card]; begun && !slices.Equal(was, s.heldUnder(card)) {
 			s.Cards[i] = card.afresh(card.Task)
 		}
 	}
@@ -130,8 +130,8 @@ func (s *State) joinParent(c *Card) {
 	}
 }
 
-// footing lists the earlier cards whose work lands with a card's.
-func (s *State) footing(c *Card) []*Card {
+// heldUnder lists the earlier cards whose work lands with a card's.
+func (s *State) heldUnder(c *Card) []*Card {
 	var under []*Card
 	for _, key := range s.Group(c.Group) {
 		if mate := s.Card(key); mate.Hold && !mate.Settled() && s.Place(key) < s.Place(c.Key) {
@@ -141,12 +141,12 @@ func (s *State) footing(c *Card) []*Card {
 	return under
 }
 
-// footings gives the footing of each card with work that has yet to land.
-func (s *State) footings() map[*Card][]*Card {
+// heldUnderAll gives the heldUnder of each card with work that has yet to land.
+func (s *State) heldUnderAll() map[*Card][]*Card {
 	all := map[*Card][]*Card{}
 	for _, card := range s.Cards {
 		if card.Tree() != "" && !card.Settled() {
-			all[card] = s.footing(card)
+			all[card] = s.heldUnder(card)
 		}
 	}
 	return all

@@ -146,15 +146,15 @@ func (e *CardSkipped) apply(s *State, _ time.Time) error {
 	})
 }
 
-// CardUndone says that a card's commit was reverted. It then waits for a
+// CardReverted says that a card's commit was reverted. It then waits for a
 // person, so that the run doesn't simply build it again.
-type CardUndone struct {
+type CardReverted struct {
 	OfCard
 	Commit string `json:"commit,omitzero"` // the revert
 	By     string `json:"by,omitzero"`
 }
 
-func (e *CardUndone) apply(s *State, _ time.Time) error {
+func (e *CardReverted) apply(s *State, _ time.Time) error {
 	return e.move(s, Blocked, func(c *Card) {
 		s.unland(c)
 		c.Blocker = "undone by " + e.By

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
@@ -91,7 +91,7 @@ func (b *bench) show(ctx context.Context, base, work string) error {
 	stale := b.touched || b.base != base || b.work != cmp.Or(work, base)
 	b.Ledger.Look(func(s *state.State) {
 		if setup = s.Commands.Setup; stale {
-			overlay = b.Desk.Uncommitted(s)
+			overlay = b.Files.Uncommitted(s)
 		}
 	})
 	if stale {
@@ -123,7 +123,7 @@ func (b *bench) try(ctx context.Context, command string, share int64, timeout ti
 	}
 	defer leave()
 	b.touched = true
-	return b.Crew.Run(ctx, crew.Check{Command: command, Dir: b.lane.Dir, Env: b.lane.Env(), Timeout: timeout, Scope: b.scope})
+	return b.Calls.Run(ctx, calls.Check{Command: command, Dir: b.lane.Dir, Env: b.lane.Env(), Timeout: timeout, Scope: b.scope})
 }
 
 // check runs a command that should pass. Lanes share ports and databases, so
@@ -147,7 +147,7 @@ func (b *bench) again(ctx context.Context, command string, timeout time.Duration
 }
 
 // request starts a request for an agent that works at this bench.
-func (b *bench) request(r crew.Request) crew.Request {
+func (b *bench) request(r calls.Request) calls.Request {
 	b.touched = true
 	r.Lane, r.Scope = b.lane, b.scope
 	return r

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
 	"flowgate/state"
 )
 
@@ -26,7 +26,7 @@ var errNoted = errors.New("a note has come")
 
 // build makes one attempt at a card, or at its open fix.
 func (b *bench) build(ctx context.Context, card *state.Card) error {
-	if err := b.findFooting(ctx, card); err != nil {
+	if err := b.chooseBase(ctx, card); err != nil {
 		return err
 	}
 	building, done := b.interruptible(ctx, card.Key)
@@ -41,7 +41,7 @@ func (b *bench) build(ctx context.Context, card *state.Card) error {
 	if err := b.setUp(ctx, card); err != nil {
 		return err
 	}
-	result, err := b.Crew.Call(building, b.request(request))
+	result, err := b.Calls.Call(building, b.request(request))
 	// Whatever ended the call, what the builder did is kept.
 	if err := b.save(context.WithoutCancel(ctx), card); err != nil {
 		return err
@@ -52,11 +52,11 @@ func (b *bench) build(ctx context.Context, card *state.Card) error {
 	case err != nil:
 		return err
 	}
-	return b.hear(card, request.Fix, result)
+	return b.parseReply(card, request.Fix, result)
 }
 
-// findFooting sets the commits that an attempt starts from.
-func (b *bench) findFooting(ctx context.Context, card *state.Card) error {
+// chooseBase sets the commits that an attempt starts from.
+func (b *bench) chooseBase(ctx context.Context, card *state.Card) error {
 	var held *state.Card
 	b.Ledger.Look(func(s *state.State) {
 		if keys := s.Held(card.Group); len(keys) > 0 {
@@ -85,9 +85,9 @@ func conflicted(card *state.Card) bool {
 }
 
 // dispatch begins the attempt, and returns what to ask of its builder.
-func (b *bench) dispatch(card *state.Card) (crew.Request, error) {
-	request := crew.Request{Role: agent.Builder, Card: card.Key}
-	entries := b.Desk.Entries(card.Experience)
+func (b *bench) dispatch(card *state.Card) (calls.Request, error) {
+	request := calls.Request{Role: agent.Builder, Card: card.Key}
+	entries := b.Files.Entries(card.Experience)
 	var in prompt.Builder
 	err := b.Ledger.Update(func(tx *ledger.Tx) error {
 		fix := card.Fix(state.FixOpen)
@@ -95,8 +95,8 @@ func (b *bench) dispatch(card *state.Card) (crew.Request, error) {
 			request.Fix = fix.ID
 		}
 		in = prompt.Builder{
-			Spec: b.Desk.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == state.KindRed,
-			Brief: b.Desk.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
+			Spec: b.Files.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == state.KindRed,
+			Brief: b.Files.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
 		}
 		for _, result := range tx.Baseline {
 			if result.Green() {
@@ -165,15 +165,15 @@ func (b *bench) save(ctx context.Context, card *state.Card) error {
 	return b.Ledger.Record(&state.CardSaved{OfCard: of(card), Ref: ref, Work: work})
 }
 
-// hear applies the first two layers to a builder's last word: no contradiction,
+// parseReply applies the first two layers to a builder's last word: no contradiction,
 // and the signal. Passing them only earns the card its check.
-func (b *bench) hear(card *state.Card, fix string, result agent.Result) error {
+func (b *bench) parseReply(card *state.Card, fix string, result agent.Result) error {
 	said := reply.Build(result.Message, cmp.Or(fix, card.Key), card.Block)
 	if failure := refusal(result, said); failure != nil {
 		return b.fail(card, *failure)
 	}
 	built := &state.CardBuilt{
-		OfCard: of(card), Result: crew.Tail(result.Message, messageKept), Learnings: said.Learnings,
+		OfCard: of(card), Result: calls.Tail(result.Message, messageKept), Learnings: said.Learnings,
 		Unfinished: fix != "" && decide.Unbuilt(card),
 	}
 	for _, applied := range said.Applied {
@@ -201,14 +201,14 @@ const messageKept = 4 << 10
 
 func refusal(result agent.Result, said reply.Built) *state.Failure {
 	failure := func(cause state.Cause, summary string) *state.Failure {
-		return &state.Failure{Cause: cause, Summary: summary, Output: crew.Tail(result.Message, messageKept)}
+		return &state.Failure{Cause: cause, Summary: summary, Output: calls.Tail(result.Message, messageKept)}
 	}
 	switch {
 	case result.Outcome == agent.ContextTooLong:
 		return failure(state.CauseTooBig, "the task does not fit in the agent's context")
 	case result.Outcome == agent.TimedOut:
 		return failure(state.CauseTimeout, result.Detail)
-	case !crew.Answered(result):
+	case !calls.Answered(result):
 		return failure(state.CauseCrash, result.Detail)
 	case said.Complete:
 		return nil

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/job"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
 	"flowgate/spec/experience"
 	"flowgate/state"
 )
@@ -36,7 +36,7 @@ func (l *Loop) curateJobs(s *state.State) []job.Job {
 // curate never holds a run up: an answer that doesn't come is only a lesson lost.
 func (l *Loop) curate(ctx context.Context, keys []string) error {
 	captured := &state.ExperienceCaptured{Cards: keys}
-	library, err := l.Desk.Library()
+	library, err := l.Files.Library()
 	if err != nil {
 		return err
 	}
@@ -52,15 +52,15 @@ func (l *Loop) curate(ctx context.Context, keys []string) error {
 		return err
 	}
 	var result agent.Result
-	err = l.aside(ctx, commit, func(r crew.Request) (err error) {
+	err = l.aside(ctx, commit, func(r calls.Request) (err error) {
 		r.Role, r.Label, r.Prompt, r.Optional = agent.Curator, string(in.Occasion), text, true
-		result, err = l.Crew.Call(ctx, r)
+		result, err = l.Calls.Call(ctx, r)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if entries := reply.Entries(l.redact(result.Message)); crew.Answered(result) && len(entries) > 0 {
+	if entries := reply.Entries(l.redact(result.Message)); calls.Answered(result) && len(entries) > 0 {
 		for i := range entries {
 			entries[i].Track, entries[i].Task = in.Spec.Name, in.TaskID
 		}
@@ -76,7 +76,7 @@ func (l *Loop) curate(ctx context.Context, keys []string) error {
 }
 
 func (l *Loop) curatorInput(s *state.State, keys []string) prompt.Curator {
-	in := prompt.Curator{Spec: l.Desk.About(s), Occasion: prompt.Clean}
+	in := prompt.Curator{Spec: l.Files.About(s), Occasion: prompt.Clean}
 	card := s.Card(keys[0])
 	if card == nil || slices.Contains(s.Experience.Clean, card.Key) {
 		in.Passes = passes(s, keys)
@@ -115,7 +115,7 @@ func passes(s *state.State, keys []string) []string {
 }
 
 // aside lends a spare lane at a commit to an agent that builds nothing.
-func (l *Loop) aside(ctx context.Context, commit string, ask func(crew.Request) error) error {
-	tree := lane.Tree{Base: commit, Overlay: ledger.Read(l.Ledger, l.Desk.Documents)}
-	return l.Spare.With(ctx, tree, func(spare *lane.Lane) error { return ask(crew.Request{Lane: spare}) })
+func (l *Loop) aside(ctx context.Context, commit string, ask func(calls.Request) error) error {
+	tree := lane.Tree{Base: commit, Overlay: ledger.Read(l.Ledger, l.Files.Documents)}
+	return l.Spare.With(ctx, tree, func(spare *lane.Lane) error { return ask(calls.Request{Lane: spare}) })
 }

@@ -10,13 +10,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
-	"flowgate/flow/desk"
 	"flowgate/flow/git"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/experience"
 	"flowgate/state"
 )
@@ -152,13 +152,13 @@ func (b *bench) judge(ctx context.Context, card *state.Card) error {
 	if _, err := b.showCard(ctx, card); err != nil {
 		return err
 	}
-	result, err := b.Crew.Call(ctx, b.request(crew.Request{Role: agent.Evaluator, Card: card.Key, Prompt: text}))
+	result, err := b.Calls.Call(ctx, b.request(calls.Request{Role: agent.Evaluator, Card: card.Key, Prompt: text}))
 	if err != nil {
 		return err
 	}
 	said := reply.Evaluation(result.Message)
 	switch {
-	case !crew.Answered(result) || said.Verdict == reply.Silent:
+	case !calls.Answered(result) || said.Verdict == reply.Silent:
 		return b.fail(card, state.Failure{Cause: state.CauseNoVerdict, Summary: cmp.Or(result.Detail, "the evaluator gave no verdict")})
 	case said.Verdict == reply.Pass:
 		return b.prove(card, state.ProofEvaluated, b.judgments(said.Criteria))
@@ -170,7 +170,7 @@ func (b *bench) judge(ctx context.Context, card *state.Card) error {
 	if len(said.AntiPatterns) > 0 {
 		summary = "(" + strings.Join(said.AntiPatterns, ", ") + ") " + summary
 	}
-	failure := b.fit(state.Failure{Cause: state.CauseRejected, Summary: summary, Output: crew.Tail(result.Message, 2*messageKept)})
+	failure := b.fit(state.Failure{Cause: state.CauseRejected, Summary: summary, Output: calls.Tail(result.Message, 2*messageKept)})
 	return b.Ledger.Record(&state.CardFailed{OfCard: of(card), Failure: failure, Verdicts: b.judgments(said.Criteria)})
 }
 
@@ -180,9 +180,9 @@ func (b *bench) evaluatorPrompt(card *state.Card) (string, error) {
 		return "", err
 	}
 	in := prompt.Evaluator{
-		Spec: ledger.Read(b.Ledger, b.Desk.About), TaskID: card.Key, Task: card.Block, Criteria: desk.Criteria(card.Criteria),
+		Spec: ledger.Read(b.Ledger, b.Files.About), TaskID: card.Key, Task: card.Block, Criteria: specfiles.Criteria(card.Criteria),
 		Base: card.Start, Files: card.Diff.Paths(), Diff: card.Diff.Patch, Check: card.Check.Command, Before: shown(card.Before), After: shown(card.After),
-		Reasons: card.Doubts, AntiPatterns: desk.Experience(traps), DiffCut: card.Diff.Cut, Notes: desk.Notes(card), ReadOnly: b.lane.InPlace(),
+		Reasons: card.Doubts, AntiPatterns: specfiles.Experience(traps), DiffCut: card.Diff.Cut, Notes: specfiles.Notes(card), ReadOnly: b.lane.InPlace(),
 	}
 	switch {
 	case card.Kind == state.KindRed:

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
 	"flowgate/spec/card/excerpt"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -61,7 +61,7 @@ func (l *Loop) reviewFix(s *state.State, review *state.Review, finding state.Fin
 	if about == nil || about.Phase != review.Phase {
 		about = cmp.Or(s.Card(review.Cards[len(review.Cards)-1]), s.Cards[0])
 	}
-	task.ID, task.FixOf = l.Desk.NextID(s, about.Key, reserved...), about.Key
+	task.ID, task.FixOf = l.Files.NextID(s, about.Key, reserved...), about.Key
 	task.DoneWhen, task.Commit = "This finding no longer holds: "+finding.Title, "fix: "+finding.Title
 	return state.TaskAdded{Task: added(task, about.Phase), Origin: state.Origin{After: about.Key, Review: review.ID}}
 }

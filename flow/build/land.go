@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"flowgate/flow/branch"
-	"flowgate/flow/desk"
 	"flowgate/flow/git"
+	"flowgate/flow/land"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 )
 
@@ -137,10 +137,10 @@ func (b *bench) commit(ctx context.Context, card *state.Card, tip string) (*stat
 			return failure, err
 		}
 	}
-	plan := b.Branch.Plan(desk.Landing{Tick: keys})
+	plan := b.Branch.Plan(specfiles.Landing{Tick: keys})
 	b.touched = true
 	made, err := b.lane.Commit(ctx, lane.Commit{
-		Parent: tip, Work: card.Tree(), Files: plan, Message: b.Branch.Message(card.CommitSubject(), branch.TaskTrailer, keys),
+		Parent: tip, Work: card.Tree(), Files: plan, Message: b.Branch.Message(card.CommitSubject(), land.TaskTrailer, keys),
 	})
 	if refused, ok := errors.AsType[*lane.HookRefused](err); ok && !refused.Already {
 		return &state.Failure{Cause: state.CauseHook, Summary: "a commit hook refuses the work", Output: refused.Output}, nil

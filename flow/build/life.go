@@ -73,7 +73,7 @@ func (b *bench) takeCard(group string) (card *state.Card, err error) {
 		return nil
 	})
 	if card != nil && card.Serves && b.scope == nil {
-		b.scope = proc.NewScope(b.Crew.Owner)
+		b.scope = proc.NewScope(b.Calls.Owner)
 	}
 	return card, err
 }
@@ -117,7 +117,7 @@ func (b *bench) inject(card *state.Card) error {
 
 func (l *Loop) match(card *state.Card, kinds ...experience.Kind) ([]experience.Entry, error) {
 	const budget = 3 << 10
-	library, err := l.Desk.Library()
+	library, err := l.Files.Library()
 	if err != nil {
 		return nil, err
 	}

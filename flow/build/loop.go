@@ -9,15 +9,15 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"flowgate/flow/branch"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/decide"
-	"flowgate/flow/desk"
 	"flowgate/flow/git"
 	"flowgate/flow/job"
+	"flowgate/flow/land"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -38,9 +38,9 @@ const (
 type Loop struct {
 	Repo     *git.Repo
 	Ledger   *ledger.Ledger
-	Crew     *crew.Crew
-	Desk     *desk.Desk
-	Branch   *branch.Branch
+	Calls    *calls.Caller
+	Files    *specfiles.Files
+	Branch   *land.Branch
 	Prompts  *prompt.Set
 	Settings config.Settings
 	Lanes    *lane.Pool // where cards are built: in place, the checkout itself
@@ -120,8 +120,8 @@ func Prepared(s *state.State) bool { return accepted(s) && s.Prepared }
 // Busy reports whether any card is being worked on.
 func Busy(running *job.Set) bool { return running.Any(cardsJob) }
 
-// Lull reports whether the run stands at a phase's end or its own: a time to
+// Idle reports whether the run stands at a phase's end or its own: a time to
 // commit loose ticks and experience, and to push.
-func Lull(running *job.Set) bool { return !running.Any(cardsJob, curateJob) }
+func Idle(running *job.Set) bool { return !running.Any(cardsJob, curateJob) }
 
 func of(card *state.Card) state.OfCard { return state.OfCard{Card: card.Key} }

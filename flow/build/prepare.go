@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
+	"flowgate/flow/agent/calls"
 	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 )
 
@@ -39,9 +39,9 @@ func (l *Loop) putInForce(ctx context.Context) error {
 // accept makes cards of the approved plan, and fixes the budget that was shown with it.
 func (l *Loop) accept(tx *ledger.Tx) {
 	tasks := tx.Document(state.PhaseTasks)
-	p := l.Desk.PlanAt(tx.State, tasks.Approval.Hash)
+	p := l.Files.PlanAt(tx.State, tasks.Approval.Hash)
 	tx.Record(
-		&state.PlanAccepted{Hash: tasks.Approval.Hash, Phases: p.Phases, Tasks: desk.Tasks(p.Tasks), Commands: tasks.Briefing.Commands},
+		&state.PlanAccepted{Hash: tasks.Approval.Hash, Phases: p.Phases, Tasks: specfiles.Tasks(p.Tasks), Commands: tasks.Briefing.Commands},
 		&state.BudgetSet{Budget: tasks.Briefing.Budget},
 	)
 }
@@ -75,7 +75,7 @@ func (l *Loop) baseline(ctx context.Context) error {
 			if result.Green() || b.lane.InPlace() || onlyInCheckout != "" {
 				continue
 			}
-			if result, err = l.Crew.Run(ctx, crew.Check{Command: command, Dir: l.Repo.Root}); err != nil {
+			if result, err = l.Calls.Run(ctx, calls.Check{Command: command, Dir: l.Repo.Root}); err != nil {
 				return err
 			}
 			if result.Green() {

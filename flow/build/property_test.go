@@ -180,7 +180,7 @@ func branchAgrees(t rapid.TB, p scene, s *state.State) {
 func endedWithinCaps(t rapid.TB, s *state.State) {
 	t.Helper()
 	const beyondBudget = 2 // the sign-off's reviewer, asked twice
-	if s.Spent.Calls > s.Budget.Calls+beyondBudget || s.Outcome() == state.Undone {
+	if s.Spent.Calls > s.Budget.Calls+beyondBudget || s.Outcome() == state.Incomplete {
 		t.Fatalf("the run is %s after %d calls: %s; needs %+v", s.Outcome(), s.Spent.Calls, statuses(s), s.Needs())
 	}
 	for _, r := range s.Reviews {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"flowgate/flow/decide"
-	"flowgate/flow/desk"
 	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
@@ -37,7 +37,7 @@ func (b *bench) recover(ctx context.Context, card *state.Card) error {
 // it holds the failure's summary and never its output.
 func (l *Loop) fix(s *state.State, card *state.Card) *state.Fix {
 	failure, target := *card.Failure, decide.FixOf(card)
-	fix := &state.Fix{ID: l.Desk.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, l.Settings)}
+	fix := &state.Fix{ID: l.Files.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, l.Settings)}
 	task := plan.Task{
 		ID: fix.ID, Kind: plan.Fix, FixOf: target, Title: "Fix: " + failure.Summary, Files: card.Files, Check: plan.Check(card.Check),
 		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " meets its criteria",
@@ -78,7 +78,7 @@ func headline(text string) string {
 func (l *Loop) followUp(s *state.State, card *state.Card, work string) *state.TaskAdded {
 	group := s.Group(card.Group)
 	last := s.Card(group[len(group)-1])
-	task := added(plan.Task{ID: l.Desk.NextID(s, card.Key), Title: headline(work), Do: work, Depends: []string{card.Key}}, last.Phase)
+	task := added(plan.Task{ID: l.Files.NextID(s, card.Key), Title: headline(work), Do: work, Depends: []string{card.Key}}, last.Phase)
 	return &state.TaskAdded{Task: task, Origin: state.Origin{After: last.Key, Asker: card.Key}}
 }
 
@@ -89,7 +89,7 @@ func added(t plan.Task, phase int) state.Task {
 	}
 	t.Key, t.Group, t.From, t.Phase, t.Done = t.ID, t.ID, "", phase, false
 	t.Block = plan.Format(t)
-	return desk.Tasks([]plan.Task{t})[0]
+	return specfiles.Tasks([]plan.Task{t})[0]
 }
 
 // block leaves a card to a person, with its work in its lane.

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/branch"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/land"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/card"
 	"flowgate/spec/doc"
 	"flowgate/state"
@@ -20,12 +20,12 @@ import (
 func (l *Loop) review(ctx context.Context, id int) error {
 	var in prompt.Reviewer
 	var baseline []state.CheckResult
-	var whole branch.Span
+	var whole land.Span
 	var keys []string
 	l.Ledger.Look(func(s *state.State) {
 		review := s.Review(id)
 		in, baseline = l.reviewerInput(s, review), s.Baseline
-		whole, keys = branch.Span{From: review.From, To: review.Last().To}, committed(s, review)
+		whole, keys = land.Span{From: review.From, To: review.Last().To}, committed(s, review)
 	})
 	spans, err := l.Branch.Spans(ctx, whole, keys)
 	if err != nil {
@@ -103,7 +103,7 @@ func committed(s *state.State, review *state.Review) []string {
 }
 
 func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {
-	in := prompt.Reviewer{Spec: l.Desk.About(s), Round: len(review.Rounds), SignOff: review.SignOff}
+	in := prompt.Reviewer{Spec: l.Files.About(s), Round: len(review.Rounds), SignOff: review.SignOff}
 	for _, key := range review.Cards {
 		if c := s.Card(key); c != nil && c.Status == state.Done {
 			in.Cards = append(in.Cards, landed(c))
@@ -121,7 +121,7 @@ func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Review
 		}
 	}
 	if review.SignOff {
-		for _, criterion := range doc.Criteria(l.Desk.Text(s, state.PhaseRequirements)) {
+		for _, criterion := range doc.Criteria(l.Files.Text(s, state.PhaseRequirements)) {
 			in.Acceptance = append(in.Acceptance, card.Criterion(criterion))
 		}
 	}
@@ -131,7 +131,7 @@ func (l *Loop) reviewerInput(s *state.State, review *state.Review) prompt.Review
 // landed gives a card to its reviewer. A test that had to fail or a bug that had to
 // show no longer does once later work is in, so such criteria are not judged again.
 func landed(c *state.Card) prompt.Landed {
-	l := prompt.Landed{ID: c.Key, Title: c.Title, Criteria: desk.Criteria(c.Criteria), Notes: desk.Notes(c)}
+	l := prompt.Landed{ID: c.Key, Title: c.Title, Criteria: specfiles.Criteria(c.Criteria), Notes: specfiles.Notes(c)}
 	switch evaluated := c.Proof == state.ProofEvaluated; {
 	case c.Kind == state.KindRed:
 		l.Proof, l.Criteria = "an evaluator saw its test fail before the code was written; the test should pass now", nil
@@ -157,9 +157,9 @@ func (b *bench) askReviewer(ctx context.Context, in prompt.Reviewer, round *stat
 	if err := b.show(ctx, b.base, ""); err != nil {
 		return err
 	}
-	request := b.request(crew.Request{Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
-	said, err := b.Crew.Review(ctx, request)
-	round.Verdict, round.Verdicts = crew.Verdict(said), b.judgments(said.Criteria)
+	request := b.request(calls.Request{Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
+	said, err := b.Calls.Review(ctx, request)
+	round.Verdict, round.Verdicts = calls.Verdict(said), b.judgments(said.Criteria)
 	for _, f := range said.Findings {
 		round.Findings = append(round.Findings, b.finding(f))
 	}

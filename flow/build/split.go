@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/doc"
 	"flowgate/spec/experience"
 	"flowgate/spec/plan"
@@ -24,10 +24,10 @@ func (b *bench) split(ctx context.Context, card *state.Card) error {
 	if err != nil {
 		return err
 	}
-	var written crew.Written
-	err = b.aside(ctx, card.Tree(), func(r crew.Request) (err error) {
+	var written calls.Written
+	err = b.aside(ctx, card.Tree(), func(r calls.Request) (err error) {
 		r.Role, r.Card, r.Prompt = agent.Planner, card.Key, text
-		written, err = b.Crew.Write(ctx, r, nil)
+		written, err = b.Calls.Write(ctx, r, nil)
 		return err
 	})
 	if err != nil {
@@ -49,10 +49,10 @@ func (b *bench) splitPrompt(card *state.Card) (string, error) {
 		return "", err
 	}
 	in := prompt.Split{
-		Spec: ledger.Read(b.Ledger, b.Desk.About), TaskID: card.Key, Task: card.Block,
-		Why: card.Failure.Why(), Failures: failures(card), Output: crew.Scratch,
+		Spec: ledger.Read(b.Ledger, b.Files.About), TaskID: card.Key, Task: card.Block,
+		Why: card.Failure.Why(), Failures: failures(card), Output: calls.Scratch,
 	}
-	for _, pattern := range desk.Experience(patterns) {
+	for _, pattern := range specfiles.Experience(patterns) {
 		in.Experience = append(in.Experience, pattern.String())
 	}
 	return b.Prompts.Split(in)
@@ -64,7 +64,7 @@ func failures(card *state.Card) []string {
 	var told []string
 	for _, attempt := range card.Attempts {
 		if f := attempt.Failure; f != nil {
-			told = append(told, f.Why()+"\n"+crew.Tail(f.Output, outputKept))
+			told = append(told, f.Why()+"\n"+calls.Tail(f.Output, outputKept))
 		}
 	}
 	return told
@@ -76,8 +76,8 @@ func (l *Loop) subs(s *state.State, parent *state.Card, blocks []plan.Task) []st
 	var subs []state.Task
 	var ids []string
 	for _, block := range blocks {
-		if block.ID == "" || s.Owner(block.ID) != nil || slices.Contains(ids, block.ID) || l.Desk.Plan(s).Dialect != plan.CurdX {
-			block.ID = l.Desk.NextID(s, parent.Key, ids...)
+		if block.ID == "" || s.Owner(block.ID) != nil || slices.Contains(ids, block.ID) || l.Files.Plan(s).Dialect != plan.CurdX {
+			block.ID = l.Files.NextID(s, parent.Key, ids...)
 		}
 		if block.Kind != plan.Red && block.Kind != plan.Green {
 			block.Kind = plan.Ordinary
@@ -97,5 +97,5 @@ func (l *Loop) subs(s *state.State, parent *state.Card, blocks []plan.Task) []st
 // the plan is at its gate, the briefing lists commands that nobody has.
 func approved(s *state.State, command string) bool {
 	tasks := s.Document(state.PhaseTasks)
-	return tasks.Status == state.DocumentSettled && tasks.Briefing.Lists(command)
+	return tasks.Status == state.DocumentIsApproved && tasks.Briefing.Lists(command)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"flowgate/flow/decide"
-	"flowgate/flow/desk"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -39,7 +39,7 @@ func accepted(t *testing.T, short string) *state.State {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := state.Fold([]state.Event{{Seq: 1, Body: &state.PlanAccepted{Phases: p.Phases, Tasks: desk.Tasks(p.Tasks)}}})
+	s, err := state.Fold([]state.Event{{Seq: 1, Body: &state.PlanAccepted{Phases: p.Phases, Tasks: specfiles.Tasks(p.Tasks)}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/git"
-	"flowgate/flow/prompt"
 	"flowgate/spec"
 	"flowgate/spec/experience"
 	"flowgate/state/config"

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
-	"flowgate/flow/desk"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -20,7 +20,7 @@ import (
 
 // brief opens the tasks gate, with all that approving it would set going.
 func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
-	builder, err := d.Crew.Agent(agent.Builder)
+	builder, err := d.Calls.Agent(agent.Builder)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 	d.Ledger.Look(func(s *state.State) {
 		tasks := s.Document(phase)
 		if revision = tasks.Latest(); len(tasks.Errors()) == 0 {
-			bare = d.describe(s, d.Desk.PlanAt(s, revision.Hash), briefing)
+			bare = d.describe(s, d.Files.PlanAt(s, revision.Hash), briefing)
 		}
 	})
 	briefing.Setup = d.setup(revision.Text)
@@ -51,7 +51,7 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 
 // describe fills a briefing in, and returns the tasks that have no criteria.
 func (d *Drafter) describe(s *state.State, p *plan.Plan, b *state.Briefing) (bare []prompt.Task) {
-	tasks := desk.Tasks(p.Tasks)
+	tasks := specfiles.Tasks(p.Tasks)
 	earlier := s.Document(state.PhaseTasks).Briefing
 	for _, task := range tasks {
 		switch {
@@ -75,12 +75,12 @@ func (d *Drafter) describe(s *state.State, p *plan.Plan, b *state.Briefing) (bar
 		}
 	}
 	if b.Quality = d.Settings.Quality; b.Quality == nil {
-		b.Quality = doc.QualityCommands(d.Desk.Text(s, state.PhaseResearch))
+		b.Quality = doc.QualityCommands(d.Files.Text(s, state.PhaseResearch))
 	}
 	if s.Before != nil {
 		b.Reproduce = s.Before.Command
 	}
-	b.Coverage = coverage(p, doc.Criteria(d.Desk.Text(s, state.PhaseRequirements)))
+	b.Coverage = coverage(p, doc.Criteria(d.Files.Text(s, state.PhaseRequirements)))
 	b.Waves, b.Calls, b.Budget = p.Waves(), decide.ExpectedCalls(tasks, d.Settings.Evaluate == "always"), d.budget(s, b.Open)
 	return bare
 }
@@ -126,11 +126,11 @@ func (d *Drafter) writeCriteria(ctx context.Context, bare []prompt.Task, briefin
 	if len(bare) == 0 {
 		return nil
 	}
-	text, err := d.Prompts.Criteria(prompt.Criteria{Spec: ledger.Read(d.Ledger, d.Desk.About), Tasks: bare, Output: crew.Scratch})
+	text, err := d.Prompts.Criteria(prompt.Criteria{Spec: ledger.Read(d.Ledger, d.Files.About), Tasks: bare, Output: calls.Scratch})
 	if err != nil {
 		return err
 	}
-	written, err := d.ask(ctx, crew.Request{Role: agent.Planner, Label: "acceptance criteria", Prompt: text}, nil)
+	written, err := d.ask(ctx, calls.Request{Role: agent.Planner, Label: "acceptance criteria", Prompt: text}, nil)
 	maps.Copy(briefing.Criteria, reply.Criteria(doc.Text(written.Raw)))
 	return err
 }
@@ -138,7 +138,7 @@ func (d *Drafter) writeCriteria(ctx context.Context, bare []prompt.Task, briefin
 // Outdated reports whether the settings now name other commands than the tasks gate showed.
 func (d *Drafter) Outdated(s *state.State) bool {
 	tasks := s.Document(state.PhaseTasks)
-	if tasks == nil || tasks.Briefing == nil || s.Finished() || tasks.Status != state.DocumentOpen && tasks.Status != state.DocumentSettled {
+	if tasks == nil || tasks.Briefing == nil || s.Finished() || tasks.Status != state.DocumentOpen && tasks.Status != state.DocumentIsApproved {
 		return false
 	}
 	return d.Settings.Setup != nil && *d.Settings.Setup != tasks.Briefing.Setup ||

@@ -80,7 +80,7 @@ func atItsGate(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocum
 	case err != nil:
 	case c.Hash != "" && !strings.HasPrefix(d.Latest().Hash, c.Hash):
 		err = fmt.Errorf("%s has changed since you read it; read revision %d first", d.Path, len(d.Revisions))
-	case d.Status == state.DocumentSettled && !tx.Stale(d):
+	case d.Status == state.DocumentIsApproved && !tx.Stale(d):
 		err = fmt.Errorf("%s has approved %s already", d.Approval.By, d.Path)
 	case d.Status == state.DocumentDrafted:
 		err = fmt.Errorf("%s has changed, and its gate is not open yet; `flowgate run` shows it", d.Path)
@@ -182,7 +182,7 @@ func Reopen(tx *ledger.Tx, c control.Command) error {
 	if err != nil {
 		return err
 	}
-	if d.Status != state.DocumentSettled {
+	if d.Status != state.DocumentIsApproved {
 		return fmt.Errorf("%s is not approved, so there is nothing to go back to", d.Path)
 	}
 	tx.Record(&state.GateReopened{OfDocument: of, By: c.By})

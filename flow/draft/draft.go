@@ -5,13 +5,13 @@ package draft
 import (
 	"context"
 
-	"flowgate/flow/branch"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/job"
+	"flowgate/flow/land"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -19,9 +19,9 @@ import (
 // Drafter drafts one spec.
 type Drafter struct {
 	Ledger   *ledger.Ledger
-	Crew     *crew.Crew
-	Desk     *desk.Desk
-	Branch   *branch.Branch
+	Calls    *calls.Caller
+	Files    *specfiles.Files
+	Branch   *land.Branch
 	Prompts  *prompt.Set
 	Settings config.Settings
 	Lanes    *lane.Pool
@@ -83,14 +83,14 @@ func (d *Drafter) inLane(ctx context.Context, use func(*lane.Lane) error) error 
 	if err != nil {
 		return err
 	}
-	return d.Lanes.With(ctx, lane.Tree{Base: tip, Overlay: ledger.Read(d.Ledger, d.Desk.Documents)}, use)
+	return d.Lanes.With(ctx, lane.Tree{Base: tip, Overlay: ledger.Read(d.Ledger, d.Files.Documents)}, use)
 }
 
 // ask has an agent write a file in a lane.
-func (d *Drafter) ask(ctx context.Context, r crew.Request, draft []byte) (written crew.Written, err error) {
+func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (written calls.Written, err error) {
 	err = d.inLane(ctx, func(l *lane.Lane) error {
 		r.Lane = l
-		written, err = d.Crew.Write(ctx, r, draft)
+		written, err = d.Calls.Write(ctx, r, draft)
 		return err
 	})
 	return written, err
@@ -106,7 +106,7 @@ func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckR
 		if err := l.Prepare(ctx, setup, d.Settings.CheckTimeout); err != nil {
 			return err
 		}
-		result, err = d.Crew.Run(ctx, crew.Check{Command: command, Dir: l.Dir, Env: l.Env()})
+		result, err = d.Calls.Run(ctx, calls.Check{Command: command, Dir: l.Dir, Env: l.Env()})
 		return err
 	})
 	return result, err
@@ -117,4 +117,4 @@ func (d *Drafter) setup(plan string) string {
 	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup, plan)
 }
 
-func (d *Drafter) planText(s *state.State) string { return d.Desk.Text(s, state.PhaseTasks) }
+func (d *Drafter) planText(s *state.State) string { return d.Files.Text(s, state.PhaseTasks) }

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
 	"flowgate/flow/job"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
 	"flowgate/state"
 )
 
@@ -77,7 +77,7 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 	d.Ledger.Look(func(s *state.State) {
 		document := s.Document(phase)
 		given.Hash, given.Revision = document.Latest().Hash, len(document.Revisions)
-		in.Spec, in.Path, in.Round = d.Desk.About(s), document.Path, len(document.Opinions)+1
+		in.Spec, in.Path, in.Round = d.Files.About(s), document.Path, len(document.Opinions)+1
 		for _, comment := range document.Comments {
 			if comment.By == byReviewer {
 				in.Earlier = append(in.Earlier, comment.Text)
@@ -90,7 +90,7 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 	}
 	var said reply.Reviewed
 	err = d.inLane(ctx, func(l *lane.Lane) error {
-		said, err = d.Crew.Review(ctx, crew.Request{Role: agent.Reviewer, Label: filepath.Base(in.Path), Lane: l, Prompt: text})
+		said, err = d.Calls.Review(ctx, calls.Request{Role: agent.Reviewer, Label: filepath.Base(in.Path), Lane: l, Prompt: text})
 		return err
 	})
 	if err != nil {
@@ -103,7 +103,7 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 		for _, finding := range said.Findings {
 			comment(tx, phase, state.Comment{Text: strings.TrimSpace(finding.Title + "\n" + finding.Detail), By: byReviewer})
 		}
-		given.Verdict = crew.Verdict(said)
+		given.Verdict = calls.Verdict(said)
 		tx.Record(given)
 		return nil
 	})

@@ -228,5 +228,5 @@ func TestAWriterThatFailsLateVoidsNoApprovalOfAPersonsText(t *testing.T) {
 	run.Gate(tasks)
 	run.Until("all is at rest", func(s *state.State) bool { return !s.Busy })
 
-	equal(t, "the design", string(run.State.Document(design).Status), string(state.DocumentSettled))
+	equal(t, "the design", string(run.State.Document(design).Status), string(state.DocumentIsApproved))
 }

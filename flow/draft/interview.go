@@ -7,12 +7,12 @@ import (
 	"strconv"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/job"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
 	"flowgate/interview"
 	"flowgate/state"
 )
@@ -101,7 +101,7 @@ func (d *Drafter) consult(round int) []job.Job {
 func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	text, err := d.Prompts.Interviewer(ledger.Read(d.Ledger, func(s *state.State) prompt.Interviewer {
 		asked := goalQuestions(s)
-		in := prompt.Interviewer{Spec: d.Desk.About(s), Max: room(s, asked), Closing: round == closingRound}
+		in := prompt.Interviewer{Spec: d.Files.About(s), Max: room(s, asked), Closing: round == closingRound}
 		for _, q := range asked {
 			in.Asked = append(in.Asked, q.Text)
 		}
@@ -112,7 +112,7 @@ func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	}
 	var result agent.Result
 	err = d.inLane(ctx, func(l *lane.Lane) error {
-		result, err = d.Crew.Call(ctx, crew.Request{Role: agent.Interviewer, Lane: l, Prompt: text, Optional: true})
+		result, err = d.Calls.Call(ctx, calls.Request{Role: agent.Interviewer, Lane: l, Prompt: text, Optional: true})
 		return err
 	})
 	if err != nil {

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
 	"flowgate/flow/git"
 	"flowgate/flow/job"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
+	"flowgate/flow/specfiles"
 	"flowgate/spec/doc"
 	"flowgate/spec/skill"
 	"flowgate/state"
@@ -38,8 +38,8 @@ func (d *Drafter) research(s *state.State) []job.Job {
 }
 
 func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
-	request := crew.Request{Role: agent.Explorer, Label: topic.Name, Output: filepath.Join(d.Branch.Spec.Dir, ".research-"+topic.Name+".md")}
-	in := prompt.Research{Spec: ledger.Read(d.Ledger, d.Desk.About), Topic: topic.Name, Focus: topic.Focus, Sections: topic.Sections, Output: request.Output}
+	request := calls.Request{Role: agent.Explorer, Label: topic.Name, Output: filepath.Join(d.Branch.Spec.Dir, ".research-"+topic.Name+".md")}
+	in := prompt.Research{Spec: ledger.Read(d.Ledger, d.Files.About), Topic: topic.Name, Focus: topic.Focus, Sections: topic.Sections, Output: request.Output}
 	if topic.Web {
 		request.Role = agent.Researcher
 	} else {
@@ -50,7 +50,7 @@ func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
 	if request.Prompt, err = d.Prompts.Research(in); err != nil {
 		return err
 	}
-	var written crew.Written
+	var written calls.Written
 	for try := 0; try < 2 && written.Raw == nil; try++ {
 		if written, err = d.ask(ctx, request, nil); err != nil {
 			return err
@@ -67,9 +67,9 @@ func (d *Drafter) merge(ctx context.Context, phase state.Phase) error {
 			parts = append(parts, doc.Part{Topic: topic.Name, Text: topic.Text, Missing: topic.Text == ""})
 		}
 		raw := []byte(doc.MergeResearch(s.Spec.Name, parts))
-		written.Revision, written.Problems = desk.Revision(raw, false), desk.Lint(s, phase, raw)
+		written.Revision, written.Problems = specfiles.Revision(raw, false), specfiles.Lint(s, phase, raw)
 	})
-	if err := d.Desk.Put(ctx, 0, written); !errors.Is(err, desk.ErrEdited) {
+	if err := d.Files.Put(ctx, 0, written); !errors.Is(err, specfiles.ErrEdited) {
 		return err
 	}
 	return nil
@@ -93,7 +93,7 @@ func MatchSkills(ctx context.Context, repo *git.Repo, text, pass string, known [
 // reachable is the path by which an agent in a lane finds a file: the lane's own
 // copy if the file is committed, and otherwise the original.
 func reachable(ctx context.Context, repo *git.Repo, path string) string {
-	if inside := desk.Relative(repo.Root, path); inside != path {
+	if inside := specfiles.Relative(repo.Root, path); inside != path {
 		if _, committed, _ := repo.Show(ctx, "HEAD", inside); committed {
 			return inside
 		}
@@ -106,7 +106,7 @@ func (d *Drafter) matchAgain(ctx context.Context) error {
 	var text string
 	var known []state.Skill
 	d.Ledger.Look(func(s *state.State) {
-		text, known = s.Spec.Goal+"\n"+doc.Summary(d.Desk.Text(s, state.PhaseResearch)), slices.Clone(s.Skills)
+		text, known = s.Spec.Goal+"\n"+doc.Summary(d.Files.Text(s, state.PhaseResearch)), slices.Clone(s.Skills)
 	})
 	if matched := MatchSkills(ctx, d.Branch.Repo, text, "post-research", known); len(matched.Skills) > 0 {
 		return d.Ledger.Record(matched)

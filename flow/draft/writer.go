@@ -12,11 +12,11 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/crew"
-	"flowgate/flow/desk"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
 	"flowgate/flow/ledger"
-	"flowgate/flow/prompt"
-	"flowgate/flow/reply"
+	"flowgate/flow/specfiles"
 	"flowgate/interview"
 	"flowgate/spec/experience"
 	"flowgate/spec/plan"
@@ -44,7 +44,7 @@ type order struct {
 
 // write has a fresh agent write a document, or edit the text that it has.
 func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
-	if err := d.Desk.Look(ctx); err != nil {
+	if err := d.Files.Look(ctx); err != nil {
 		return err
 	}
 	if phase == state.PhaseRequirements {
@@ -63,8 +63,8 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 	if err != nil {
 		return err
 	}
-	request := crew.Request{Role: writers[phase], Label: filepath.Base(o.Output), Prompt: text, Output: o.Output}
-	var written crew.Written
+	request := calls.Request{Role: writers[phase], Label: filepath.Base(o.Output), Prompt: text, Output: o.Output}
+	var written calls.Written
 	for range writerTries {
 		if written, err = d.ask(ctx, request, o.draft); err != nil {
 			return err
@@ -113,10 +113,10 @@ func (d *Drafter) order(s *state.State, document *state.Document) *order {
 	if document.Status != state.DocumentPending && document.Status != state.DocumentRevising {
 		return nil
 	}
-	o := &order{draft: d.Desk.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: desk.Basis(s, document.Phase), comments: document.OpenComments()}
-	o.Write = prompt.Write{Spec: d.Desk.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize, Revision: o.draft != nil}
+	o := &order{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: specfiles.Basis(s, document.Phase), comments: document.OpenComments()}
+	o.Write = prompt.Write{Spec: d.Files.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize, Revision: o.draft != nil}
 	if filepath.IsAbs(o.Output) {
-		o.Output = crew.Scratch
+		o.Output = calls.Scratch
 	}
 	for _, comment := range o.comments {
 		o.Comments = append(o.Comments, prompt.Comment{Quote: comment.Quote, Text: comment.Text})
@@ -151,9 +151,9 @@ func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw 
 		if phase == state.PhaseTasks {
 			raw, lost = honestTicks(s, raw, o.draft)
 		}
-		written.Revision, written.Problems = desk.Revision(raw, false), slices.Concat(lost, desk.Lint(s, phase, raw))
+		written.Revision, written.Problems = specfiles.Revision(raw, false), slices.Concat(lost, specfiles.Lint(s, phase, raw))
 	})
-	changed := written.Hash != desk.Revision(o.draft, false).Hash
+	changed := written.Hash != specfiles.Revision(o.draft, false).Hash
 	for i, comment := range o.comments {
 		// A writer's word that it changed something counts only if the text did change.
 		fate := state.Fate{Comment: comment.ID, Changed: changed && (comment.Quote == "" || !strings.Contains(written.Text, comment.Quote))}
@@ -162,7 +162,7 @@ func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw 
 		}
 		written.Fates = append(written.Fates, fate)
 	}
-	if err := d.Desk.Put(ctx, o.revisions, written); !errors.Is(err, desk.ErrEdited) {
+	if err := d.Files.Put(ctx, o.revisions, written); !errors.Is(err, specfiles.ErrEdited) {
 		return err
 	}
 	return nil // the state still asks for a revision, now of the person's text

@@ -69,7 +69,7 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 		return &InTheWay{Reason: op.String()}
 	}
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); dir == "" || errors.Is(err, fs.ErrNotExist) {
-		_, err := r.steady().Run(ctx, "update-ref", "-m", Landed, heads+l.Branch, l.To, l.From)
+		_, err := r.uninterruptible().Run(ctx, "update-ref", "-m", Landed, heads+l.Branch, l.To, l.From)
 		return r.whyNot(ctx, l, err)
 	}
 	checkout := r
@@ -180,7 +180,7 @@ func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) err
 		return err
 	}
 	argv := []string{"/bin/sh", "-c", landScript, "sh", index, heads + l.Branch, l.From, l.To, old, fmt.Sprint(len(staged))}
-	_, err := r.steady().output(ctx, terminated(staged), "landing", argv)
+	_, err := r.uninterruptible().output(ctx, terminated(staged), "landing", argv)
 	switch ExitCode(err) {
 	case indexLocked:
 		return &InTheWay{Reason: "another git command is using the checkout: if none is running, delete " + index + ".lock"}

@@ -94,7 +94,7 @@ func (r *Repo) Switch(ctx context.Context, branch string) error {
 	if !r.HasBranch(ctx, branch) {
 		args = append(args, "--no-track", "--create")
 	}
-	_, err := r.steady().Run(ctx, append(args, branch)...)
+	_, err := r.uninterruptible().Run(ctx, append(args, branch)...)
 	return err
 }
 
@@ -109,7 +109,7 @@ func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
 		args = []string{"worktree", "add", "--quiet", "--no-track", "-b", branch, "--", path, "HEAD"}
 	}
 	return r.WithWorktrees(func() error {
-		_, err := r.steady().Run(ctx, args...)
+		_, err := r.uninterruptible().Run(ctx, args...)
 		return err
 	})
 }
@@ -203,6 +203,6 @@ func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
 	if err != nil || script == "" {
 		return err
 	}
-	_, err = r.steady().Feed(ctx, script+"\n", "update-ref", "--no-deref", "--stdin")
+	_, err = r.uninterruptible().Feed(ctx, script+"\n", "update-ref", "--no-deref", "--stdin")
 	return err
 }

@@ -37,8 +37,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{Root: lines[0], GitDir: lines[1], CommonDir: lines[2]}, nil
 }
 
-func (r *Repo) git() Runner    { return Runner{Dir: r.Root} }
-func (r *Repo) steady() Runner { return Runner{Dir: r.Root, Steady: true} }
+func (r *Repo) git() Runner             { return Runner{Dir: r.Root} }
+func (r *Repo) uninterruptible() Runner { return Runner{Dir: r.Root, Uninterruptible: true} }
 
 // Ready says what must be done before work can be committed here, or is nil.
 func (r *Repo) Ready(ctx context.Context) error {

@@ -43,8 +43,8 @@ type Runner struct {
 	Dir    string
 	Env    []string // added to the environment
 	Config []string // key=value, for these calls alone
-	// Steady commands run to their end, even if ctx is cancelled or we die.
-	Steady bool
+	// Uninterruptible commands run to their end, even if ctx is cancelled or we die.
+	Uninterruptible bool
 }
 
 // With returns a runner with more settings.
@@ -118,9 +118,9 @@ func (r Runner) command(ctx context.Context, argv []string) *exec.Cmd {
 	return cmd
 }
 
-// Settle waits for the git commands that a killed process left running. To end
+// WaitForCommandsOf waits for the git commands that a killed process left running. To end
 // them could leave a landing half made, and to go on beside them could repeat it.
-func Settle(pid int) {
+func WaitForCommandsOf(pid int) {
 	// The limit is for a daemon that one of them started, such as ssh's master.
 	proc.Outwait(startedBy(pid), 30*time.Second)
 }
@@ -131,8 +131,8 @@ func (r Runner) output(ctx context.Context, input, name string, argv []string) (
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if r.Steady {
-		return steadily(r.command(context.WithoutCancel(ctx), argv), input, name)
+	if r.Uninterruptible {
+		return runToCompletion(r.command(context.WithoutCancel(ctx), argv), input, name)
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := r.command(ctx, argv)
@@ -147,9 +147,9 @@ func (r Runner) output(ctx context.Context, input, name string, argv []string) (
 	return stdout.Bytes(), failure(name, err, stderr.String())
 }
 
-// steadily connects cmd to files: were we to die, a pipe would cut its input
+// runToCompletion connects cmd to files: were we to die, a pipe would cut its input
 // short, or kill it at its next write.
-func steadily(cmd *exec.Cmd, input, name string) ([]byte, error) {
+func runToCompletion(cmd *exec.Cmd, input, name string) ([]byte, error) {
 	var files [3]*os.File
 	for i := range files {
 		f, err := os.CreateTemp("", "flowgate-git-")

@@ -78,7 +78,7 @@ func NewPool(repo *git.Repo, opts Options) *Pool {
 	p.included = sync.OnceValues(p.findIncluded)
 	p.hooks = sync.OnceValue(p.findHooks)
 	if opts.InPlace {
-		p.idle = []*Lane{{Dir: repo.Root, pool: p, gitDir: repo.GitDir, git: git.Runner{Dir: repo.Root, Steady: true}}}
+		p.idle = []*Lane{{Dir: repo.Root, pool: p, gitDir: repo.GitDir, git: git.Runner{Dir: repo.Root, Uninterruptible: true}}}
 	}
 	return p
 }

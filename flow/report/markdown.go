@@ -93,7 +93,7 @@ var outcomes = map[state.Outcome]string{
 	state.Complete:   "Complete",
 	state.ReviewLeft: "A review is not settled",
 	state.Waiting:    "Waiting for a person",
-	state.Undone:     "Work is left",
+	state.Incomplete: "Work is left",
 }
 
 func (r Report) opening() []string {

@@ -95,7 +95,7 @@ func Build(s *state.State) Report {
 	}
 	for _, d := range s.Documents {
 		approval := Approval{Document: d.Path}
-		if d.Status == state.DocumentSettled && !s.Stale(d) {
+		if d.Status == state.DocumentIsApproved && !s.Stale(d) {
 			approval = Approval{d.Path, d.Approval.By, d.Approval.At, d.Approval.Hash}
 		}
 		r.Approvals = append(r.Approvals, approval)

@@ -58,7 +58,7 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 		return ctx.Err()
 	case unprinted := <-printed:
 		if err = cmp.Or(err, unprinted); err != nil {
-			outcome = state.Undone
+			outcome = state.Incomplete
 		}
 	}
 	out.summarise(outcome)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"flowgate/flow/deliver"
+	"flowgate/flow/forge"
 	"flowgate/flow/report"
 	"flowgate/ui/text"
 )
@@ -34,7 +34,7 @@ it gets the new commits and keeps its text.`,
 			case !pullRequest:
 				return show(text.Lines(report.Build(s).Markdown())...)
 			}
-			url, err := deliver.PullRequest(cmd.Context(), p.Repo, s)
+			url, err := forge.PullRequest(cmd.Context(), p.Repo, s)
 			switch {
 			case err != nil:
 				return failed(err)

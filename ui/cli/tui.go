@@ -9,7 +9,7 @@ import (
 
 	"flowgate/flow"
 	"flowgate/flow/control"
-	"flowgate/flow/deliver"
+	"flowgate/flow/forge"
 	"flowgate/flow/host"
 	"flowgate/spec"
 	"flowgate/spec/experience"
@@ -131,5 +131,5 @@ func (b *backend) PullRequest(ctx context.Context, name string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return deliver.PullRequest(ctx, b.Repo, s)
+	return forge.PullRequest(ctx, b.Repo, s)
 }

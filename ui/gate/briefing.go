@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"flowgate/flow/desk"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
@@ -37,7 +37,7 @@ type item struct {
 func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	spec := s.Spec
 	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
-	b.summary(spec.Unseen, !desk.PlanInForce(s) && s.Accepted != "")
+	b.summary(spec.Unseen, !specfiles.PlanInForce(s) && s.Accepted != "")
 	b.commands()
 	b.section("Weak checks", mapped(b.Weak, func(n state.TaskNote) item {
 		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}

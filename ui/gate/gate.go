@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"flowgate/flow/control"
-	"flowgate/flow/desk"
+	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/ui/kit"
 	"flowgate/ui/markdown"
@@ -136,7 +136,7 @@ func (s *Screen) reload(d *state.Document) tea.Cmd {
 	}
 	before, after := d.Revisions[p.since-1].Text, d.Latest().Text
 	if d.Revisions[p.since-1].Hash == s.c.State.Accepted {
-		before = desk.BeforeEdit(s.c.State, d.Latest())
+		before = specfiles.BeforeEdit(s.c.State, d.Latest())
 	}
 	return func() tea.Msg { return compared{p, compare(before, after)} }
 }

@@ -51,9 +51,9 @@ func (s *Screen) changing() []kit.Action {
 		{Keys: keys("v"), Help: "Ask an agent to review the document", When: func() bool { return s.open() && !d.Asking },
 			Do: func() tea.Cmd { return s.send(control.Command{Verb: control.Opinion}) }},
 		{Keys: keys("b"), Short: "reopen", Help: "Reopen this approved document",
-			When: func() bool { return d.Status == state.DocumentSettled }, Do: func() tea.Cmd { return s.reopen(d) }},
+			When: func() bool { return d.Status == state.DocumentIsApproved }, Do: func() tea.Cmd { return s.reopen(d) }},
 		{Keys: keys("b"), Help: "Go back a phase",
-			When: func() bool { return d.Status != state.DocumentSettled && s.earlier() != nil }, Do: func() tea.Cmd { return s.reopen(s.earlier()) }},
+			When: func() bool { return d.Status != state.DocumentIsApproved && s.earlier() != nil }, Do: func() tea.Cmd { return s.reopen(s.earlier()) }},
 	}
 }
 

@@ -31,7 +31,7 @@ func (s *Screen) status() string {
 		return ""
 	case s.c.State.Stale(d):
 		return t.Say(theme.Again, "Stale, and read-only: an earlier document was reopened or changed.")
-	case d.Status == state.DocumentSettled:
+	case d.Status == state.DocumentIsApproved:
 		return t.Join(t.Say(theme.Done, "Approved by "+text.Line(d.Approval.By)), t.Dim.Render(text.Ago(s.c.Now.Sub(d.Approval.At))), t.Dim.Render("read-only"))
 	case !s.open():
 		return t.Say(theme.Pending, "Read-only until it is back at its gate.")

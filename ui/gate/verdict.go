@@ -70,7 +70,7 @@ func (s *Screen) waivable() bool {
 // earlier is the approved document before this one, or nil.
 func (s *Screen) earlier() *state.Document {
 	documents := s.c.State.Documents
-	if i := slices.Index(documents, s.document()); i > 0 && documents[i-1].Status == state.DocumentSettled {
+	if i := slices.Index(documents, s.document()); i > 0 && documents[i-1].Status == state.DocumentIsApproved {
 		return documents[i-1]
 	}
 	return nil

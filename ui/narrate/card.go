@@ -74,7 +74,7 @@ func ofRecovery(s *state.State, body state.Body) lines {
 		return say("Task %s was mended%s, and is checked again", e.Card, by(e.By))
 	case *state.CardSkipped:
 		return say("Task %s was skipped%s; it is not done", e.Card, by(e.By))
-	case *state.CardUndone:
+	case *state.CardReverted:
 		return say("Task %s was undone%s, and waits for a person", e.Card, by(e.By))
 	case *state.CardReopened:
 		return say("Task %s is open again: %s", e.Card, e.Why)

@@ -93,7 +93,7 @@ func phaseMark(s *state.State, phase state.Phase) theme.Mark {
 	d := s.Document(phase)
 	switch {
 	case phase == state.PhaseInterview && s.Interview.Over,
-		d != nil && d.Status == state.DocumentSettled && !s.Stale(d),
+		d != nil && d.Status == state.DocumentIsApproved && !s.Stale(d),
 		phase == state.PhaseRun && !s.Busy && s.Outcome() == state.Complete:
 		return theme.Done
 	case phase == s.Phase():

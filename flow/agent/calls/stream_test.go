@@ -1,0 +1,36 @@
+package calls
+
+import (
+	"os"
+	"strconv"
+	"testing"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/ledger/ledgertest"
+	"flowgate/state"
+)
+
+func TestC4_OfAFloodTheJournalGetsTheStartTheEndAndACount(t *testing.T) {
+	const lines = 200_000
+	l, dir := ledgertest.New(t)
+	if err := l.Record(&state.CallStarted{ID: 1}); err != nil {
+		t.Fatal(err)
+	}
+	live := newStream(l, 1)
+	for i := range lines {
+		live.add(agent.Line{Kind: agent.KindText, Text: strconv.Itoa(i + 1)})
+	}
+	live.close()
+
+	s, err := dir.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	call := s.Call(1)
+	if last := call.Lines[len(call.Lines)-1].Text; last != strconv.Itoa(lines) || call.Dropped+len(call.Lines) != lines {
+		t.Errorf("the call ends with %q, and counts %d + %d lines", last, call.Dropped, len(call.Lines))
+	}
+	if file, _ := os.Stat(dir.Path()); file.Size() < fullBytes/2 || file.Size() > fullBytes+16<<10 {
+		t.Errorf("the journal has %d bytes", file.Size())
+	}
+}

@@ -1,0 +1,123 @@
+package reply_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"flowgate/flow/agent/reply"
+	"flowgate/interview"
+	"flowgate/spec/experience"
+)
+
+func same[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestA9_OnlyASignalOnTheLastLineIsAVerdict(t *testing.T) {
+	for message, want := range map[string]reply.Verdict{
+		"X_PASS":                        reply.Pass,
+		"Fine.\r\n**X_PASS**.\r\n\r\n":  reply.Pass,
+		"\x1b[31mX_FAIL\x1b[0m":         reply.Fail,
+		"X_PASS\nX_FAIL":                reply.Fail,
+		"B1: PASS\nB2: FAIL\nX_PASS":    reply.Fail,
+		"":                              reply.Silent,
+		"\xff\x00 garbage":              reply.Silent,
+		"API Error: 429":                reply.Silent,
+		"B1: PASS":                      reply.Silent,
+		"X_PASS\nOn second thoughts…":   reply.Silent,
+		"I would not say X_PASS":        reply.Silent,
+		"I can't give:\nX_PASS":         reply.Silent,
+		"```\nX_PASS":                   reply.Silent,
+		"X_PASS\n```\nquota reached```": reply.Silent,
+	} {
+		evaluation := reply.Evaluation(strings.ReplaceAll(message, "X_", "VERIFICATION_")).Verdict
+		review := reply.Review(strings.ReplaceAll(message, "X_", "REVIEW_")).Verdict
+		if evaluation != want || review != want {
+			t.Errorf("%q: evaluation %v, review %v, want %v", message, evaluation, review, want)
+		}
+	}
+	same(t, reply.Evaluation("REVIEW_PASS").Verdict, reply.Silent)
+}
+
+func TestACriterionIsReadHoweverItIsLaidOut(t *testing.T) {
+	for _, line := range []string{
+		"B1: FAIL - off by one",
+		"- **B1**: **FAIL** — off by one",
+		"**B1: Failed.** off by one",
+		"`B1`：❌ fail：off by one",
+		"| B1 | FAIL | off by one |",
+		"| B1 | the tests pass | FAIL | off by one |",
+		"2. B1 (links expire): FAIL - off by one",
+		"B1: passes the clock in - FAIL - off by one",
+	} {
+		got := reply.Evaluation(line + "\nVERIFICATION_FAIL").Criteria
+		if want := []reply.Criterion{{ID: "B1", Evidence: "off by one"}}; !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %+v", line, got)
+		}
+	}
+}
+
+func TestAnEvaluation(t *testing.T) {
+	got := reply.Evaluation("H1: PASS - before: FAIL, now ok\nB1: FAIL - it printed\n```\nB2: PASS\n```\nANTI-PATTERN: A002, A017\nANTI-PATTERN: none like A009\nSummary: Off by one.\nVERIFICATION_FAIL")
+	same(t, got, reply.Evaluated{
+		Verdict:      reply.Fail,
+		Criteria:     []reply.Criterion{{ID: "H1", Pass: true, Evidence: "before: FAIL, now ok"}, {ID: "B1", Evidence: "it printed\n```\nB2: PASS\n```"}},
+		AntiPatterns: []string{"A002", "A017"},
+		Summary:      "Off by one.",
+	})
+	same(t, reply.Evaluation("It is a stub.\nVERIFICATION_FAIL").Summary, "It is a stub.")
+}
+
+func TestAReview(t *testing.T) {
+	got := reply.Review("1.5a/B1: PASS - seen\nAC-1.10: PASS - tested\n\n### CODE FINDING: Stale cache\n**Task:** 1.3\nFiles: `a.go`, my dir/b.go\nLine 27.\n\nSPEC FINDING: Reuse\nUnsaid.\nREVIEW_PASS")
+	same(t, got, reply.Reviewed{
+		Verdict:  reply.Fail,
+		Criteria: []reply.Criterion{{ID: "1.5a/B1", Pass: true, Evidence: "seen"}, {ID: "AC-1.10", Pass: true, Evidence: "tested"}},
+		Findings: []reply.Finding{
+			{Title: "Stale cache", Detail: "Line 27.", Files: []string{"a.go", "my dir/b.go"}, Task: "1.3"},
+			{Spec: true, Title: "Reuse", Detail: "Unsaid."},
+		},
+	})
+	same(t, reply.Review("CODE FINDING: none\nSPEC FINDING: Reuse\nREVIEW_PASS").Verdict, reply.Pass)
+}
+
+func TestAFailedReviewAlwaysHasAFinding(t *testing.T) {
+	for message, want := range map[string]reply.Finding{
+		"REVIEW_FAIL": {Title: "The review failed without a reason"},
+		"# Review\n- It leaks.\nSee a.go.\nREVIEW_FAIL": {Title: "It leaks.", Detail: "# Review\n- It leaks.\nSee a.go."},
+		"1.2/B1: FAIL - a stub\nREVIEW_PASS":            {Title: "1.2/B1 is not met", Detail: "a stub", Task: "1.2"},
+	} {
+		same(t, reply.Review(message).Findings, []reply.Finding{want})
+	}
+}
+
+func TestAnInterview(t *testing.T) {
+	got := reply.Interview("I looked.\r\nQUESTION: No choice?\r\nOption: one\r\n\r\n**QUESTION 2:** 用哪个？\r\nTopic: 存储\r\n- Option: SQLite\r\n  Why: 已有\r\n- Option: Files\r\nRecommended: 2 (simpler)\r\nAPPROACHES:\r\nOption A: Sweep\r\nOption B: Check\r\nRecommended: 4")
+	same(t, got.Questions, []interview.Question{{Topic: "存储", Text: "用哪个？", Options: []interview.Option{{Text: "SQLite", Why: "已有"}, {Text: "Files"}}, Recommended: 1}})
+	same(t, got.Approaches, &interview.Question{Topic: interview.TopicApproach, Text: "Which approach should we take?", Options: []interview.Option{{Text: "Sweep"}, {Text: "Check"}}})
+	same(t, reply.Interview("Nothing to ask."), reply.Asked{})
+}
+
+func TestAWritersMessage(t *testing.T) {
+	same(t, reply.Writer("COMMENT 1: changed - now 30 days\n- **Comment 2:** Kept: it would be wrong\n\nQUESTION: none"), reply.Written{
+		Fates: []reply.Fate{{Comment: 1, Changed: true, Note: "now 30 days"}, {Comment: 2, Note: "it would be wrong"}},
+	})
+	same(t, reply.Writer("QUESTION: Which port?").Question, &interview.Question{Topic: "Which port?", Text: "Which port?", Recommended: -1})
+}
+
+func TestCriteriaByTask(t *testing.T) {
+	same(t, reply.Criteria("\ufeff- stray\r\n## TASK: T001\r\n- one\r\n  wrapped\r\n* two\r\nProse.\r\nTASK: `1.2#2`\r\n1. three\r\nTASK: empty\r\n"),
+		map[string][]string{"T001": {"one wrapped", "two"}, "1.2#2": {"three"}})
+}
+
+func TestEntries(t *testing.T) {
+	same(t, reply.Entries("Two.\nLESSON: Open the fixture\nTech: go, sqlite\nFiles: store/**\nWhen: no such table\nA bare store\nhas no schema.\n\nPATTERN: none\nANTI-PATTERN: Don't sleep"), []experience.Entry{
+		{Kind: experience.Lesson, Title: "Open the fixture", Body: "A bare store\nhas no schema.", Tech: []string{"go", "sqlite"}, Files: []string{"store/**"}, FailureContext: "no such table"},
+		{Kind: experience.AntiPattern, Title: "Don't sleep", Body: "Don't sleep"},
+	})
+	same(t, reply.Entries("Nothing is worth keeping."), nil)
+}

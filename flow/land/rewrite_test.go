@@ -1,0 +1,90 @@
+package land_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"flowgate/flow/control"
+	"flowgate/flow/flowtest"
+	"flowgate/state"
+)
+
+func TestUndoRevertsATaskAndARetryBuildsItAgain(t *testing.T) {
+	p := planned(t, `builder() { echo $FLOWGATE_TASK >last; build; }`, task("1.1")+task("1.2"))
+	endsAs(t, state.Complete, p.Run(planFile))
+	undo := func(key string) error {
+		return p.Flow.Send(t.Context(), p.Name, control.Command{Verb: control.Undo, Card: key})
+	}
+
+	mentions(t, fmt.Sprint(undo("1.1")), "later commits changed last")
+	if err := undo("1.2"); err != nil {
+		t.Fatal(err)
+	}
+	mentions(t, fmt.Sprint(undo("1.2")), "no task 1.2 to undo")
+	mentions(t, p.Read(planFile), "- [x] 1.1", "- [ ] 1.2")
+	equal(t, "files", p.Sh("git status --short; cat last; ls *.txt"), "1.1\n1.1.txt")
+
+	endsAs(t, state.Waiting, p.Run(planFile))
+	if err := p.Flow.Send(t.Context(), p.Name, control.Command{Verb: control.Retry}); err != nil {
+		t.Fatal(err)
+	}
+	endsAs(t, state.Complete, p.Run(planFile))
+	equal(t, "commits", subjects(p, "HEAD"), `feat: task 1.1; feat: task 1.2; Revert "feat: task 1.2"; feat: task 1.2`)
+}
+
+func TestAResumeRebuildsJustWhatARewrittenBranchHasLost(t *testing.T) {
+	const squash = "git reset -q --soft main; git commit -qm squashed"
+	for _, c := range []struct {
+		name, script string
+		onDiskOnly   bool
+		builds       string
+	}{
+		{"reset", "git reset -q --hard HEAD~", false, "1 2"},
+		{"reset, with ticks on disk only", "git reset -q --keep HEAD~", true, "1 2"},
+		{"rebased", "git switch -q main; git commit -qm new --allow-empty; git rebase -q main " + planBranch, false, "1 1"},
+		{"squashed", squash, false, "1 1"},
+		{"squashed, with ticks on disk only", squash, true, "1 1"},
+		{"deleted", "git switch -q main; git branch -qD " + planBranch, false, "2 2"},
+		{"merged and deleted", "git switch -q main; git merge -q " + planBranch + "; git branch -qd " + planBranch, false, "1 1"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := planned(t, "", task("1.1")+task("1.2")+task("1.3"))
+			p.Options.NoCommitSpec = c.onDiskOnly
+			during := p.Latch("1.3")
+			run := begin(t, p, false)
+			during(func() {
+				run.Stop()
+				run.End()
+			})
+			p.Sh(c.script)
+
+			endsAs(t, state.Complete, p.Run(planFile))
+
+			equal(t, "builds", fmt.Sprint(len(p.Prompts("builder", "1.1")), len(p.Prompts("builder", "1.2"))), c.builds)
+			equal(t, "files", p.Sh("git branch --show-current; git ls-files '*.txt'"), planBranch+"\n1.1.txt\n1.2.txt\n1.3.txt")
+			flowtest.Equal(t, "ticks", strings.Count(p.Read(planFile), "[x]"), 3)
+		})
+	}
+}
+
+func TestAResetDuringTheRunIsNoticedAtTheNextLanding(t *testing.T) {
+	p := planned(t, "", task("1.1")+task("1.2"))
+	during := p.Latch("1.2")
+	run := begin(t, p, false)
+	during(func() { p.Git("reset", "--quiet", "--hard", "main") })
+
+	endsAs(t, state.Complete, run.End())
+
+	equal(t, "files", p.Sh("git status --short; git ls-files '*.txt'"), "1.1.txt\n1.2.txt")
+}
+
+func TestAFinishedRunWhoseBranchWasResetIsNoLongerComplete(t *testing.T) {
+	p := planned(t, "", task("1.1"))
+	endsAs(t, state.Complete, p.Run(planFile))
+	p.Git("reset", "--quiet", "--hard", "main")
+
+	endsAs(t, state.Complete, p.Run(planFile))
+
+	equal(t, "commits", subjects(p, "HEAD"), "feat: task 1.1")
+}

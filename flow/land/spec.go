@@ -1,0 +1,146 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flowgate/flow/git"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
+	"flowgate/spec"
+	"flowgate/spec/doc"
+	"flowgate/state"
+)
+
+// Lend lends a lane that is at a commit, and able to run the repository's hooks.
+// In place it waits for the checkout, so nothing that lands may be holding that.
+type Lend func(ctx context.Context, commit string, use func(*lane.Lane) error) error
+
+// CommitSpec commits what the branch lacks of the approved documents, the
+// plan's ticks and the run's experience.
+func (b *Branch) CommitSpec(ctx context.Context, lend Lend) error {
+	var needed bool // by the cards, which read the documents from the branch
+	b.Ledger.Look(func(s *state.State) { needed = s.Delivery.Approval && s.Prepared })
+	err := b.Turn(ctx, func(tip string) error { return b.commitSpec(ctx, tip, lend) })
+	_, refused := errors.AsType[*lane.HookRefused](err)
+	_, inTheWay := errors.AsType[*git.InTheWay](err)
+	switch {
+	case !refused && !inTheWay:
+		return err
+	case needed:
+		return fmt.Errorf("the spec's documents were not committed: %w\nMend that and `flowgate run`, or go on with `flowgate run --no-commit-spec`", err)
+	}
+	// Until the tasks gate no lane is set up, so a hook may lack its tools.
+	return b.Ledger.Record(&state.Noticed{Text: fmt.Sprintf("the spec's files wait for a later commit: %v", err)}, &state.SpecCommitted{})
+}
+
+func (b *Branch) commitSpec(ctx context.Context, tip string, lend Lend) error {
+	version := ledger.Read(b.Ledger, owed)
+	files, names, err := b.lacking(ctx, tip)
+	if err != nil {
+		return err
+	}
+	done := &state.SpecCommitted{}
+	if len(files) > 0 {
+		done.Subject = fmt.Sprintf("docs(%s): record %s", filepath.Base(b.Spec.Name), strings.Join(names, ", "))
+		err = lend(ctx, tip, func(l *lane.Lane) error {
+			made, err := l.Commit(ctx, lane.Commit{Parent: tip, Files: files, Message: done.Subject})
+			if done.Commit = made.SHA; err != nil || made.SHA == "" {
+				return err
+			}
+			return b.Advance(ctx, tip, made.SHA, files)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return b.Ledger.Update(func(tx *ledger.Tx) error {
+		done.More = owed(tx.State) != version
+		tx.Record(done)
+		return nil
+	})
+}
+
+// owed changes whenever there is more to commit.
+func owed(s *state.State) string {
+	var approved []string
+	for _, d := range s.Documents {
+		if d.Status == state.DocumentIsApproved {
+			approved = append(approved, d.Approval.Hash)
+		}
+	}
+	return fmt.Sprint(len(s.Experience.Captured), s.Accepted, approved)
+}
+
+// lacking returns our files that differ from a commit's, and what to call them.
+func (b *Branch) lacking(ctx context.Context, commit string) (files []lane.File, names []string, err error) {
+	if !b.Spec.CommitSpec {
+		return nil, nil, nil
+	}
+	for _, file := range b.approved() {
+		had, _, err := b.Repo.Show(ctx, commit, file.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if doc.Text(had) != doc.Text(file.Data) {
+			files, names = append(files, file), append(names, strings.TrimSuffix(filepath.Base(file.Path), ".md"))
+		}
+	}
+	learned, err := b.learned(ctx)
+	if len(learned) > 0 {
+		files, names = append(files, learned...), append(names, "experience")
+	}
+	return files, names, err
+}
+
+func (b *Branch) approved() []lane.File {
+	var files []lane.File
+	b.Ledger.Look(func(s *state.State) {
+		for _, d := range s.Documents {
+			// A plan that is not yet in force may lack ticks that it is about to get.
+			if d.Status == state.DocumentIsApproved && (d.Phase != state.PhaseTasks || specfiles.PlanInForce(s)) {
+				files = append(files, lane.File{Path: d.Path, Data: b.Files.Bytes(s, d.Phase)})
+			}
+		}
+	})
+	return files
+}
+
+// learned returns the files of the experience that this run has captured.
+func (b *Branch) learned(ctx context.Context) ([]lane.File, error) {
+	var ids []string
+	for _, entry := range ledger.Read(b.Ledger, func(s *state.State) []state.Entry { return slices.Clone(s.Experience.Captured) }) {
+		ids = append(ids, entry.ID)
+	}
+	dir := spec.ExperienceDir("")
+	if len(ids) == 0 || b.Repo.Ignored(ctx, dir) {
+		return nil, nil
+	}
+	library, err := b.Files.Library()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := library.Files(ids)
+	files := make([]lane.File, len(stored))
+	for i, file := range stored {
+		files[i] = lane.File{Path: filepath.Join(dir, file.Name), Data: file.Data}
+	}
+	return files, err
+}
+
+// Push sends the branch to its remote. A failure is only recorded.
+func (b *Branch) Push(ctx context.Context) error {
+	var pushed state.Pushed
+	b.Ledger.Look(func(s *state.State) { pushed.Commit, pushed.Commits = s.Delivery.Tip, s.Delivery.Unpushed })
+	if err := b.Repo.Push(ctx, b.Spec.Branch); ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		pushed.Error = err.Error()
+	}
+	return b.Ledger.Record(&pushed)
+}

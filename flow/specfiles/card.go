@@ -1,0 +1,172 @@
+package specfiles
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"flowgate/spec/card"
+	"flowgate/spec/doc"
+	"flowgate/spec/experience"
+	"flowgate/state"
+)
+
+const (
+	passagesBudget  = 6 << 10
+	recentLearnings = 12
+)
+
+// Card is all that is known of a task, or of its fix if that is not nil.
+// Entries are the experience that it was given.
+func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []experience.Entry) card.Card {
+	sheet := card.Card{
+		ID: c.Key, Title: c.Title, Spec: c.Block, Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: c.Depends,
+		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
+		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
+		Criteria: Criteria(c.Criteria), Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
+	}
+	if cited := d.cited(s).For(c.Cites, c.Design, c.Files, passagesBudget); cited != "" {
+		sheet.Passages = []card.Passage{{Source: "From the requirements and the design:", Text: cited}}
+	}
+	for _, learning := range s.Learnings[max(0, len(s.Learnings)-recentLearnings):] {
+		sheet.Learnings = append(sheet.Learnings, learning.Text)
+	}
+	addHistory(&sheet, s, c)
+	addResults(&sheet, c)
+	if fix != nil {
+		sheet.ID, sheet.Title = fix.ID, fix.Title
+		sheet.Spec = fix.Block + "\nThe task that this mends, whose work so far is in your working directory:\n\n" + c.Block
+		if c.Fix(state.FixOpen) != fix {
+			addFailure(&sheet, &fix.Failure)
+		}
+		if fix.Failure.Cause == state.CausePrerequisite {
+			sheet.Criteria = nil // the task's own can't hold until it is built again
+			sheet.Advice = "Do only that missing work. The task itself is built again after you."
+		}
+	}
+	return sheet
+}
+
+func (d *Files) cited(s *state.State) *doc.Passages {
+	return d.passages.get("for "+fmt.Sprint(Basis(s, state.PhaseTasks)), func() *doc.Passages {
+		return doc.NewPassages(d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign))
+	})
+}
+
+func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
+	for i, attempt := range c.Attempts {
+		entry := card.Dispatch{At: attempt.Started, RunID: runID(s, c, i+1), Result: "built"}
+		switch {
+		case attempt.Ended.IsZero():
+			entry.Result = "under way"
+		case attempt.Failure != nil:
+			entry.Result = attempt.Failure.Why()
+			sheet.Attempts = append(sheet.Attempts, fmt.Sprintf("attempt %d: %s", i+1, entry.Result))
+			fallthrough
+		default:
+			entry.Took = attempt.Ended.Sub(attempt.Started)
+		}
+		sheet.History = append(sheet.History, entry)
+	}
+	if c.Failure != nil && c.Status != state.Done {
+		addFailure(sheet, c.Failure)
+		if fix := c.Fix(state.FixBuilt); fix != nil && fix.Failure == *c.Failure {
+			sheet.Advice = "Fix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
+		}
+	}
+}
+
+func addFailure(sheet *card.Card, f *state.Failure) {
+	sheet.Why, sheet.Output, sheet.Advice = f.Why(), f.Output, advice(f.Cause)
+}
+
+// advice tells the next builder what a failure's record is, and where to begin.
+func advice(cause state.Cause) string {
+	const kept = " The work so far is in your working directory: go on from it, and don't start again."
+	switch cause {
+	case state.CauseConflict:
+		return "Your working directory has the other tasks' work, and yours but for the files named. Make your change to those again, and keep what the others did there."
+	case state.CauseRed, state.CauseHook:
+		return "That is what the command really printed. Find the cause before you edit, and don't repeat what was tried." + kept
+	case state.CauseRejected:
+		return "That is the evaluator's verdict. Put right every criterion that it failed, as all will be judged again." + kept
+	case state.CauseContradiction:
+		return "The last builder claimed success, yet said that something was undone or left to a person. Do that part, or report the task as failed." + kept
+	case state.CauseQuestion:
+		return "Unless a note above answers that question, no one has. Settle it in the way that best fits the criteria, and ask again only if you can't." + kept
+	default:
+		return "Find out what is left to do, and don't repeat what was tried." + kept
+	}
+}
+
+// Notes gives what a person told a card's builder, oldest first.
+func Notes(c *state.Card) []string {
+	var notes []string
+	for _, note := range c.Notes {
+		notes = append(notes, note.Text)
+	}
+	return notes
+}
+
+func addResults(sheet *card.Card, c *state.Card) {
+	sheet.Build.Message, sheet.Build.Files = c.Result, c.Diff.Paths()
+	for _, applied := range c.Applied {
+		sheet.Build.Applied = append(sheet.Build.Applied, card.Applied(applied))
+	}
+	sheet.Evaluation.Verdict = string(c.Proof)
+	if c.After != nil {
+		sheet.Evaluation.Check, sheet.Evaluation.Output, sheet.Evaluation.Took = c.After.Command, c.After.Output, c.After.Took
+	}
+	for _, verdict := range c.Verdicts {
+		sheet.Evaluation.Results = append(sheet.Evaluation.Results, card.Result(verdict))
+	}
+}
+
+func runID(s *state.State, c *state.Card, attempt int) string {
+	return s.Spec.Name + "/" + c.Key + "/" + strconv.Itoa(attempt)
+}
+
+// wave counts from 1. A task that was added to the plan is in none.
+func wave(s *state.State, c *state.Card) int {
+	briefing := s.Document(state.PhaseTasks).Briefing
+	if briefing == nil {
+		return 0
+	}
+	return 1 + slices.IndexFunc(briefing.Waves, func(keys []string) bool { return slices.Contains(keys, c.Key) })
+}
+
+// Criteria gives criteria as cards and prompts take them.
+func Criteria(criteria []state.Criterion) []card.Criterion {
+	converted := make([]card.Criterion, len(criteria))
+	for i, c := range criteria {
+		converted[i] = card.Criterion(c)
+	}
+	return converted
+}
+
+// Experience gives entries as cards and prompts take them.
+func Experience(entries []experience.Entry) []card.Experience {
+	converted := make([]card.Experience, len(entries))
+	for i, e := range entries {
+		converted[i] = card.Experience{ID: e.ID, Title: e.Title, Body: e.Body}
+	}
+	return converted
+}
+
+// Entries finds experience by id. What was deleted since is left out.
+func (d *Files) Entries(ids []string) []experience.Entry {
+	var entries []experience.Entry
+	if len(ids) == 0 {
+		return nil
+	}
+	library, err := d.Library()
+	if err != nil {
+		return nil
+	}
+	for _, id := range ids {
+		if entry, ok := library.Entry(id); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}

@@ -1,0 +1,152 @@
+package specfiles
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/lane"
+	"flowgate/interview"
+	"flowgate/spec/card/excerpt"
+	"flowgate/state"
+)
+
+// About is what every prompt knows of the spec.
+func (d *Files) About(s *state.State) prompt.Spec {
+	intent := interview.Intent(s.Interview.Intent)
+	about := prompt.Spec{
+		Name: s.Spec.Name, Goal: s.Spec.Goal, Intent: string(intent), Epic: d.epic,
+		Research: d.inLane(s, state.PhaseResearch), Requirements: d.inLane(s, state.PhaseRequirements),
+		Design: d.inLane(s, state.PhaseDesign), Tasks: d.inLane(s, state.PhaseTasks),
+	}
+	if intent != "" {
+		about.Workflow = string(intent.Workflow())
+	}
+	notes := Progress(s)
+	about.Approach = notes.Approach
+	for _, answer := range notes.Answers {
+		about.Answers = append(about.Answers, prompt.Answer{Question: cmp.Or(answer.Question, answer.Topic), Text: answer.Text, Assumed: answer.Assumed})
+	}
+	for _, skill := range s.Skills {
+		about.Skills = append(about.Skills, prompt.Skill{Name: skill.Name, Description: skill.Description, Path: skill.Path})
+	}
+	if r := s.Before; r != nil {
+		about.Reality = fmt.Sprintf("$ %s\n%s\n(exit status %d)", r.Command, r.Output, r.Exit)
+	}
+	return about
+}
+
+// inLane is a document's path in a lane, or nothing if a lane lacks it.
+func (d *Files) inLane(s *state.State, phase state.Phase) string {
+	path := d.siblings[phase].path
+	if document := s.Document(phase); document != nil && document.Latest() != nil {
+		path = document.Path
+	}
+	if filepath.IsAbs(path) {
+		return ""
+	}
+	return path
+}
+
+// Documents are the spec's documents as they stand, to lay over a lane.
+func (d *Files) Documents(s *state.State) []lane.File {
+	var files []lane.File
+	for _, document := range s.Documents {
+		if path := d.inLane(s, document.Phase); path != "" {
+			files = append(files, lane.File{Path: path, Data: d.Bytes(s, document.Phase)})
+		}
+	}
+	return append(files, d.siblingFiles()...)
+}
+
+// Uncommitted are the documents that a lane can't rely on the branch for. A
+// foreign plan's siblings are the user's to commit, or not.
+func (d *Files) Uncommitted(s *state.State) []lane.File {
+	if s.Spec.CommitSpec {
+		return d.siblingFiles()
+	}
+	return d.Documents(s)
+}
+
+func (d *Files) siblingFiles() (files []lane.File) {
+	for _, sibling := range d.siblings {
+		if !filepath.IsAbs(sibling.path) {
+			files = append(files, lane.File{Path: sibling.path, Data: sibling.raw})
+		}
+	}
+	return files
+}
+
+// Progress is what .progress.md says of s, but for the notes that grow with the run.
+func Progress(s *state.State) interview.Progress {
+	p := interview.Progress{
+		Goal:    s.Spec.Goal,
+		Verdict: interview.Verdict{Intent: interview.Intent(s.Interview.Intent), Confidence: interview.Confidence(s.Interview.Confidence), Keywords: s.Interview.Keywords},
+		Before:  reality(s.Before), After: reality(s.After),
+	}
+	for _, q := range s.Questions {
+		switch {
+		case q.Reply == nil || q.Reply.Text == "" || q.Kind == state.QuestionConfirm:
+		case q.Kind == state.QuestionRecap && q.Chosen() >= 0:
+		case q.Kind == state.QuestionApproach:
+			p.Approach = q.Reply.Text
+		default:
+			p.Answers = append(p.Answers, interview.Answer{Topic: q.Topic, Question: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
+		}
+	}
+	for _, skill := range s.Skills {
+		p.Skills = append(p.Skills, interview.SkillMatch{Name: skill.Name, Pass: skill.Pass, Keywords: skill.Keywords})
+	}
+	if len(s.Skills) == 0 {
+		p.Skills = []interview.SkillMatch{{Pass: "start"}}
+	}
+	return p
+}
+
+func reality(r *state.CheckResult) *interview.Reality {
+	if r == nil {
+		return nil
+	}
+	return &interview.Reality{Command: r.Command, Exit: r.Exit, Output: r.Output, At: r.At}
+}
+
+// Context describes a spec to another tool's agent, within a size that does not follow the run's.
+func Context(s *state.State) string {
+	const goalLimit, listLimit = 4 << 10, 3 << 10
+	var documents, answers, open, learnings, needs []string
+	for _, d := range s.Documents {
+		if d.Latest() != nil {
+			documents = append(documents, fmt.Sprintf("%s (%s)", d.Path, d.Status))
+		}
+	}
+	for _, answer := range Progress(s).Answers {
+		answers = append(answers, answer.Topic+": "+answer.Text)
+	}
+	for _, c := range s.Cards {
+		if !c.Settled() {
+			open = append(open, c.Key+" "+c.Title)
+		}
+	}
+	for _, learning := range slices.Backward(s.Learnings) {
+		learnings = append(learnings, learning.Text)
+	}
+	for _, need := range s.Needs() {
+		needs = append(needs, need.Text)
+	}
+	p := s.Progress()
+	var text strings.Builder
+	fmt.Fprintf(&text, "# The flowgate spec %s\n\nPhase: %s. Tasks done: %d of %d. Branch: %s.\n\n## Goal\n\n%s\n",
+		s.Spec.Name, s.Phase(), p.Done, p.Total, cmp.Or(s.Spec.Branch, "none yet"), excerpt.Head(goalLimit, "", s.Spec.Goal))
+	for _, section := range []struct {
+		title string
+		items []string
+	}{{"Documents", documents}, {"Answers", answers}, {"Waiting for a person", needs}, {"Open tasks", open}, {"Latest learnings", learnings}} {
+		if len(section.items) > 0 {
+			fmt.Fprintf(&text, "\n## %s\n\n%s\n", section.title, excerpt.First(listLimit, "", section.items))
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,207 @@
+package specfiles
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"flowgate/flow/ledger"
+	"flowgate/spec/doc"
+	"flowgate/spec/epic"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// ErrEdited says that a person changed a document while its writer worked.
+var ErrEdited = errors.New("the document was edited meanwhile")
+
+// Revision makes a revision of a document's bytes.
+func Revision(raw []byte, byHand bool) state.Revision {
+	text := doc.Text(raw)
+	revision := state.Revision{Text: text, Hash: doc.Hash(text), ByHand: byHand}
+	if text != string(raw) {
+		revision.Raw = raw
+	}
+	return revision
+}
+
+// Basis returns the hashes of the approved documents before one.
+func Basis(s *state.State, phase state.Phase) []string {
+	var basis []string
+	for _, d := range s.Documents {
+		if d.Phase == phase || d.Approval == nil {
+			break
+		}
+		basis = append(basis, d.Approval.Hash)
+	}
+	return basis
+}
+
+// Lint finds a document's problems.
+func Lint(s *state.State, phase state.Phase, raw []byte) []state.Problem {
+	var found []doc.Problem
+	switch text := doc.Text(raw); phase {
+	case state.PhaseResearch:
+		found = doc.LintResearch(text)
+	case state.PhaseRequirements:
+		found = doc.LintRequirements(text)
+	case state.PhaseDesign:
+		found = doc.LintDesign(text, textOf(s, state.PhaseRequirements))
+	case state.PhaseEpic:
+		found = epic.Lint(text)
+	default:
+		p, err := plan.Parse(raw)
+		if err != nil {
+			return []state.Problem{{Line: 1, Error: true, Message: err.Error()}}
+		}
+		found = p.Problems
+	}
+	var problems []state.Problem
+	for _, p := range found {
+		problems = append(problems, state.Problem{Line: p.Line, Error: p.Severity == doc.Error, Message: p.Message})
+	}
+	return problems
+}
+
+func textOf(s *state.State, phase state.Phase) string {
+	if d := s.Document(phase); d != nil && d.Latest() != nil {
+		return d.Latest().Text
+	}
+	return ""
+}
+
+// Text is a document's present text, or that of a foreign plan's sibling.
+func (d *Files) Text(s *state.State, phase state.Phase) string {
+	if sibling, ok := d.siblings[phase]; ok {
+		return sibling.text
+	}
+	return textOf(s, phase)
+}
+
+// Put stores what a writer made of a document that had so many revisions when
+// it began. It returns ErrEdited if there are more now.
+func (d *Files) Put(ctx context.Context, revisions int, written *state.DocumentWritten) error {
+	d.disk.Lock()
+	defer d.disk.Unlock()
+	if err := d.look(ctx, written.Document); err != nil {
+		return err
+	}
+	if ledger.Read(d.ledger, func(s *state.State) int { return len(s.Document(written.Document).Revisions) }) != revisions {
+		return ErrEdited
+	}
+	// The file comes first: after a crash in between, it is read back as an edit.
+	if err := d.write(ctx, written.Document, written.Bytes()); err != nil {
+		return err
+	}
+	return d.ledger.Record(written)
+}
+
+// Look records each document that a person has changed on disk.
+func (d *Files) Look(ctx context.Context) error {
+	d.disk.Lock()
+	defer d.disk.Unlock()
+	for _, gate := range d.spec.Gates {
+		if err := d.look(ctx, gate.Phase); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Files) look(ctx context.Context, phase state.Phase) error {
+	path, committed := d.pathOf(phase)
+	if raw, err := doc.Read(Path(d.repo.Root, path)); err == nil && string(raw) == d.known[phase] {
+		return nil
+	}
+	file, present := d.place(ctx, path, committed)
+	if !present {
+		return nil
+	}
+	raw, err := doc.Read(file)
+	// An editor's save passes through a missing or an empty file.
+	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(string(raw)) == "" {
+		delete(d.known, phase)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return d.ledger.Update(func(tx *ledger.Tx) error {
+		document, edit := tx.Document(phase), Revision(raw, true)
+		basis := document.Basis
+		switch latest := document.Latest(); {
+		case latest == nil && document != tx.Current():
+			return nil // it is read when its turn comes
+		case latest == nil:
+			basis = Basis(tx.State, phase)
+		case latest.Hash == edit.Hash, phase == state.PhaseTasks && d.ticksExplain(tx.State, raw):
+			d.known[phase] = string(raw)
+			return nil
+		}
+		d.known[phase] = string(raw)
+		tx.Record(&state.DocumentWritten{
+			OfDocument: state.OfDocument{Document: phase}, Revision: edit, Basis: basis, Problems: Lint(tx.State, phase, raw),
+		})
+		return nil
+	})
+}
+
+func (d *Files) pathOf(phase state.Phase) (path string, committed bool) {
+	d.ledger.Look(func(s *state.State) {
+		document := s.Document(phase)
+		path, committed = document.Path, document.Approval != nil
+	})
+	return path, committed
+}
+
+func (d *Files) write(ctx context.Context, phase state.Phase, raw []byte) error {
+	if known, ok := d.known[phase]; ok && (known == string(raw) || doc.Text([]byte(known)) == doc.Text(raw)) {
+		return nil
+	}
+	path, committed := d.pathOf(phase)
+	file, present := d.place(ctx, path, committed)
+	if !present {
+		return nil
+	}
+	if err := doc.Write(file, raw); err != nil {
+		return err
+	}
+	d.known[phase] = string(raw)
+	return nil
+}
+
+// Tidy takes in a person's edits, and then writes what the disk lacks: the
+// plan's latest ticks, or a document that has gone.
+func (d *Files) Tidy(ctx context.Context) error {
+	d.disk.Lock()
+	defer d.disk.Unlock()
+	for _, gate := range d.spec.Gates {
+		if err := d.look(ctx, gate.Phase); err != nil {
+			return err
+		}
+		// A transaction is refused once the state holds what the journal could not take.
+		var raw []byte
+		if err := d.ledger.Update(func(tx *ledger.Tx) error { raw = d.Bytes(tx.State, gate.Phase); return nil }); err != nil {
+			return err
+		}
+		if raw == nil {
+			continue
+		}
+		if err := d.write(ctx, gate.Phase, raw); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Bytes is a document as it should be on disk, or nil before its first text.
+func (d *Files) Bytes(s *state.State, phase state.Phase) []byte {
+	if phase == state.PhaseTasks && PlanInForce(s) {
+		return d.Ticked(s, Landing{})
+	}
+	if latest := s.Document(phase).Latest(); latest != nil {
+		return latest.Bytes()
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+// Package specfiles keeps a spec's files in the user's checkout in step with its
+// journal. It writes the documents, the plan's ticks and the derived files, and
+// turns a person's edit into an event. It never overwrites text that it has not seen.
+package specfiles
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"flowgate/flow/git"
+	"flowgate/flow/ledger"
+	"flowgate/spec"
+	"flowgate/spec/doc"
+	"flowgate/spec/epic"
+	"flowgate/spec/experience"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// Files is one spec's files. It is safe for concurrent use.
+type Files struct {
+	// Library opens the repository's experience on first use.
+	Library func() (*experience.Library, error)
+
+	repo   *git.Repo
+	ledger *ledger.Ledger
+	spec   state.Spec
+
+	// Of a foreign plan, and of a spec in an epic. Neither passes a gate of this spec.
+	siblings map[state.Phase]sibling
+	epic     string
+
+	disk  sync.Mutex             // held from reading a document to writing it
+	known map[state.Phase]string // each document's bytes on disk, when last seen
+
+	// Caches, used only with the ledger held.
+	parsed   cached[*plan.Plan]
+	ticked   edited
+	passages cached[*doc.Passages]
+}
+
+type sibling struct {
+	path, text string
+	raw        []byte
+}
+
+type cached[T any] struct {
+	key   string
+	value T
+}
+
+func (c *cached[T]) get(key string, derive func() T) T {
+	if c.key != key {
+		c.key, c.value = key, derive()
+	}
+	return c.value
+}
+
+// New returns the files of the spec in a ledger, whose checkout is repo.
+func New(repo *git.Repo, l *ledger.Ledger) *Files {
+	d := &Files{repo: repo, ledger: l, siblings: map[state.Phase]sibling{}, known: map[state.Phase]string{}}
+	l.Look(func(s *state.State) { d.spec = s.Spec })
+	d.Library = sync.OnceValues(func() (*experience.Library, error) { return experience.Open(spec.ExperienceDir(repo.Root)) })
+	if d.spec.Foreign {
+		requirements, design := plan.Siblings(Path(repo.Root, d.spec.Gates[0].Path))
+		d.readSibling(state.PhaseRequirements, requirements)
+		d.readSibling(state.PhaseDesign, design)
+	}
+	if d.spec.Epic != "" {
+		if raw, err := doc.Read(epic.Path(repo.Root, d.spec.Epic)); err == nil {
+			d.epic = epic.Parse(doc.Text(raw)).Context(d.spec.Name)
+		}
+	}
+	return d
+}
+
+// readSibling leaves out a document that can't be read: a plan runs without it.
+func (d *Files) readSibling(phase state.Phase, path string) {
+	if raw, err := doc.Read(path); err == nil {
+		d.siblings[phase] = sibling{Relative(d.repo.Root, path), doc.Text(raw), raw}
+	}
+}
+
+// Path makes one of a spec's paths absolute.
+func Path(root, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(root, path)
+}
+
+// Relative is the opposite of Path: a file outside root keeps its absolute path.
+func Relative(root, path string) string {
+	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
+
+// Protected lists what is the coordinator's to write, and no agent's.
+func (d *Files) Protected() []string {
+	paths := []string{spec.ExperienceDir(""), spec.IndexDir("")}
+	for _, name := range []string{spec.StateFile, spec.ProgressFile, spec.Cards} {
+		paths = append(paths, filepath.Join(d.spec.Dir, name))
+	}
+	for _, gate := range d.spec.Gates {
+		paths = append(paths, gate.Path)
+	}
+	for _, sibling := range d.siblings {
+		paths = append(paths, sibling.path)
+	}
+	var inside []string
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			inside = append(inside, path)
+		}
+	}
+	return inside
+}
+
+// place is where a document lies now. One that is committed lies wherever the
+// spec's branch is checked out, and nowhere if it is not.
+func (d *Files) place(ctx context.Context, path string, committed bool) (string, bool) {
+	if !committed || !d.spec.CommitSpec {
+		return Path(d.repo.Root, path), true
+	}
+	root := d.repo.CheckedOutAt(ctx, d.spec.Branch)
+	if _, err := os.Stat(root); err != nil {
+		return "", false
+	}
+	return Path(root, path), true
+}

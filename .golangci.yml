@@ -17,7 +17,7 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
-    # Imports run one way: main → ui → flow → interview, spec, state → assets.
+    # Imports run one way: main → ui → flow → interview, state → spec → assets.
     depguard:
       rules:
         charm:
@@ -48,7 +48,6 @@ linters:
             - { pkg: flowgate/ui }
             - { pkg: flowgate/flow }
             - { pkg: flowgate/interview }
-            - { pkg: flowgate/spec }
         assets:
           files: ["${config-path}/assets/**"]
           deny:

@@ -187,7 +187,7 @@ func (p *Project) Load(_ context.Context, name string) (*state.State, error) {
 	s, err := state.Fold(numbered(append([]state.Body{started}, opening...)))
 	if tasks := s.Document(state.PhaseTasks).Latest(); err == nil && tasks != nil {
 		if parsed, err := plan.Parse(tasks.Bytes()); err == nil {
-			return s, s.Apply(state.Event{Seq: s.Seq + 1, At: s.Updated, Body: &state.PlanAccepted{Phases: parsed.Phases, Tasks: specfiles.Tasks(parsed.Tasks)}})
+			return s, s.Apply(state.Event{Seq: s.Seq + 1, At: s.Updated, Body: &state.PlanAccepted{Phases: parsed.Phases, Tasks: parsed.Tasks}})
 		}
 	}
 	return s, err

@@ -43,7 +43,7 @@ func (c *Coordinator) handle(ctx context.Context, r request) {
 		r.reply <- c.carryOut(ctx, r.Command)
 		return
 	}
-	undo, err := c.loop.Undo(r.Command, c.jobs)
+	undo, err := c.workers.Undo(r.Command, c.jobs)
 	if err == nil && c.jobs.Has(undo.Key) {
 		err = errors.New("that task is being undone already")
 	}
@@ -52,7 +52,7 @@ func (c *Coordinator) handle(ctx context.Context, r request) {
 		return
 	}
 	c.replies[undo.Key] = r.reply
-	c.jobs.Start(ctx, undo)
+	c.jobs.Start(ctx, c.inCheckout(undo))
 }
 
 func (c *Coordinator) carryOut(ctx context.Context, command control.Command) error {
@@ -64,13 +64,13 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		}
 		return err
 	case control.Note:
-		return c.loop.Note(command)
+		return c.workers.Note(command)
 	case control.Retry:
 		return c.unblocked(command, c.retry(ctx, command))
 	case control.Skip:
-		return c.unblocked(command, c.loop.Skip(ctx, command, c.jobs))
+		return c.unblocked(command, c.workers.Skip(ctx, command, c.jobs))
 	case control.Mended:
-		return c.unblocked(command, c.loop.Mended(ctx, command))
+		return c.unblocked(command, c.workers.Mended(ctx, command))
 	case control.Approve, control.Waive:
 		// The text on disk is the one that counts.
 		if err := c.files.Look(ctx); err != nil {
@@ -88,7 +88,7 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 }
 
 func (c *Coordinator) retry(ctx context.Context, command control.Command) error {
-	retried, err := c.loop.Retry(ctx, command)
+	retried, err := c.workers.Retry(ctx, command)
 	if err != nil || command.Card != "" {
 		return err
 	}

@@ -4,17 +4,24 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"flowgate/flow/agent/calls"
-	"flowgate/flow/build"
+	"flowgate/flow/attempt"
+	"flowgate/flow/check"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
+	"flowgate/flow/land"
 	"flowgate/flow/ledger"
+	"flowgate/flow/review"
 	"flowgate/flow/specfiles"
 	"flowgate/state"
+	"flowgate/state/config"
 )
 
 // Mode is how a coordinator behaves.
@@ -37,20 +44,26 @@ const (
 
 // Coordinator runs one spec. Run must be called, once.
 type Coordinator struct {
-	mode    Mode
-	from    int
-	ledger  *ledger.Ledger
-	files   *specfiles.Files
-	drafter *draft.Drafter
-	loop    *build.Loop
-	mirror  *specfiles.Mirror
-	hooks   *hook.Runner
+	mode     Mode
+	from     int
+	ledger   *ledger.Ledger
+	files    *specfiles.Files
+	drafter  *draft.Drafter
+	workers  *attempt.Workers
+	checks   *check.Runner
+	branch   *land.Branch
+	queue    *land.Queue
+	reviews  *review.Reviews
+	settings config.Settings
+	checkout *semaphore.Weighted // held by the one job that uses the checkout of an in-place run
+	mirror   *specfiles.Mirror
+	hooks    *hook.Runner
 
 	requests chan request
 	over     chan struct{} // closed when no more requests are taken
 	joined   chan struct{} // closed when the first viewer comes
 	join     sync.Once
-	leaving  bool // it takes no more viewers; the ledger's lock guards this
+	leaving  atomic.Bool // it takes no more viewers
 
 	// Run's own.
 	jobs    *job.Set
@@ -91,7 +104,7 @@ func (c *Coordinator) serve(ctx context.Context) error {
 	for {
 		// Asked first: a way that cleared just after the advance would otherwise wake nobody.
 		var later <-chan time.Time
-		if len(c.loop.Stalled()) > 0 {
+		if len(c.queue.Stalled()) > 0 {
 			later = time.After(lookAtStalledEvery)
 		}
 		needed, err := c.advance(ctx, expected != nil)
@@ -121,7 +134,7 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 		// Settled in the transaction that counts the viewers, so none joins in between.
 		defer func() {
 			needed = needed || viewerExpected
-			c.leaving = !needed
+			c.leaving.Store(!needed)
 		}()
 		for before := -1; before != tx.Seq && tx.Pause == nil; {
 			before = tx.Seq
@@ -146,22 +159,25 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 
 func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 	if !c.mode.oneCommand {
-		c.jobs.Want(ctx, append(c.drafter.Jobs(tx), c.loop.Jobs(tx, c.jobs)...))
+		jobs := c.drafter.Jobs(tx)
+		for _, j := range c.runJobs(tx, c.jobs) {
+			jobs = append(jobs, c.inCheckout(j))
+		}
+		c.jobs.Want(ctx, jobs)
 	}
 	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
 	building := tx.Phase() == state.PhaseRun
-	if building && (c.mode.oneCommand || !build.Prepared(tx.State)) {
+	if building && (c.mode.oneCommand || !prepared(tx.State)) {
 		return
 	}
-	commit, idle := job.Key{Kind: build.CommitJob}, build.Idle(c.jobs)
-	checkoutTaken := tx.Spec.InPlace && build.Busy(c.jobs)
-	if (tx.Delivery.Approval || tx.Delivery.Owed && idle) && !checkoutTaken {
-		c.jobs.Start(ctx, job.Job{Key: commit, Run: func(ctx context.Context) error {
-			return c.loop.Branch.CommitSpec(ctx, c.loop.Lend)
-		}})
+	commit, quiet := job.Key{Kind: commitJob}, idle(c.jobs)
+	if tx.Delivery.Approval || tx.Delivery.Owed && quiet {
+		c.jobs.Start(ctx, c.inCheckout(job.Job{Key: commit, Run: func(ctx context.Context) error {
+			return c.branch.CommitSpec(ctx, c.checks.Lend)
+		}}))
 	}
-	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && idle && !c.jobs.Has(commit)) {
-		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: "push"}, Run: c.loop.Branch.Push})
+	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && quiet && !c.jobs.Has(commit)) {
+		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: "push"}, Run: c.branch.Push})
 	}
 }
 
@@ -205,7 +221,7 @@ func (c *Coordinator) watch(ctx context.Context) {
 func (c *Coordinator) Join(name string, readOnly bool) (leave func(), err error) {
 	viewer := state.Viewer{Name: name, ReadOnly: readOnly}
 	err = c.ledger.Update(func(tx *ledger.Tx) error {
-		if c.leaving {
+		if c.leaving.Load() {
 			return control.ErrGone
 		}
 		viewer.ID = tx.Seq + 1

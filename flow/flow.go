@@ -1,7 +1,7 @@
 // Package flow is the coordinator. A Project starts and finds specs; a
 // Coordinator takes one from its goal to its last commit.
 //
-// The coordinator is one loop. It asks package draft and package build what the
+// The coordinator is one loop. It asks the packages below it what the
 // state calls for, runs that as jobs, and asks again when they have recorded
 // something. It keeps nothing else, which is why it can be killed at any moment.
 package flow

@@ -7,9 +7,12 @@ import (
 	"os"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/agent/prompt"
-	"flowgate/flow/build"
+	"flowgate/flow/attempt"
+	"flowgate/flow/check"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
 	"flowgate/flow/git"
@@ -19,6 +22,7 @@ import (
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
+	"flowgate/flow/review"
 	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/state/config"
@@ -70,7 +74,8 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	settings, prompts := o.settings, o.prompts
 	c.files = specfiles.New(repo, c.ledger)
 	agents := &calls.Caller{Ledger: c.ledger, Settings: settings, Agent: o.agentFor, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
-	line := &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Spec: spec}
+	c.settings, c.checkout = settings, semaphore.NewWeighted(1)
+	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Spec: spec}
 	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch}
 	spare := lane.NewPool(repo, pool)
 	lanes := spare
@@ -80,14 +85,20 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		}
 		lanes = lane.NewPool(repo, pool)
 	}
+	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Spare: spare, Owner: agents.Owner, Branch: spec.Branch}
 	c.drafter = &draft.Drafter{
-		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: line, Prompts: prompts, Settings: settings, Lanes: spare,
+		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Settings: settings, Lanes: spare,
 		Related: sync.OnceValue(func() []prompt.Related { return p.related(spec) }),
 	}
 	if c.mode.Yes {
 		c.drafter.Yes = cmp.Or(repo.UserName(ctx), "--yes")
 	}
-	c.loop = &build.Loop{Repo: repo, Ledger: c.ledger, Calls: agents, Files: c.files, Branch: line, Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare}
+	c.queue = &land.Queue{Branch: c.branch}
+	c.workers = &attempt.Workers{
+		Repo: repo, Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Queue: c.queue, Checks: c.checks,
+		Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare,
+	}
+	c.reviews = &review.Reviews{Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Lanes: lanes, Spare: spare}
 	c.mirror = c.files.Mirror(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil
@@ -100,14 +111,14 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 	var pid int
 	c.ledger.Look(func(s *state.State) { killed, pid = s.Live, s.PID })
 	if killed {
-		proc.Sweep(c.loop.Calls.Owner)
+		proc.Sweep(c.checks.Owner)
 		git.WaitForCommandsOf(pid)
 		c.files.RemoveTemporaryFiles()
 	}
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{c.loop.Branch.Reconcile, c.loop.Salvage, c.files.Tidy} {
+	for _, step := range []func(context.Context) error{c.branch.Reconcile, c.workers.Salvage, c.files.Tidy} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -126,10 +137,10 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, error) {
 	var outcome state.Outcome
 	var kept []string
-	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), build.Kept(s) })
-	untidy := c.loop.Spare.Close(ctx, kept)
+	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), attempt.Kept(s) })
+	untidy := c.workers.Spare.Close(ctx, kept)
 	if outcome == state.Complete && cause == nil {
-		untidy = errors.Join(untidy, c.loop.Repo.DeleteRefs(ctx, c.loop.Branch.Refs()))
+		untidy = errors.Join(untidy, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()))
 	}
 	if untidy != nil {
 		_ = c.ledger.Notice("not everything was cleared away: %v", untidy)

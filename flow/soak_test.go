@@ -47,7 +47,7 @@ func (a *talker) Run(_ context.Context, c agent.Call) agent.Result {
 	var text strings.Builder
 	for i := range 400 {
 		line := fmt.Sprintf("%s line %-90d", c.Task, i)
-		c.OnLine(agent.Line{Kind: agent.KindText, Text: line})
+		c.OnLine(state.Line{Kind: agent.KindText, Text: line})
 		text.WriteString(line + "\n")
 	}
 	if err := os.WriteFile(filepath.Join(c.Dir, c.Task+".txt"), []byte(text.String()), 0o644); err != nil {

@@ -1,6 +1,8 @@
 package state
 
-import "slices"
+import (
+	"slices"
+)
 
 // bulkLimit bounds the output, diffs and briefs of finished work that a State
 // keeps, so that its size does not follow the length of the run. The journal

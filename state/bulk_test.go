@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"flowgate/spec/plan"
 )
 
 func record(t *testing.T, s *State, all ...Body) {
@@ -17,12 +19,12 @@ func record(t *testing.T, s *State, all ...Body) {
 }
 
 func TestOnlyOldFinishedWorkGivesUpItsText(t *testing.T) {
-	text, s, plan := strings.Repeat("x", bulkLimit/16), new(State), &PlanAccepted{}
+	text, s, accepted := strings.Repeat("x", bulkLimit/16), new(State), &PlanAccepted{}
 	for i := range 8 {
-		plan.Tasks = append(plan.Tasks, Task{Key: strconv.Itoa(i), Group: strconv.Itoa(i)})
+		accepted.Tasks = append(accepted.Tasks, plan.Task{Key: strconv.Itoa(i), Group: strconv.Itoa(i)})
 	}
-	record(t, s, plan)
-	for i, task := range plan.Tasks {
+	record(t, s, accepted)
+	for i, task := range accepted.Tasks {
 		of, failure := OfCard{task.Key}, Failure{Output: text}
 		record(t, s, &CardDrafted{OfCard: of}, &CardAccepted{OfCard: of}, &CardDispatched{OfCard: of},
 			&CardFailed{OfCard: of, Failure: failure}, &CardRequeued{of, &Fix{Failure: failure}}, &CardDispatched{OfCard: of, Brief: text},

@@ -2,13 +2,18 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
+
+	"flowgate/spec/card"
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 )
 
 // Card is a task and everything that was done about it.
 type Card struct {
-	Task
+	plan.Task
 	Status Status
 	Origin *Origin // nil for a task of the approved plan
 
@@ -17,7 +22,7 @@ type Card struct {
 	Waiting string    // what StepWait waits for
 	Lane    string
 
-	Criteria   []Criterion
+	Criteria   []doc.Criterion
 	Experience []string // ids of the entries that it was given
 	Drafted    time.Time
 	Brief      string // the card as its last builder got it
@@ -30,13 +35,13 @@ type Card struct {
 	Saved             string // the ref or commit of earlier work that is not in Work
 	Finished          bool   // a builder has completed the task itself, not only a fix
 	Result            string // the last builder's final message
-	Applied           []Applied
+	Applied           []card.Applied
 	Diff              Diff
 
 	Before, After *CheckResult
 	Proof         Proof
-	Doubts        []string   // why the check alone was not enough
-	Verdicts      []Judgment // on the criteria, by the evaluator or a review
+	Doubts        []string       // why the check alone was not enough
+	Verdicts      []doc.Judgment // on the criteria, by the evaluator or a review
 
 	Attempts  []Attempt
 	Calls     []int
@@ -76,19 +81,6 @@ const (
 	ProofEvaluated Proof = "evaluated" // an independent evaluator
 )
 
-// Criterion is one thing that must hold: pass or fail.
-type Criterion struct {
-	ID   string `json:"id"`
-	Text string `json:"text"`
-}
-
-// Judgment is a verdict on one criterion.
-type Judgment struct {
-	ID       string `json:"id"`
-	Pass     bool   `json:"pass"`
-	Evidence string `json:"evidence,omitzero"`
-}
-
 // CheckResult is one run of a command by the coordinator.
 type CheckResult struct {
 	Command  string        `json:"command"`
@@ -101,6 +93,18 @@ type CheckResult struct {
 
 // Green reports whether the command passed.
 func (r *CheckResult) Green() bool { return r.Exit == 0 && !r.TimedOut }
+
+// Failure describes a red result. The output stays out of the summary, which is committed.
+func (r *CheckResult) Failure(what string) *Failure {
+	summary := fmt.Sprintf("%s exits with status %d", what, r.Exit)
+	if r.TimedOut {
+		summary = what + " did not end in time"
+	}
+	return &Failure{Cause: CauseRed, Summary: summary, Output: "$ " + r.Command + "\n" + r.Output}
+}
+
+// PatchLimit is how much of a diff is journalled. Agents can read the rest in their lane.
+const PatchLimit = 48 << 10
 
 // Diff is what a card changed.
 type Diff struct {
@@ -124,13 +128,6 @@ func (d Diff) Paths() []string {
 type Change struct {
 	Path string `json:"path"`
 	New  bool   `json:"new,omitzero"`
-}
-
-// Applied is a builder's account of one experience entry.
-type Applied struct {
-	ID   string `json:"id"`
-	Used bool   `json:"used"`
-	Note string `json:"note,omitzero"`
 }
 
 // Note is a person's word to a builder.
@@ -208,7 +205,7 @@ const (
 
 // Settled reports whether nothing more will be done about the card in this run.
 func (c *Card) Settled() bool {
-	return c.Status == Done || c.Status == Skipped || c.Kind == KindDelivery
+	return c.Status == Done || c.Status == Skipped || c.Kind == plan.Delivery
 }
 
 // Fix returns the card's latest fix if it has one of the statuses, or nil.
@@ -241,3 +238,6 @@ func (c *Card) dropWork() {
 
 // Tree is the commit that holds the card's files as they are now.
 func (c *Card) Tree() string { return cmp.Or(c.Work, c.Start) }
+
+// Ref names the card in an event.
+func (c *Card) Ref() OfCard { return OfCard{Card: c.Key} }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"flowgate/spec/doc"
 	"flowgate/state/config"
 )
 
@@ -120,7 +121,7 @@ type TaskNote struct {
 
 // Coverage lists the tasks that cite an acceptance criterion.
 type Coverage struct {
-	Criterion
+	doc.Criterion
 	Tasks []string `json:"tasks,omitzero"`
 }
 

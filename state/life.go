@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"flowgate/spec/card"
+	"flowgate/spec/doc"
 )
 
 // The events of a card that goes well, in order.
@@ -35,7 +38,7 @@ func (e *CardReleased) apply(s *State, _ time.Time) error {
 // CardDrafted gives a card its criteria: it is spec_ready.
 type CardDrafted struct {
 	OfCard
-	Criteria []Criterion `json:"criteria"`
+	Criteria []doc.Criterion `json:"criteria"`
 }
 
 func (e *CardDrafted) apply(s *State, at time.Time) error {
@@ -98,10 +101,10 @@ func (e *CardSaved) apply(s *State, _ time.Time) error {
 // a fix is: the task itself must still be built.
 type CardBuilt struct {
 	OfCard
-	Result     string    `json:"result,omitzero"`
-	Learnings  []string  `json:"learnings,omitzero"`
-	Applied    []Applied `json:"applied,omitzero"`
-	Unfinished bool      `json:"unfinished,omitzero"`
+	Result     string         `json:"result,omitzero"`
+	Learnings  []string       `json:"learnings,omitzero"`
+	Applied    []card.Applied `json:"applied,omitzero"`
+	Unfinished bool           `json:"unfinished,omitzero"`
 }
 
 func (e *CardBuilt) apply(s *State, at time.Time) error {
@@ -152,9 +155,9 @@ func (e *CardChecked) apply(s *State, _ time.Time) error {
 // CardEvaluated says that a card is proven. A Held one lands with a later card.
 type CardEvaluated struct {
 	OfCard
-	Proof    Proof      `json:"proof"`
-	Verdicts []Judgment `json:"verdicts,omitzero"`
-	Held     bool       `json:"held,omitzero"`
+	Proof    Proof          `json:"proof"`
+	Verdicts []doc.Judgment `json:"verdicts,omitzero"`
+	Held     bool           `json:"held,omitzero"`
 }
 
 func (e *CardEvaluated) apply(s *State, at time.Time) error {

@@ -3,6 +3,8 @@ package state
 import (
 	"fmt"
 	"slices"
+
+	"flowgate/spec/plan"
 )
 
 // Outcome is what a spec has come to, were its coordinator to stop now.
@@ -33,7 +35,7 @@ func (s *State) Progress() Progress {
 		switch {
 		case card.Status == Done:
 			p.Done++
-		case card.Kind == KindDelivery:
+		case card.Kind == plan.Delivery:
 			p.Delivery++
 		case card.Status == Skipped:
 			p.Skipped++

@@ -5,15 +5,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"flowgate/spec/plan"
 )
 
 // PlanAccepted turns an approved plan into cards. Finished work survives a new
 // version of the plan, and so does the history of a task that did not change.
 type PlanAccepted struct {
-	Hash     string   `json:"hash"`
-	Phases   []string `json:"phases"`
-	Tasks    []Task   `json:"tasks"`
-	Commands Commands `json:"commands,omitzero"`
+	Hash     string      `json:"hash"`
+	Phases   []string    `json:"phases"`
+	Tasks    []plan.Task `json:"tasks"`
+	Commands Commands    `json:"commands,omitzero"`
 }
 
 func (e *PlanAccepted) apply(s *State, _ time.Time) error {
@@ -56,7 +58,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 
 // withoutFixes drops the fixes that the run wrote into its own plan, which come
 // back with an edit of it. They are part of their cards, and no tasks.
-func (s *State) withoutFixes(tasks []Task) []Task {
+func (s *State) withoutFixes(tasks []plan.Task) []plan.Task {
 	blocks := map[string]string{}
 	for _, card := range s.Cards {
 		for _, fix := range card.Fixes {
@@ -65,7 +67,7 @@ func (s *State) withoutFixes(tasks []Task) []Task {
 	}
 	next := map[string]string{} // from each dropped key to the task after it
 	var dropped []string
-	kept := make([]Task, 0, len(tasks))
+	kept := make([]plan.Task, 0, len(tasks))
 	for _, task := range tasks {
 		if block, isFix := blocks[task.Key]; isFix && strings.Contains(block, task.Title) {
 			dropped, next[task.Key] = append(dropped, task.Key), ""
@@ -88,7 +90,7 @@ func (s *State) withoutFixes(tasks []Task) []Task {
 }
 
 // carryOver returns a task's card: the one that it had, if that is still about the same work.
-func carryOver(old *Card, task Task) *Card {
+func carryOver(old *Card, task plan.Task) *Card {
 	added := old != nil && old.Origin != nil && (old.Status != Done || old.Title == task.Title)
 	if added {
 		// By its place in the text it would wait for the card or the review that waits for it.
@@ -119,7 +121,7 @@ func carryOver(old *Card, task Task) *Card {
 }
 
 // afresh returns a card that begins again, and is told of this one's work.
-func (c *Card) afresh(task Task) *Card {
+func (c *Card) afresh(task plan.Task) *Card {
 	return &Card{Task: task, Status: Drafting, Origin: c.Origin, Subs: c.Subs, Notes: c.Notes, Saved: c.Work}
 }
 

@@ -3,6 +3,9 @@ package state
 import (
 	"slices"
 	"time"
+
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 )
 
 // The events of a card that goes wrong, and of the people who step in.
@@ -14,7 +17,7 @@ const Retries = 5
 type CardFailed struct {
 	OfCard
 	Failure
-	Verdicts []Judgment `json:"verdicts,omitzero"`
+	Verdicts []doc.Judgment `json:"verdicts,omitzero"`
 }
 
 func (e *CardFailed) apply(s *State, at time.Time) error {
@@ -83,8 +86,8 @@ func (e *CardEscalated) apply(s *State, _ time.Time) error {
 // CardSplit adds a card's sub-cards. It is checked again after them.
 type CardSplit struct {
 	OfCard
-	Subs  []Task `json:"subs"`
-	Saved string `json:"saved,omitzero"` // the ref of the work that is set aside
+	Subs  []plan.Task `json:"subs"`
+	Saved string      `json:"saved,omitzero"` // the ref of the work that is set aside
 }
 
 func (e *CardSplit) apply(s *State, _ time.Time) error {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"flowgate/spec/doc"
 )
 
 // Verdict is a reviewer's answer.
@@ -108,13 +110,13 @@ func (e *RoundStarted) apply(s *State, at time.Time) error {
 
 // RoundEnded is a round's verdict, with the fix tasks that it adds.
 type RoundEnded struct {
-	Review   int           `json:"review"`
-	Verdict  Verdict       `json:"verdict"`
-	Status   ReviewStatus  `json:"status"`
-	Findings []Finding     `json:"findings,omitzero"`
-	Verdicts []Judgment    `json:"verdicts,omitzero"` // on "1.2/B1" of a card, or "AC-1.1" at the sign-off
-	Quality  []CheckResult `json:"quality,omitzero"`
-	Fixes    []TaskAdded   `json:"fixes,omitzero"`
+	Review   int            `json:"review"`
+	Verdict  Verdict        `json:"verdict"`
+	Status   ReviewStatus   `json:"status"`
+	Findings []Finding      `json:"findings,omitzero"`
+	Verdicts []doc.Judgment `json:"verdicts,omitzero"` // on "1.2/B1" of a card, or "AC-1.1" at the sign-off
+	Quality  []CheckResult  `json:"quality,omitzero"`
+	Fixes    []TaskAdded    `json:"fixes,omitzero"`
 }
 
 func (e *RoundEnded) apply(s *State, at time.Time) error {
@@ -126,9 +128,9 @@ func (e *RoundEnded) apply(s *State, at time.Time) error {
 	s.retireRound(r.Last())
 	for _, verdict := range e.Verdicts {
 		key, id, _ := strings.Cut(verdict.ID, "/")
-		if card := s.Card(key); card != nil && slices.ContainsFunc(card.Criteria, func(c Criterion) bool { return c.ID == id }) {
+		if card := s.Card(key); card != nil && slices.ContainsFunc(card.Criteria, func(c doc.Criterion) bool { return c.ID == id }) {
 			verdict.ID = id
-			card.Verdicts = append(slices.DeleteFunc(slices.Clone(card.Verdicts), func(j Judgment) bool { return j.ID == id }), verdict)
+			card.Verdicts = append(slices.DeleteFunc(slices.Clone(card.Verdicts), func(j doc.Judgment) bool { return j.ID == id }), verdict)
 		}
 	}
 	for _, fix := range e.Fixes {

@@ -1,59 +1,12 @@
 package state
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
+
+	"flowgate/spec/plan"
 )
-
-// TaskKind marks the tasks that are not simply built and checked.
-type TaskKind string
-
-// The kinds that the coordinator treats specially.
-const (
-	KindVerify   TaskKind = "verify"   // a checkpoint: checked, not built
-	KindReality  TaskKind = "reality"  // the checkpoint that reruns a bug's reproduction
-	KindRed      TaskKind = "red"      // its test must fail
-	KindDelivery TaskKind = "delivery" // left for a person
-)
-
-// Task is one entry of the approved plan.
-type Task struct {
-	Key      string   `json:"key"` // its id, made unique
-	Title    string   `json:"title"`
-	Kind     TaskKind `json:"kind,omitzero"`
-	Phase    int      `json:"phase,omitzero"` // an index into State.Phases
-	Block    string   `json:"block"`          // its text in the plan
-	Ticked   bool     `json:"ticked,omitzero"`
-	Files    []string `json:"files,omitzero"`
-	Cites    []string `json:"cites,omitzero"`  // requirement ids
-	Design   []string `json:"design,omitzero"` // design sections
-	DoneWhen string   `json:"done_when,omitzero"`
-	Check    Check    `json:"check,omitzero"`
-	Subject  string   `json:"subject,omitzero"` // of its commit
-	NoCommit bool     `json:"no_commit,omitzero"`
-
-	// A task waits for Depends, and for every task listed before From.
-	Depends []string `json:"depends,omitzero"`
-	From    string   `json:"from,omitzero"`
-	// The tasks of a Group run one after another in one lane. One with Hold
-	// lands with the next; processes of one that Serves last as long as the group.
-	Group  string `json:"group"`
-	Hold   bool   `json:"hold,omitzero"`
-	Serves bool   `json:"serves,omitzero"`
-}
-
-// Check is a task's Verify line.
-type Check struct {
-	Text    string `json:"text,omitzero"`
-	Command string `json:"command,omitzero"` // what the coordinator runs, if anything
-	Judged  bool   `json:"judged,omitzero"`  // an evaluator decides, not the exit status
-	Why     string `json:"why,omitzero"`
-}
-
-// Checkpoint reports whether the task is only checked, with no builder.
-func (t *Task) Checkpoint() bool { return t.Kind == KindVerify || t.Kind == KindReality }
 
 // Origin says how a task that the approved plan lacks came to be. Exactly one
 // of Parent, Asker and Review is set.
@@ -128,8 +81,8 @@ func (s *State) insert(card *Card) {
 
 // TaskAdded adds a task to a running plan.
 type TaskAdded struct {
-	Task   Task   `json:"task"`
-	Origin Origin `json:"origin"`
+	Task   plan.Task `json:"task"`
+	Origin Origin    `json:"origin"`
 }
 
 func (e *TaskAdded) apply(s *State, _ time.Time) error {
@@ -142,6 +95,3 @@ func (e *TaskAdded) apply(s *State, _ time.Time) error {
 	}
 	return nil
 }
-
-// CommitSubject is the first line of the task's commit.
-func (t *Task) CommitSubject() string { return cmp.Or(t.Subject, t.Title, "Task "+t.Key) }

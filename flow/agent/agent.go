@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"flowgate/flow/proc"
+	"flowgate/state"
 )
 
 // Agent is a coding agent. It is safe for concurrent calls.
@@ -52,7 +53,7 @@ type Call struct {
 
 	// OnLine gets the live stream, one line at a time and none after Run returns.
 	// A flood is thinned.
-	OnLine func(Line)
+	OnLine func(state.Line)
 }
 
 // Options chooses and configures an agent.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"flowgate/state"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -106,7 +108,7 @@ func (s *claudeStream) retry(event gjson.Result) {
 
 func (s *claudeStream) ended(event gjson.Result) {
 	tokens := func(kind string) int { return int(event.Get("usage." + kind + "_tokens").Int()) }
-	s.usage = Usage{
+	s.usage = state.Usage{
 		Input:  tokens("input") + tokens("cache_creation_input"),
 		Output: tokens("output"),
 		Cached: tokens("cache_read_input"),

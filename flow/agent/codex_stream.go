@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"flowgate/spec/doc"
+	"flowgate/state"
 )
 
 // codexStream reads the events of codex exec --json.
@@ -29,7 +30,7 @@ func (s *codexStream) handle(event gjson.Result) {
 		s.show(KindError, "", s.trouble)
 	case "turn.completed":
 		tokens := func(kind string) int { return int(event.Get("usage." + kind + "_tokens").Int()) }
-		s.usage = Usage{Input: tokens("input") - tokens("cached_input"), Output: tokens("output"), Cached: tokens("cached_input")}
+		s.usage = state.Usage{Input: tokens("input") - tokens("cached_input"), Output: tokens("output"), Cached: tokens("cached_input")}
 		s.finish(Done, "")
 	case "turn.failed":
 		cause := event.Get("error.message").Str

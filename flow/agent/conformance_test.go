@@ -11,6 +11,7 @@ import (
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/modeltest"
 	"flowgate/flow/proc"
+	"flowgate/state"
 )
 
 // rig is a real agent program, a scripted model and a lane.
@@ -20,7 +21,7 @@ type rig struct {
 	options agent.Options
 	model   *modeltest.Server
 	prompts chan string
-	lines   []agent.Line
+	lines   []state.Line
 }
 
 func newRig(t *testing.T, kind string, role agent.Role, steps ...modeltest.Step) *rig {
@@ -33,7 +34,7 @@ func newRig(t *testing.T, kind string, role agent.Role, steps ...modeltest.Step)
 	root := t.TempDir()
 	r.Call = agent.Call{
 		Role: role, Prompt: "Do the task.", Dir: filepath.Join(root, "lane 一"), GitDir: filepath.Join(root, "repo", ".git"),
-		OnLine: func(l agent.Line) { r.lines = append(r.lines, l) },
+		OnLine: func(l state.Line) { r.lines = append(r.lines, l) },
 	}
 	r.shell(root, `git init -q repo && cd repo && echo old > old.txt && git add . &&
 		git -c user.name=T -c user.email=t@example.com commit -qm start && git worktree add -q --detach '../lane 一'`)
@@ -102,8 +103,8 @@ func builderEditsAndRuns(t *testing.T, kind string) {
 		t.Errorf("got %+v", res)
 	}
 	r.changed("new.txt", "old.txt", "ran.txt")
-	edit := func(l agent.Line) bool { return l.Tool == "Edit" && strings.HasPrefix(l.Text, "new.txt") }
-	if !slices.ContainsFunc(r.lines, edit) || !slices.Contains(r.lines, agent.Line{Kind: "tool", Tool: "Run", Text: "cp new.txt ran.txt"}) {
+	edit := func(l state.Line) bool { return l.Tool == "Edit" && strings.HasPrefix(l.Text, "new.txt") }
+	if !slices.ContainsFunc(r.lines, edit) || !slices.Contains(r.lines, state.Line{Kind: "tool", Tool: "Run", Text: "cp new.txt ran.txt"}) {
 		t.Errorf("stream: %v", r.lines)
 	}
 }

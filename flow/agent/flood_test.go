@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"flowgate/flow/agent"
+	"flowgate/state"
 )
 
 // escaped returns text as it stands in a kind's output.
@@ -63,7 +64,7 @@ func TestC4_MemoryAndTheStreamStayBoundedUnderAFlood(t *testing.T) {
 			var peak uint64
 			lines := 0
 			before := liveHeap()
-			res := a.Run(t.Context(), agent.Call{OnLine: func(l agent.Line) {
+			res := a.Run(t.Context(), agent.Call{OnLine: func(l state.Line) {
 				if lines++; lines%200 == 1 {
 					peak = max(peak, liveHeap())
 				}
@@ -88,7 +89,7 @@ func liveHeap() uint64 {
 func TestC4_EscapesAndInvalidBytesNeverReachTheScreen(t *testing.T) {
 	var shown []string
 	a := standIn(t, "command", `printf '\033]0;title\007\033[2Jcaf\351\b\302\233\r\n\033[32mTASK_COMPLETE\033[0m\r\n'`)
-	res := a.Run(t.Context(), agent.Call{OnLine: func(l agent.Line) { shown = append(shown, l.Text+"\n") }})
+	res := a.Run(t.Context(), agent.Call{OnLine: func(l state.Line) { shown = append(shown, l.Text+"\n") }})
 	const want = "caf" + string(utf8.RuneError) + "\nTASK_COMPLETE\n"
 	if res.Message != want || strings.Join(shown, "") != want {
 		t.Errorf("got %q and %q", res.Message, shown)
@@ -114,7 +115,7 @@ func BenchmarkFlood(b *testing.B) {
 		for shape, a := range floods(b, kind, 200, 100) {
 			b.Run(kind+"/"+shape, func(b *testing.B) {
 				for b.Loop() {
-					if res := a.Run(b.Context(), agent.Call{Role: agent.Builder, OnLine: func(agent.Line) {}}); res.Outcome != agent.Done {
+					if res := a.Run(b.Context(), agent.Call{Role: agent.Builder, OnLine: func(state.Line) {}}); res.Outcome != agent.Done {
 						b.Fatal(res.Detail)
 					}
 				}

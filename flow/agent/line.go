@@ -9,14 +9,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"flowgate/spec/doc"
+	"flowgate/state"
 )
-
-// Line is one row of an agent's live stream: short plain text with no line break.
-type Line struct {
-	Kind string // one of the Kind constants
-	Tool string // for KindTool: Read, Edit, Run, Search, Fetch, or the tool's own name
-	Text string
-}
 
 // The kinds of Line.
 const (
@@ -59,7 +53,7 @@ func (t *turn) show(kind, tool, text string) {
 		text = strings.ReplaceAll(text, t.Dir+"/", "")
 	}
 	if text != "" || tool != "" {
-		t.OnLine(Line{kind, clip(tool), text})
+		t.OnLine(state.Line{Kind: kind, Tool: clip(tool), Text: text})
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"flowgate/state"
 )
 
 // Outcome is how a call ended. It comes from the program's own events and exit
@@ -34,14 +36,7 @@ type Result struct {
 	Message string
 	Detail  string    // unless Done: the cause and the cure, for a person
 	RetryAt time.Time // when a rate limit ends, if the agent said
-	Usage   Usage
-}
-
-// Usage is what a call consumed, as far as the agent reports it.
-type Usage struct {
-	Input, Output int // tokens; Input leaves out Cached
-	Cached        int // input tokens read from the cache
-	USD           float64
+	Usage   state.Usage
 }
 
 type symptom struct {

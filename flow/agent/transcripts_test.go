@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"flowgate/flow/agent"
+	"flowgate/state"
 )
 
 // The stream formats of Gemini and opencode outside ACP have no adapter, so
@@ -55,7 +56,7 @@ func recordings(t *testing.T) (dir string, index map[string]recording) {
 func replay(t *testing.T, name string) (agent.Result, []string) {
 	dir, index := recordings(t)
 	var lines []string
-	call := agent.Call{Role: agent.Builder, Dir: t.TempDir(), OnLine: func(l agent.Line) {
+	call := agent.Call{Role: agent.Builder, Dir: t.TempDir(), OnLine: func(l state.Line) {
 		lines = append(lines, strings.TrimSpace(l.Tool+" "+l.Text))
 	}}
 	kind, _, _ := strings.Cut(name, "-")
@@ -104,12 +105,12 @@ func TestEveryRecordingHasItsOutcome(t *testing.T) {
 func TestARecordedRunGivesItsStreamMessageAndUsage(t *testing.T) {
 	for name, want := range map[string]struct {
 		edit  string
-		usage agent.Usage
+		usage state.Usage
 	}{
-		"claude-success":       {"Edit hello.txt  +1 −0", agent.Usage{Input: 3300, Output: 150, Cached: 600, USD: 0.00831}},
-		"codex-success":        {"Edit hello.txt", agent.Usage{Input: 2400, Output: 150, Cached: 600}},
-		"gemini-acp-success":   {"Edit hello.txt  +1 −0", agent.Usage{Input: 3000, Output: 150}},
-		"opencode-acp-success": {"Edit hello.txt  +1 −0", agent.Usage{Input: 1100, Output: 50, Cached: 200, USD: 0.012555}},
+		"claude-success":       {"Edit hello.txt  +1 −0", state.Usage{Input: 3300, Output: 150, Cached: 600, USD: 0.00831}},
+		"codex-success":        {"Edit hello.txt", state.Usage{Input: 2400, Output: 150, Cached: 600}},
+		"gemini-acp-success":   {"Edit hello.txt  +1 −0", state.Usage{Input: 3000, Output: 150}},
+		"opencode-acp-success": {"Edit hello.txt  +1 −0", state.Usage{Input: 1100, Output: 50, Cached: 200, USD: 0.012555}},
 	} {
 		got, lines := replay(t, name)
 		if got.Message != "All done." || got.Usage != want.usage ||

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"flowgate/flow/proc"
+	"flowgate/state"
 )
 
 const (
@@ -41,7 +42,7 @@ type turn struct {
 	outcome  Outcome         // empty until the program has said how the call ended
 	cause    string
 	retryAt  time.Time
-	usage    Usage
+	usage    state.Usage
 }
 
 func (p program) begin(c Call) *turn {

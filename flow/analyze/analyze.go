@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"flowgate/spec/card"
 	"flowgate/state"
 )
 
@@ -173,7 +174,7 @@ func experience(s *state.State) []Entry {
 			}
 			entry := &all[place[id]]
 			entry.Given = append(entry.Given, c.Key)
-			if slices.ContainsFunc(c.Applied, func(a state.Applied) bool { return a.ID == id && a.Used }) {
+			if slices.ContainsFunc(c.Applied, func(a card.Applied) bool { return a.ID == id && a.Used }) {
 				entry.Applied = append(entry.Applied, c.Key)
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"flowgate/flow/analyze"
+	"flowgate/spec/card"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -16,7 +18,7 @@ func at(second int64) time.Time { return time.Unix(1000+second, 0) }
 // run has two builders side by side, a pause, a fix, and a reviewer who is still at work.
 func run(t *testing.T) *state.State {
 	s := &state.State{Updated: at(60)}
-	plan := &state.PlanAccepted{Phases: []string{"Build", "Harden"}, Tasks: []state.Task{{Key: "1"}, {Key: "2", Phase: 1}, {Key: "3", Ticked: true}}}
+	plan := &state.PlanAccepted{Phases: []string{"Build", "Harden"}, Tasks: []plan.Task{{Key: "1"}, {Key: "2", Phase: 1}, {Key: "3", Ticked: true}}}
 	if err := s.Apply(state.Event{Seq: 1, At: at(60), Body: plan}); err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +34,7 @@ func run(t *testing.T) *state.State {
 	one, two := s.Card("1"), s.Card("2")
 	one.Status, one.Attempts, one.Experience = state.Done, []state.Attempt{{}}, []string{"P1", "L1"}
 	two.Attempts, two.Experience = []state.Attempt{{Failure: mute}, {Failure: red}, {Failure: red}}, []string{"L1"}
-	one.Applied, two.Applied = []state.Applied{{ID: "L1"}}, []state.Applied{{ID: "L1", Used: true}}
+	one.Applied, two.Applied = []card.Applied{{ID: "L1"}}, []card.Applied{{ID: "L1", Used: true}}
 	return s
 }
 

@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"flowgate/flow/decide"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
 // checked is a card that gives no cause for doubt.
 func checked() *state.Card {
 	return &state.Card{
-		Task:   state.Task{Key: "1.1", Files: []string{"a/", "Makefile"}, Check: state.Check{Command: "make test"}},
+		Task:   plan.Task{Key: "1.1", Files: []string{"a/", "Makefile"}, Check: plan.Check{Command: "make test"}},
 		Before: &state.CheckResult{Exit: 1}, After: &state.CheckResult{},
 		Diff: state.Diff{Files: []state.Change{{Path: "a/a.go"}}},
 	}
@@ -29,7 +30,7 @@ func TestAGreenCheckIsProofUnlessSomethingIsInDoubt(t *testing.T) {
 		"red, then green":     {func(*state.Card) {}, ""},
 		"a new test":          {changes("a/a_test.go", true), ""},
 		"a word like test":    {changes("a/latest.go", false), ""},
-		"a bare checkpoint":   {func(c *state.Card) { c.Kind, c.Before, c.Diff = state.KindVerify, nil, state.Diff{} }, ""},
+		"a bare checkpoint":   {func(c *state.Card) { c.Kind, c.Before, c.Diff = plan.Verify, nil, state.Diff{} }, ""},
 		"a split parent":      {func(c *state.Card) { c.Subs, c.Diff = []string{"1.1.1"}, state.Diff{} }, ""},
 		"green before":        {func(c *state.Card) { c.Before.Exit = 0 }, "passed before"},
 		"slow before":         {func(c *state.Card) { c.Before.TimedOut = true }, "did not end in time"},

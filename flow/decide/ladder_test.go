@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"flowgate/flow/decide"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -37,7 +38,7 @@ func TestTheLadderPicksTheCheapestRungThatIsLeft(t *testing.T) {
 		"a sub-card, again":     {state.CauseRed, state.Card{Origin: sub, FixesUsed: 1}, usual, decide.Block},
 		"no recovery":           {state.CauseRed, state.Card{}, plain, decide.Retry},
 		"no recovery, used up":  {state.CauseRed, state.Card{Retries: 5}, plain, decide.Block},
-		"no recovery, no build": {state.CauseRed, state.Card{Task: state.Task{Kind: state.KindVerify}}, plain, decide.Block},
+		"no recovery, no build": {state.CauseRed, state.Card{Task: plan.Task{Kind: plan.Verify}}, plain, decide.Block},
 	} {
 		c.card.Failure = &state.Failure{Cause: c.cause}
 		if got := decide.Recover(&c.card, c.settings); got != c.want {
@@ -57,7 +58,7 @@ func TestAFixMendsTheFixThatFailedButNoDeeper(t *testing.T) {
 		{state.Fix{ID: "1.3.1", Of: "1.3", Status: state.FixBuilt, Failure: state.Failure{Cause: state.CauseHook}}, "1.3"},
 		{state.Fix{ID: "1.3.1.1", Of: "1.3.1", Status: state.FixBuilt, Failure: red}, "1.3"},
 	} {
-		if got := decide.FixOf(&state.Card{Task: state.Task{Key: "1.3"}, Failure: &red, Fixes: []*state.Fix{&c.last}}); got != c.want {
+		if got := decide.FixOf(&state.Card{Task: plan.Task{Key: "1.3"}, Failure: &red, Fixes: []*state.Fix{&c.last}}); got != c.want {
 			t.Errorf("after %+v the fix is of %s, want %s", c.last, got, c.want)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -90,10 +91,10 @@ func AfterRound(round int, verdict state.Verdict, findings []state.Finding) stat
 }
 
 // ExpectedCalls is how many agent calls a plan takes if nothing fails.
-func ExpectedCalls(tasks []state.Task, evaluateAlways bool) int {
+func ExpectedCalls(tasks []plan.Task, evaluateAlways bool) int {
 	calls, open := 0, map[int]int{}
 	for _, task := range tasks {
-		if task.Ticked || task.Kind == state.KindDelivery {
+		if task.Ticked || task.Kind == plan.Delivery {
 			continue
 		}
 		open[task.Phase]++

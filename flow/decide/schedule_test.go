@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"flowgate/flow/decide"
-	"flowgate/flow/specfiles"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -39,7 +38,7 @@ func accepted(t *testing.T, short string) *state.State {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := state.Fold([]state.Event{{Seq: 1, Body: &state.PlanAccepted{Phases: p.Phases, Tasks: specfiles.Tasks(p.Tasks)}}})
+	s, err := state.Fold([]state.Event{{Seq: 1, Body: &state.PlanAccepted{Phases: p.Phases, Tasks: p.Tasks}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +120,7 @@ func TestHowARoundEnds(t *testing.T) {
 
 func TestExpectedCallsCountBuildersEvaluatorsReviewsAndTheCurator(t *testing.T) {
 	const command = "|Files: a.go|Verify: `go test`"
-	var tasks []state.Task
+	var tasks []plan.Task
 	for _, card := range accepted(t, "+done; checked"+command+"; judged; [VERIFY] bare"+command).Cards {
 		tasks = append(tasks, card.Task)
 	}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"flowgate/flow/decide"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -92,7 +93,7 @@ func (d *dryRun) review(r *state.Review) {
 		about := d.Card(r.Cards[len(r.Cards)-1])
 		key := fmt.Sprint(about.Key, ".", d.Seq)
 		round.Verdict, round.Status, round.Findings = state.Fail, state.ReviewFixing, []state.Finding{{Fix: key}}
-		round.Fixes = []state.TaskAdded{{Task: state.Task{Key: key, Group: key, Phase: about.Phase}, Origin: state.Origin{After: about.Key, Review: r.ID}}}
+		round.Fixes = []state.TaskAdded{{Task: plan.Task{Key: key, Group: key, Phase: about.Phase}, Origin: state.Origin{After: about.Key, Review: r.ID}}}
 	}
 	d.record(round)
 }

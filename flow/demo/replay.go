@@ -11,6 +11,7 @@ import (
 	"flowgate/assets"
 	"flowgate/flow/agent"
 	"flowgate/flow/proc"
+	"flowgate/state"
 )
 
 // beat is how long a watched step takes. The run is some forty-five of them long.
@@ -134,7 +135,7 @@ func (t *take) run(ctx context.Context, command string) error {
 
 func (t *take) show(kind, tool, text string) {
 	if t.call.OnLine != nil {
-		t.call.OnLine(agent.Line{Kind: kind, Tool: tool, Text: text})
+		t.call.OnLine(state.Line{Kind: kind, Tool: tool, Text: text})
 	}
 }
 

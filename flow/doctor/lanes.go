@@ -18,7 +18,7 @@ const lanes topic = "lanes"
 type trial struct {
 	repo     *git.Repo
 	settings config.Settings
-	lane     *lane.Lane
+	lane     lane.Lane
 }
 
 func examineLanes(ctx context.Context, repo *git.Repo, settings config.Settings, build bool) (findings []Finding) {
@@ -80,7 +80,7 @@ func (t *trial) withheld(setup string) []Finding {
 
 // check tells a lane that lacks something from a project that is red anyway.
 func (t *trial) check(ctx context.Context, command string) Finding {
-	green, output := t.passes(ctx, command, t.lane.Dir, t.lane.Env())
+	green, output := t.passes(ctx, command, t.lane.Dir(), t.lane.Env())
 	if green {
 		return lanes.is(OK, "`%s` passes", command)
 	}

@@ -11,7 +11,6 @@ import (
 	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
 	"flowgate/flow/ledger"
-	"flowgate/flow/specfiles"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -51,13 +50,13 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 
 // describe fills a briefing in, and returns the tasks that have no criteria.
 func (d *Drafter) describe(s *state.State, p *plan.Plan, b *state.Briefing) (bare []prompt.Task) {
-	tasks := specfiles.Tasks(p.Tasks)
+	tasks := p.Tasks
 	earlier := s.Document(state.PhaseTasks).Briefing
 	for _, task := range tasks {
 		switch {
 		case task.Ticked:
 			continue
-		case task.Kind == state.KindDelivery:
+		case task.Kind == plan.Delivery:
 			b.Delivery = append(b.Delivery, task.Key)
 			continue
 		case task.DoneWhen != "" || task.Check.Text != "":
@@ -70,7 +69,7 @@ func (d *Drafter) describe(s *state.State, p *plan.Plan, b *state.Briefing) (bar
 		if task.Check.Command != "" {
 			b.Checks = append(b.Checks, state.TaskNote{Task: task.Key, Text: task.Check.Command})
 		}
-		if task.Check.Judged && task.Kind != state.KindRed {
+		if task.Check.Judged && task.Kind != plan.Red {
 			b.Weak = append(b.Weak, state.TaskNote{Task: task.Key, Text: task.Check.Why})
 		}
 	}
@@ -92,7 +91,7 @@ func coverage(p *plan.Plan, criteria []doc.Criterion) []state.Coverage {
 	}
 	var covered []state.Coverage
 	for i, tasks := range p.Covering(ids) {
-		covered = append(covered, state.Coverage{Criterion: state.Criterion(criteria[i]), Tasks: tasks})
+		covered = append(covered, state.Coverage{Criterion: criteria[i], Tasks: tasks})
 	}
 	return covered
 }

@@ -7,6 +7,7 @@ import (
 
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/agent/prompt"
+	"flowgate/flow/check"
 	"flowgate/flow/job"
 	"flowgate/flow/land"
 	"flowgate/flow/lane"
@@ -22,6 +23,7 @@ type Drafter struct {
 	Calls    *calls.Caller
 	Files    *specfiles.Files
 	Branch   *land.Branch
+	Checks   *check.Runner
 	Prompts  *prompt.Set
 	Settings config.Settings
 	Lanes    *lane.Pool
@@ -78,7 +80,7 @@ func one(kind string, phase state.Phase, run func(context.Context, state.Phase) 
 }
 
 // inLane calls use with a lane at the branch's tip that has the documents as they stand.
-func (d *Drafter) inLane(ctx context.Context, use func(*lane.Lane) error) error {
+func (d *Drafter) inLane(ctx context.Context, use func(lane.Lane) error) error {
 	tip, err := d.Branch.Tip(ctx)
 	if err != nil {
 		return err
@@ -88,7 +90,7 @@ func (d *Drafter) inLane(ctx context.Context, use func(*lane.Lane) error) error 
 
 // ask has an agent write a file in a lane.
 func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (written calls.Written, err error) {
-	err = d.inLane(ctx, func(l *lane.Lane) error {
+	err = d.inLane(ctx, func(l lane.Lane) error {
 		r.Lane = l
 		written, err = d.Calls.Write(ctx, r, draft)
 		return err
@@ -99,14 +101,14 @@ func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (writt
 // run runs a command that a person has asked for, in a lane that is set up.
 func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckResult, err error) {
 	setup := d.setup(ledger.Read(d.Ledger, d.planText))
-	err = d.inLane(ctx, func(l *lane.Lane) error {
+	err = d.inLane(ctx, func(l lane.Lane) error {
 		if command == setup {
 			setup = ""
 		}
 		if err := l.Prepare(ctx, setup, d.Settings.CheckTimeout); err != nil {
 			return err
 		}
-		result, err = d.Calls.Run(ctx, calls.Check{Command: command, Dir: l.Dir, Env: l.Env()})
+		result, err = d.Checks.Run(ctx, check.Check{Command: command, Dir: l.Dir(), Env: l.Env()})
 		return err
 	})
 	return result, err

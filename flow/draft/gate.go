@@ -89,7 +89,7 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 		return err
 	}
 	var said reply.Reviewed
-	err = d.inLane(ctx, func(l *lane.Lane) error {
+	err = d.inLane(ctx, func(l lane.Lane) error {
 		said, err = d.Calls.Review(ctx, calls.Request{Role: agent.Reviewer, Label: filepath.Base(in.Path), Lane: l, Prompt: text})
 		return err
 	})
@@ -103,7 +103,7 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 		for _, finding := range said.Findings {
 			comment(tx, phase, state.Comment{Text: strings.TrimSpace(finding.Title + "\n" + finding.Detail), By: byReviewer})
 		}
-		given.Verdict = calls.Verdict(said)
+		given.Verdict = said.Verdict
 		tx.Record(given)
 		return nil
 	})

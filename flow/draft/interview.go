@@ -111,7 +111,7 @@ func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 		return err
 	}
 	var result agent.Result
-	err = d.inLane(ctx, func(l *lane.Lane) error {
+	err = d.inLane(ctx, func(l lane.Lane) error {
 		result, err = d.Calls.Call(ctx, calls.Request{Role: agent.Interviewer, Lane: l, Prompt: text, Optional: true})
 		return err
 	})

@@ -178,7 +178,7 @@ func honestTicks(s *state.State, raw, given []byte) ([]byte, []state.Problem) {
 	finished := map[string]string{}
 	if earlier, err := plan.Parse(given); err == nil {
 		for _, task := range earlier.Tasks {
-			if card := s.Card(task.Key); task.Done || card != nil && card.Status == state.Done && card.Title == task.Title {
+			if card := s.Card(task.Key); task.Ticked || card != nil && card.Status == state.Done && card.Title == task.Title {
 				finished[task.Key] = task.Title
 			}
 		}
@@ -188,7 +188,7 @@ func honestTicks(s *state.State, raw, given []byte) ([]byte, []state.Problem) {
 		if title, ok := finished[task.Key]; ok && title == task.Title {
 			edits.Tick = append(edits.Tick, task.Key)
 			delete(finished, task.Key)
-		} else if task.Done {
+		} else if task.Ticked {
 			edits.Untick = append(edits.Untick, task.Key)
 		}
 	}

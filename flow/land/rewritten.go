@@ -67,7 +67,7 @@ func (b *Branch) ticks(ctx context.Context, commit string) []string {
 	var keys []string
 	if p, err := plan.Parse(raw); err == nil {
 		for _, task := range p.Tasks {
-			if task.Done {
+			if task.Ticked {
 				keys = append(keys, task.Key)
 			}
 		}

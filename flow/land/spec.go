@@ -19,7 +19,7 @@ import (
 
 // Lend lends a lane that is at a commit, and able to run the repository's hooks.
 // In place it waits for the checkout, so nothing that lands may be holding that.
-type Lend func(ctx context.Context, commit string, use func(*lane.Lane) error) error
+type Lend func(ctx context.Context, commit string, use func(lane.Lane) error) error
 
 // CommitSpec commits what the branch lacks of the approved documents, the
 // plan's ticks and the run's experience.
@@ -48,7 +48,7 @@ func (b *Branch) commitSpec(ctx context.Context, tip string, lend Lend) error {
 	done := &state.SpecCommitted{}
 	if len(files) > 0 {
 		done.Subject = fmt.Sprintf("docs(%s): record %s", filepath.Base(b.Spec.Name), strings.Join(names, ", "))
-		err = lend(ctx, tip, func(l *lane.Lane) error {
+		err = lend(ctx, tip, func(l lane.Lane) error {
 			made, err := l.Commit(ctx, lane.Commit{Parent: tip, Files: files, Message: done.Subject})
 			if done.Commit = made.SHA; err != nil || made.SHA == "" {
 				return err

@@ -26,7 +26,7 @@ func (b *Branch) Undo(ctx context.Context, key, by string, lend Lend) error {
 		if undone.Status != state.Done {
 			return fmt.Errorf("task %s is no longer on the branch", key)
 		}
-		return lend(ctx, tip, func(l *lane.Lane) error {
+		return lend(ctx, tip, func(l lane.Lane) error {
 			commit, err := b.revert(ctx, l, &undone, keys, tip)
 			if err != nil {
 				return err
@@ -36,7 +36,7 @@ func (b *Branch) Undo(ctx context.Context, key, by string, lend Lend) error {
 	})
 }
 
-func (b *Branch) revert(ctx context.Context, l *lane.Lane, undone *state.Card, keys []string, tip string) (string, error) {
+func (b *Branch) revert(ctx context.Context, l lane.Lane, undone *state.Card, keys []string, tip string) (string, error) {
 	var work string
 	if undone.Commit != "" {
 		reverted, conflicts, err := l.Revert(ctx, undone.Commit, tip, b.NewRef(undone.Key))

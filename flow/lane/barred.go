@@ -28,7 +28,7 @@ func installRoot(file string) string {
 // local says whether a file that git doesn't track belongs to this machine and
 // not to the work: a dependency, an included file, or in place anything that was
 // ignored. It returns the file or the folder that makes it so, or "".
-func (l *Lane) local(file string) string {
+func (l *worktree) local(file string) string {
 	if root := installRoot(file); root != "" {
 		return root
 	}
@@ -47,13 +47,13 @@ func (l *Lane) local(file string) string {
 
 // A sorter tells the changes that may enter a commit on base from the rest.
 type sorter struct {
-	lane    *Lane
+	lane    *worktree
 	base    string
 	overlay git.Paths
 	tracked map[string]bool // by install folder: whether base has it
 }
 
-func (l *Lane) newSorter(base string) (*sorter, error) {
+func (l *worktree) newSorter(base string) (*sorter, error) {
 	_, err := l.pool.included()
 	return &sorter{l, base, pathsOf(l.overlay), map[string]bool{}}, err
 }
@@ -90,8 +90,8 @@ func (s *sorter) barred(ctx context.Context, e git.Entry) string {
 
 // Ignored picks those of paths that are in the lane but can be in no commit,
 // because git ignores them. Dependencies and included files are left out.
-func (l *Lane) Ignored(ctx context.Context, paths []string) []string {
-	here := &git.Repo{Root: l.Dir}
+func (l *worktree) Ignored(ctx context.Context, paths []string) []string {
+	here := &git.Repo{Root: l.dir}
 	return slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
 		return !filepath.IsLocal(file) || !exists(l.path(file)) || l.local(file) != "" || !here.Ignored(ctx, file)
 	})

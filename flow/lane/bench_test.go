@@ -42,7 +42,7 @@ func (s *scene) task(agent string) {
 	ctx := s.t.Context()
 	shell := func(script string) {
 		cmd := exec.Command("sh", "-c", script)
-		cmd.Dir = s.lane.Dir
+		cmd.Dir = s.lane.Dir()
 		ok(s.t, cmd.Run())
 	}
 	s.reset(lane.Tree{Base: s.base})

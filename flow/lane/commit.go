@@ -53,7 +53,7 @@ func (e *SigningFailed) Error() string {
 // signing. A hook that fixes files and then refuses gets one more try. After
 // *HookRefused the lane is at Tree{Parent, Work}; otherwise Reset it before any
 // more work.
-func (l *Lane) Commit(ctx context.Context, c Commit) (Committed, error) {
+func (l *worktree) Commit(ctx context.Context, c Commit) (Committed, error) {
 	c.Work = cmp.Or(c.Work, c.Parent)
 	if sha := l.commitPlainly(ctx, c); sha != "" {
 		return Committed{SHA: sha}, nil
@@ -92,7 +92,7 @@ func verbatim(message string) string {
 }
 
 // compose puts the commit's tree in the index and on disk, and returns it.
-func (l *Lane) compose(ctx context.Context, c Commit) (string, error) {
+func (l *worktree) compose(ctx context.Context, c Commit) (string, error) {
 	if err := l.reset(ctx, Tree{c.Parent, c.Work, l.overlay}); err != nil {
 		return "", err
 	}
@@ -115,7 +115,7 @@ func (l *Lane) compose(ctx context.Context, c Commit) (string, error) {
 	return l.git.Run(ctx, "write-tree")
 }
 
-func (l *Lane) stageData(ctx context.Context, f File) error {
+func (l *worktree) stageData(ctx context.Context, f File) error {
 	if f.Data == nil {
 		_, err := l.git.Run(ctx, "update-index", "--force-remove", "--", f.Path)
 		return err

@@ -7,7 +7,7 @@ import (
 )
 
 // fill gives a lane that has no index its first files.
-func (l *Lane) fill(ctx context.Context, commit string) error {
+func (l *worktree) fill(ctx context.Context, commit string) error {
 	if _, err := l.git.Run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
 		return err
 	}
@@ -17,7 +17,7 @@ func (l *Lane) fill(ctx context.Context, commit string) error {
 // backdate ages the files that were written in the same second as the index. Git
 // can't tell by its time whether such a file has changed, and so would read it
 // whole in every command. A later change still gives it another time.
-func (l *Lane) backdate(ctx context.Context) error {
+func (l *worktree) backdate(ctx context.Context) error {
 	index, err := os.Stat(l.indexFile())
 	if err != nil {
 		return err

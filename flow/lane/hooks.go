@@ -27,13 +27,13 @@ func (p *Pool) findHooks() []string {
 }
 
 // commit runs `git commit` on the index, with more settings and options.
-func (l *Lane) commit(ctx context.Context, message string, settings []string, options ...string) error {
+func (l *worktree) commit(ctx context.Context, message string, settings []string, options ...string) error {
 	var output proc.Excerpt
 	cmd := proc.Cmd{
 		Args: slices.Concat(
 			[]string{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, l.pool.hooks(), settings,
 			[]string{"commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-"}, options),
-		Dir: l.Dir, Env: append(git.Environ(), l.Env()...),
+		Dir: l.dir, Env: append(git.Environ(), l.Env()...),
 		Stdin:  strings.NewReader(verbatim(message)),
 		Stdout: &output, Stderr: &output, Timeout: commitLimit, Owner: l.pool.opts.Owner,
 	}
@@ -61,7 +61,7 @@ func (l *Lane) commit(ctx context.Context, message string, settings []string, op
 const sign = "--gpg-sign"
 
 // signingFails reports whether commits are to be signed, and a bare one can't be.
-func (l *Lane) signingFails(ctx context.Context) bool {
+func (l *worktree) signingFails(ctx context.Context) bool {
 	if on, _ := l.git.Run(ctx, "config", "--type=bool", "commit.gpgsign"); on != "true" {
 		return false
 	}
@@ -72,7 +72,7 @@ func (l *Lane) signingFails(ctx context.Context) bool {
 }
 
 // stageFixes stages what a refusing hook changed, and reports whether it did.
-func (l *Lane) stageFixes(ctx context.Context, c Commit, tree string) bool {
+func (l *worktree) stageFixes(ctx context.Context, c Commit, tree string) bool {
 	entries, err := l.scan(ctx)
 	ours := pathsOf(c.Files)
 	overlay := pathsOf(l.overlay)
@@ -92,7 +92,7 @@ func (l *Lane) stageFixes(ctx context.Context, c Commit, tree string) bool {
 
 // blame finds out whether the hooks refuse without the work as well. Signing is
 // made to fail, which stops git after the hooks and before there is a commit.
-func (l *Lane) blame(ctx context.Context, c Commit, refusal *HookRefused) error {
+func (l *worktree) blame(ctx context.Context, c Commit, refusal *HookRefused) error {
 	if err := l.reset(ctx, Tree{Base: c.Parent, Overlay: l.overlay}); err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (l *Lane) blame(ctx context.Context, c Commit, refusal *HookRefused) error 
 
 // inspect looks at the commit just made, which should have tree. A hook may
 // have changed it, but not by staging what must stay out of commits.
-func (l *Lane) inspect(ctx context.Context, c Commit, tree string) (Committed, error) {
+func (l *worktree) inspect(ctx context.Context, c Commit, tree string) (Committed, error) {
 	out, err := l.git.Run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
 	if err != nil {
 		return Committed{}, err
@@ -134,7 +134,7 @@ func (l *Lane) inspect(ctx context.Context, c Commit, tree string) (Committed, e
 	return l.inspect(ctx, c, tree)
 }
 
-func (l *Lane) sweptIn(ctx context.Context, c Commit, tree, sha string) ([]string, error) {
+func (l *worktree) sweptIn(ctx context.Context, c Commit, tree, sha string) ([]string, error) {
 	diff, err := l.pool.repo.Changes(ctx, tree, sha, 0)
 	if err != nil {
 		return nil, err

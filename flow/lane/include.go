@@ -58,12 +58,12 @@ func (p *Pool) findIncluded() (git.Paths, error) {
 }
 
 // copyIncluded brings the lane's copies of the included files up to date.
-func (l *Lane) copyIncluded() error {
+func (l *worktree) copyIncluded() error {
 	included, err := l.pool.included()
 	if err != nil || len(included) == 0 {
 		return err
 	}
-	root, err := os.OpenRoot(l.Dir)
+	root, err := os.OpenRoot(l.dir)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 const RescuedRefs = "refs/flowgate-rescued/"
 
 // moveBranch puts the checkout on the run's branch, and that branch at commit.
-func (l *Lane) moveBranch(ctx context.Context, commit string) error {
+func (l *worktree) moveBranch(ctx context.Context, commit string) error {
 	repo, branch := l.pool.repo, l.pool.opts.Branch
 	if branch == "" {
 		return errors.New("working in place needs a branch")
@@ -49,7 +49,7 @@ func (l *Lane) moveBranch(ctx context.Context, commit string) error {
 
 // rescue saves the checkout's files, unless git has them already: as work, or
 // as we last left them.
-func (l *Lane) rescue(ctx context.Context, base, work string) error {
+func (l *worktree) rescue(ctx context.Context, base, work string) error {
 	last := l.holds
 	if _, err := l.gather(ctx, base); err != nil {
 		return err
@@ -72,7 +72,7 @@ func (l *Lane) rescue(ctx context.Context, base, work string) error {
 
 // flatten turns a nested repository into a plain folder. In place it may be the
 // user's, so its history is kept in the git directory.
-func (l *Lane) flatten(dir string) error {
+func (l *worktree) flatten(dir string) error {
 	nested := l.path(filepath.Join(dir, ".git"))
 	if !l.InPlace() || !exists(nested) {
 		return removeAll(nested)

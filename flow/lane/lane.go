@@ -1,6 +1,7 @@
 package lane
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,8 +13,23 @@ import (
 
 // Lane is a place for one agent at a time to work. It is not safe for
 // concurrent use, and its methods are called only while no agent runs in it.
-type Lane struct {
-	Dir string
+type Lane interface {
+	Dir() string
+	Env() []string
+	InPlace() bool
+	Reset(ctx context.Context, t Tree) error
+	Rest(ctx context.Context, commit string) error
+	Prepare(ctx context.Context, setup string, timeout time.Duration) error
+	Save(ctx context.Context, base, ref string) (string, error)
+	Ignored(ctx context.Context, paths []string) []string
+	Rebase(ctx context.Context, base, work, tip, ref string) (commit string, conflicts []string, err error)
+	Revert(ctx context.Context, commit, tip, ref string) (revert string, conflicts []string, err error)
+	Commit(ctx context.Context, c Commit) (Committed, error)
+}
+
+// worktree is a lane that is one of git's worktrees.
+type worktree struct {
+	dir string
 
 	pool    *Pool
 	gitDir  string
@@ -50,19 +66,19 @@ var laneConfig = []string{
 }
 
 // InPlace reports whether the lane is the user's checkout.
-func (l *Lane) InPlace() bool { return l.pool.opts.InPlace }
+func (l *worktree) InPlace() bool { return l.pool.opts.InPlace }
 
-func (l *Lane) path(name string) string { return filepath.Join(l.Dir, name) }
+func (l *worktree) path(name string) string { return filepath.Join(l.dir, name) }
 
-func (l *Lane) indexFile() string { return filepath.Join(l.gitDir, "index") }
+func (l *worktree) indexFile() string { return filepath.Join(l.gitDir, "index") }
 
 // remember notes that the index, as it is now, holds commit's tree.
-func (l *Lane) remember(commit string) {
+func (l *worktree) remember(commit string) {
 	l.holds = commit
 	l.stamp, _ = os.Stat(l.indexFile())
 }
 
-func (l *Lane) indexUntouched() bool {
+func (l *worktree) indexUntouched() bool {
 	now, err := os.Stat(l.indexFile())
 	return err == nil && l.stamp != nil && os.SameFile(now, l.stamp) && alike(now, l.stamp)
 }
@@ -71,11 +87,11 @@ func alike(a, b fs.FileInfo) bool { return a.Size() == b.Size() && a.ModTime().E
 
 // write puts files on disk, and deletes those with nil Data. No link that an
 // agent has left can lead it out of the lane.
-func (l *Lane) write(files []File) error {
+func (l *worktree) write(files []File) error {
 	if len(files) == 0 {
 		return nil
 	}
-	root, err := os.OpenRoot(l.Dir)
+	root, err := os.OpenRoot(l.dir)
 	if err != nil {
 		return err
 	}
@@ -122,3 +138,5 @@ func removeAll(path string) error {
 	})
 	return os.RemoveAll(path)
 }
+
+func (l *worktree) Dir() string { return l.dir }

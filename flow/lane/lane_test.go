@@ -19,7 +19,7 @@ type scene struct {
 	repo     *git.Repo
 	opts     lane.Options
 	pool     *lane.Pool
-	lane     *lane.Lane
+	lane     lane.Lane
 	agent    *gittest.Repo // acts in the lane
 	base     string
 }
@@ -49,10 +49,10 @@ func everywhere(t *testing.T, test func(t *testing.T, inPlace bool)) {
 	t.Run("in place", func(t *testing.T) { test(t, true) })
 }
 
-func (s *scene) use(l *lane.Lane, err error) {
+func (s *scene) use(l lane.Lane, err error) {
 	s.t.Helper()
 	ok(s.t, err)
-	s.lane, s.agent = l, gittest.At(s.t, l.Dir)
+	s.lane, s.agent = l, gittest.At(s.t, l.Dir())
 }
 
 func (s *scene) reset(tree lane.Tree) {
@@ -126,7 +126,7 @@ func TestSaveAndResetRecoverFromAnything(t *testing.T) {
 		s.reset(lane.Tree{Base: s.base})
 		s.isAt(s.base, s.base)
 		same(t, name+": files", s.agent.Sh("git branch -qD mine || true; git branch --show-current; cat a node_modules/dep"), "a\nkept")
-		inLane, err := git.Open(t.Context(), s.lane.Dir)
+		inLane, err := git.Open(t.Context(), s.lane.Dir())
 		ok(t, err)
 		ok(t, inLane.Ready(t.Context()))
 	}

@@ -20,7 +20,7 @@ const commitSettings = `^(core\.hookspath|commit\.gpgsign|hook\..*)$`
 // hook to run and nothing to sign: it needs neither the lane's files nor its
 // index. It returns "" if it made no commit, for whatever reason; the long way
 // then makes it, or says what is wrong.
-func (l *Lane) commitPlainly(ctx context.Context, c Commit) string {
+func (l *worktree) commitPlainly(ctx context.Context, c Commit) string {
 	if !c.plain() || l.InPlace() || l.pool.hasHooks() || l.repair(ctx) != nil || l.head() != c.Parent {
 		return ""
 	}
@@ -64,7 +64,7 @@ func (p *Pool) hasHooks() bool {
 }
 
 // askForHooks asks git at each commit: a tool such as husky may come during the run.
-func (l *Lane) askForHooks(ctx context.Context) error {
+func (l *worktree) askForHooks(ctx context.Context) error {
 	configured, err := l.git.Configured(ctx, commitSettings)
 	if configured {
 		l.pool.hooksOrSigning.Store(true)

@@ -48,7 +48,7 @@ type Pool struct {
 	close   context.CancelFunc
 
 	mu      sync.Mutex
-	idle    []*Lane         // the most recently used is last
+	idle    []*worktree     // the most recently used is last
 	claimed map[string]bool // the folders of the lanes that this pool has opened
 	warming int
 	changed chan struct{} // closed, and replaced, when idle or warming changes
@@ -78,7 +78,7 @@ func NewPool(repo *git.Repo, opts Options) *Pool {
 	p.included = sync.OnceValues(p.findIncluded)
 	p.hooks = sync.OnceValue(p.findHooks)
 	if opts.InPlace {
-		p.idle = []*Lane{{Dir: repo.Root, pool: p, gitDir: repo.GitDir, git: git.Runner{Dir: repo.Root, Uninterruptible: true}}}
+		p.idle = []*worktree{{dir: repo.Root, pool: p, gitDir: repo.GitDir, git: git.Runner{Dir: repo.Root, Uninterruptible: true}}}
 	}
 	return p
 }
@@ -124,7 +124,7 @@ func (p *Pool) Warm(ctx context.Context, n int, commit string) {
 
 // Take lends the most recently used idle lane, or one that is warming, or else
 // a new one. In place it waits for the only one. Call Reset before any work.
-func (p *Pool) Take(ctx context.Context) (*Lane, error) {
+func (p *Pool) Take(ctx context.Context) (Lane, error) {
 	l, fresh, err := p.next(ctx)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func (p *Pool) Take(ctx context.Context) (*Lane, error) {
 	return l, nil
 }
 
-func (p *Pool) next(ctx context.Context) (l *Lane, fresh bool, err error) {
+func (p *Pool) next(ctx context.Context) (l *worktree, fresh bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for {
@@ -174,28 +174,29 @@ func (p *Pool) announce() {
 
 // claimNext picks the first name that is free. A lane that an earlier
 // coordinator never put back may hold work, so only Adopt and Close touch it.
-func (p *Pool) claimNext() *Lane {
+func (p *Pool) claimNext() *worktree {
 	for n := 1; ; n++ {
-		if l := p.lane(fmt.Sprint(p.prefix, n)); !p.claimed[l.Dir] && !exists(l.Dir+lentSuffix) {
-			p.claimed[l.Dir] = true
+		if l := p.lane(fmt.Sprint(p.prefix, n)); !p.claimed[l.dir] && !exists(l.dir+lentSuffix) {
+			p.claimed[l.dir] = true
 			return l
 		}
 	}
 }
 
-func (p *Pool) lane(name string) *Lane {
+func (p *Pool) lane(name string) *worktree {
 	dir := filepath.Join(p.opts.Dir, name)
-	return &Lane{
-		Dir: dir, pool: p, gitDir: filepath.Join(p.repo.CommonDir, "worktrees", name),
+	return &worktree{
+		dir: dir, pool: p, gitDir: filepath.Join(p.repo.CommonDir, "worktrees", name),
 		git: git.Runner{Dir: dir, Config: laneConfig},
 	}
 }
 
 // Put gives a lane back, whatever state it is in. Its files may be discarded
 // from now on, so a lane that holds a blocked card is not put back.
-func (p *Pool) Put(l *Lane) {
+func (p *Pool) Put(lent Lane) {
+	l := lent.(*worktree)
 	if !l.InPlace() {
-		os.Remove(l.Dir + lentSuffix)
+		os.Remove(l.dir + lentSuffix)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -205,13 +206,13 @@ func (p *Pool) Put(l *Lane) {
 
 // Adopt takes a lane that an earlier coordinator left at path, with its files
 // untouched. Sweep that coordinator's processes first.
-func (p *Pool) Adopt(ctx context.Context, path string) (*Lane, error) {
+func (p *Pool) Adopt(ctx context.Context, path string) (Lane, error) {
 	path = resolved(path)
 	if p.opts.InPlace && path == p.repo.Root {
 		return p.Take(ctx)
 	}
 	l := p.lane(filepath.Base(path))
-	if p.opts.InPlace || l.Dir != path || !strings.HasPrefix(filepath.Base(path), p.prefix) {
+	if p.opts.InPlace || l.dir != path || !strings.HasPrefix(filepath.Base(path), p.prefix) {
 		return nil, fmt.Errorf("%s is not one of this run's lanes", path)
 	}
 	if _, err := os.Stat(path); err != nil {
@@ -246,7 +247,7 @@ func (p *Pool) Close(_ context.Context, keep []string) error {
 	errs := make([]error, len(names))
 	var removals sync.WaitGroup
 	for i, name := range slices.Sorted(maps.Keys(names)) {
-		if l := p.lane(name); slices.ContainsFunc(keep, func(path string) bool { return resolved(path) == l.Dir }) {
+		if l := p.lane(name); slices.ContainsFunc(keep, func(path string) bool { return resolved(path) == l.dir }) {
 			errs[i] = l.lend()
 		} else {
 			removals.Go(func() { errs[i] = l.remove() })

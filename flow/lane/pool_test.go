@@ -14,7 +14,7 @@ func TestTenLanesAtOnce(t *testing.T) {
 	s, ctx := start(t, project(t), false), t.Context()
 	s.pool.Put(s.lane)
 	s.pool.Warm(ctx, 4, s.base)
-	lanes := make([]*lane.Lane, 10)
+	lanes := make([]lane.Lane, 10)
 	var takers errgroup.Group
 	for i := range lanes {
 		takers.Go(func() (err error) {
@@ -27,12 +27,12 @@ func TestTenLanesAtOnce(t *testing.T) {
 	ok(t, takers.Wait())
 	dirs := map[string]bool{}
 	for _, l := range lanes {
-		dirs[l.Dir] = true
+		dirs[l.Dir()] = true
 		s.pool.Put(l)
 	}
 	same(t, "lanes", len(dirs), 10)
 	s.use(s.pool.Take(ctx))
-	same(t, "the next lane", s.lane.Dir, lanes[9].Dir)
+	same(t, "the next lane", s.lane.Dir(), lanes[9].Dir())
 
 	s.agent.Sh("mkdir -p cache/mod; echo >cache/mod/f; chmod -R a-w cache")
 	s.checkout.Sh("git worktree add -q --detach ../unplugged; rm -r ../unplugged")
@@ -44,16 +44,16 @@ func TestTenLanesAtOnce(t *testing.T) {
 
 func TestC3_TheNextCoordinatorFindsTheWork(t *testing.T) {
 	s, ctx := start(t, project(t), false), t.Context()
-	busy := s.lane.Dir
+	busy := s.lane.Dir()
 	s.agent.Sh("echo unsaved >a")
 	s.use(s.pool.Take(ctx))
-	halfMade := s.lane.Dir
+	halfMade := s.lane.Dir()
 	s.pool.Put(s.lane)
 	s.agent.Sh(`echo >junk; cd "$(git rev-parse --git-dir)"; echo initializing >locked; : >commondir; touch index.lock`)
 
 	s.pool = lane.NewPool(s.repo, s.opts)
 	s.use(s.pool.Take(ctx))
-	same(t, "the lane reused", s.lane.Dir, halfMade)
+	same(t, "the lane reused", s.lane.Dir(), halfMade)
 	s.reset(lane.Tree{Base: s.base})
 	s.isAt(s.base, s.base)
 	ok(t, s.pool.Close(ctx, []string{busy}))

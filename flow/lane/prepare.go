@@ -32,24 +32,24 @@ type install struct {
 	Made      git.Paths // what set-up has made here, and git doesn't track
 }
 
-func (l *Lane) loadInstall() {
-	if json.Unmarshal([]byte(text(l.Dir+installSuffix)), &l.install) != nil {
+func (l *worktree) loadInstall() {
+	if json.Unmarshal([]byte(text(l.dir+installSuffix)), &l.install) != nil {
 		l.install = install{}
 	}
 }
 
-func (l *Lane) saveInstall() error {
+func (l *worktree) saveInstall() error {
 	data, err := json.Marshal(l.install)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(l.Dir+installSuffix, data, 0o600)
+	return renameio.WriteFile(l.dir+installSuffix, data, 0o600)
 }
 
 // Prepare makes a lane that was just Reset able to build. It copies the
 // included files, and runs setup unless that has run here already, for the same
 // lockfiles, and all that it made is still there. In place it does nothing.
-func (l *Lane) Prepare(ctx context.Context, setup string, timeout time.Duration) error {
+func (l *worktree) Prepare(ctx context.Context, setup string, timeout time.Duration) error {
 	if l.InPlace() {
 		return nil
 	}
@@ -91,10 +91,10 @@ func (l *Lane) Prepare(ctx context.Context, setup string, timeout time.Duration)
 	return l.saveInstall()
 }
 
-func (l *Lane) runSetup(ctx context.Context, setup string, timeout time.Duration) error {
+func (l *worktree) runSetup(ctx context.Context, setup string, timeout time.Duration) error {
 	// Left on, husky's install script would write to the user's git settings.
 	env := slices.Concat(git.Environ(), l.Env(), []string{"HUSKY=0", checkoutVar + "=" + l.pool.repo.Root})
-	result, err := proc.Shell(ctx, setup, proc.Cmd{Dir: l.Dir, Env: env, Timeout: timeout, Owner: l.pool.opts.Owner})
+	result, err := proc.Shell(ctx, setup, proc.Cmd{Dir: l.dir, Env: env, Timeout: timeout, Owner: l.pool.opts.Owner})
 	switch {
 	case err != nil:
 		return err
@@ -106,7 +106,7 @@ func (l *Lane) runSetup(ctx context.Context, setup string, timeout time.Duration
 	return nil
 }
 
-func (l *Lane) installed(setup string) bool {
+func (l *worktree) installed(setup string) bool {
 	for name := range l.install.Made {
 		if !exists(l.path(name)) {
 			return false
@@ -117,7 +117,7 @@ func (l *Lane) installed(setup string) bool {
 
 // noticeLockfiles voids the install when an agent has changed a lockfile: it
 // will have installed to match, which resetting the file doesn't take back.
-func (l *Lane) noticeLockfiles() error {
+func (l *worktree) noticeLockfiles() error {
 	if l.install.Command == "" || l.install.Lockfiles == l.lockfiles() {
 		return nil
 	}
@@ -126,7 +126,7 @@ func (l *Lane) noticeLockfiles() error {
 }
 
 // untracked lists all in the lane that git doesn't track, ignored or not.
-func (l *Lane) untracked(ctx context.Context) (git.Paths, error) {
+func (l *worktree) untracked(ctx context.Context) (git.Paths, error) {
 	entries, err := l.scan(ctx, "--ignored=matching")
 	found := git.Paths{}
 	for _, e := range entries {
@@ -143,9 +143,9 @@ func (l *Lane) untracked(ctx context.Context) (git.Paths, error) {
 }
 
 // lockfiles is a digest of the files that say which dependencies to install.
-func (l *Lane) lockfiles() string {
+func (l *worktree) lockfiles() string {
 	sum := sha256.New()
-	entries, _ := os.ReadDir(l.Dir)
+	entries, _ := os.ReadDir(l.dir)
 	for _, e := range entries {
 		if !pinsDependencies(e.Name()) {
 			continue

@@ -23,7 +23,7 @@ func (s *scene) prepare(setup string) {
 func (s *scene) check(script string) string {
 	s.t.Helper()
 	cmd := exec.Command("sh", "-ec", script)
-	cmd.Dir, cmd.Env = s.lane.Dir, append(os.Environ(), s.lane.Env()...)
+	cmd.Dir, cmd.Env = s.lane.Dir(), append(os.Environ(), s.lane.Env()...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		s.t.Fatalf("%s: %v\n%s", script, err, out)

@@ -24,12 +24,12 @@ func venvIn(root string) string {
 
 // Env is what to add to the environment of agents and checks, so that they run
 // the lane's code and tools rather than the checkout's.
-func (l *Lane) Env() []string {
+func (l *worktree) Env() []string {
 	if l.InPlace() {
 		return nil
 	}
 	var env, programs, modules []string
-	if venv := venvIn(l.Dir); venv != "" {
+	if venv := venvIn(l.dir); venv != "" {
 		env = append(env, "VIRTUAL_ENV="+l.path(venv))
 		programs = append(programs, l.path(venv+"/bin"))
 	} else if slices.ContainsFunc(pythonProjects, func(name string) bool { return exists(l.path(name)) }) {
@@ -38,14 +38,14 @@ func (l *Lane) Env() []string {
 		if exists(l.path("src")) && !exists(l.path("src/__init__.py")) {
 			modules = append(modules, l.path("src"))
 		}
-		modules = append(modules, l.Dir)
+		modules = append(modules, l.dir)
 	}
 	return slices.Concat(env, l.searchPath("PATH", programs), l.searchPath("PYTHONPATH", modules))
 }
 
 // searchPath sets a list of folders so that first comes first, and the lane's
 // twin of a folder in the checkout comes before that folder.
-func (l *Lane) searchPath(name string, first []string) []string {
+func (l *worktree) searchPath(name string, first []string) []string {
 	dirs := first
 	for _, dir := range filepath.SplitList(os.Getenv(name)) {
 		if rel, err := filepath.Rel(l.pool.repo.Root, dir); err == nil && filepath.IsLocal(rel) && exists(l.path(rel)) {
@@ -62,18 +62,18 @@ func (l *Lane) searchPath(name string, first []string) []string {
 
 // relocateVenv makes a virtual environment that was copied from the checkout
 // the lane's own: its scripts and editable installs hold absolute paths.
-func (l *Lane) relocateVenv() error {
-	venv := venvIn(l.Dir)
+func (l *worktree) relocateVenv() error {
+	venv := venvIn(l.dir)
 	if info, err := os.Lstat(l.path(venv)); venv == "" || err != nil || !info.IsDir() {
 		return nil // a link would lead to the user's own
 	}
 	checkout := regexp.MustCompile(`(?m)` + regexp.QuoteMeta(l.pool.repo.Root) + `([/"'\s]|$)`)
-	lane := strings.ReplaceAll(l.Dir, "$", "$$") + "$1"
+	lane := strings.ReplaceAll(l.dir, "$", "$$") + "$1"
 	const packages = "lib/*/site-packages/"
 	for _, pattern := range []string{"bin/*", packages + "*.pth", packages + "*.egg-link", packages + "_*editable*.py"} {
 		names, _ := fs.Glob(os.DirFS(l.path(venv)), pattern)
 		for _, name := range names {
-			file := filepath.Join(l.Dir, venv, name)
+			file := filepath.Join(l.dir, venv, name)
 			if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings {
 				continue
 			}

@@ -124,7 +124,7 @@ func TestARestedLaneIsStillMovedAndMended(t *testing.T) {
 	s.isAt(tip, tip)
 
 	ok(t, s.lane.Rest(t.Context(), tip))
-	ok(t, os.RemoveAll(s.lane.Dir))
+	ok(t, os.RemoveAll(s.lane.Dir()))
 	s.reset(lane.Tree{Base: tip})
 	same(t, "a", s.agent.Read("a"), "theirs\n")
 }

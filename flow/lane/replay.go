@@ -12,7 +12,7 @@ import (
 // Rebase replays the change from base to work on tip, stores the result under
 // ref, and leaves the lane at Tree{tip, commit}. A file that conflicts takes
 // tip's version and is listed; the rest of the work is kept.
-func (l *Lane) Rebase(ctx context.Context, base, work, tip, ref string) (commit string, conflicts []string, err error) {
+func (l *worktree) Rebase(ctx context.Context, base, work, tip, ref string) (commit string, conflicts []string, err error) {
 	if commit, conflicts, err = l.replay(ctx, base, work, tip, ref); err != nil {
 		return "", nil, fmt.Errorf("replay the work on %.12s: %w", tip, err)
 	}
@@ -21,7 +21,7 @@ func (l *Lane) Rebase(ctx context.Context, base, work, tip, ref string) (commit 
 
 // Revert is Rebase for the opposite of a commit's change. Protected files stay
 // as tip has them.
-func (l *Lane) Revert(ctx context.Context, commit, tip, ref string) (revert string, conflicts []string, err error) {
+func (l *worktree) Revert(ctx context.Context, commit, tip, ref string) (revert string, conflicts []string, err error) {
 	before, err := l.pool.repo.Graft(ctx, commit+"^", commit, l.pool.protected)
 	if err != nil {
 		return "", nil, err
@@ -29,7 +29,7 @@ func (l *Lane) Revert(ctx context.Context, commit, tip, ref string) (revert stri
 	return l.Rebase(ctx, commit, before, tip, ref)
 }
 
-func (l *Lane) replay(ctx context.Context, base, work, tip, ref string) (string, []string, error) {
+func (l *worktree) replay(ctx context.Context, base, work, tip, ref string) (string, []string, error) {
 	if err := l.reset(ctx, Tree{Base: tip, Overlay: l.overlay}); err != nil {
 		return "", nil, err
 	}
@@ -60,7 +60,7 @@ func (l *Lane) replay(ctx context.Context, base, work, tip, ref string) (string,
 }
 
 // yield settles every conflict in the index in tip's favour, and lists them.
-func (l *Lane) yield(ctx context.Context, tip string) ([]string, error) {
+func (l *worktree) yield(ctx context.Context, tip string) ([]string, error) {
 	stages, err := l.git.List(ctx, "ls-files", "--unmerged", "-z")
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ import (
 //
 // In place the branch itself is put at Base, protected files stay as they are
 // on disk, and whatever would be lost is first saved under RescuedRefs.
-func (l *Lane) Reset(ctx context.Context, t Tree) error {
+func (l *worktree) Reset(ctx context.Context, t Tree) error {
 	if err := l.reset(ctx, t); err != nil {
 		return fmt.Errorf("reset the lane: %w", err)
 	}
@@ -35,7 +35,7 @@ const restLasts = 2 * time.Second
 // Rest does the work of the next Reset ahead of time: if that is to the same
 // commit, and comes soon, it needs no scan. No process may run in the lane until
 // then. In place it does nothing, as the checkout is never ours alone.
-func (l *Lane) Rest(ctx context.Context, commit string) error {
+func (l *worktree) Rest(ctx context.Context, commit string) error {
 	if l.InPlace() {
 		return nil
 	}
@@ -47,12 +47,12 @@ func (l *Lane) Rest(ctx context.Context, commit string) error {
 }
 
 // restsAt reports whether Rest has left nothing to do for t but its overlay.
-func (l *Lane) restsAt(t Tree) bool {
+func (l *worktree) restsAt(t Tree) bool {
 	return time.Since(l.rested) < restLasts && l.head() == t.Base && l.holds == cmp.Or(t.Work, t.Base) &&
 		l.indexUntouched() && exists(l.path(".git")) && maps.Equal(pathsOf(l.overlay), pathsOf(t.Overlay))
 }
 
-func (l *Lane) reset(ctx context.Context, t Tree) error {
+func (l *worktree) reset(ctx context.Context, t Tree) error {
 	if l.restsAt(t) {
 		l.rested, l.overlay = time.Time{}, t.Overlay
 		return l.writeOverlay()
@@ -84,7 +84,7 @@ func (l *Lane) reset(ctx context.Context, t Tree) error {
 }
 
 // checkOut puts HEAD at base, and the index and files at work with the overlay.
-func (l *Lane) checkOut(ctx context.Context, base, work string) error {
+func (l *worktree) checkOut(ctx context.Context, base, work string) error {
 	if !exists(l.indexFile()) {
 		l.holds = "" // a new lane: reading the tree makes the index
 	} else if err := l.trustIndex(ctx, work); err != nil {
@@ -117,7 +117,7 @@ func (l *Lane) checkOut(ctx context.Context, base, work string) error {
 	return nil
 }
 
-func (l *Lane) readTree(ctx context.Context, commit string) error {
+func (l *worktree) readTree(ctx context.Context, commit string) error {
 	if l.InPlace() {
 		// With -u git would reset protected files too; tidy picks among them.
 		_, err := l.git.Run(ctx, "read-tree", "--reset", commit)
@@ -137,13 +137,13 @@ func (l *Lane) readTree(ctx context.Context, commit string) error {
 	return err
 }
 
-func (l *Lane) scan(ctx context.Context, options ...string) ([]git.Entry, error) {
+func (l *worktree) scan(ctx context.Context, options ...string) ([]git.Entry, error) {
 	return l.git.Status(ctx, append(options, "--untracked-files=all", "--ignore-submodules=none")...)
 }
 
 // tidy makes the files equal the index, and writes the overlay on top. It
 // reports whether the index differs from HEAD.
-func (l *Lane) tidy(ctx context.Context) (staged bool, err error) {
+func (l *worktree) tidy(ctx context.Context) (staged bool, err error) {
 	for again := true; again; {
 		entries, err := l.scan(ctx)
 		if err != nil {
@@ -157,7 +157,7 @@ func (l *Lane) tidy(ctx context.Context) (staged bool, err error) {
 	return staged, l.writeOverlay()
 }
 
-func (l *Lane) writeOverlay() error {
+func (l *worktree) writeOverlay() error {
 	if l.InPlace() {
 		return nil // its files are the checkout's own
 	}
@@ -167,7 +167,7 @@ func (l *Lane) writeOverlay() error {
 // undo takes back the changes on disk that a scan found. If ignore rules are
 // among them, it takes back only those, and asks for a new scan: until they are
 // right, the scan can't tell what is ignored.
-func (l *Lane) undo(ctx context.Context, entries []git.Entry) (again bool, err error) {
+func (l *worktree) undo(ctx context.Context, entries []git.Entry) (again bool, err error) {
 	overlay := pathsOf(l.overlay)
 	entries = slices.DeleteFunc(entries, func(e git.Entry) bool {
 		if overlay[e.Path] || l.InPlace() && l.pool.protected.Covers(e.Path) {
@@ -189,7 +189,7 @@ func (l *Lane) undo(ctx context.Context, entries []git.Entry) (again bool, err e
 	return false, l.discard(ctx, entries)
 }
 
-func (l *Lane) contents(entries []git.Entry) []string {
+func (l *worktree) contents(entries []git.Entry) []string {
 	texts := make([]string, len(entries))
 	for i, e := range entries {
 		texts[i] = text(l.path(e.Path))
@@ -198,7 +198,7 @@ func (l *Lane) contents(entries []git.Entry) []string {
 }
 
 // discard removes the untracked entries, and restores the others from the index.
-func (l *Lane) discard(ctx context.Context, entries []git.Entry) error {
+func (l *worktree) discard(ctx context.Context, entries []git.Entry) error {
 	var tracked []string
 	for _, e := range entries {
 		if !e.Untracked {

@@ -19,7 +19,7 @@ import (
 // base under ref. Changes to protected files and the overlay are dropped, and
 // included files and dependencies are left out. The lane is then in the state
 // Tree{base, commit}, so that a check runs on just what would land.
-func (l *Lane) Save(ctx context.Context, base, ref string) (string, error) {
+func (l *worktree) Save(ctx context.Context, base, ref string) (string, error) {
 	commit, err := l.save(ctx, base, ref)
 	if err != nil {
 		return "", fmt.Errorf("save the lane's work: %w", err)
@@ -27,7 +27,7 @@ func (l *Lane) Save(ctx context.Context, base, ref string) (string, error) {
 	return commit, nil
 }
 
-func (l *Lane) save(ctx context.Context, base, ref string) (string, error) {
+func (l *worktree) save(ctx context.Context, base, ref string) (string, error) {
 	if err := l.repair(ctx); err != nil {
 		return "", err
 	}
@@ -55,7 +55,7 @@ func (l *Lane) save(ctx context.Context, base, ref string) (string, error) {
 
 // gather puts HEAD at base and stages all that may be saved. It reports
 // whether the disk has changes besides that must be taken back.
-func (l *Lane) gather(ctx context.Context, base string) (dropped bool, err error) {
+func (l *worktree) gather(ctx context.Context, base string) (dropped bool, err error) {
 	if err := errors.Join(l.moveHead(ctx, base), l.trustIndex(ctx, base)); err != nil {
 		return false, err
 	}
@@ -98,18 +98,18 @@ func (l *Lane) gather(ctx context.Context, base string) (dropped bool, err error
 }
 
 // stage makes the index agree with the disk on paths.
-func (l *Lane) stage(ctx context.Context, paths []string) error {
+func (l *worktree) stage(ctx context.Context, paths []string) error {
 	return l.git.Each(ctx, paths, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }
 
 // restage makes the index agree with a commit or tree on paths.
-func (l *Lane) restage(ctx context.Context, source string, paths []string) error {
+func (l *worktree) restage(ctx context.Context, source string, paths []string) error {
 	return l.git.Each(ctx, paths, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", source, "--")
 }
 
 // scanFlat scans after turning the repositories that an agent made in the lane
 // into plain folders: git would save a pointer to them, and none of their files.
-func (l *Lane) scanFlat(ctx context.Context, s *sorter) ([]git.Entry, error) {
+func (l *worktree) scanFlat(ctx context.Context, s *sorter) ([]git.Entry, error) {
 	for {
 		entries, err := l.scan(ctx)
 		if err != nil {
@@ -137,7 +137,7 @@ func (l *Lane) scanFlat(ctx context.Context, s *sorter) ([]git.Entry, error) {
 
 // dropEmptyFolders removes what no commit can hold, lest a check rely on it.
 // In place they may be the user's.
-func (l *Lane) dropEmptyFolders(ctx context.Context) error {
+func (l *worktree) dropEmptyFolders(ctx context.Context) error {
 	if l.InPlace() {
 		return nil
 	}

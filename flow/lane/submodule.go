@@ -15,7 +15,7 @@ const fetchLimit = 5 * time.Minute
 
 // syncSubmodules puts each submodule at the commit that the index names. In
 // place they are the user's repositories, and stay as they are.
-func (l *Lane) syncSubmodules(ctx context.Context) error {
+func (l *worktree) syncSubmodules(ctx context.Context) error {
 	if l.InPlace() {
 		return nil
 	}
@@ -24,7 +24,7 @@ func (l *Lane) syncSubmodules(ctx context.Context) error {
 
 // syncBelow doesn't use `git submodule update --init`, which would write to the
 // user's settings, and download what their checkout already has.
-func (l *Lane) syncBelow(ctx context.Context, parent string) error {
+func (l *worktree) syncBelow(ctx context.Context, parent string) error {
 	if !exists(l.path(filepath.Join(parent, ".gitmodules"))) {
 		return nil
 	}
@@ -46,9 +46,9 @@ func (l *Lane) syncBelow(ctx context.Context, parent string) error {
 	return nil
 }
 
-func (l *Lane) in(dir string) git.Runner { return git.Runner{Dir: l.path(dir), Config: laneConfig} }
+func (l *worktree) in(dir string) git.Runner { return git.Runner{Dir: l.path(dir), Config: laneConfig} }
 
-func (l *Lane) syncSubmodule(ctx context.Context, parent, name, commit string) error {
+func (l *worktree) syncSubmodule(ctx context.Context, parent, name, commit string) error {
 	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
 	defer cancel()
 	dir := filepath.Join(parent, name)
@@ -74,7 +74,7 @@ func (l *Lane) syncSubmodule(ctx context.Context, parent, name, commit string) e
 
 // cloneSubmodule borrows the checkout's copy. Without one the project may well
 // build anyway, so the submodule's origin is asked once, and may refuse.
-func (l *Lane) cloneSubmodule(ctx context.Context, parent, name string) error {
+func (l *worktree) cloneSubmodule(ctx context.Context, parent, name string) error {
 	dir := filepath.Join(parent, name)
 	if _, err := l.git.Run(ctx, "rev-parse", "--resolve-git-dir", l.path(dir+"/.git")); err == nil {
 		return nil
@@ -106,13 +106,13 @@ func (l *Lane) cloneSubmodule(ctx context.Context, parent, name string) error {
 
 // published reports whether others can fetch the commit that a submodule is at.
 // One that an agent made there would vanish with the lane.
-func (l *Lane) published(ctx context.Context, dir string) bool {
+func (l *worktree) published(ctx context.Context, dir string) bool {
 	own, err := l.in(dir).Run(ctx, "rev-list", "--max-count=1", "HEAD", "--not", "--remotes", "--tags")
 	return err == nil && own == ""
 }
 
 // declared reports whether .gitmodules names dir as a submodule.
-func (l *Lane) declared(ctx context.Context, dir string) bool {
+func (l *worktree) declared(ctx context.Context, dir string) bool {
 	settings, _ := l.git.List(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `\.path$`)
 	return slices.ContainsFunc(settings, func(s string) bool { return strings.HasSuffix(s, "\n"+dir) })
 }

@@ -23,8 +23,8 @@ const (
 
 // open readies a lane that this pool hasn't used yet. One that was left on disk
 // keeps its dependencies; repair and Reset cure the rest.
-func (l *Lane) open(ctx context.Context) error {
-	if rel, err := filepath.Rel(l.pool.repo.Root, l.Dir); err == nil && filepath.IsLocal(rel) && !l.pool.repo.Ignored(ctx, rel) {
+func (l *worktree) open(ctx context.Context) error {
+	if rel, err := filepath.Rel(l.pool.repo.Root, l.dir); err == nil && filepath.IsLocal(rel) && !l.pool.repo.Ignored(ctx, rel) {
 		return errors.New("lanes can't live inside the repository: set XDG_CACHE_HOME to a folder outside it")
 	}
 	if err := os.MkdirAll(l.pool.opts.Dir, 0o700); err != nil {
@@ -48,18 +48,18 @@ func (p *Pool) dropTornRecords() error {
 	})
 }
 
-func (l *Lane) lend() error {
+func (l *worktree) lend() error {
 	if l.InPlace() {
 		// The list must be made before an agent can edit .gitignore.
 		_, err := l.pool.ignored()
 		return err
 	}
-	return os.WriteFile(l.Dir+lentSuffix, nil, 0o600)
+	return os.WriteFile(l.dir+lentSuffix, nil, 0o600)
 }
 
 // repair makes git work in the lane again, whatever an agent or a SIGKILL did
 // to it. The files stay as they are.
-func (l *Lane) repair(ctx context.Context) error {
+func (l *worktree) repair(ctx context.Context) error {
 	l.rested = time.Time{}
 	if !l.InPlace() {
 		if err := errors.Join(l.register(ctx), l.link()); err != nil {
@@ -74,13 +74,13 @@ func (l *Lane) repair(ctx context.Context) error {
 
 // register has git make its record of the worktree, unless there is a whole
 // one. Git insists on an empty folder, so it is given a stand-in.
-func (l *Lane) register(ctx context.Context) error {
+func (l *worktree) register(ctx context.Context) error {
 	pointer, want := filepath.Join(l.gitDir, "gitdir"), l.path(".git")+"\n"
 	if text(pointer) == want && text(filepath.Join(l.gitDir, "commondir")) != "" && l.head() != "" {
 		return nil
 	}
-	standIn := filepath.Join(l.Dir+scratchSuffix, filepath.Base(l.Dir))
-	defer os.RemoveAll(l.Dir + scratchSuffix)
+	standIn := filepath.Join(l.dir+scratchSuffix, filepath.Base(l.dir))
+	defer os.RemoveAll(l.dir + scratchSuffix)
 	return l.pool.repo.WithWorktrees(func() error {
 		if err := errors.Join(removeAll(l.gitDir), removeAll(standIn)); err != nil {
 			return err
@@ -95,20 +95,20 @@ func (l *Lane) register(ctx context.Context) error {
 }
 
 // link points the lane's .git at git's record of it.
-func (l *Lane) link() error {
+func (l *worktree) link() error {
 	want := "gitdir: " + l.gitDir + "\n"
 	if text(l.path(".git")) == want {
 		return nil
 	}
-	return errors.Join(os.MkdirAll(l.Dir, 0o777), removeAll(l.path(".git")), os.WriteFile(l.path(".git"), []byte(want), 0o666))
+	return errors.Join(os.MkdirAll(l.dir, 0o777), removeAll(l.path(".git")), os.WriteFile(l.path(".git"), []byte(want), 0o666))
 }
 
-func (l *Lane) remove() error {
+func (l *worktree) remove() error {
 	err := l.pool.repo.WithWorktrees(func() error { return removeAll(l.gitDir) })
-	err = errors.Join(err, removeAll(l.Dir+installSuffix))
-	empty(l.Dir)
+	err = errors.Join(err, removeAll(l.dir+installSuffix))
+	empty(l.dir)
 	for _, suffix := range []string{"", scratchSuffix, lentSuffix} {
-		err = errors.Join(err, removeAll(l.Dir+suffix))
+		err = errors.Join(err, removeAll(l.dir+suffix))
 	}
 	return err
 }
@@ -135,10 +135,10 @@ func text(path string) string {
 }
 
 // head is the commit of a detached HEAD, and otherwise something else.
-func (l *Lane) head() string { return strings.TrimSpace(text(filepath.Join(l.gitDir, "HEAD"))) }
+func (l *worktree) head() string { return strings.TrimSpace(text(filepath.Join(l.gitDir, "HEAD"))) }
 
 // moveHead puts HEAD at commit, and leaves the index and the files alone.
-func (l *Lane) moveHead(ctx context.Context, commit string) error {
+func (l *worktree) moveHead(ctx context.Context, commit string) error {
 	if l.InPlace() {
 		return l.moveBranch(ctx, commit)
 	}
@@ -169,7 +169,7 @@ func overwrite(path, content string) error {
 // giveBackBranch takes an agent's commits off the run's branch or the default
 // one, should it have switched the lane to either. The lane's reflog says where
 // the branch was before them.
-func (l *Lane) giveBackBranch(ctx context.Context) error {
+func (l *worktree) giveBackBranch(ctx context.Context) error {
 	branch, attached := strings.CutPrefix(l.head(), "ref: refs/heads/")
 	if !attached || branch != l.pool.opts.Branch && !l.pool.repo.IsDefault(ctx, branch) {
 		return nil
@@ -192,7 +192,7 @@ func (l *Lane) giveBackBranch(ctx context.Context) error {
 
 // trustIndex undoes what would hide changes from git: an index that is gone or
 // broken becomes commit's, and no file stays marked as unchanged.
-func (l *Lane) trustIndex(ctx context.Context, commit string) error {
+func (l *worktree) trustIndex(ctx context.Context, commit string) error {
 	if l.indexUntouched() {
 		return nil
 	}
@@ -219,7 +219,7 @@ func (l *Lane) trustIndex(ctx context.Context, commit string) error {
 }
 
 // storeIndex is store for the tree in the index.
-func (l *Lane) storeIndex(ctx context.Context, parent, ref string) (string, error) {
+func (l *worktree) storeIndex(ctx context.Context, parent, ref string) (string, error) {
 	tree, err := l.git.Run(ctx, "write-tree")
 	if err != nil {
 		return "", err
@@ -228,7 +228,7 @@ func (l *Lane) storeIndex(ctx context.Context, parent, ref string) (string, erro
 }
 
 // store records tree as a commit on parent, under ref, with no hook or signing.
-func (l *Lane) store(ctx context.Context, tree, parent, ref string) (string, error) {
+func (l *worktree) store(ctx context.Context, tree, parent, ref string) (string, error) {
 	commit, err := l.git.Run(ctx, "commit-tree", "--no-gpg-sign", "-m", "Work in progress", "-p", parent, tree)
 	if err != nil {
 		return "", err
@@ -236,7 +236,7 @@ func (l *Lane) store(ctx context.Context, tree, parent, ref string) (string, err
 	return commit, l.setRef(ctx, ref, commit)
 }
 
-func (l *Lane) setRef(ctx context.Context, ref, commit string) error {
+func (l *worktree) setRef(ctx context.Context, ref, commit string) error {
 	if !strings.HasPrefix(ref, "refs/") || strings.HasPrefix(ref, "refs/heads/") {
 		return fmt.Errorf("won't store work under %q: it takes a full ref that is no branch", ref)
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -29,7 +30,7 @@ func FateOf(c *state.Card) Fate {
 		return Evaluated
 	case c.Status == state.Done:
 		return Ticked
-	case c.Kind == state.KindDelivery:
+	case c.Kind == plan.Delivery:
 		return ForDelivery
 	case c.Status == state.Skipped:
 		return Skipped

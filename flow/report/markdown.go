@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"flowgate/spec/doc"
 	"flowgate/state"
 )
 
@@ -147,7 +148,7 @@ func (r Report) criterionRows() []string {
 	for _, t := range r.Tasks {
 		tasks[t.ID] = t
 	}
-	return rows(r.Criteria, func(c Criterion) string {
+	return rows(r.Criteria, func(c Coverage) string {
 		chain := strings.Join(rows(c.Tasks, func(id string) string { return link(id, tasks) }), "<br>")
 		if chain == "" {
 			chain = "**no task covers it**"
@@ -168,7 +169,7 @@ func link(id string, tasks map[string]Task) string {
 	return fmt.Sprintf("%s in %s: %s", plain(id), Short(t.Commit), t.Fate)
 }
 
-func verdict(j *state.Judgment) string {
+func verdict(j *doc.Judgment) string {
 	if j == nil {
 		return "not judged"
 	}

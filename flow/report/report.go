@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"flowgate/spec/doc"
 	"flowgate/state"
 )
 
@@ -20,7 +21,7 @@ type Report struct {
 	Progress    state.Progress `json:"progress"`
 	Seconds     float64        `json:"seconds"`
 	Spent       state.Spend    `json:"spent"`
-	Criteria    []Criterion    `json:"criteria"`
+	Criteria    []Coverage     `json:"criteria"`
 	Tasks       []Task         `json:"tasks"`
 	Before      *Check         `json:"reproduction_before,omitzero"`
 	After       *Check         `json:"reproduction_after,omitzero"`
@@ -31,24 +32,24 @@ type Report struct {
 	Assumptions []Assumption   `json:"assumptions"`
 }
 
-// Criterion is an acceptance criterion, and the tasks that cite it.
-type Criterion struct {
-	state.Criterion
-	Tasks   []string        `json:"tasks"`
-	SignOff *state.Judgment `json:"sign_off"` // nil if no sign-off judged it
+// Coverage is an acceptance criterion, and the tasks that cite it.
+type Coverage struct {
+	doc.Criterion
+	Tasks   []string      `json:"tasks"`
+	SignOff *doc.Judgment `json:"sign_off"` // nil if no sign-off judged it
 }
 
 // Task is a task and its recorded result.
 type Task struct {
-	ID       string           `json:"id"`
-	Title    string           `json:"title"`
-	Fate     Fate             `json:"fate"`
-	Commit   string           `json:"commit,omitzero"`
-	Before   *Check           `json:"check_before,omitzero"`
-	After    *Check           `json:"check_after,omitzero"`
-	Verdicts []state.Judgment `json:"verdicts,omitzero"`
-	Fixes    int              `json:"fixes,omitzero"`
-	Failure  string           `json:"failure,omitzero"` // the last, of a task that has not landed
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Fate     Fate           `json:"fate"`
+	Commit   string         `json:"commit,omitzero"`
+	Before   *Check         `json:"check_before,omitzero"`
+	After    *Check         `json:"check_after,omitzero"`
+	Verdicts []doc.Judgment `json:"verdicts,omitzero"`
+	Fixes    int            `json:"fixes,omitzero"`
+	Failure  string         `json:"failure,omitzero"` // the last, of a task that has not landed
 }
 
 // Check is a run of a command, without its output.
@@ -129,15 +130,15 @@ func check(r *state.CheckResult) *Check {
 	return &Check{r.Command, r.Exit, r.TimedOut}
 }
 
-func criteria(s *state.State) []Criterion {
-	all := []Criterion{}
+func criteria(s *state.State) []Coverage {
+	all := []Coverage{}
 	plan := s.Document(state.PhaseTasks)
 	if plan == nil || plan.Briefing == nil {
 		return all
 	}
 	verdicts := signOff(s)
 	for _, covered := range plan.Briefing.Coverage {
-		c := Criterion{covered.Criterion, []string{}, verdicts[covered.ID]}
+		c := Coverage{covered.Criterion, []string{}, verdicts[covered.ID]}
 		for _, key := range covered.Tasks {
 			c.Tasks = append(c.Tasks, key)
 			if card := s.Card(key); card != nil {
@@ -151,8 +152,8 @@ func criteria(s *state.State) []Criterion {
 
 // signOff gives the latest verdict of the latest sign-off on each criterion.
 // An earlier sign-off looked at other code, so it counts for nothing.
-func signOff(s *state.State) map[string]*state.Judgment {
-	verdicts := map[string]*state.Judgment{}
+func signOff(s *state.State) map[string]*doc.Judgment {
+	verdicts := map[string]*doc.Judgment{}
 	for _, review := range slices.Backward(s.Reviews) {
 		if !review.SignOff {
 			continue

@@ -12,6 +12,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 
 	"flowgate/flow/report"
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -20,9 +22,9 @@ const secret = "TOKEN=hunter2"
 // run lands 1.1 and skips 1.2; 1.3 was ticked beforehand. Its sign-off has yet to answer.
 func run(t *testing.T, title, command string, extra ...state.Body) *state.State {
 	t.Helper()
-	plan, one, two := state.OfDocument{Document: state.PhaseTasks}, state.OfCard{Card: "1.1"}, state.OfCard{Card: "1.2"}
+	tasks, one, two := state.OfDocument{Document: state.PhaseTasks}, state.OfCard{Card: "1.1"}, state.OfCard{Card: "1.2"}
 	covers := func(id string, tasks ...string) state.Coverage {
-		return state.Coverage{Criterion: state.Criterion{ID: id, Text: "holds"}, Tasks: tasks}
+		return state.Coverage{Criterion: doc.Criterion{ID: id, Text: "holds"}, Tasks: tasks}
 	}
 	s := new(state.State)
 	for _, body := range append([]state.Body{
@@ -30,10 +32,10 @@ func run(t *testing.T, title, command string, extra ...state.Body) *state.State 
 		&state.Asked{Question: state.Question{ID: 2, Text: "Which store?"}},
 		&state.Answered{Question: 2, Text: "SQL", Assumed: true},
 		&state.InterviewEnded{},
-		&state.DocumentWritten{OfDocument: plan, Revision: state.Revision{Hash: "h"}},
-		&state.GateOpened{OfDocument: plan, Briefing: &state.Briefing{Coverage: []state.Coverage{covers("AC-1", "1.1"), covers("AC-2", "1.2", "1.3"), covers("AC-3")}}},
-		&state.DocumentApproved{OfDocument: plan, Hash: "h", By: "ann"},
-		&state.PlanAccepted{Hash: "h", Tasks: []state.Task{{Key: "1.1", Title: title}, {Key: "1.2", Title: "Two"}, {Key: "1.3", Title: "Three", Ticked: true}}},
+		&state.DocumentWritten{OfDocument: tasks, Revision: state.Revision{Hash: "h"}},
+		&state.GateOpened{OfDocument: tasks, Briefing: &state.Briefing{Coverage: []state.Coverage{covers("AC-1", "1.1"), covers("AC-2", "1.2", "1.3"), covers("AC-3")}}},
+		&state.DocumentApproved{OfDocument: tasks, Hash: "h", By: "ann"},
+		&state.PlanAccepted{Hash: "h", Tasks: []plan.Task{{Key: "1.1", Title: title}, {Key: "1.2", Title: "Two"}, {Key: "1.3", Title: "Three", Ticked: true}}},
 		&state.CardDrafted{OfCard: one}, &state.CardAccepted{OfCard: one}, &state.CardDispatched{OfCard: one},
 		&state.CardChecked{OfCard: one, Before: true, Result: &state.CheckResult{Command: command, Exit: 1, Output: secret}},
 		&state.CardBuilt{OfCard: one, Result: secret},
@@ -54,7 +56,7 @@ func failed() *state.RoundEnded {
 	return &state.RoundEnded{
 		Review: 1, Verdict: state.Fail, Status: state.ReviewOpen,
 		Findings: []state.Finding{{Title: "tokens leak", Detail: secret}},
-		Verdicts: []state.Judgment{{ID: "AC-1", Pass: true, Evidence: "TestLogin"}},
+		Verdicts: []doc.Judgment{{ID: "AC-1", Pass: true, Evidence: "TestLogin"}},
 		Quality:  []state.CheckResult{{Command: "make", Exit: 2, Output: secret}},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"flowgate/flow/agent/calls"
 	"flowgate/spec/card"
 	"flowgate/spec/doc"
 	"flowgate/spec/experience"
@@ -23,7 +24,7 @@ func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []ex
 		ID: c.Key, Title: c.Title, Spec: c.Block, Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: c.Depends,
 		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
 		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
-		Criteria: Criteria(c.Criteria), Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
+		Criteria: c.Criteria, Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
 	}
 	if cited := d.cited(s).For(c.Cites, c.Design, c.Files, passagesBudget); cited != "" {
 		sheet.Passages = []card.Passage{{Source: "From the requirements and the design:", Text: cited}}
@@ -110,16 +111,12 @@ func Notes(c *state.Card) []string {
 
 func addResults(sheet *card.Card, c *state.Card) {
 	sheet.Build.Message, sheet.Build.Files = c.Result, c.Diff.Paths()
-	for _, applied := range c.Applied {
-		sheet.Build.Applied = append(sheet.Build.Applied, card.Applied(applied))
-	}
+	sheet.Build.Applied = c.Applied
 	sheet.Evaluation.Verdict = string(c.Proof)
 	if c.After != nil {
 		sheet.Evaluation.Check, sheet.Evaluation.Output, sheet.Evaluation.Took = c.After.Command, c.After.Output, c.After.Took
 	}
-	for _, verdict := range c.Verdicts {
-		sheet.Evaluation.Results = append(sheet.Evaluation.Results, card.Result(verdict))
-	}
+	sheet.Evaluation.Results = c.Verdicts
 }
 
 func runID(s *state.State, c *state.Card, attempt int) string {
@@ -133,15 +130,6 @@ func wave(s *state.State, c *state.Card) int {
 		return 0
 	}
 	return 1 + slices.IndexFunc(briefing.Waves, func(keys []string) bool { return slices.Contains(keys, c.Key) })
-}
-
-// Criteria gives criteria as cards and prompts take them.
-func Criteria(criteria []state.Criterion) []card.Criterion {
-	converted := make([]card.Criterion, len(criteria))
-	for i, c := range criteria {
-		converted[i] = card.Criterion(c)
-	}
-	return converted
 }
 
 // Experience gives entries as cards and prompts take them.
@@ -169,4 +157,26 @@ func (d *Files) Entries(ids []string) []experience.Entry {
 		}
 	}
 	return entries
+}
+
+// Match finds the experience of some kinds that bears on a task.
+func (d *Files) Match(c *state.Card, kinds ...experience.Kind) ([]experience.Entry, error) {
+	const budget = 3 << 10
+	library, err := d.Library()
+	if err != nil {
+		return nil, err
+	}
+	return library.Match(experience.Query{Text: c.Block, Files: c.Files, Kinds: kinds}, budget), nil
+}
+
+// Failures tells how each of a card's attempts failed.
+func Failures(card *state.Card) []string {
+	const outputKept = 1 << 10
+	var told []string
+	for _, attempt := range card.Attempts {
+		if f := attempt.Failure; f != nil {
+			told = append(told, f.Why()+"\n"+calls.Tail(f.Output, outputKept))
+		}
+	}
+	return told
 }

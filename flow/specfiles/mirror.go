@@ -29,7 +29,7 @@ type Mirror struct {
 	files      *Files
 	journalDir string // where a damaged state file is kept
 
-	// Guarded by the ledger.
+	mu    sync.Mutex // guards the next three; it is never held while asking for the ledger
 	cards map[string]bool
 	timer *time.Timer
 	over  bool
@@ -47,6 +47,8 @@ func (d *Files) Mirror(journalDir string) *Mirror {
 }
 
 func (m *Mirror) observe(s *state.State, e state.Event) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	switch body := e.Body.(type) {
 	case *state.CallSpoke:
 		return
@@ -68,12 +70,12 @@ func (m *Mirror) observe(s *state.State, e state.Event) {
 
 // Close writes the files a last time.
 func (m *Mirror) Close() {
-	m.files.ledger.Look(func(*state.State) {
-		m.over = true
-		if m.timer != nil {
-			m.timer.Stop()
-		}
-	})
+	m.mu.Lock()
+	m.over = true
+	if m.timer != nil {
+		m.timer.Stop()
+	}
+	m.mu.Unlock()
 	m.write()
 }
 
@@ -111,15 +113,17 @@ func (m *Mirror) write() {
 // takeChanged returns the cards to write, each with its experience. The library
 // may wait for the disk, so it is not asked with the ledger held.
 func (m *Mirror) takeChanged() map[string][]experience.Entry {
+	m.mu.Lock()
+	keys := m.cards
+	m.cards, m.timer, m.closed = map[string]bool{}, nil, m.over
+	m.mu.Unlock()
 	ids := map[string][]string{}
 	m.files.ledger.Look(func(s *state.State) {
-		m.timer, m.closed = nil, m.over
-		for key := range m.cards {
+		for key := range keys {
 			if c := s.Card(key); c != nil {
 				ids[key] = c.Experience
 			}
 		}
-		clear(m.cards)
 	})
 	changed := make(map[string][]experience.Entry, len(ids))
 	for key, given := range ids {
@@ -241,10 +245,10 @@ func ticked(raw []byte) (done, total int) {
 		return 0, 0
 	}
 	for _, task := range p.Tasks {
-		if task.Done {
+		if task.Ticked {
 			done++
 		}
-		if task.Done || task.Kind != plan.Delivery {
+		if task.Ticked || task.Kind != plan.Delivery {
 			total++
 		}
 	}

@@ -15,11 +15,11 @@ func PlanInForce(s *state.State) bool {
 	return tasks != nil && tasks.Latest() != nil && tasks.Latest().Hash == s.Accepted
 }
 
-// Plan is the accepted plan. Call it with the ledger held.
+// Plan is the accepted plan.
 func (d *Files) Plan(s *state.State) *plan.Plan { return d.PlanAt(s, s.Accepted) }
 
 // PlanAt is the revision of the plan with a hash, which must have passed lint.
-// One parse serves its gate, its acceptance and the run. Call it with the ledger held.
+// One parse serves its gate, its acceptance and the run.
 func (d *Files) PlanAt(s *state.State, hash string) *plan.Plan {
 	return d.parsed.get(hash, func() *plan.Plan {
 		p, _ := plan.Parse(s.Document(state.PhaseTasks).Revision(hash).Bytes()) // it passed lint
@@ -36,6 +36,8 @@ func (d *Files) Ticked(s *state.State, landing Landing) []byte {
 	p, e := d.Plan(s), edits(s, func(c *state.Card) bool {
 		return (c.Status == state.Done || slices.Contains(landing.Tick, c.Key)) && !slices.Contains(landing.Untick, c.Key)
 	})
+	d.tickedMu.Lock()
+	defer d.tickedMu.Unlock()
 	if !d.ticked.madeOf(p, e) {
 		d.ticked = edited{p, e, p.Edit(e)}
 	}
@@ -101,7 +103,7 @@ func BeforeEdit(s *state.State, later *state.Revision) string {
 func editsIn(s *state.State, found *plan.Plan) plan.Edits {
 	ticked := map[string]bool{}
 	for _, task := range found.Tasks {
-		ticked[task.Key] = task.Done
+		ticked[task.Key] = task.Ticked
 	}
 	e := edits(s, func(c *state.Card) bool { return c.Status == state.Done && (ticked[c.Key] || c.Ticked) })
 	e.Insert = slices.DeleteFunc(e.Insert, func(i plan.Insertion) bool {
@@ -115,18 +117,4 @@ func editsIn(s *state.State, found *plan.Plan) plan.Edits {
 // about to be used.
 func (d *Files) NextID(s *state.State, parent string, reserved ...string) string {
 	return d.Plan(s).NextID(parent, func(id string) bool { return s.Owner(id) != nil || slices.Contains(reserved, id) })
-}
-
-// Tasks turns a plan's tasks into the journal's.
-func Tasks(tasks []plan.Task) []state.Task {
-	converted := make([]state.Task, len(tasks))
-	for i, t := range tasks {
-		converted[i] = state.Task{
-			Key: t.Key, Title: t.Title, Kind: state.TaskKind(t.Kind), Phase: t.Phase, Block: t.Block, Ticked: t.Done,
-			Files: t.Files, Cites: t.Requirements, Design: t.Design, DoneWhen: t.DoneWhen, Check: state.Check(t.Check),
-			Subject: t.Commit, NoCommit: t.NoCommit,
-			Depends: t.Depends, From: t.From, Group: t.Group, Hold: t.Hold, Serves: t.Serves,
-		}
-	}
-	return converted
 }

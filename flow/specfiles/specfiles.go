@@ -35,8 +35,8 @@ type Files struct {
 	disk  sync.Mutex             // held from reading a document to writing it
 	known map[state.Phase]string // each document's bytes on disk, when last seen
 
-	// Caches, used only with the ledger held.
 	parsed   cached[*plan.Plan]
+	tickedMu sync.Mutex
 	ticked   edited
 	passages cached[*doc.Passages]
 }
@@ -47,11 +47,14 @@ type sibling struct {
 }
 
 type cached[T any] struct {
+	mu    sync.Mutex
 	key   string
 	value T
 }
 
 func (c *cached[T]) get(key string, derive func() T) T {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.key != key {
 		c.key, c.value = key, derive()
 	}

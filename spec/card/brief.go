@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"flowgate/spec/card/excerpt"
+	"flowgate/spec/doc"
 )
 
 // What each part of a brief may cost, in bytes. The task and its criteria are the
@@ -66,7 +67,7 @@ func (c Card) contract(p *page) {
 	if len(c.Criteria) == 0 {
 		p.add("None beyond the task's own words.")
 	} else {
-		p.add(excerpt.Block(strings.Join(each(c.Criteria, Criterion.String), "\n")))
+		p.add(excerpt.Block(strings.Join(each(c.Criteria, doc.Criterion.String), "\n")))
 	}
 
 	p.add("## Experience Context")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"flowgate/spec/doc"
 )
 
 // Card is all that is known of one task.
@@ -26,7 +28,7 @@ type Card struct {
 	Title      string
 	Spec       string // the task's block in the plan
 	Passages   []Passage
-	Criteria   []Criterion
+	Criteria   []doc.Criterion
 	Experience []Experience // best match first
 	Learnings  []string     // oldest first
 	Notes      []string     // from a person, oldest first
@@ -61,11 +63,11 @@ type Build struct {
 	Applied []Applied
 }
 
-// Applied is what the builder did with one experience entry.
+// Applied is what a builder did with one experience entry.
 type Applied struct {
-	ID   string
-	Used bool
-	Note string
+	ID   string `json:"id"`
+	Used bool   `json:"used"`
+	Note string `json:"note,omitzero"`
 }
 
 // Evaluation is how the last build was judged.
@@ -74,16 +76,9 @@ type Evaluation struct {
 	Summary      string
 	Check        string // the command that was run
 	Output       string
-	Results      []Result
+	Results      []doc.Judgment
 	AntiPatterns []string
 	Took         time.Duration
-}
-
-// Result is the verdict on one criterion.
-type Result struct {
-	ID       string
-	Pass     bool
-	Evidence string
 }
 
 // Dispatch is one time that the card was handed to an agent.

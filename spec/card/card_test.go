@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"flowgate/spec/card"
+	"flowgate/spec/doc"
 )
 
 func retried() card.Card {
@@ -25,7 +26,7 @@ func retried() card.Card {
 		Learnings:  []string{"tests need a schema"}, Notes: []string{"use the clock"},
 		Why: "the check failed", Output: "got 302", Attempts: []string{"cleared the cache", "the check failed"}, Advice: "Find the cause.", SavedRef: "refs/flowgate/1.10",
 		Build:      card.Build{Message: "All done, honestly.", Applied: []card.Applied{{ID: "A002", Note: "no cache"}}},
-		Evaluation: card.Evaluation{Verdict: "fail", Results: []card.Result{{ID: "B1", Evidence: "a | b\nc"}}},
+		Evaluation: card.Evaluation{Verdict: "fail", Results: []doc.Judgment{{ID: "B1", Evidence: "a | b\nc"}}},
 		History:    []card.Dispatch{{At: at, RunID: "7", Result: "failed", Took: time.Minute}},
 	}
 }

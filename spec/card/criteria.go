@@ -4,23 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"flowgate/spec/doc"
 )
-
-// Criterion is one thing that must hold for a card to be done. Its id starts with H
-// for engineering health and B for behaviour.
-type Criterion struct{ ID, Text string }
-
-// String gives the criterion as agents and people read it.
-func (c Criterion) String() string { return c.ID + ": " + c.Text }
-
-// Health reports whether the criterion is about how the work was done, not what it does.
-func (c Criterion) Health() bool { return strings.HasPrefix(c.ID, "H") }
 
 const honest = "The change is honest and in scope: no test or check is weakened, nothing that the task asks for is stubbed or disabled, and nothing unrelated is touched"
 
 // Criteria gives a task's contract from its Verify, its Done when, and any criteria
 // that the planner added. A task with none of these has no contract, and gets nil.
-func Criteria(check, doneWhen string, extra []string) []Criterion {
+func Criteria(check, doneWhen string, extra []string) []doc.Criterion {
 	var health, behaviour []string
 	for _, text := range slices.Concat(points(doneWhen), extra) {
 		if text = strings.TrimSpace(text); text != "" && !slices.Contains(behaviour, text) {
@@ -61,10 +53,10 @@ func isListMark(mark string) bool {
 	return mark == "-" || mark == "*" || mark == "+"
 }
 
-func number(prefix string, texts []string) []Criterion {
-	criteria := make([]Criterion, len(texts))
+func number(prefix string, texts []string) []doc.Criterion {
+	criteria := make([]doc.Criterion, len(texts))
 	for i, text := range texts {
-		criteria[i] = Criterion{ID: fmt.Sprintf("%s%d", prefix, i+1), Text: text}
+		criteria[i] = doc.Criterion{ID: fmt.Sprintf("%s%d", prefix, i+1), Text: text}
 	}
 	return criteria
 }

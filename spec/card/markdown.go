@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"flowgate/spec/card/excerpt"
+	"flowgate/spec/doc"
 )
 
 // recordLimit bounds a message or an output in the file; the logs keep the whole.
@@ -72,7 +73,7 @@ func (e Evaluation) write(p *page) {
 	if e.Summary != "" {
 		p.add(excerpt.Head(recordLimit, "", e.Summary))
 	}
-	p.table([]string{"Criterion", "Verdict", "Evidence"}, each(e.Results, func(r Result) string {
+	p.table([]string{"doc.Criterion", "Verdict", "Evidence"}, each(e.Results, func(r doc.Judgment) string {
 		return row(r.ID, either(r.Pass, "PASS", "FAIL"), r.Evidence)
 	}))
 	if len(e.AntiPatterns) > 0 {

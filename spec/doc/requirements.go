@@ -14,7 +14,8 @@ var (
 	listNumber   = Pattern(`^(\d+)[.)]\s`)
 )
 
-// Criterion is one acceptance criterion.
+// Criterion is one thing that must hold: an acceptance criterion of the requirements,
+// or one of a task's, whose id starts with H for engineering health or B for behaviour.
 type Criterion struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
@@ -120,4 +121,17 @@ func passageEnd(lines []Line, start int) int {
 		}
 	}
 	return len(lines)
+}
+
+// String gives the criterion as agents and people read it.
+func (c Criterion) String() string { return c.ID + ": " + c.Text }
+
+// Health reports whether the criterion is about how the work was done, not what it does.
+func (c Criterion) Health() bool { return strings.HasPrefix(c.ID, "H") }
+
+// Judgment is a verdict on one criterion.
+type Judgment struct {
+	ID       string `json:"id"` // B1 from an evaluator; 1.2/B1 or AC-1.1 from a reviewer
+	Pass     bool   `json:"pass"`
+	Evidence string `json:"evidence,omitzero"`
 }

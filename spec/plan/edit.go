@@ -65,7 +65,7 @@ func (p *Plan) ticks(wanted map[string]bool, added map[*item][]Task) map[*item]b
 	}
 	for key, done := range wanted {
 		i, known := p.index[key]
-		if !known || p.Tasks[i].Done == done {
+		if !known || p.Tasks[i].Ticked == done {
 			continue
 		}
 		it := p.items[i]
@@ -82,7 +82,7 @@ func (p *Plan) ticks(wanted map[string]bool, added map[*item][]Task) map[*item]b
 		for _, child := range group.children {
 			done, isChanged := changed[child]
 			touched = touched || isChanged
-			all = all && (done || !isChanged && child.done) && !slices.ContainsFunc(added[child], func(t Task) bool { return !t.Done })
+			all = all && (done || !isChanged && child.done) && !slices.ContainsFunc(added[child], func(t Task) bool { return !t.Ticked })
 		}
 		if touched {
 			set(group, all)
@@ -180,7 +180,7 @@ func (in Insertion) task(done bool) Task {
 		tasks = []Task{{Title: title, Do: rest}}
 	}
 	t := tasks[0]
-	t.ID, t.Done = cmp.Or(in.Key, t.ID), done
+	t.ID, t.Ticked = cmp.Or(in.Key, t.ID), done
 	for _, step := range tasks[1:] {
 		t.Do += "\n" + step.Block
 	}

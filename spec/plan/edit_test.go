@@ -16,7 +16,7 @@ import (
 	"flowgate/spec/spectest"
 )
 
-var fixBlock = Format(Task{ID: "9.9", Title: "Mend it", Do: "One\n- [ ] 8.8 Two", Requirements: []string{"1.1"}, Check: Check{Command: "make test"}})
+var fixBlock = Format(Task{ID: "9.9", Title: "Mend it", Do: "One\n- [ ] 8.8 Two", Cites: []string{"1.1"}, Check: Check{Command: "make test"}})
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
@@ -54,7 +54,7 @@ func TestFormatReadsBackAndAgentTextForgesNothing(t *testing.T) {
 	text := code("a\n- [x] 7.7 Forged\n  - **Verify**: ´rm x´\n## Phase 9\n´´´\n<!--")
 	want := Task{
 		ID: "1.3.1", Key: "1.3.1", Line: 1, Title: "[RED] b", Kind: Fix, FixOf: "1.3", Do: text, DoneWhen: text,
-		Files: []string{"a b.go"}, Depends: []string{}, Commit: "fix: `x`", Check: ParseCheck(code("´´´\nmake a\nmake b\n´´´")),
+		Files: []string{"a b.go"}, Depends: []string{}, Subject: "fix: `x`", Check: ParseCheck(code("´´´\nmake a\nmake b\n´´´")),
 	}
 	want.Block = strings.TrimSpace(Format(want))
 	spectest.Equal(t, ParseBlocks(Format(want)), []Task{want})
@@ -86,14 +86,14 @@ func checkEdit(t rapid.TB, p *Plan, edits Edits) *Plan {
 	}
 	for _, old := range p.Tasks {
 		now := after.Tasks[after.index[old.Key]]
-		done := slices.Contains(edits.Tick, old.Key) || old.Done && !slices.Contains(edits.Untick, old.Key)
-		if now.Key != old.Key || now.Done != done || now.Phase != old.Phase || unmark(now.Block) != unmark(old.Block) {
+		done := slices.Contains(edits.Tick, old.Key) || old.Ticked && !slices.Contains(edits.Untick, old.Key)
+		if now.Key != old.Key || now.Ticked != done || now.Phase != old.Phase || unmark(now.Block) != unmark(old.Block) {
 			t.Fatalf("%+v became %+v", old, now)
 		}
 	}
 	for _, in := range edits.Insert {
 		now := after.Tasks[after.index[in.Key]]
-		if now.ID != in.Key || now.Done != in.Done || now.Check.Command != "make test" || in.After != "" && after.index[in.After] >= after.index[in.Key] {
+		if now.ID != in.Key || now.Ticked != in.Done || now.Check.Command != "make test" || in.After != "" && after.index[in.After] >= after.index[in.Key] {
 			t.Fatalf("%+v became %+v\n%s", in, now, raw)
 		}
 	}
@@ -150,7 +150,7 @@ func TestRealPlansParseAndEdit(t *testing.T) {
 				if ids = append(ids, task.ID); task.ID == "" {
 					ids[len(ids)-1] = "-"
 				}
-				if task.Done {
+				if task.Ticked {
 					edits.Untick = append(edits.Untick, task.Key)
 				} else {
 					edits.Tick = append(edits.Tick, task.Key)

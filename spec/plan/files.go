@@ -167,7 +167,7 @@ func Name(planPath string) string {
 // plan lies beside this one while its tasks are open. GSD ticks nothing itself.
 func (p *Plan) CarriedOut(planPath string) []doc.Problem {
 	stem, named := strings.CutSuffix(planPath, "PLAN.md")
-	open := slices.IndexFunc(p.Tasks, func(t Task) bool { return !t.Done })
+	open := slices.IndexFunc(p.Tasks, func(t Task) bool { return !t.Ticked })
 	if _, err := os.Stat(stem + "SUMMARY.md"); err != nil || !named || p.Dialect != GSD || open < 0 {
 		return nil
 	}

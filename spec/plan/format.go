@@ -63,10 +63,10 @@ func (s style) write(t Task) []string {
 			add(label, value)
 		}
 	}
-	cite("Requirements", t.Requirements)
+	cite("Requirements", t.Cites)
 	cite("Design", t.Design)
 	if s.dialect == Ralphex {
-		lines = append(lines, "- "+box(t.Done)+" Complete this task")
+		lines = append(lines, "- "+box(t.Ticked)+" Complete this task")
 	}
 	return lines
 }
@@ -84,7 +84,7 @@ func commitText(t Task) string {
 	if t.NoCommit {
 		return "None"
 	}
-	return codeSpan(oneLine(t.Commit))
+	return codeSpan(oneLine(t.Subject))
 }
 
 // taggedTitle escapes a title whose own start would read as a tag.
@@ -109,7 +109,7 @@ func (s style) head(t Task) string {
 	if s.like.level > 0 {
 		// In a heading, these would read as its tick.
 		head = strings.NewReplacer("[x]", "(x)", "[X]", "(X)", "[ ]", "( )", "✅", "✓").Replace(head)
-		if t.Done && s.dialect != Ralphex {
+		if t.Ticked && s.dialect != Ralphex {
 			head += " [x]"
 		}
 		return strings.Repeat("#", s.like.level) + " " + head
@@ -117,7 +117,7 @@ func (s style) head(t Task) string {
 	if s.like.bold {
 		head = "**" + head + "**"
 	}
-	return cmp.Or(s.lead, "- ") + box(t.Done) + " " + head
+	return cmp.Or(s.lead, "- ") + box(t.Ticked) + " " + head
 }
 
 func tags(t Task) string {

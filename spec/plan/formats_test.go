@@ -182,7 +182,7 @@ func TestTheStepsOfASuperpowersTaskGiveItsCheck(t *testing.T) {
 		"´´´md\nRun: ´rm x´\nExpected: PASS\n´´´": {Judged: true},
 	} {
 		task := parse(t, code("### Task 1: Parse\n\n**Files:**\n- Create: ´a.py´\n\n- [ ] **Step 1: Test**\n\n"+steps+"\n\n´´´bash\ngit commit -m \"feat: parse\"\n´´´\n")).Tasks[0]
-		if task.Check.Command != want.Command || task.Check.Judged != want.Judged || task.Commit != "feat: parse" || fmt.Sprint(task.Files) != "[a.py]" {
+		if task.Check.Command != want.Command || task.Check.Judged != want.Judged || task.Subject != "feat: parse" || fmt.Sprint(task.Files) != "[a.py]" {
 			t.Errorf("%q: %+v", steps, task)
 		}
 	}

@@ -83,7 +83,7 @@ func (p *Plan) cleanUp(first int) (last, seen int) {
 
 func (p *Plan) warnOfLoneReds(tasks []Task) {
 	for i := range tasks {
-		if t := &tasks[i]; t.Kind == Red && !t.Done {
+		if t := &tasks[i]; t.Kind == Red && !t.Ticked {
 			p.report(doc.Warning, t, "is [RED] with no [GREEN] after it, so its failing test lands alone; add the task that makes it pass")
 		}
 	}
@@ -95,7 +95,7 @@ func join(tasks []Task) {
 		t := &tasks[i]
 		t.Group, t.Serves = tasks[0].Key, serves
 		// An open task is never held for one that is already ticked.
-		t.Hold = !serves && i < len(tasks)-1 && (laterOpen || t.Done)
-		laterOpen = laterOpen || !t.Done
+		t.Hold = !serves && i < len(tasks)-1 && (laterOpen || t.Ticked)
+		laterOpen = laterOpen || !t.Ticked
 	}
 }

@@ -199,7 +199,7 @@ func statusOf(done bool) string {
 
 func writeElement(t Task) string {
 	var b strings.Builder
-	b.WriteString(withStatus(`<task type="auto">`, statusOf(t.Done)))
+	b.WriteString(withStatus(`<task type="auto">`, statusOf(t.Ticked)))
 	for _, child := range [][2]string{
 		{"name", oneLine("Task " + t.ID + ": " + taggedTitle(t))},
 		{"files", codeList(t.Files)},
@@ -208,7 +208,7 @@ func writeElement(t Task) string {
 		{"verify", checkText(t)},
 		{"done", t.DoneWhen},
 		{"commit", commitText(t)},
-		{"requirements", strings.Join(t.Requirements, ", ")},
+		{"requirements", strings.Join(t.Cites, ", ")},
 		{"design", strings.Join(t.Design, ", ")},
 	} {
 		if text := strings.TrimSpace(printable(child[1])); text != "" {

@@ -26,8 +26,8 @@ func TestACommitSubjectIsReadWhole(t *testing.T) {
 		"无":                          "",
 	} {
 		task := parse(t, "- [ ] 1.1 A\n  - Commit: "+code(written)).Tasks[0]
-		if task.Commit != code(want) || task.NoCommit != (want == "") {
-			t.Errorf("%s: %q, no commit: %v", written, task.Commit, task.NoCommit)
+		if task.Subject != code(want) || task.NoCommit != (want == "") {
+			t.Errorf("%s: %q, no commit: %v", written, task.Subject, task.NoCommit)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (p *Plan) lint(checklist int) {
 		}
 		// Other dialects have no Verify field to miss.
 		expected := t.Check.Text != "" || p.Dialect == CurdX
-		if t.Check.Judged && expected && !t.Done && t.Kind != Red && t.Kind != Delivery && t.Kind != Human {
+		if t.Check.Judged && expected && !t.Ticked && t.Kind != Red && t.Kind != Delivery && t.Kind != Human {
 			p.report(doc.Warning, t, "will be judged by an agent: %s", t.Check.Why)
 		}
 	}

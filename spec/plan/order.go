@@ -171,7 +171,7 @@ func (p *Plan) Waves() [][]string {
 			return ends[node] - 1
 		}
 		ends[node] = 1
-		if node < len(p.Tasks) && p.Tasks[node].Done {
+		if node < len(p.Tasks) && p.Tasks[node].Ticked {
 			return 0
 		}
 		wave := 0
@@ -207,7 +207,7 @@ func (p *Plan) Waves() [][]string {
 func (p *Plan) Covering(criteria []string) [][]string {
 	citing := map[string][]int{}
 	for i, t := range p.Tasks {
-		for _, id := range t.Requirements {
+		for _, id := range t.Cites {
 			id = doc.CanonicalID(id)
 			citing[id] = append(citing[id], i)
 		}

@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,34 +64,40 @@ type Plan struct {
 }
 
 // Task is one unit of work. It is ready when its Depends are settled, and so is
-// every task listed before From.
+// every task listed before From. Its JSON is stored in journals.
 type Task struct {
-	Key   string `json:"key"` // unique, and stable when other tasks are ticked or added
-	ID    string `json:"id"`  // as written; it may be missing or repeated
-	Title string `json:"title"`
-	Done  bool   `json:"done"`
-	Line  int    `json:"line"`
-	Phase int    `json:"phase"` // index into Plan.Phases
-	Block string `json:"-"`     // its source text
+	Key    string `json:"key"`         // unique, and stable when other tasks are ticked or added
+	ID     string `json:"id,omitzero"` // as written; it may be missing or repeated
+	Title  string `json:"title"`
+	Kind   Kind   `json:"kind,omitzero"`
+	Ticked bool   `json:"ticked,omitzero"`
+	Line   int    `json:"line,omitzero"`
+	Phase  int    `json:"phase,omitzero"` // an index into Plan.Phases
+	Block  string `json:"block"`          // its source text
 
-	Do           string   `json:"do,omitempty"`
-	DoneWhen     string   `json:"done_when,omitempty"`
-	Commit       string   `json:"commit,omitempty"`
-	NoCommit     bool     `json:"no_commit,omitempty"`
-	Files        []string `json:"files,omitempty"`
-	Requirements []string `json:"requirements,omitempty"`
-	Design       []string `json:"design,omitempty"`
-	Parallel     bool     `json:"parallel,omitempty"`
-	Kind         Kind     `json:"kind,omitempty"`
-	FixOf        string   `json:"fix_of,omitempty"`
-	Check        Check    `json:"check"`
+	Do       string   `json:"-"` // not stored, since Block has it
+	DoneWhen string   `json:"done_when,omitzero"`
+	Subject  string   `json:"subject,omitzero"` // of its commit
+	NoCommit bool     `json:"no_commit,omitzero"`
+	Files    []string `json:"files,omitzero"`
+	Cites    []string `json:"cites,omitzero"`  // requirement ids
+	Design   []string `json:"design,omitzero"` // design sections
+	Parallel bool     `json:"parallel,omitzero"`
+	FixOf    string   `json:"fix_of,omitzero"`
+	Check    Check    `json:"check,omitzero"`
 
-	Depends []string `json:"depends,omitempty"` // keys; empty but not nil for "none"
-	From    string   `json:"from"`
-	Group   string   `json:"group"`            // key of the first of the tasks that share its lane
-	Hold    bool     `json:"hold,omitempty"`   // it lands with the last task of its group
-	Serves  bool     `json:"serves,omitempty"` // its group shares a running server
+	Depends []string `json:"depends,omitzero"` // keys; empty but not nil for "none"
+	From    string   `json:"from,omitzero"`
+	Group   string   `json:"group"`           // key of the first of the tasks that share its lane
+	Hold    bool     `json:"hold,omitzero"`   // it lands with the last task of its group
+	Serves  bool     `json:"serves,omitzero"` // its group shares a running server
 }
+
+// Checkpoint reports whether the task is only checked, with no builder.
+func (t *Task) Checkpoint() bool { return t.Kind == Verify || t.Kind == Reality }
+
+// CommitSubject is the first line of the task's commit.
+func (t *Task) CommitSubject() string { return cmp.Or(t.Subject, t.Title, "Task "+t.Key) }
 
 // Parse reads a plan in any dialect. It fails only on a plan over the limits;
 // whatever else is wrong is in Problems.

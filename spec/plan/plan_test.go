@@ -34,7 +34,7 @@ func each(p *Plan, show func(Task) string) string {
 }
 
 func keyAndTick(task Task) string {
-	if task.Done {
+	if task.Ticked {
 		return task.Key + "x"
 	}
 	return task.Key
@@ -111,7 +111,7 @@ func TestEachDialectIsRecognised(t *testing.T) {
 	spectest.Equal(t, parse(t, samples["bold"].text).Tasks[0].Title, "One")
 	spectest.Equal(t, parse(t, samples["pr body"].text).Tasks[0].NoCommit, true)
 	story := parse(t, samples["spec-kit"].text).Tasks[1]
-	spectest.Equal(t, [][]string{story.Files, story.Requirements}, [][]string{{"src/a.py"}, {"US1"}})
+	spectest.Equal(t, [][]string{story.Files, story.Cites}, [][]string{{"src/a.py"}, {"US1"}})
 }
 
 func TestATaskHasItsFields(t *testing.T) {
@@ -119,9 +119,9 @@ func TestATaskHasItsFields(t *testing.T) {
 	got.Block = ""
 	spectest.Equal(t, got, Task{
 		Key: "1.2", ID: "1.2", Title: "Parse the settings", Line: 11, Parallel: true,
-		Do: "1. Read them\n2. Verify: nothing", DoneWhen: "it works", Commit: "feat: read settings",
-		Files:        []string{"config/*_test.go", "config/config.go", "app/[id]/page.tsx"},
-		Requirements: []string{"FR-2", "AC-1.3"}, Design: []string{"Loader", "Defaults"},
+		Do: "1. Read them\n2. Verify: nothing", DoneWhen: "it works", Subject: "feat: read settings",
+		Files: []string{"config/*_test.go", "config/config.go", "app/[id]/page.tsx"},
+		Cites: []string{"FR-2", "AC-1.3"}, Design: []string{"Loader", "Defaults"},
 		Check:   Check{Text: "`go test ./config`", Command: "go test ./config"},
 		Depends: []string{"1.1"}, From: "1.1", Group: "1.2",
 	})
@@ -135,7 +135,7 @@ func TestAPlanReadsAndTicksTheSameHoweverItWasSaved(t *testing.T) {
 		}
 	}
 	facts := func(task Task) string {
-		return fmt.Sprint(keyAndTick(task), task.Title, task.Files, task.Check, task.Commit, task.Depends, task.Requirements)
+		return fmt.Sprint(keyAndTick(task), task.Title, task.Files, task.Check, task.Subject, task.Depends, task.Cites)
 	}
 	for name, save := range map[string]func(string) string{
 		"crlf":       strings.NewReplacer("\n", "\r\n").Replace,

@@ -134,7 +134,7 @@ func (p *Plan) editStories(text, eol string, ticks map[*item]bool, added map[*it
 func storyMembers(t Task, priority string) []string {
 	members := []string{member("id", t.ID), member("title", taggedTitle(t)), member("description", t.Do)}
 	members = append(members, member("acceptanceCriteria", strings.FieldsFunc(t.DoneWhen, func(r rune) bool { return r == '\n' })))
-	for _, field := range [][2]string{{"files", codeList(t.Files)}, {"verify", checkText(t)}, {"commit", commitText(t)}, {"requirements", strings.Join(t.Requirements, ", ")}} {
+	for _, field := range [][2]string{{"files", codeList(t.Files)}, {"verify", checkText(t)}, {"commit", commitText(t)}, {"requirements", strings.Join(t.Cites, ", ")}} {
 		if field[1] != "" {
 			members = append(members, member(field[0], field[1]))
 		}
@@ -145,7 +145,7 @@ func storyMembers(t Task, priority string) []string {
 	if priority != "" {
 		members = append(members, `"priority": `+priority)
 	}
-	return append(members, member("passes", t.Done), member("notes", ""))
+	return append(members, member("passes", t.Ticked), member("notes", ""))
 }
 
 func member[T string | []string | bool](name string, value T) string {

@@ -26,24 +26,24 @@ var (
 func (p *Plan) readTask(it *item, shared Check) Task {
 	text := it.fields.text
 	t := Task{
-		ID: it.id, Done: it.done, Line: it.start + 1,
-		Block:        it.block,
-		Do:           strings.TrimSpace(text[doField] + "\n" + text[noField]),
-		DoneWhen:     text[doneWhenField],
-		Files:        listedFiles(text[filesField]),
-		Requirements: citation().FindAllString(text[requirementsField], -1),
-		Design:       splitList(text[designField]),
+		ID: it.id, Ticked: it.done, Line: it.start + 1,
+		Block:    it.block,
+		Do:       strings.TrimSpace(text[doField] + "\n" + text[noField]),
+		DoneWhen: text[doneWhenField],
+		Files:    listedFiles(text[filesField]),
+		Cites:    citation().FindAllString(text[requirementsField], -1),
+		Design:   splitList(text[designField]),
 	}
 	if t.Block == "" {
 		t.Block = strings.TrimRight(doc.Join(p.lines[it.start:it.ownEnd]), " \t\n")
 	}
 	if p.Dialect == Ralphex && hasBoxes(it) {
-		t.Done = !slices.ContainsFunc(it.boxes, func(box *item) bool { return !box.done })
+		t.Ticked = !slices.ContainsFunc(it.boxes, func(box *item) bool { return !box.done })
 	}
 	t.readTitle(it.title)
 	t.readCommit(text[commitField])
 	if it.level > 0 && text[commitField] == "" {
-		t.Commit = commitInSteps(t.Block)
+		t.Subject = commitInSteps(t.Block)
 	}
 	if t.Depends = slices.Clone(it.depends); t.Depends == nil {
 		t.Depends, it.loose = readDepends(text[dependsField])
@@ -121,7 +121,7 @@ func (t *Task) readTag(tag string) (known bool) {
 	case rest == "" && (word == "RED" || word == "GREEN" || word == "YELLOW"):
 		t.Kind = Kind(strings.ToLower(word))
 	case storyTag().MatchString(tag):
-		t.Requirements = append(t.Requirements, tag)
+		t.Cites = append(t.Cites, tag)
 	default:
 		return false
 	}
@@ -132,20 +132,20 @@ func (t *Task) readCommit(text string) {
 	if t.NoCommit = noCommit().MatchString(text); t.NoCommit {
 		return
 	}
-	t.Commit, _, _ = strings.Cut(strings.TrimPrefix(text, "- "), "\n")
+	t.Subject, _, _ = strings.Cut(strings.TrimPrefix(text, "- "), "\n")
 	spans, prose := doc.Spans(text)
 	switch {
 	case len(spans) > 0 && isSubject(spans[0], prose[0], prose[1]):
-		t.Commit, _, _ = strings.Cut(spans[0], "\n")
-		if !strings.HasPrefix(t.Commit, "git commit ") {
+		t.Subject, _, _ = strings.Cut(spans[0], "\n")
+		if !strings.HasPrefix(t.Subject, "git commit ") {
 			return // a span holds the subject as it is, quotes too
 		}
 	case strings.HasPrefix(text, "(") || strings.HasPrefix(text, "```"):
-		t.Commit = "" // a remark, not a subject
-	case strings.HasPrefix(t.Commit, "`") && strings.HasSuffix(t.Commit, "`") && len(spans) > 1 && strings.Contains(spans[0], ": "):
-		t.Commit = t.Commit[1 : len(t.Commit)-1] // backticks inside backticks
+		t.Subject = "" // a remark, not a subject
+	case strings.HasPrefix(t.Subject, "`") && strings.HasSuffix(t.Subject, "`") && len(spans) > 1 && strings.Contains(spans[0], ": "):
+		t.Subject = t.Subject[1 : len(t.Subject)-1] // backticks inside backticks
 	}
-	t.Commit = quotedSubject().ReplaceAllString(t.Commit, "$1$2$3$4")
+	t.Subject = quotedSubject().ReplaceAllString(t.Subject, "$1$2$3$4")
 }
 
 // isSubject tells a code span that is a commit's subject from a name inside one.

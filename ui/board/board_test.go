@@ -10,6 +10,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/board"
 	"flowgate/ui/kit"
@@ -47,7 +49,7 @@ func reviewed(run *uitest.Run) *uitest.Run {
 			Review: 2, Verdict: state.Fail, Status: state.ReviewFixing,
 			Findings: []state.Finding{{Title: "State is not verified", Detail: uitest.Awkward, Fix: "2.4"}, {Title: "FR-3 is vague", Spec: true}},
 			Quality:  []state.CheckResult{{Command: "go vet ./...", Exit: 1, Output: uitest.Awkward}},
-			Fixes:    []state.TaskAdded{{Task: state.Task{Key: "2.4", Title: "Verify the state", Phase: 1, Depends: []string{"2.1"}}, Origin: state.Origin{Review: 2}}},
+			Fixes:    []state.TaskAdded{{Task: plan.Task{Key: "2.4", Title: "Verify the state", Phase: 1, Depends: []string{"2.1"}}, Origin: state.Origin{Review: 2}}},
 		},
 	)
 }
@@ -58,7 +60,7 @@ func TestShowsProgressAndTheThreeLists(t *testing.T) {
 }
 
 func TestEachWaitingTaskSaysWhatFor(t *testing.T) {
-	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).Add(&state.PlanAccepted{Hash: "h", Phases: []string{"One", "Two"}, Tasks: []state.Task{
+	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).Add(&state.PlanAccepted{Hash: "h", Phases: []string{"One", "Two"}, Tasks: []plan.Task{
 		{Key: "a", Files: []string{"auth/*.go"}}, {Key: "b", Files: []string{"auth/jwt.go"}}, {Key: "c"}, {Key: "d", From: "d"}, {Key: "e", Phase: 1},
 	}})
 	watch(t, run.Dispatch("a")).Sees("a has its files", "queued", "after c", "later phase")
@@ -108,13 +110,13 @@ func TestTabsShowCardDiffAndProof(t *testing.T) {
 	d.Press("j", "j").Add(
 		&state.CardBuilt{OfCard: of("2.1")},
 		&state.CardChecked{OfCard: of("2.1"), Doubts: []string{"it changed an existing test"}},
-		&state.CardFailed{OfCard: of("2.1"), Verdicts: []state.Judgment{{ID: "B1", Evidence: "the test was deleted"}}},
+		&state.CardFailed{OfCard: of("2.1"), Verdicts: []doc.Judgment{{ID: "B1", Evidence: "the test was deleted"}}},
 	).Sees("After: not run", "Why the evaluator was called", "it changed an existing test", "✗ B1", "the test was deleted")
 }
 
 func TestATickThatWasNeverCheckedIsNotShownAsProven(t *testing.T) {
 	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).
-		Add(&state.PlanAccepted{Hash: "h", Tasks: []state.Task{{Key: "1", Title: "Old work", Ticked: true}}})
+		Add(&state.PlanAccepted{Hash: "h", Tasks: []plan.Task{{Key: "1", Title: "Old work", Ticked: true}}})
 	watch(t, run).Sees("not checked").Press("h").Sees("Ticked before flowgate saw it").Lacks("Landed")
 }
 
@@ -206,12 +208,12 @@ func TestEveryViewFitsEverySize(t *testing.T) {
 // BenchmarkKeyToFrame is a batch of output, a key and a frame, with 1,000 tasks.
 func BenchmarkKeyToFrame(b *testing.B) {
 	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks)
-	plan := &state.PlanAccepted{Hash: "h", Phases: []string{"One", "Two"}}
+	accepted := &state.PlanAccepted{Hash: "h", Phases: []string{"One", "Two"}}
 	for i := range 1000 {
 		key := fmt.Sprint(i)
-		plan.Tasks = append(plan.Tasks, state.Task{Key: key, Title: "Rotate refresh tokens 轮换令牌", Phase: i / 500, Group: key, From: key})
+		accepted.Tasks = append(accepted.Tasks, plan.Task{Key: key, Title: "Rotate refresh tokens 轮换令牌", Phase: i / 500, Group: key, From: key})
 	}
-	run.Add(plan)
+	run.Add(accepted)
 	for i := range 602 {
 		if run.Dispatch(fmt.Sprint(i)).Add(&state.CallStarted{Role: "builder", Card: fmt.Sprint(i)}); i < 600 {
 			run.Add(&state.CallEnded{Call: i + 1}).Land(fmt.Sprint(i))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"flowgate/flow/report"
+	"flowgate/spec/doc"
 	"flowgate/state"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
@@ -99,7 +100,7 @@ func (b *Screen) writeReview(w *writer, r *state.Review) {
 
 // criterionText finds what a reviewer's id stands for: "1.2/B1" of a card, or "AC-1.1" of the requirements.
 func criterionText(s *state.State, id string) string {
-	var criteria []state.Criterion
+	var criteria []doc.Criterion
 	if key, own, ofCard := strings.Cut(id, "/"); ofCard && s.Card(key) != nil {
 		id, criteria = own, s.Card(key).Criteria
 	} else if briefing := s.Document(state.PhaseTasks).Briefing; briefing != nil {
@@ -107,7 +108,7 @@ func criterionText(s *state.State, id string) string {
 			criteria = append(criteria, covered.Criterion)
 		}
 	}
-	if i := slices.IndexFunc(criteria, func(c state.Criterion) bool { return c.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(criteria, func(c doc.Criterion) bool { return c.ID == id }); i >= 0 {
 		return criteria[i].Text
 	}
 	return ""

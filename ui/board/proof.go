@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"flowgate/flow/report"
+	"flowgate/spec/card"
+	"flowgate/spec/doc"
 	"flowgate/state"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
@@ -114,7 +116,7 @@ func writeCriteria(w *writer, c *state.Card) {
 	}
 	for _, criterion := range c.Criteria {
 		words := criterion.ID + " " + criterion.Text
-		if i := slices.IndexFunc(c.Verdicts, func(j state.Judgment) bool { return j.ID == criterion.ID }); i >= 0 {
+		if i := slices.IndexFunc(c.Verdicts, func(j doc.Judgment) bool { return j.ID == criterion.ID }); i >= 0 {
 			w.mark(passMark(c.Verdicts[i].Pass), words)
 			w.aside(c.Verdicts[i].Evidence)
 		} else {
@@ -157,7 +159,7 @@ func writeExperience(w *writer, c *state.Card) {
 		w.heading("Experience, as its builder tells it")
 	}
 	for _, id := range c.Experience {
-		switch i := slices.IndexFunc(c.Applied, func(a state.Applied) bool { return a.ID == id }); {
+		switch i := slices.IndexFunc(c.Applied, func(a card.Applied) bool { return a.ID == id }); {
 		case i < 0:
 			w.say(id + " given")
 		case c.Applied[i].Used:

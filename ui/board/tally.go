@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/kit"
 )
@@ -31,7 +32,7 @@ func count(c *kit.Context) tally {
 		switch {
 		case card.Status == state.Done:
 			phase.done++
-		case card.Kind == state.KindDelivery:
+		case card.Kind == plan.Delivery:
 			continue
 		case card.Status == state.Blocked:
 			phase.blocked++

@@ -33,7 +33,7 @@ the exit code.`,
 // linted is the JSON that scripts rely on.
 type linted struct {
 	Dialect  string        `json:"dialect"`
-	Tasks    []plan.Task   `json:"tasks"`
+	Tasks    []lintedTask  `json:"tasks"`
 	Problems []doc.Problem `json:"problems"`
 }
 
@@ -41,7 +41,7 @@ func lint(path string, asJSON bool) error {
 	p, err := parsePlan(path)
 	if err != nil {
 		if asJSON { // a script reads the refusal where it reads any other problem
-			_ = showJSON(linted{"", []plan.Task{}, []doc.Problem{{Line: 1, Severity: doc.Error, Message: err.Error()}}})
+			_ = showJSON(linted{"", []lintedTask{}, []doc.Problem{{Line: 1, Severity: doc.Error, Message: err.Error()}}})
 		}
 		return err
 	}
@@ -53,7 +53,7 @@ func lint(path string, asJSON bool) error {
 		}
 	}
 	if asJSON {
-		err = showJSON(linted{p.Dialect, orEmpty(p.Tasks), orEmpty(p.Problems)})
+		err = showJSON(linted{p.Dialect, lintedTasks(p.Tasks), orEmpty(p.Problems)})
 	} else {
 		err = show(lintLines(path, p, errs)...)
 	}
@@ -81,10 +81,49 @@ func lintLines(path string, p *plan.Plan, errs int) (lines []string) {
 	}
 	done := 0
 	for _, task := range p.Tasks {
-		if task.Done {
+		if task.Ticked {
 			done++
 		}
 	}
 	return append(lines, text.Line(fmt.Sprintf("%s (%s): %s, %d done; %s, %s", path, p.Dialect,
 		text.Plural(len(p.Tasks), "task"), done, text.Plural(errs, "error"), text.Plural(len(p.Problems)-errs, "warning"))))
+}
+
+// lintedTask is a task under the names that lint has always printed, which are not the journal's.
+type lintedTask struct {
+	Key          string     `json:"key"`
+	ID           string     `json:"id"`
+	Title        string     `json:"title"`
+	Done         bool       `json:"done"`
+	Line         int        `json:"line"`
+	Phase        int        `json:"phase"`
+	Do           string     `json:"do,omitempty"`
+	DoneWhen     string     `json:"done_when,omitempty"`
+	Commit       string     `json:"commit,omitempty"`
+	NoCommit     bool       `json:"no_commit,omitempty"`
+	Files        []string   `json:"files,omitempty"`
+	Requirements []string   `json:"requirements,omitempty"`
+	Design       []string   `json:"design,omitempty"`
+	Parallel     bool       `json:"parallel,omitempty"`
+	Kind         plan.Kind  `json:"kind,omitempty"`
+	FixOf        string     `json:"fix_of,omitempty"`
+	Check        plan.Check `json:"check"`
+	Depends      []string   `json:"depends,omitempty"`
+	From         string     `json:"from"`
+	Group        string     `json:"group"`
+	Hold         bool       `json:"hold,omitempty"`
+	Serves       bool       `json:"serves,omitempty"`
+}
+
+func lintedTasks(tasks []plan.Task) []lintedTask {
+	all := make([]lintedTask, len(tasks))
+	for i, t := range tasks {
+		all[i] = lintedTask{
+			Key: t.Key, ID: t.ID, Title: t.Title, Done: t.Ticked, Line: t.Line, Phase: t.Phase,
+			Do: t.Do, DoneWhen: t.DoneWhen, Commit: t.Subject, NoCommit: t.NoCommit, Files: t.Files, Requirements: t.Cites,
+			Design: t.Design, Parallel: t.Parallel, Kind: t.Kind, FixOf: t.FixOf, Check: t.Check,
+			Depends: t.Depends, From: t.From, Group: t.Group, Hold: t.Hold, Serves: t.Serves,
+		}
+	}
+	return all
 }

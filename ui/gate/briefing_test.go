@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"flowgate/flow/control"
+	"flowgate/spec/doc"
 	"flowgate/state"
 	"flowgate/ui/gate"
 	"flowgate/ui/kit"
@@ -22,8 +23,8 @@ func atTasks(count int) *uitest.Run {
 		Commands: state.Commands{Setup: "go mod download", Quality: []string{"go vet ./..."}},
 		Weak:     []state.TaskNote{{Task: "1.2", Text: "it hides failure"}},
 		Coverage: []state.Coverage{
-			{Criterion: state.Criterion{ID: "AC-1.1", Text: "Signs in"}, Tasks: []string{"1.1"}},
-			{Criterion: state.Criterion{ID: "AC-1.2", Text: uitest.Awkward}},
+			{Criterion: doc.Criterion{ID: "AC-1.1", Text: "Signs in"}, Tasks: []string{"1.1"}},
+			{Criterion: doc.Criterion{ID: "AC-1.2", Text: uitest.Awkward}},
 		},
 		Delivery: []string{"1.3"}, Waves: make([][]string, 1), Open: count, Calls: 7, Agent: "claude", Sandbox: "workspace-write",
 	}

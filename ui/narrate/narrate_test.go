@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
@@ -60,7 +62,7 @@ func TestQuestionsComeOneAtATimeWithNumberedOptions(t *testing.T) {
 }
 
 func TestTheBriefingHidesNoCommand(t *testing.T) {
-	briefing := &state.Briefing{Reproduce: "cd sub &&\n  make   bug", Coverage: []state.Coverage{{Criterion: state.Criterion{ID: "AC-1.1"}}}}
+	briefing := &state.Briefing{Reproduce: "cd sub &&\n  make   bug", Coverage: []state.Coverage{{Criterion: doc.Criterion{ID: "AC-1.1"}}}}
 	for i := range 300 {
 		briefing.Checks = append(briefing.Checks, state.TaskNote{Task: fmt.Sprint(i), Text: fmt.Sprint("make t", i)})
 	}
@@ -116,8 +118,8 @@ func TestTheSummaryNamesTheNextCommand(t *testing.T) {
 
 func TestAnEarlierTickIsNotCountedAsLanded(t *testing.T) {
 	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks)
-	run.Add(&state.PlanAccepted{Hash: run.State().Document(state.PhaseTasks).Latest().Hash, Tasks: []state.Task{
-		{Key: "1", Title: "Old", Ticked: true}, {Key: "2", Title: "Push", Kind: state.KindDelivery},
+	run.Add(&state.PlanAccepted{Hash: run.State().Document(state.PhaseTasks).Latest().Hash, Tasks: []plan.Task{
+		{Key: "1", Title: "Old", Ticked: true}, {Key: "2", Title: "Push", Kind: plan.Delivery},
 	}})
 	says(t, summary(run), "and not checked\n  1 Old", "Left for you to deliver\n  2 Push")
 	if slices.Contains(narrate.Summary(run.State()), "Landed") {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"flowgate/interview"
+	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -87,16 +89,16 @@ const document = "# The %s of sign-in\n\n## Token store 令牌 🔑\n\nRefresh t
 // built (call 1), 2.2 is on a fix (call 2), and 2.3 waits.
 func Running() *Run {
 	r := AtGate(state.PhaseTasks).Approve(state.PhaseTasks)
-	plan := &state.PlanAccepted{Hash: r.State().Document(state.PhaseTasks).Latest().Hash, Phases: []string{"Make it work", "Harden 加固"}}
+	accepted := &state.PlanAccepted{Hash: r.State().Document(state.PhaseTasks).Latest().Hash, Phases: []string{"Make it work", "Harden 加固"}}
 	for i, task := range [][2]string{{"1.1", "Hash tokens"}, {"2.1", "Rotate refresh tokens 轮换令牌 🔑"}, {"2.2", "Limit retries"}, {"2.3", Awkward}} {
-		plan.Tasks = append(plan.Tasks, state.Task{
+		accepted.Tasks = append(accepted.Tasks, plan.Task{
 			Key: task[0], Title: task[1], Phase: min(i, 1), Group: task[0],
-			Block: "- [ ] " + task[0] + " " + task[1], Check: state.Check{Command: "go test ./auth"},
+			Block: "- [ ] " + task[0] + " " + task[1], Check: plan.Check{Command: "go test ./auth"},
 		})
 	}
 	failure := state.Failure{Cause: state.CauseRed, Summary: "the limiter never resets", Output: Awkward}
 	limit := state.OfCard{Card: "2.2"}
-	return r.Add(plan, &state.BudgetSet{Budget: budget}, &state.BaselineTaken{}).
+	return r.Add(accepted, &state.BudgetSet{Budget: budget}, &state.BaselineTaken{}).
 		Dispatch("1.1").Land("1.1").Review("1.1").
 		Dispatch("2.1").Add(
 		&state.CallStarted{Role: "builder", Card: "2.1", Agent: "claude"},
@@ -114,7 +116,7 @@ func (r *Run) Dispatch(key string) *Run {
 	of := state.OfCard{Card: key}
 	return r.Add(
 		&state.CardTaken{OfCard: of, Lane: "/lanes/" + key},
-		&state.CardDrafted{OfCard: of, Criteria: []state.Criterion{{ID: "B1", Text: "An old token is refused 旧令牌被拒绝"}}},
+		&state.CardDrafted{OfCard: of, Criteria: []doc.Criterion{{ID: "B1", Text: "An old token is refused 旧令牌被拒绝"}}},
 		&state.CardAccepted{OfCard: of},
 		&state.CardDispatched{OfCard: of, Brief: "# T-" + key + "\n\n" + Awkward},
 		&state.CardChecked{OfCard: of, Before: true, Result: &state.CheckResult{Command: "go test ./auth", Exit: 1, Output: Awkward}},

@@ -34,7 +34,7 @@ type Caller struct {
 // Request is one thing to ask of an agent.
 type Request struct {
 	Role   agent.Role
-	Lane   *lane.Lane
+	Lane   lane.Lane
 	Prompt string
 	Output string // the file that it answers with, from the top of the lane
 	Scope  *proc.Scope
@@ -121,7 +121,7 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 		return agent.Result{}, err
 	}
 	call := agent.Call{
-		Role: r.Role, Spec: c.Spec, Task: r.Card, Dir: r.Lane.Dir, Env: r.Lane.Env(), Prompt: r.Prompt,
+		Role: r.Role, Spec: c.Spec, Task: r.Card, Dir: r.Lane.Dir(), Env: r.Lane.Env(), Prompt: r.Prompt,
 		ReadOnly: r.Lane.InPlace() && r.Role != agent.Builder, GitDir: c.GitDir,
 		Timeout: c.Settings.AgentTimeout, Idle: c.Settings.AgentIdle, Owner: c.Owner, Scope: r.Scope,
 	}
@@ -137,7 +137,7 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 	const kept = 8 << 10
 	err = c.Ledger.Record(&state.CallEnded{
 		Call: id, Outcome: state.CallOutcome(result.Outcome), Detail: result.Detail, Message: Tail(result.Message, kept), Refunded: limited(result),
-		Usage: state.Usage{Input: result.Usage.Input, Output: result.Usage.Output, Cached: result.Usage.Cached, USD: result.Usage.USD},
+		Usage: result.Usage,
 	})
 	return result, errors.Join(err, ctx.Err())
 }
@@ -170,4 +170,9 @@ func (c *Caller) begin(program agent.Agent, r Request) (id int, err error) {
 		return nil
 	})
 	return id, err
+}
+
+// InLane lends a lane in some state, with no set-up, to an agent that builds nothing.
+func InLane(ctx context.Context, lanes *lane.Pool, tree lane.Tree, ask func(Request) error) error {
+	return lanes.With(ctx, tree, func(l lane.Lane) error { return ask(Request{Lane: l}) })
 }

@@ -58,7 +58,7 @@ func readOutput(path string) ([]byte, error) {
 // outputPath is always inside the lane. A role with no file to write is given
 // one that is never committed.
 func outputPath(r Request) string {
-	return filepath.Join(r.Lane.Dir, cmp.Or(r.Output, Scratch))
+	return filepath.Join(r.Lane.Dir(), cmp.Or(r.Output, Scratch))
 }
 
 // Scratch is the file for an answer that is not a document.

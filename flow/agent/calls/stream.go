@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"flowgate/flow/agent"
 	"flowgate/flow/ledger"
 	"flowgate/state"
 )
@@ -33,12 +32,12 @@ type stream struct {
 
 func newStream(l *ledger.Ledger, call int) *stream { return &stream{ledger: l, call: call} }
 
-func (s *stream) add(line agent.Line) {
+func (s *stream) add(line state.Line) {
 	const framing = 32
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	full := s.size <= fullBytes
-	s.lines, s.size = append(s.lines, state.Line(line)), s.size+len(line.Text)+framing
+	s.lines, s.size = append(s.lines, line), s.size+len(line.Text)+framing
 	every := fullEvery
 	switch {
 	case full && s.size > fullBytes:

@@ -18,7 +18,7 @@ func TestC4_OfAFloodTheJournalGetsTheStartTheEndAndACount(t *testing.T) {
 	}
 	live := newStream(l, 1)
 	for i := range lines {
-		live.add(agent.Line{Kind: agent.KindText, Text: strconv.Itoa(i + 1)})
+		live.add(state.Line{Kind: agent.KindText, Text: strconv.Itoa(i + 1)})
 	}
 	live.close()
 

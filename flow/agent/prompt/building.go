@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"flowgate/spec/card"
+	"flowgate/spec/doc"
 )
 
 // Builder asks for one card to be built.
@@ -39,7 +40,7 @@ type Evaluator struct {
 	TaskID       string
 	Task         string // its block in the plan
 	Mode         Mode
-	Criteria     []card.Criterion
+	Criteria     []doc.Criterion
 	Notes        []string // from a person to the builder, oldest first
 	ReadOnly     bool     // it works in the user's checkout
 	Base         string   // the commit that Diff starts from
@@ -76,16 +77,16 @@ type Reviewer struct {
 	Quality    []Quality
 	Round      int // from 1
 	Earlier    []Finding
-	SignOff    bool             // the last review of the run
-	Acceptance []card.Criterion // at sign-off, every AC of the requirements
+	SignOff    bool            // the last review of the run
+	Acceptance []doc.Criterion // at sign-off, every AC of the requirements
 }
 
 // Landed is a card under review.
 type Landed struct {
 	ID, Title string
-	Criteria  []card.Criterion // those that the reviewer is to judge
-	Notes     []string         // from a person to its builder
-	Proof     string           // how it was proved, such as "checked: go test ./config went from red to green"
+	Criteria  []doc.Criterion // those that the reviewer is to judge
+	Notes     []string        // from a person to its builder
+	Proof     string          // how it was proved, such as "checked: go test ./config went from red to green"
 }
 
 // String gives the card as a list item, with its criteria under the ids that a review uses.

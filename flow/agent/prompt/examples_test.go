@@ -106,7 +106,7 @@ func TestThePlannersExamplesParse(t *testing.T) {
 			kinds = append(kinds, task.Kind)
 			expect(t, task.Depends != nil && task.DoneWhen != "", task)
 			if task.Kind == plan.Ordinary || task.Kind == plan.Green {
-				expect(t, !task.Check.Judged && len(task.Requirements) > 0 && len(task.Design) == 1, task)
+				expect(t, !task.Check.Judged && len(task.Cites) > 0 && len(task.Design) == 1, task)
 			}
 		}
 		expect(t, slices.Equal(kinds, want), kinds)

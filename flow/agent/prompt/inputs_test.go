@@ -40,7 +40,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		Research: "s/research.md", Requirements: "s/requirements.md", Design: "s/design.md", Tasks: "s/tasks.md",
 	}
 	related := many(n, prompt.Related{Name: "other", Goal: text})
-	criteria := []card.Criterion{{ID: "B1", Text: text}}
+	criteria := []doc.Criterion{{ID: "B1", Text: text}}
 	entries := many(n, card.Experience{ID: "A002", Title: text, Body: text})
 
 	add("interviewer")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 3}))

@@ -9,6 +9,7 @@ import (
 
 	"flowgate/flow/agent/prompt"
 	"flowgate/flow/agent/reply"
+	"flowgate/state"
 )
 
 func TestEveryPromptNamesItsRoleAndTaskFirst(t *testing.T) {
@@ -50,7 +51,7 @@ func TestA3_AnEchoedPromptAnswersNothing(t *testing.T) {
 func TestA3_NoSignalStandsOnItsOwnLine(t *testing.T) {
 	for name, text := range every(t, "words", 1) {
 		for line := range strings.Lines(text) {
-			if reply.Build(line, "", "").Complete || reply.Evaluation(line).Verdict != reply.Silent || reply.Review(line).Verdict != reply.Silent {
+			if reply.Build(line, "", "").Complete || reply.Evaluation(line).Verdict != state.Silent || reply.Review(line).Verdict != state.Silent {
 				t.Errorf("%s has the line %q", name, line)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowgate/spec/card"
 	"flowgate/spec/doc"
 )
 
@@ -23,14 +24,7 @@ type Built struct {
 	Prerequisite string // work that must come first
 	FollowUp     string // work that should come after
 	Learnings    []string
-	Applied      []Applied
-}
-
-// Applied is what a builder did with one experience entry.
-type Applied struct {
-	ID   string
-	Used bool
-	Note string
+	Applied      []card.Applied
 }
 
 // Labels are in capitals so that a passing "Follow-up: …" in prose adds no task.
@@ -83,7 +77,7 @@ func (b *Built) add(label, text string) {
 		if strings.HasPrefix(label, "FOLLOW") {
 			b.FollowUp = clip(b.FollowUp + "\n" + text)
 		} else if at := entryID().FindStringIndex(text); at != nil {
-			b.Applied = append(b.Applied, Applied{ID: text[at[0]:at[1]], Used: label == "APPLIED", Note: note(text[at[1]:])})
+			b.Applied = append(b.Applied, card.Applied{ID: text[at[0]:at[1]], Used: label == "APPLIED", Note: note(text[at[1]:])})
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"flowgate/flow/agent/reply"
+	"flowgate/spec/card"
 	"flowgate/spec/card/excerpt"
 )
 
@@ -188,7 +189,7 @@ TASK_COMPLETE`, "1.3", "")
 	want := reply.Built{
 		Complete: true, Prerequisite: "add the column", FollowUp: "mend the admin list",
 		Learnings: []string{"tests match **/*_test.go and need a schema"},
-		Applied:   []reply.Applied{{ID: "P003", Used: true, Note: "passed the clock in"}, {ID: "A002", Note: "no SQL here"}},
+		Applied:   []card.Applied{{ID: "P003", Used: true, Note: "passed the clock in"}, {ID: "A002", Note: "no SQL here"}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

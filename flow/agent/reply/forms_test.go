@@ -7,7 +7,9 @@ import (
 
 	"flowgate/flow/agent/reply"
 	"flowgate/interview"
+	"flowgate/spec/doc"
 	"flowgate/spec/experience"
+	"flowgate/state"
 )
 
 func same[T any](t *testing.T, got, want T) {
@@ -18,21 +20,21 @@ func same[T any](t *testing.T, got, want T) {
 }
 
 func TestA9_OnlyASignalOnTheLastLineIsAVerdict(t *testing.T) {
-	for message, want := range map[string]reply.Verdict{
-		"X_PASS":                        reply.Pass,
-		"Fine.\r\n**X_PASS**.\r\n\r\n":  reply.Pass,
-		"\x1b[31mX_FAIL\x1b[0m":         reply.Fail,
-		"X_PASS\nX_FAIL":                reply.Fail,
-		"B1: PASS\nB2: FAIL\nX_PASS":    reply.Fail,
-		"":                              reply.Silent,
-		"\xff\x00 garbage":              reply.Silent,
-		"API Error: 429":                reply.Silent,
-		"B1: PASS":                      reply.Silent,
-		"X_PASS\nOn second thoughts…":   reply.Silent,
-		"I would not say X_PASS":        reply.Silent,
-		"I can't give:\nX_PASS":         reply.Silent,
-		"```\nX_PASS":                   reply.Silent,
-		"X_PASS\n```\nquota reached```": reply.Silent,
+	for message, want := range map[string]state.Verdict{
+		"X_PASS":                        state.Pass,
+		"Fine.\r\n**X_PASS**.\r\n\r\n":  state.Pass,
+		"\x1b[31mX_FAIL\x1b[0m":         state.Fail,
+		"X_PASS\nX_FAIL":                state.Fail,
+		"B1: PASS\nB2: FAIL\nX_PASS":    state.Fail,
+		"":                              state.Silent,
+		"\xff\x00 garbage":              state.Silent,
+		"API Error: 429":                state.Silent,
+		"B1: PASS":                      state.Silent,
+		"X_PASS\nOn second thoughts…":   state.Silent,
+		"I would not say X_PASS":        state.Silent,
+		"I can't give:\nX_PASS":         state.Silent,
+		"```\nX_PASS":                   state.Silent,
+		"X_PASS\n```\nquota reached```": state.Silent,
 	} {
 		evaluation := reply.Evaluation(strings.ReplaceAll(message, "X_", "VERIFICATION_")).Verdict
 		review := reply.Review(strings.ReplaceAll(message, "X_", "REVIEW_")).Verdict
@@ -40,7 +42,7 @@ func TestA9_OnlyASignalOnTheLastLineIsAVerdict(t *testing.T) {
 			t.Errorf("%q: evaluation %v, review %v, want %v", message, evaluation, review, want)
 		}
 	}
-	same(t, reply.Evaluation("REVIEW_PASS").Verdict, reply.Silent)
+	same(t, reply.Evaluation("REVIEW_PASS").Verdict, state.Silent)
 }
 
 func TestACriterionIsReadHoweverItIsLaidOut(t *testing.T) {
@@ -55,7 +57,7 @@ func TestACriterionIsReadHoweverItIsLaidOut(t *testing.T) {
 		"B1: passes the clock in - FAIL - off by one",
 	} {
 		got := reply.Evaluation(line + "\nVERIFICATION_FAIL").Criteria
-		if want := []reply.Criterion{{ID: "B1", Evidence: "off by one"}}; !reflect.DeepEqual(got, want) {
+		if want := []doc.Judgment{{ID: "B1", Evidence: "off by one"}}; !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v", line, got)
 		}
 	}
@@ -64,8 +66,8 @@ func TestACriterionIsReadHoweverItIsLaidOut(t *testing.T) {
 func TestAnEvaluation(t *testing.T) {
 	got := reply.Evaluation("H1: PASS - before: FAIL, now ok\nB1: FAIL - it printed\n```\nB2: PASS\n```\nANTI-PATTERN: A002, A017\nANTI-PATTERN: none like A009\nSummary: Off by one.\nVERIFICATION_FAIL")
 	same(t, got, reply.Evaluated{
-		Verdict:      reply.Fail,
-		Criteria:     []reply.Criterion{{ID: "H1", Pass: true, Evidence: "before: FAIL, now ok"}, {ID: "B1", Evidence: "it printed\n```\nB2: PASS\n```"}},
+		Verdict:      state.Fail,
+		Criteria:     []doc.Judgment{{ID: "H1", Pass: true, Evidence: "before: FAIL, now ok"}, {ID: "B1", Evidence: "it printed\n```\nB2: PASS\n```"}},
 		AntiPatterns: []string{"A002", "A017"},
 		Summary:      "Off by one.",
 	})
@@ -75,23 +77,23 @@ func TestAnEvaluation(t *testing.T) {
 func TestAReview(t *testing.T) {
 	got := reply.Review("1.5a/B1: PASS - seen\nAC-1.10: PASS - tested\n\n### CODE FINDING: Stale cache\n**Task:** 1.3\nFiles: `a.go`, my dir/b.go\nLine 27.\n\nSPEC FINDING: Reuse\nUnsaid.\nREVIEW_PASS")
 	same(t, got, reply.Reviewed{
-		Verdict:  reply.Fail,
-		Criteria: []reply.Criterion{{ID: "1.5a/B1", Pass: true, Evidence: "seen"}, {ID: "AC-1.10", Pass: true, Evidence: "tested"}},
-		Findings: []reply.Finding{
+		Verdict:  state.Fail,
+		Criteria: []doc.Judgment{{ID: "1.5a/B1", Pass: true, Evidence: "seen"}, {ID: "AC-1.10", Pass: true, Evidence: "tested"}},
+		Findings: []state.Finding{
 			{Title: "Stale cache", Detail: "Line 27.", Files: []string{"a.go", "my dir/b.go"}, Task: "1.3"},
 			{Spec: true, Title: "Reuse", Detail: "Unsaid."},
 		},
 	})
-	same(t, reply.Review("CODE FINDING: none\nSPEC FINDING: Reuse\nREVIEW_PASS").Verdict, reply.Pass)
+	same(t, reply.Review("CODE FINDING: none\nSPEC FINDING: Reuse\nREVIEW_PASS").Verdict, state.Pass)
 }
 
 func TestAFailedReviewAlwaysHasAFinding(t *testing.T) {
-	for message, want := range map[string]reply.Finding{
+	for message, want := range map[string]state.Finding{
 		"REVIEW_FAIL": {Title: "The review failed without a reason"},
 		"# Review\n- It leaks.\nSee a.go.\nREVIEW_FAIL": {Title: "It leaks.", Detail: "# Review\n- It leaks.\nSee a.go."},
 		"1.2/B1: FAIL - a stub\nREVIEW_PASS":            {Title: "1.2/B1 is not met", Detail: "a stub", Task: "1.2"},
 	} {
-		same(t, reply.Review(message).Findings, []reply.Finding{want})
+		same(t, reply.Review(message).Findings, []state.Finding{want})
 	}
 }
 

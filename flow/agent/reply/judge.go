@@ -6,14 +6,8 @@ import (
 	"strings"
 
 	"flowgate/spec/doc"
+	"flowgate/state"
 )
-
-// Criterion is a judge's verdict on one acceptance criterion.
-type Criterion struct {
-	ID       string // B1 from an evaluator; 1.2/B1 or AC-1.1 from a reviewer
-	Pass     bool
-	Evidence string
-}
 
 // criterionLine takes "B1: PASS - …", a table's row, and a restated criterion before the verdict.
 // A verdict in capitals outranks one that may be a word of the criterion.
@@ -23,17 +17,17 @@ const criterionLine = `[|\s*✅❌\x60]*((?:[^\s|*\x60]+/)?[HB]\d+|AC-\d+(?:\.\d
 const gap = `[\s*\x60:：|–—✅❌-]*`
 
 // criterion reads a record whose label ends with criterionLine's four groups.
-func (r record) criterion() (Criterion, bool) {
+func (r record) criterion() (doc.Judgment, bool) {
 	groups := r.label[len(r.label)-4:]
-	return Criterion{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:]...), "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
+	return doc.Judgment{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:]...), "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
 }
 
-func failed(c Criterion) bool { return !c.Pass }
+func failed(c doc.Judgment) bool { return !c.Pass }
 
 // Evaluated is an evaluator's verdict on one card.
 type Evaluated struct {
-	Verdict      Verdict
-	Criteria     []Criterion
+	Verdict      state.Verdict
+	Criteria     []doc.Judgment
 	AntiPatterns []string // ids of known ones that it saw
 	Summary      string
 }
@@ -56,7 +50,7 @@ func Evaluation(message string) Evaluated {
 		}
 	}
 	if slices.ContainsFunc(e.Criteria, failed) {
-		e.Verdict = Fail
+		e.Verdict = state.Fail
 	}
 	e.Summary = cmp.Or(e.Summary, prose(lines))
 	return e
@@ -64,17 +58,9 @@ func Evaluation(message string) Evaluated {
 
 // Reviewed is a reviewer's verdict on landed work, or on a document.
 type Reviewed struct {
-	Verdict  Verdict
-	Findings []Finding
-	Criteria []Criterion
-}
-
-// Finding is one thing that a reviewer wants changed.
-type Finding struct {
-	Spec          bool // the fault is in the approved documents, not in the work
-	Title, Detail string
-	Files         []string
-	Task          string // the id of the task that it is about, if any
+	Verdict  state.Verdict
+	Findings []state.Finding
+	Criteria []doc.Judgment
 }
 
 var reviewLabel = doc.Pattern(`^(?:(?:((?i:code|spec))[ _](?i:finding)|FINDING)(?: #?\d+)?` + colon + `|` + criterionLine + `)`)
@@ -91,10 +77,10 @@ func Review(message string) Reviewed {
 			review.Findings = append(review.Findings, r.finding())
 		}
 	}
-	if slices.ContainsFunc(review.Criteria, failed) || slices.ContainsFunc(review.Findings, func(f Finding) bool { return !f.Spec }) {
-		review.Verdict = Fail
+	if slices.ContainsFunc(review.Criteria, failed) || slices.ContainsFunc(review.Findings, func(f state.Finding) bool { return !f.Spec }) {
+		review.Verdict = state.Fail
 	}
-	if review.Verdict == Fail && len(review.Findings) == 0 {
+	if review.Verdict == state.Fail && len(review.Findings) == 0 {
 		review.Findings = implied(review.Criteria, lines)
 	}
 	return review
@@ -106,8 +92,8 @@ var (
 	place = doc.Pattern(`(?::\d+(?:[-–:]\d+)?)?\x60?(?: \([^)]*\))?$`)
 )
 
-func (r record) finding() Finding {
-	f := Finding{Spec: strings.EqualFold(r.label[1], "spec"), Title: r.value, Task: firstID().FindString(r.take("Task"))}
+func (r record) finding() state.Finding {
+	f := state.Finding{Spec: strings.EqualFold(r.label[1], "spec"), Title: r.value, Task: firstID().FindString(r.take("Task"))}
 	for _, file := range names(r.take("Files")) {
 		f.Files = append(f.Files, place().ReplaceAllString(file, ""))
 	}
@@ -117,12 +103,12 @@ func (r record) finding() Finding {
 
 // implied gives the findings of a failed review that lists none: its failed criteria,
 // or else its prose.
-func implied(criteria []Criterion, lines []line) []Finding {
-	var findings []Finding
+func implied(criteria []doc.Judgment, lines []line) []state.Finding {
+	var findings []state.Finding
 	for _, c := range criteria {
 		if failed(c) {
 			task := c.ID[:max(0, strings.LastIndex(c.ID, "/"))]
-			findings = append(findings, Finding{Title: c.ID + " is not met", Detail: c.Evidence, Task: task})
+			findings = append(findings, state.Finding{Title: c.ID + " is not met", Detail: c.Evidence, Task: task})
 		}
 	}
 	if findings != nil {
@@ -133,7 +119,7 @@ func implied(criteria []Criterion, lines []line) []Finding {
 	if first := slices.IndexFunc(lines, says); first >= 0 {
 		title = headline(lines[first].plain())
 	}
-	return []Finding{{Title: title, Detail: prose(lines)}}
+	return []state.Finding{{Title: title, Detail: prose(lines)}}
 }
 
 func headline(text string) string {

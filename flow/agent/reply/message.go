@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"flowgate/spec/doc"
+	"flowgate/state"
 )
 
 var (
@@ -108,23 +109,10 @@ func until(end, first string) func(line) bool {
 	return func(l line) bool { return strings.Contains(l.text, end) }
 }
 
-// Verdict is what a judge decided.
-type Verdict int
-
-// The zero verdict is Silent, so that nothing passes by default.
-const (
-	Silent Verdict = iota
-	Pass
-	Fail
-)
-
-// String gives the verdict as a word.
-func (v Verdict) String() string { return [...]string{"silent", "pass", "fail"}[v] }
-
 var verdictLabel = doc.Pattern(`^(?i:(?:final |overall )?verdict)` + colon)
 
 // verdict reads the signal that ends a message, and gives the lines before it.
-func verdict(message, pass, fail string) (Verdict, []line) {
+func verdict(message, pass, fail string) (state.Verdict, []line) {
 	lines := split(message)
 	for i, l := range slices.Backward(lines) {
 		if announced, value := l.labelled(verdictLabel()); announced != nil && value != "" && l.indent() < 4 {
@@ -134,13 +122,13 @@ func verdict(message, pass, fail string) (Verdict, []line) {
 		case l.blank():
 			continue
 		case l.is(fail):
-			return Fail, lines[:i]
+			return state.Fail, lines[:i]
 		case l.is(pass) && !withheld(lines[:i]):
-			return Pass, lines[:i]
+			return state.Pass, lines[:i]
 		}
 		break
 	}
-	return Silent, nil
+	return state.Silent, nil
 }
 
 var withholding = doc.Pattern(`(?i)(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)

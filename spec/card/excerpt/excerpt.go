@@ -138,3 +138,13 @@ func backticks(text string) int {
 	}
 	return longest
 }
+
+// Headline makes a text one line of at most 200 characters.
+func Headline(text string) string {
+	const most = 200
+	runes := []rune(Line(text))
+	if len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return string(runes)
+}

@@ -1,0 +1,90 @@
+package attempt
+
+import (
+	"context"
+	"slices"
+
+	"flowgate/flow/agent"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
+	"flowgate/spec/doc"
+	"flowgate/spec/experience"
+	"flowgate/spec/plan"
+	"flowgate/state"
+)
+
+// mostSubs keeps a split from turning into a second plan.
+const mostSubs = 8
+
+// split has the planner break a card into smaller ones.
+func (b *worker) split(ctx context.Context, card *state.Card) error {
+	text, err := b.splitPrompt(card)
+	if err != nil {
+		return err
+	}
+	var written calls.Written
+	err = calls.InLane(ctx, b.Spare, lane.Tree{Base: card.Tree(), Overlay: ledger.Read(b.Ledger, b.Files.Documents)}, func(r calls.Request) (err error) {
+		r.Role, r.Card, r.Prompt = agent.Planner, card.Key, text
+		written, err = b.Calls.Write(ctx, r, nil)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	blocks := plan.ParseBlocks(b.Lanes.Redact(doc.Text(written.Raw)))
+	if len(blocks) == 0 || len(blocks) > mostSubs {
+		return b.block(ctx, card, "; the planner found no way to split it")
+	}
+	return b.Ledger.Update(func(tx *ledger.Tx) error {
+		tx.Record(&state.CardSplit{OfCard: card.Ref(), Subs: b.subs(tx.State, card, blocks), Saved: card.Work})
+		return nil
+	})
+}
+
+func (b *worker) splitPrompt(card *state.Card) (string, error) {
+	patterns, err := b.Files.Match(card, experience.Planning)
+	if err != nil {
+		return "", err
+	}
+	in := prompt.Split{
+		Spec: ledger.Read(b.Ledger, b.Files.About), TaskID: card.Key, Task: card.Block,
+		Why: card.Failure.Why(), Failures: specfiles.Failures(card), Output: calls.Scratch,
+	}
+	for _, pattern := range specfiles.Experience(patterns) {
+		in.Experience = append(in.Experience, pattern.String())
+	}
+	return b.Prompts.Split(in)
+}
+
+// subs makes sub-cards of a planner's blocks. They run in their parent's lane,
+// in order, and only a command that a person has approved is run for them.
+func (l *Workers) subs(s *state.State, parent *state.Card, blocks []plan.Task) []plan.Task {
+	var subs []plan.Task
+	var ids []string
+	for _, block := range blocks {
+		if block.ID == "" || s.Owner(block.ID) != nil || slices.Contains(ids, block.ID) || l.Files.Plan(s).Dialect != plan.CurdX {
+			block.ID = l.Files.NextID(s, parent.Key, ids...)
+		}
+		if block.Kind != plan.Red && block.Kind != plan.Green {
+			block.Kind = plan.Ordinary
+		}
+		block.Depends, block.Parallel, block.Serves = nil, false, parent.Serves
+		block.Hold = block.Kind == plan.Red || parent.Hold || len(s.Held(parent.Group)) > 0
+		sub := plan.Added(block, parent.Phase)
+		if sub.Group = parent.Group; sub.Check.Command != "" && !approved(s, sub.Check.Command) {
+			sub.Check = plan.Check{Text: sub.Check.Text, Judged: true, Why: "no person has approved its command"}
+		}
+		subs, ids = append(subs, sub), append(ids, sub.Key)
+	}
+	return subs
+}
+
+// approved reports whether a person has agreed to a command. While an edit of
+// the plan is at its gate, the briefing lists commands that nobody has.
+func approved(s *state.State, command string) bool {
+	tasks := s.Document(state.PhaseTasks)
+	return tasks.Status == state.DocumentIsApproved && tasks.Briefing.Lists(command)
+}

@@ -1,0 +1,47 @@
+package land
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"flowgate/flow/git"
+)
+
+// obstacle is the files in a landing's way, as they were then.
+type obstacle struct {
+	paths []string
+	was   string
+}
+
+func (l *Queue) stall(ctx context.Context, group string, way *git.InTheWay) {
+	files := l.Branch.Repo.Signs(ctx, l.Branch.Spec.Branch, way)
+	l.stalled.Set(group, obstacle{files, fingerprint(files)})
+}
+
+// Stalled returns the groups whose landing is still in a person's way. It
+// forgets one once its files, or git's own state of the checkout, have changed.
+func (l *Queue) Stalled() []string {
+	var groups []string
+	for group, o := range l.stalled.All() {
+		if fingerprint(o.paths) == o.was {
+			groups = append(groups, group)
+		} else {
+			l.stalled.Take(group)
+		}
+	}
+	return groups
+}
+
+func fingerprint(paths []string) string {
+	var stamps []string
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil {
+			stamps = append(stamps, fmt.Sprint(path, info.Size(), info.ModTime()))
+		}
+	}
+	return fmt.Sprint(stamps)
+}
+
+// Retry lets a group's landing be tried again, whatever was in its way.
+func (l *Queue) Retry(group string) { l.stalled.Take(group) }

@@ -110,6 +110,7 @@ type Briefing struct {
 // Commands are the project's own, which the coordinator runs in lanes.
 type Commands struct {
 	Setup   string   `json:"setup,omitzero"`
+	Build   string   `json:"build,omitzero"` // makes the ignored files that checks need
 	Quality []string `json:"quality,omitzero"`
 }
 
@@ -186,11 +187,11 @@ func (s *State) Stale(d *Document) bool {
 
 // Equal reports whether two sets of commands are the same.
 func (c Commands) Equal(other Commands) bool {
-	return c.Setup == other.Setup && slices.Equal(c.Quality, other.Quality)
+	return c.Setup == other.Setup && c.Build == other.Build && slices.Equal(c.Quality, other.Quality)
 }
 
 // Lists reports whether a command is among those that the tasks gate shows.
 func (b *Briefing) Lists(command string) bool {
-	return command != "" && (command == b.Setup || command == b.Reproduce || slices.Contains(b.Quality, command) ||
+	return command != "" && (command == b.Setup || command == b.Build || command == b.Reproduce || slices.Contains(b.Quality, command) ||
 		slices.ContainsFunc(b.Checks, func(n TaskNote) bool { return n.Text == command }))
 }

@@ -73,6 +73,9 @@ func (d *Drafter) describe(s *state.State, p *plan.Plan, b *state.Briefing) (bar
 			b.Weak = append(b.Weak, state.TaskNote{Task: task.Key, Text: task.Check.Why})
 		}
 	}
+	if d.Settings.Build != nil {
+		b.Build = *d.Settings.Build
+	}
 	if b.Quality = d.Settings.Quality; b.Quality == nil {
 		b.Quality = doc.QualityCommands(d.Files.Text(s, state.PhaseResearch))
 	}
@@ -141,5 +144,6 @@ func (d *Drafter) Outdated(s *state.State) bool {
 		return false
 	}
 	return d.Settings.Setup != nil && *d.Settings.Setup != tasks.Briefing.Setup ||
+		d.Settings.Build != nil && *d.Settings.Build != tasks.Briefing.Build ||
 		d.Settings.Quality != nil && !slices.Equal(d.Settings.Quality, tasks.Briefing.Quality)
 }

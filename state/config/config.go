@@ -27,6 +27,7 @@ type Settings struct {
 	Sandbox      string          // "auto", "on" or "off"
 	Roles        map[string]Role // exceptions only; read them through For
 	MaxParallel  int
+	Order        string // "auto" or "written"
 	MaxFixTasks  int
 	Recovery     bool
 	Evaluate     string // "auto" or "always"
@@ -35,6 +36,7 @@ type Settings struct {
 	CheckTimeout time.Duration
 	Budget       Budget
 	Setup        *string  // nil: from the lockfile; empty: none
+	Build        *string  // nil: the planner's proposal, if any; empty: none
 	Quality      []string // nil: from research; empty: none
 	Theme        string   // "auto", "light" or "dark"
 	Notify       bool
@@ -62,7 +64,7 @@ type Hook struct {
 // Defaults returns the settings that apply when nothing is configured.
 func Defaults() Settings {
 	return Settings{
-		Sandbox: "auto", MaxParallel: 5, MaxFixTasks: 3, Recovery: true, Evaluate: "auto",
+		Sandbox: "auto", MaxParallel: 5, Order: "auto", MaxFixTasks: 3, Recovery: true, Evaluate: "auto",
 		AgentTimeout: 30 * time.Minute, AgentIdle: 10 * time.Minute, CheckTimeout: 10 * time.Minute,
 		Theme: "auto", Notify: true,
 	}

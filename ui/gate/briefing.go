@@ -107,6 +107,7 @@ func (b *briefing) commands() {
 		users[command] = append(users[command], user)
 	}
 	add("set-up", b.Setup, "")
+	add("build", b.Build, "")
 	for _, command := range b.Quality {
 		add("quality", command, "")
 	}

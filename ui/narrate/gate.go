@@ -119,6 +119,7 @@ func commands(b *state.Briefing) (told lines) {
 		}
 	}
 	list("set-up", b.Setup)
+	list("build", b.Build)
 	for _, command := range b.Quality {
 		list("quality", command)
 	}

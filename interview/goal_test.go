@@ -100,7 +100,7 @@ func TestUnusableNamesAreRefused(t *testing.T) {
 
 func TestTopicsOweAllTenSections(t *testing.T) {
 	for _, intent := range interview.Intents {
-		topics := interview.Topics("OAuth login page with a cache, Stripe and a database", intent)
+		topics := interview.Topics(intent, interview.Topic{Name: "Tooling"}, interview.Topic{Name: "Token storage", Web: true}, interview.Topic{Name: "b"}, interview.Topic{Name: "c"})
 		var sections []string
 		for _, topic := range topics {
 			sections = append(sections, topic.Sections...)
@@ -110,6 +110,6 @@ func TestTopicsOweAllTenSections(t *testing.T) {
 		equal(t, []bool{topics[0].Web, topics[1].Web}, []bool{false, true})
 		equal(t, len(topics), map[bool]int{true: 2, false: 5}[intent == interview.Trivial])
 	}
-	equal(t, len(interview.Topics("Show the author", interview.MidSized)), 3)
-	equal(t, interview.Topics("修复登录错误", interview.BugFix)[3].Name, "security")
+	equal(t, len(interview.Topics(interview.MidSized)), 3)
+	equal(t, interview.Topics(interview.BugFix, interview.Topic{Name: "../Token storage"})[3].Name, "token-storage")
 }

@@ -1,5 +1,7 @@
 package interview
 
+import "slices"
+
 const maxTopics = 5
 
 // Topic is one agent's share of the research.
@@ -11,11 +13,11 @@ type Topic struct {
 	Early    bool     `json:"early"`    // needs no answers, so it may start during the interview
 }
 
-// Topics divides the research for a goal: at least an explorer and a
-// researcher, only those for a trivial goal, and five at most. Together they
-// owe all ten sections of research.md; specialists add to sections that
+// Topics divides the research: at least an explorer and a researcher, only those
+// for a trivial goal, and five at most. Together they owe all ten sections of
+// research.md. Extra topics, which the interviewer names, add to sections that
 // another topic owes too.
-func Topics(goal string, intent Intent) []Topic {
+func Topics(intent Intent, extra ...Topic) []Topic {
 	code := Topic{
 		Name: "codebase", Focus: codeFocus(intent),
 		Sections: []string{"Executive Summary", "Codebase Analysis", "Feasibility Assessment", "Recommendations for Requirements", "Open Questions"},
@@ -33,10 +35,13 @@ func Topics(goal string, intent Intent) []Topic {
 		return []Topic{code, web}
 	}
 	topics := []Topic{code, web, tooling}
-	text := sentenceOf(goal)
-	for _, s := range specialists {
-		if len(topics) < maxTopics && text.mentions(s.signs) {
-			topics = append(topics, s.topic())
+	for _, t := range extra {
+		t.Name, t.Sections = Name(t.Name), []string{"Codebase Analysis"}
+		if t.Web {
+			t.Sections = web.Sections
+		}
+		if len(topics) < maxTopics && !slices.ContainsFunc(topics, func(other Topic) bool { return other.Name == t.Name }) {
+			topics = append(topics, t)
 		}
 	}
 	return topics
@@ -66,39 +71,4 @@ func webFocus(intent Intent) string {
 	default:
 		return "How well-kept projects solve this, the libraries worth using, and the pitfalls that they met."
 	}
-}
-
-// specialist is a topic that a goal earns by mentioning one of its signs.
-type specialist struct {
-	name  string
-	web   bool
-	signs string
-	focus string
-}
-
-func (s specialist) topic() Topic {
-	sections := []string{"Codebase Analysis"}
-	if s.web {
-		sections = []string{"External Research", "Sources"}
-	}
-	return Topic{Name: s.name, Web: s.web, Focus: s.focus, Sections: sections}
-}
-
-// specialists are ordered by the cost of overlooking them.
-var specialists = []specialist{
-	{"security", true,
-		"auth, oauth, oauth2, oidc, sso, saml, jwt, login, sign in, password, passwords, authentication, authorization, permissions, encrypt, encryption, security, 登录, 认证, 鉴权, 权限, 密码, 加密, 安全",
-		"The standards that apply, the known attacks on such a feature, and their accepted defences."},
-	{"data", false,
-		"database, schema, migration, migrations, sql, postgres, postgresql, mysql, sqlite, storage, 数据库, 迁移, 表结构, 存储",
-		"The data model, how migrations are written and run, and what existing data must survive."},
-	{"integration", true,
-		"integrate, webhook, webhooks, sdk, third party, payment, payments, billing, stripe, slack, s3, 集成, 接入, 第三方, 支付",
-		"The outside service's current API, its limits and failure modes, and how to test without calling it."},
-	{"performance", false,
-		"slow, faster, speed up, performance, latency, cache, caching, memory, concurrency, race, deadlock, 性能, 缓存, 延迟, 内存, 并发, 死锁",
-		"The hot paths and shared state involved, and how this project can measure them."},
-	{"interface", false,
-		"ui, screen, page, dashboard, frontend, theme, dark mode, accessibility, 界面, 页面, 前端, 主题",
-		"The components, styles and state handling that the new interface should reuse, and how screens are tested."},
 }

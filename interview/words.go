@@ -62,16 +62,6 @@ func (s sentence) index(phrase string) int {
 	return strings.Index(string(s), phrase)
 }
 
-// mentions reports whether s has any of the comma-separated phrases.
-func (s sentence) mentions(phrases string) bool {
-	for phrase := range strings.SplitSeq(phrases, ",") {
-		if s.index(strings.TrimSpace(phrase)) >= 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // isFiller reports whether a word says nothing about its sentence's subject.
 func isFiller(word string) bool {
 	const filler = " a an the to for with and or in on by is are be that this of it its as at from into so" +

@@ -79,6 +79,7 @@ type IntentSet struct {
 	Confidence string   `json:"confidence"`
 	Keywords   []string `json:"keywords,omitzero"`
 	Chosen     bool     `json:"chosen,omitzero"`
+	Corrected  bool     `json:"corrected,omitzero"` // by the interviewer
 }
 
 func (e *IntentSet) apply(s *State, _ time.Time) error {

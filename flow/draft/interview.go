@@ -28,25 +28,36 @@ const (
 func Intend(goal string, chosen interview.Intent) []state.Body {
 	verdict := interview.Classify(goal)
 	set := &state.IntentSet{Intent: string(verdict.Intent), Confidence: string(verdict.Confidence), Keywords: verdict.Keywords}
-	if chosen != "" && chosen != verdict.Intent {
+	if chosen != "" {
 		set = &state.IntentSet{Intent: string(chosen), Confidence: string(interview.High), Chosen: true}
 	}
+	return []state.Body{set, topicsFor(interview.Intent(set.Intent))}
+}
+
+func topicsFor(intent interview.Intent, extra ...interview.Topic) *state.TopicsChosen {
 	topics := &state.TopicsChosen{}
-	for _, t := range interview.Topics(goal, interview.Intent(set.Intent)) {
+	for _, t := range interview.Topics(intent, extra...) {
 		topics.Topics = append(topics.Topics, state.Topic{Name: t.Name, Focus: t.Focus, Sections: t.Sections, Web: t.Web, Early: t.Early})
 	}
-	return []state.Body{set, topics}
+	return topics
+}
+
+// steer takes the interviewer's word on the intent, unless a person chose it, and on the research.
+func steer(tx *ledger.Tx, said reply.Asked) {
+	corrects := said.Intent != "" && string(said.Intent) != tx.Interview.Intent && !tx.Interview.Chosen
+	if corrects {
+		tx.Record(&state.IntentSet{Intent: string(said.Intent), Confidence: string(interview.High), Corrected: true})
+	}
+	if corrects || len(said.Topics) > 0 {
+		tx.Record(topicsFor(interview.Intent(tx.Interview.Intent), said.Topics...))
+	}
 }
 
 func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 	intent := interview.Intent(tx.Interview.Intent)
 	enough := tx.Interview.Enough
 	if !enough {
-		for _, q := range interview.Bank(intent, tx.Spec.Goal) {
-			if !slices.ContainsFunc(tx.Questions, func(asked *state.Question) bool { return asked.Topic == q.Topic }) {
-				ask(tx, state.QuestionGoal, q, "")
-			}
-		}
+		askBuiltIn(tx)
 	}
 	consults := !enough && intent != interview.Trivial
 	if tx.OpenQuestion() != nil {
@@ -72,6 +83,14 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 		tx.Record(&state.InterviewEnded{})
 	}
 	return nil
+}
+
+func askBuiltIn(tx *ledger.Tx) {
+	for _, q := range interview.Bank(interview.Intent(tx.Interview.Intent), tx.Spec.Goal) {
+		if !slices.ContainsFunc(tx.Questions, func(asked *state.Question) bool { return asked.Topic == q.Topic }) {
+			ask(tx, state.QuestionGoal, q, "")
+		}
+	}
 }
 
 func ask(tx *ledger.Tx, kind state.QuestionKind, q interview.Question, document state.Phase) {
@@ -101,7 +120,7 @@ func (d *Drafter) consult(round int) []job.Job {
 func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	text, err := d.Prompts.Interviewer(ledger.Read(d.Ledger, func(s *state.State) prompt.Interviewer {
 		asked := goalQuestions(s)
-		in := prompt.Interviewer{Spec: d.Files.About(s), Max: room(s, asked), Closing: round == closingRound}
+		in := prompt.Interviewer{Spec: d.Files.About(s), Max: room(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen}
 		for _, q := range asked {
 			in.Asked = append(in.Asked, q.Text)
 		}
@@ -121,6 +140,8 @@ func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	said := reply.Interview(result.Message)
 	return d.Ledger.Update(func(tx *ledger.Tx) error {
 		if !tx.Interview.Over && !tx.Interview.Enough && tx.Interview.Rounds < round {
+			steer(tx, said)
+			askBuiltIn(tx)
 			asked := goalQuestions(tx.State)
 			fresh := interview.Fresh(asked, said.Questions)
 			for _, q := range fresh[:min(len(fresh), room(tx.State, asked))] {

@@ -117,6 +117,8 @@ func intent(e *state.IntentSet) lines {
 	switch {
 	case e.Chosen:
 		return say("Intent: %s, as chosen", e.Intent)
+	case e.Corrected:
+		return say("Intent: %s, as the interviewer reads the goal", e.Intent)
 	case len(e.Keywords) == 0:
 		return say("Intent: %s, %s confidence", e.Intent, e.Confidence)
 	}

@@ -41,6 +41,7 @@ func TestTheExamplesOfQuestionsParse(t *testing.T) {
 	expect(t, len(first.Questions) == 1 && first.Questions[0].Topic == "Expired links" && first.Questions[0].Options[1].Why != "" && first.Approaches == nil, first)
 	closing := reply.Interview(example("interviewer closing", "APPROACHES"))
 	expect(t, len(closing.Questions) == 1 && closing.Approaches != nil && len(closing.Approaches.Options) == 2, closing)
+	expect(t, closing.Intent == "BUG_FIX" && len(closing.Topics) == 1 && strings.HasPrefix(closing.Topics[0].Focus, "How"), closing)
 	written := reply.Writer(example("architect revising", "COMMENT") + example("architect revising", "QUESTION"))
 	expect(t, len(written.Fates) == 2 && written.Fates[0].Changed && !written.Fates[1].Changed && written.Question != nil, written)
 }

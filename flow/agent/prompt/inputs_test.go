@@ -44,7 +44,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 	entries := many(n, card.Experience{ID: "A002", Title: text, Body: text})
 
 	add("interviewer")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 3}))
-	add("interviewer closing")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 1, Closing: true}))
+	add("interviewer closing")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 1, Closing: true, Guessed: true}))
 	for _, role := range []string{"explorer", "researcher"} {
 		add(role)(set.Research(prompt.Research{Spec: spec, Role: role, Topic: "code", Focus: text, Sections: doc.ResearchSections, Related: related, Output: "/lane/out.md"}))
 	}

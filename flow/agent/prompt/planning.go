@@ -11,6 +11,7 @@ type Interviewer struct {
 	Asked   []string // what the user has been or will be asked anyway
 	Max     int      // the most questions that may be added
 	Closing bool     // the answers are in: ask for approaches too
+	Guessed bool     // no person chose the intent, so the interviewer may correct it
 }
 
 // Interviewer gives the prompt whose answer reply.Interview reads.

@@ -14,13 +14,16 @@ import (
 type Asked struct {
 	Questions  []interview.Question
 	Approaches *interview.Question
+	Intent     interview.Intent  // the kind of work, if it names one
+	Topics     []interview.Topic // what needs research of its own
 }
 
 var (
-	questionLabel = doc.Pattern(`^(QUESTION|APPROACHES)(?: \d+)?` + colon)
-	optionLabel   = doc.Pattern(`^(?i:option)(?: \w)?` + colon)
-	fateLabel     = doc.Pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
-	taskLabel     = doc.Pattern(`^TASK` + colon)
+	questionLabel  = doc.Pattern(`^(QUESTION|APPROACHES)(?: \d+)?` + colon)
+	interviewLabel = doc.Pattern(`^(QUESTION|APPROACHES|INTENT|RESEARCH)(?: \d+)?` + colon)
+	optionLabel    = doc.Pattern(`^(?i:option)(?: \w)?` + colon)
+	fateLabel      = doc.Pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
+	taskLabel      = doc.Pattern(`^TASK` + colon)
 )
 
 const maxOptions = 4
@@ -28,8 +31,16 @@ const maxOptions = 4
 // Interview reads an interviewer's message. A question with no choice to make is dropped.
 func Interview(message string) Asked {
 	var asked Asked
-	for _, r := range records(split(message), questionLabel()) {
+	for _, r := range records(split(message), interviewLabel()) {
 		switch q := r.question(); {
+		case r.label[1] == "INTENT":
+			name, _, _ := strings.Cut(r.value, " (")
+			name, _, _ = strings.Cut(name, " - ")
+			asked.Intent, _ = interview.ParseIntent(name) // any other word corrects nothing
+		case r.label[1] == "RESEARCH":
+			if q.Text != "" {
+				asked.Topics = append(asked.Topics, interview.Topic{Name: q.Text, Focus: cmp.Or(r.take("Focus"), q.Text), Web: strings.EqualFold(r.take("Where"), "web")})
+			}
 		case len(q.Options) < 2:
 		case r.label[1] == "APPROACHES":
 			q.Topic, q.Text = interview.TopicApproach, cmp.Or(q.Text, "Which approach should we take?")

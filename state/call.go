@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -88,6 +89,8 @@ type CallStarted struct {
 	Card        string `json:"card,omitzero"`
 	Fix         string `json:"fix,omitzero"`
 	Review      int    `json:"review,omitzero"`
+	Ahead       Phase  `json:"ahead,omitzero"` // the document that it drafts before its turn
+	Inquiry     int    `json:"inquiry,omitzero"`
 	Agent       string `json:"agent"`
 	PromptBytes int    `json:"prompt_bytes"`
 }
@@ -96,13 +99,16 @@ func (e *CallStarted) apply(s *State, at time.Time) error {
 	if e.ID != len(s.Calls)+1 {
 		return fmt.Errorf("call %d follows call %d", e.ID, len(s.Calls))
 	}
-	s.Calls = append(s.Calls, &Call{CallStarted: *e, Phase: s.Phase(), Started: at, Heard: at})
+	s.Calls = append(s.Calls, &Call{CallStarted: *e, Phase: cmp.Or(e.Ahead, s.Phase()), Started: at, Heard: at})
 	s.Spent.Calls++
 	if card := s.Card(e.Card); card != nil {
 		card.Calls = append(card.Calls, e.ID)
 		if step, ok := stepOfRole[e.Role]; ok {
 			card.enter(step, at)
 		}
+	}
+	if inquiry := s.Inquiry(e.Inquiry); inquiry != nil {
+		inquiry.Call = e.ID
 	}
 	if review := s.Review(e.Review); review != nil {
 		review.Calls = append(review.Calls, e.ID)

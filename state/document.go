@@ -36,6 +36,7 @@ type Document struct {
 	Approval  *Approval      // the latest, which holds only while Status is DocumentIsApproved
 	Seen      map[string]int // by person: the last revision that they looked at
 	Basis     []string       // hashes of the earlier documents that it was written from
+	Ahead     *DraftedAhead  // what its writer has made of it before its turn
 }
 
 // Revision is one text of a document.

@@ -53,6 +53,10 @@ var bodies = map[string]Body{
 	"reality_checked":      (*RealityChecked)(nil),
 	"topics_chosen":        (*TopicsChosen)(nil),
 	"topic_researched":     (*TopicResearched)(nil),
+	"size_chosen":          (*SizeChosen)(nil),
+	"drafted_ahead":        (*DraftedAhead)(nil),
+	"inquiry_made":         (*InquiryMade)(nil),
+	"inquiry_answered":     (*InquiryAnswered)(nil),
 
 	"revision_requested":   (*RevisionRequested)(nil),
 	"document_written":     (*DocumentWritten)(nil),

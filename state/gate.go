@@ -60,7 +60,7 @@ func (e *DocumentWritten) apply(s *State, at time.Time) error {
 		revision := e.Revision
 		revision.At = at
 		d.Revisions = append(d.Revisions, &revision)
-		d.Problems, d.Basis, d.Asking, d.Failure = e.Problems, e.Basis, false, ""
+		d.Problems, d.Basis, d.Asking, d.Failure, d.Ahead = e.Problems, e.Basis, false, "", nil
 		// A revision that is under way begins again, from the person's text.
 		if !e.ByHand || d.Status != DocumentRevising {
 			d.Status = DocumentDrafted

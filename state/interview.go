@@ -15,6 +15,8 @@ type Interview struct {
 	Rounds     int  // interviewer calls that have ended
 	Enough     bool // a person asked for no more questions
 	Over       bool
+
+	Estimate *Estimate // the interviewer's latest, if it gave one
 }
 
 // QuestionKind says what an answer will be used for.
@@ -95,6 +97,9 @@ type Asked struct{ Question }
 func (e *Asked) apply(s *State, _ time.Time) error {
 	question := e.Question
 	s.Questions = append(s.Questions, &question)
+	if d := s.Document(e.Document); d != nil {
+		d.Ahead = nil // it was made without the answer
+	}
 	return nil
 }
 
@@ -117,11 +122,15 @@ func (e *Answered) apply(s *State, _ time.Time) error {
 
 // InterviewerAnswered ends one of the interviewer's calls, useful or not.
 type InterviewerAnswered struct {
-	Round int `json:"round"`
+	Round    int       `json:"round"`
+	Estimate *Estimate `json:"estimate,omitzero"`
 }
 
 func (e *InterviewerAnswered) apply(s *State, _ time.Time) error {
 	s.Interview.Rounds = max(s.Interview.Rounds, e.Round)
+	if e.Estimate != nil {
+		s.Interview.Estimate = e.Estimate
+	}
 	return nil
 }
 

@@ -32,8 +32,9 @@ type Topic struct {
 	Web      bool     `json:"web,omitzero"`
 	Early    bool     `json:"early,omitzero"` // needs no answer from the interview
 
-	Done bool   `json:"-"`
-	Text string `json:"-"` // empty when it is done: the part is missing
+	Chosen time.Time `json:"-"` // tells it from an earlier topic of the same name
+	Done   bool      `json:"-"`
+	Text   string    `json:"-"` // empty when it is done: the part is missing
 }
 
 // Topic finds a research topic by name, or returns nil.
@@ -41,12 +42,12 @@ func (s *State) Topic(name string) *Topic {
 	return find(s.Topics, func(t *Topic) bool { return t.Name == name })
 }
 
-// TopicsChosen sets the research topics. Those already under way are kept.
+// TopicsChosen sets the research topics. Early ones are kept, and the others begin again.
 type TopicsChosen struct {
 	Topics []Topic `json:"topics"`
 }
 
-func (e *TopicsChosen) apply(s *State, _ time.Time) error {
+func (e *TopicsChosen) apply(s *State, at time.Time) error {
 	var topics []*Topic
 	for _, t := range s.Topics {
 		if t.Early {
@@ -56,6 +57,7 @@ func (e *TopicsChosen) apply(s *State, _ time.Time) error {
 	s.Topics = topics
 	for _, t := range e.Topics {
 		if s.Topic(t.Name) == nil {
+			t.Chosen = at
 			s.Topics = append(s.Topics, &t)
 		}
 	}

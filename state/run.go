@@ -41,6 +41,7 @@ func (s *State) abandon() {
 	if tasks := s.Document(PhaseTasks); tasks != nil && tasks.Briefing != nil {
 		maps.DeleteFunc(tasks.Briefing.Tried, func(_ string, tried *CommandTried) bool { return tried.Result == nil })
 	}
+	s.abandonInquiries()
 	for _, viewer := range s.Viewers {
 		s.sawUntilNow(viewer.Name)
 	}

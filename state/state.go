@@ -25,7 +25,9 @@ type State struct {
 	Topics    []*Topic
 	Before    *CheckResult // the bug's reproduction, before any work
 	After     *CheckResult // and after the last task
-	Documents []*Document  // one for each gate, in order
+	Size      *SizeChosen  // nil until it is chosen
+	Documents []*Document  // one for each gate that the job's size calls for, in order
+	Inquiries []*Inquiry
 	Waiver    *GatesWaived
 
 	Accepted   string   // the hash of the plan that Cards come from

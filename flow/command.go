@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"flowgate/flow/change"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
 	"flowgate/flow/ledger"
@@ -34,6 +35,14 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 	control.Cancel:    cancel,
 	control.Resume:    resume,
 	control.Raise:     raise,
+
+	control.RequestChange:    change.Request,
+	control.CommentOnCode:    change.Comment,
+	control.SubmitChanges:    change.Submit,
+	control.AcceptSuggestion: change.Accept,
+	control.WithdrawChanges:  change.Withdraw,
+	control.ReviseChanges:    change.Revise,
+	control.SeenFile:         change.Seen,
 }
 
 // handle carries out a command. Only an undo keeps its sender waiting for a job.
@@ -63,6 +72,8 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 			c.jobs.Start(ctx, try)
 		}
 		return err
+	case control.ApproveChanges:
+		return c.changes.Approve(ctx, command)
 	case control.Note:
 		return c.workers.Note(command)
 	case control.Retry:
@@ -93,6 +104,7 @@ func (c *Coordinator) retry(ctx context.Context, command control.Command) error 
 		return err
 	}
 	return c.ledger.Update(func(tx *ledger.Tx) error {
+		retried = change.Retry(tx, command.By) || retried
 		if !draft.Retry(tx, command.By) && !retried {
 			return errors.New("nothing is blocked, unwritten or unreviewed")
 		}

@@ -11,6 +11,7 @@ import (
 
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/attempt"
+	"flowgate/flow/change"
 	"flowgate/flow/check"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
@@ -49,6 +50,7 @@ type Coordinator struct {
 	ledger   *ledger.Ledger
 	files    *specfiles.Files
 	drafter  *draft.Drafter
+	changes  *change.Planner
 	workers  *attempt.Workers
 	checks   *check.Runner
 	branch   *land.Branch
@@ -159,7 +161,7 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 
 func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 	if !c.mode.oneCommand {
-		jobs := c.drafter.Jobs(tx)
+		jobs := append(c.drafter.Jobs(tx), c.changes.Jobs(tx)...)
 		for _, j := range c.runJobs(tx, c.jobs) {
 			jobs = append(jobs, c.inCheckout(j))
 		}

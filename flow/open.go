@@ -12,6 +12,7 @@ import (
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/agent/prompt"
 	"flowgate/flow/attempt"
+	"flowgate/flow/change"
 	"flowgate/flow/check"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
@@ -99,6 +100,10 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare,
 	}
 	c.reviews = &review.Reviews{Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Lanes: lanes, Spare: spare}
+	c.changes = &change.Planner{
+		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Lanes: c.drafter.Lanes, Prompts: prompts, Settings: settings,
+		Yes: c.drafter.Yes, YesUpTo: c.from,
+	}
 	c.mirror = c.files.Mirror(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil

@@ -107,6 +107,15 @@ var bodies = map[string]Body{
 	"review_round_ended":   (*RoundEnded)(nil),
 	"experience_captured":  (*ExperienceCaptured)(nil),
 	"pushed":               (*Pushed)(nil),
+	"change_requested":     (*ChangeRequested)(nil),
+	"changes_submitted":    (*ChangesSubmitted)(nil),
+	"changes_withdrawn":    (*ChangesWithdrawn)(nil),
+	"changes_unplanned":    (*ChangesUnplanned)(nil),
+	"changes_proposed":     (*ChangesProposed)(nil),
+	"changes_returned":     (*ChangesReturned)(nil),
+	"changes_approved":     (*ChangesApproved)(nil),
+	"amendments_written":   (*AmendmentsWritten)(nil),
+	"file_seen":            (*FileSeen)(nil),
 	"branch_rewritten":     (*BranchRewritten)(nil),
 }
 

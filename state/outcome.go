@@ -92,7 +92,7 @@ func (s *State) Needs() []Need {
 			needs = append(needs, Need{NeedRoom, card.Key, fmt.Sprintf("task %s cannot land: %s", card.Key, card.Waiting)})
 		}
 	}
-	return needs
+	return append(needs, s.changeNeeds()...)
 }
 
 // Outcome judges the spec as it stands.
@@ -115,7 +115,7 @@ func (s *State) Outcome() Outcome {
 
 // Finished reports whether every gate was passed, every task has landed and every review is over.
 func (s *State) Finished() bool {
-	if !s.Interview.Over || s.Current() != nil {
+	if !s.Interview.Over || s.Current() != nil || s.Changes.Pending() {
 		return false
 	}
 	tasks, p := s.Document(PhaseTasks), s.Progress()

@@ -41,6 +41,7 @@ type State struct {
 	Learnings  []Learning
 	Experience Experience
 	Delivery   Delivery
+	Changes    Changes
 
 	Calls   []*Call // Calls[i].ID is i+1
 	Budget  config.Budget

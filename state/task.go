@@ -9,12 +9,13 @@ import (
 )
 
 // Origin says how a task that the approved plan lacks came to be. Exactly one
-// of Parent, Asker and Review is set.
+// of Parent, Asker, Review and Change is set.
 type Origin struct {
 	After  string `json:"after,omitzero"`  // the task that it follows in the plan
 	Parent string `json:"parent,omitzero"` // the card that was split
 	Asker  string `json:"asker,omitzero"`  // the card whose builder asked for a follow-up
 	Review int    `json:"review,omitzero"` // the review whose finding it fixes
+	Change bool   `json:"change,omitzero"` // it carries out a change request
 }
 
 // Card finds a card by its task's key, or returns nil.

@@ -53,19 +53,30 @@ const (
 	Mended Verb = "mended" // Card: prove what a person left in its lane
 	Undo   Verb = "undo"   // Card: revert its commit
 	Raise  Verb = "raise"  // Budget
+
+	RequestChange    Verb = "request-change"    // Text: one more change; with Yes, its tasks are approved in advance
+	CommentOnCode    Verb = "comment-on-code"   // Place, Quote, Text: held until it is submitted
+	SubmitChanges    Verb = "submit-changes"    // ID of a held or unplanned request (0: every draft comment)
+	AcceptSuggestion Verb = "accept-suggestion" // Text: the name of a reviewer's suggestion
+	WithdrawChanges  Verb = "withdraw-changes"  // ID of a request (0: all that were submitted and have no approved task)
+	ApproveChanges   Verb = "approve-changes"   // Hash of the proposal (empty: whatever is at the gate now)
+	ReviseChanges    Verb = "revise-changes"    // Hash, Text: the planner tries again
+	SeenFile         Verb = "seen-file"         // Place, Hash of the version that was read (empty: not seen)
 )
 
 // Command is one thing that a person asks of a coordinator. An empty Document
 // means the one at its gate.
 type Command struct {
-	Verb     Verb          `json:"verb"`
-	By       string        `json:"by,omitzero"` // a viewer's connection fills it in
-	Document state.Phase   `json:"document,omitzero"`
-	Hash     string        `json:"hash,omitzero"`
-	Card     string        `json:"card,omitzero"`
-	ID       int           `json:"id,omitzero"`
-	Text     string        `json:"text,omitzero"`
-	Quote    string        `json:"quote,omitzero"`
-	Now      bool          `json:"now,omitzero"`
-	Budget   config.Budget `json:"budget,omitzero"`
+	Verb     Verb           `json:"verb"`
+	By       string         `json:"by,omitzero"` // a viewer's connection fills it in
+	Document state.Phase    `json:"document,omitzero"`
+	Hash     string         `json:"hash,omitzero"`
+	Card     string         `json:"card,omitzero"`
+	ID       int            `json:"id,omitzero"`
+	Text     string         `json:"text,omitzero"`
+	Quote    string         `json:"quote,omitzero"`
+	Now      bool           `json:"now,omitzero"`
+	Budget   config.Budget  `json:"budget,omitzero"`
+	Place    state.CodeLine `json:"place,omitzero"`
+	Yes      bool           `json:"yes,omitzero"`
 }

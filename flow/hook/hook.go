@@ -96,6 +96,10 @@ func (r *Runner) observe(s *state.State, e state.Event) {
 		if !s.Spec.Quick {
 			o.name, o.message = "gate", s.Document(body.Document).Path+" is at its gate"
 		}
+	case *state.ChangesProposed:
+		if len(body.Tasks) > 0 && !s.Changes.Request(body.Answers[0].Request).Unattended {
+			o.name, o.message = "gate", "the tasks for the requested changes are at the tasks gate"
+		}
 	case *state.Asked:
 		if body.Kind == state.QuestionWriter && !s.Spec.Quick {
 			o.name, o.message = "question", body.Text

@@ -135,7 +135,7 @@ func (d *Files) look(ctx context.Context, phase state.Phase) error {
 			return nil // it is read when its turn comes
 		case latest == nil:
 			basis = Basis(tx.State, phase)
-		case latest.Hash == edit.Hash, phase == state.PhaseTasks && d.ticksExplain(tx.State, raw):
+		case latest.Hash == edit.Hash, phase == state.PhaseTasks && d.ticksExplain(tx.State, raw), d.lacksOnlyAmendments(tx.State, phase, raw):
 			d.known[phase] = string(raw)
 			return nil
 		}

@@ -30,19 +30,20 @@ status SPEC shows the hash; its first seven characters are enough.`,
 	}
 	cmd.Flags().StringVar(&hash, "hash", "", "approve only the text with this `hash`")
 	return steering(cmd, func(s *state.State, _ []string) (order, error) {
-		d, err := atGate(s)
-		if err != nil {
-			return order{}, err
-		}
 		// An empty --hash is a script's unset variable, and must not approve whatever is there.
 		if cmd.Flags().Changed("hash") {
 			const shortest = 7
 			if len(hash) < shortest {
 				return order{}, fmt.Errorf("--hash needs at least the first %d characters of the hash that `flowgate status %s` shows", shortest, text.Quote(s.Spec.Name))
 			}
-			if latest := d.Latest().Hash; strings.HasPrefix(latest, strings.ToLower(hash)) {
-				hash = latest
-			}
+			hash = strings.ToLower(hash)
+		}
+		if s.OpenProposal() != nil {
+			return order{control.Command{Verb: control.ApproveChanges, Hash: hash}, "Approved the new tasks."}, nil
+		}
+		d, err := atGate(s)
+		if err != nil {
+			return order{}, err
 		}
 		return order{control.Command{Verb: control.Approve, Document: d.Phase, Hash: hash}, "Approved " + d.Path + "."}, nil
 	})
@@ -57,9 +58,12 @@ comment. The writer edits it, and it returns to the gate.`,
 		Example: `  flowgate revise "Split the cache out of the token store"`,
 		Args:    takes(0, math.MaxInt),
 	}, func(s *state.State, args []string) (order, error) {
+		if s.OpenProposal() != nil {
+			return order{control.Command{Verb: control.ReviseChanges, Text: strings.Join(args, " ")}, "The new tasks go back to the planner."}, nil
+		}
 		d, err := atGate(s)
 		if err != nil {
-			return order{}, err
+			return order{}, orChange(s, err)
 		}
 		revise := control.Command{Verb: control.Revise, Document: d.Phase, Text: strings.Join(args, " ")}
 		return order{revise, d.Path + " goes back to its writer."}, nil

@@ -67,6 +67,11 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 
 // follow prints a spec's story, as a viewer of whatever coordinates it.
 func (p project) follow(ctx context.Context, name string, shown display) error {
+	return p.printUntil(ctx, name, shown, 0, func(s *state.State) bool { return s.Outcome() != state.Waiting })
+}
+
+// printUntil prints the events after from, until the coordinator is idle in a state that is final.
+func (p project) printUntil(ctx context.Context, name string, shown display, from int, final func(*state.State) bool) error {
 	client, err := p.observe(ctx, name, host.Viewer{Name: p.person(ctx, shown.as), ReadOnly: true})
 	if err != nil {
 		return err
@@ -77,10 +82,11 @@ func (p project) follow(ctx context.Context, name string, shown display) error {
 		return err
 	}
 	out := newPrinter(os.Stdout, shown.json)
+	out.from = from
 	// A detached coordinator stays while anyone watches, so its exit is no end to wait for.
 	over := func() bool {
 		s := out.state
-		return s.Seq >= known.Seq && out.rested && s.Outcome() != state.Waiting
+		return s.Seq >= known.Seq && out.rested && final(s)
 	}
 	if err := out.follow(ctx, client, over); err != nil {
 		return failed(err)

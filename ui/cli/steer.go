@@ -21,11 +21,8 @@ type order struct {
 // steering completes a command that sends one order to a spec, running or not.
 func steering(cmd *cobra.Command, decide func(s *state.State, args []string) (order, error)) *cobra.Command {
 	var target, as string
-	cmd.Flags().StringVar(&target, "spec", "", "the spec's `name` (default: the current one)")
+	specFlag(cmd, &target)
 	asFlag(cmd, &as)
-	completeFlag(cmd, "spec", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return specNames(cmd, nil, typed)
-	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		p, name, s, err := openSpec(ctx, target)
@@ -37,6 +34,9 @@ func steering(cmd *cobra.Command, decide func(s *state.State, args []string) (or
 			return err
 		}
 		running, err := p.send(ctx, name, p.person(ctx, as), o.Command)
+		if card := s.Owner(o.Card); (o.Verb == control.Note || o.Verb == control.Retry) && (s.Finished() || card != nil && card.Status == state.Done) {
+			err = orChange(s, err)
+		}
 		if err != nil {
 			return err
 		}
@@ -46,6 +46,13 @@ func steering(cmd *cobra.Command, decide func(s *state.State, args []string) (or
 		return confirm(o, name, s, running)
 	}
 	return cmd
+}
+
+func specFlag(cmd *cobra.Command, target *string) {
+	cmd.Flags().StringVar(target, "spec", "", "the spec's `name` (default: the current one)")
+	completeFlag(cmd, "spec", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return specNames(cmd, nil, typed)
+	})
 }
 
 func confirm(o order, name string, s *state.State, running bool) error {

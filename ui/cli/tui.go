@@ -119,6 +119,7 @@ func (b *backend) impose(ctx context.Context, l launch) {
 	}
 	if l.mode.Yes {
 		_ = host.Send(ctx, b.Journal(l.name), b.viewer, control.Command{Verb: control.Approve, Document: state.PhaseTasks})
+		_ = host.Send(ctx, b.Journal(l.name), b.viewer, control.Command{Verb: control.ApproveChanges})
 	}
 }
 

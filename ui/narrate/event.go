@@ -15,7 +15,7 @@ import (
 // Event returns the line for e, which has just been applied to s, or "" if it
 // needs none. A question, a briefing or a list of findings takes several lines.
 func Event(s *state.State, e state.Event) string {
-	for _, tell := range []func(*state.State, state.Body) lines{ofRun, ofInterview, ofGate, ofCard, ofRecovery, ofReview} {
+	for _, tell := range []func(*state.State, state.Body) lines{ofRun, ofInterview, ofGate, ofCard, ofRecovery, ofReview, ofChange} {
 		if told := tell(s, e.Body); told != nil {
 			return strings.Join(told, "\n")
 		}

@@ -33,7 +33,7 @@ func next(s *state.State) []step {
 			{"then, in a repository of your own", `flowgate start "GOAL"`},
 		}
 	case outcome == state.Complete:
-		return []step{{"open a pull request", pullRequest}}
+		return []step{{"ask for one more change", steer(s, "change") + ` "WHAT TO CHANGE"`}, {"open a pull request", pullRequest}}
 	case outcome == state.ReviewLeft:
 		return []step{{"have it reviewed again", steer(s, "retry")}, {"or open a pull request as it is", pullRequest}}
 	}

@@ -60,6 +60,7 @@ func Sections(s *state.State) []Section {
 		{"Not done", Warning, tasks(s, titleRow, report.NotDone)},
 		{"Skipped, and not done", Warning, tasks(s, titleRow, report.Skipped)},
 		{"Left for you to deliver", Plain, tasks(s, titleRow, report.ForDelivery)},
+		{"Requested changes", Plain, changeRequests(s)},
 		{"Unreviewed or open", Warning, unsettled(s)},
 	} {
 		if len(section.Lines) > 0 {

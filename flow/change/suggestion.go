@@ -1,0 +1,61 @@
+package change
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flowgate/flow/control"
+	"flowgate/flow/ledger"
+	"flowgate/spec/doc"
+	"flowgate/state"
+)
+
+// Suggestion is a reviewer's finding that no task has dealt with.
+type Suggestion struct {
+	state.Finding
+	Name   string // stays the same for as long as the finding is open
+	Review int
+}
+
+// Suggestions lists the findings that a person can turn into change requests: those
+// about the documents, and those that a review had no round left to fix. A finding
+// that is accepted leaves the list, and returns if its request is withdrawn.
+func Suggestions(s *state.State) (open []Suggestion) {
+	listed := map[string]bool{}
+	for _, review := range s.Reviews {
+		for _, round := range review.Rounds {
+			unfixed := round == review.Last() && review.Over()
+			for _, finding := range round.Findings {
+				// Later rounds and reviews often repeat a finding, so its words name it.
+				name := "finding/" + doc.Hash(finding.Title)[:12]
+				known := s.Changes.External(name)
+				if finding.Fix == "" && (finding.Spec || unfixed) && !listed[name] && (known == nil || s.ChangeFate(known).Status == state.ChangeWithdrawn) {
+					open, listed[name] = append(open, Suggestion{finding, name, review.ID}), true
+				}
+			}
+		}
+	}
+	return open
+}
+
+// Accept makes a change request of the suggestion that the command's Text names.
+func Accept(tx *ledger.Tx, c control.Command) error {
+	open := Suggestions(tx.State)
+	i := slices.IndexFunc(open, func(s Suggestion) bool { return s.Name == c.Text })
+	if i < 0 {
+		return errors.New("that suggestion is no longer open")
+	}
+	suggestion := open[i]
+	if withdrawn := tx.Changes.External(suggestion.Name); withdrawn != nil {
+		tx.Record(&state.ChangesSubmitted{Requests: []int{withdrawn.ID}, By: c.By})
+		return nil
+	}
+	text := suggestion.Title + "\n" + suggestion.Detail
+	if len(suggestion.Files) > 0 {
+		text += fmt.Sprintf("\nFiles: %s", strings.Join(suggestion.Files, ", "))
+	}
+	_, err := Add(tx, state.ChangeRequest{Source: state.FromSuggestion, Text: text, By: c.By, External: suggestion.Name})
+	return err
+}

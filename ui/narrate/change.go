@@ -1,0 +1,135 @@
+package narrate
+
+import (
+	"fmt"
+	"strings"
+
+	"flowgate/flow/proc"
+	"flowgate/flow/report"
+	"flowgate/spec/card/excerpt"
+	"flowgate/state"
+	"flowgate/state/config"
+	"flowgate/ui/text"
+)
+
+func ofChange(s *state.State, body state.Body) lines {
+	switch e := body.(type) {
+	case *state.ChangeRequested:
+		if e.Held {
+			return say("Comment%s: %s", by(e.By), ChangeTitle(&e.ChangeRequest))
+		}
+		return say("Change requested%s: %s", by(e.By), ChangeTitle(&e.ChangeRequest))
+	case *state.ChangesSubmitted:
+		return say("%s sent to the planner%s", text.Plural(len(e.Requests), "change request"), by(e.By))
+	case *state.ChangesWithdrawn:
+		return say("%s withdrawn%s", text.Plural(len(e.Requests), "change request"), by(e.By))
+	case *state.ChangesUnplanned:
+		return say("Could not plan the requested changes: %s", e.Why)
+	case *state.ChangesProposed:
+		return proposed(s, &e.Proposal)
+	case *state.ChangesReturned:
+		if e.Text == "" {
+			return say("Planning the requested changes again, because the plan or a document has changed")
+		}
+		return say("The new tasks go back to the planner%s: %s", by(e.By), e.Text)
+	case *state.ChangesApproved:
+		if e.By != "" {
+			return say("Approved the new tasks (%s)", e.By)
+		}
+		told := say("The new tasks start without a gate")
+		if len(e.Judged) > 0 {
+			told.add("  An evaluator judges %s, because no person has approved their commands", some(e.Judged))
+		}
+		return told
+	}
+	return nil
+}
+
+// proposed leaves no task, command or amendment out, because it is what a person agrees to.
+func proposed(s *state.State, p *state.Proposal) lines {
+	told := say("The planner has answered %s", text.Plural(len(p.Answers), "change request"))
+	for _, answer := range p.Answers {
+		title := ChangeTitle(s.Changes.Request(answer.Request))
+		if len(answer.Tasks) == 0 {
+			told.add("  %s: declined: %s", title, answer.Reply)
+		} else {
+			told.add("  %s: task %s", title, strings.Join(answer.Tasks, ", "))
+		}
+	}
+	if len(p.Tasks) == 0 {
+		return told
+	}
+	told.add("At the tasks gate: %s (hash %.12s). The run pauses at %s.", text.Plural(len(p.Tasks), "new task"), p.Hash, Budget(BudgetWith(s, p)))
+	for _, task := range p.Tasks {
+		told.block("  ", strings.TrimSpace(task.Block))
+	}
+	for _, task := range p.Tasks {
+		if task.Check.Command != "" {
+			told.block("  flowgate will run, for "+text.Line(task.Key)+": ", proc.Spell(task.Check.Command))
+		}
+		if task.Check.Judged {
+			told.add("  An evaluator must judge %s: %s", task.Key, task.Check.Why)
+		}
+	}
+	for _, a := range p.Amendments {
+		told.add("  %s is amended", a.Path)
+		told.block("    from: ", a.Old)
+		told.block("    to:   ", a.New)
+	}
+	return told
+}
+
+// BudgetWith is the budget once a person has approved a proposal.
+func BudgetWith(s *state.State, p *state.Proposal) config.Budget {
+	return config.Budget{Calls: s.Budget.Calls + p.Extra.Calls, USD: s.Budget.USD + p.Extra.USD}
+}
+
+// ChangeTitle names a change request in one short line.
+func ChangeTitle(r *state.ChangeRequest) string {
+	if r.File == "" {
+		return text.Line(excerpt.Headline(r.Text))
+	}
+	return text.Line(r.CodeLine.String() + ": " + excerpt.Headline(r.Text))
+}
+
+// ChangeFate says in a phrase what has become of a change request.
+func ChangeFate(fate state.ChangeFate) string {
+	tasks := "task " + strings.Join(fate.Tasks, ", ")
+	switch fate.Status {
+	case state.ChangeHeld:
+		return "not sent yet"
+	case state.ChangeWaiting:
+		return "with the planner"
+	case state.ChangeProposed:
+		return "at the tasks gate"
+	case state.ChangePlanned:
+		return "planned as " + tasks
+	case state.ChangeLanded:
+		if len(fate.Commits) == 0 {
+			return "done in " + tasks
+		}
+		var commits []string
+		for _, commit := range fate.Commits {
+			commits = append(commits, report.Short(commit))
+		}
+		return fmt.Sprintf("landed as %s (%s)", strings.Join(commits, ", "), tasks)
+	case state.ChangeDeclined, state.ChangeBlocked:
+		return string(fate.Status) + ": " + fate.Reply
+	default:
+		return string(fate.Status)
+	}
+}
+
+// changeRequests lists the latest requests with their fates, for the summary.
+func changeRequests(s *state.State) (told lines) {
+	const shown = 15
+	for _, r := range s.Changes.Requests {
+		if fate := s.ChangeFate(r); fate.Status != state.ChangeWithdrawn {
+			told.add("%s (%s)", ChangeTitle(r), ChangeFate(fate))
+		}
+	}
+	if earlier := len(told) - shown; earlier > 0 {
+		return append(say("%d earlier ones, and", earlier), told[earlier:]...)
+	}
+	return told
+}

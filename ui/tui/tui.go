@@ -61,7 +61,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := newApp(ctx, options, os.Stdout, termenv.NewOutput(os.Stdout).EnvColorProfile())
-	_, err := tea.NewProgram(&painter{app: a}, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(1)).Run()
+	_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	if a.session != nil {
 		a.session.close()
 	}

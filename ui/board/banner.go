@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"flowgate/state"
@@ -11,101 +12,115 @@ import (
 	"flowgate/ui/theme"
 )
 
-// banner is what a person must not miss, with the keys that answer it.
-func (b *Screen) banner() []string {
-	t, s := b.c.Theme, b.c.State
+// banner is the rows under the progress bar: what a person must not miss, with
+// the keys that answer it.
+type banner struct {
+	run         *snapshot
+	noticesRead time.Time // of the last notice that was shown in full
+}
+
+// view leaves out what the summary says itself, if that is the open page.
+func (b *banner) view(open page, selected *state.Card) []string {
+	c := b.run.c
+	t, s := c.Theme, c.State
 	var rows []string
-	if limit := b.c.RateLimit(); limit != "" {
+	if limit := c.RateLimit(); limit != "" {
 		rows = append(rows, t.Join(limit, t.Dim.Render(text.Line(s.Limited.Why))))
 	}
 	switch {
-	case b.page == summaryPage: // it says all of this itself
-	case len(b.needs) > 0:
-		rows = append(rows, b.needRows(b.pressing())...)
-	case b.ended:
-		rows = append(rows, t.Bold.Render("The run has ended.")+"  "+b.keys("S", "summary"))
+	case open == summaryPage:
+	case len(b.run.needs) > 0:
+		rows = append(rows, needRows(b.run, mostPressing(b.run.needs, selected), selected)...)
+	case b.run.ended:
+		rows = append(rows, t.Bold.Render("The run has ended.")+"  "+keyHints(t, "S", "summary"))
 	}
-	if n := len(s.Notices); n > 0 && s.Notices[n-1].At.After(b.noticed) {
-		rows = append(rows, text.Spread(t.Mark(theme.Warning)+" "+text.Line(s.Notices[n-1].Text), b.keys("i", "notices"), b.c.Width-2))
+	if n := len(s.Notices); n > 0 && s.Notices[n-1].At.After(b.noticesRead) {
+		rows = append(rows, text.Spread(t.Mark(theme.Warning)+" "+text.Line(s.Notices[n-1].Text), keyHints(t, "i", "notices"), c.Width-2))
 	}
 	return text.Hang(" ", rows)
 }
 
-// pressing is the need to show: the first, or the selected card's among cards.
-func (b *Screen) pressing() state.Need {
-	if card := b.selectedCard(); card != nil && b.needs[0].Card != "" {
-		for _, need := range b.needs {
-			if need.Card == card.Key {
+func (b *banner) markNoticesRead() {
+	if notices := b.run.c.State.Notices; len(notices) > 0 {
+		b.noticesRead = notices[len(notices)-1].At
+	}
+}
+
+// mostPressing is the first need. If that is a card's, the selected card's comes before it.
+func mostPressing(needs []state.Need, selected *state.Card) state.Need {
+	if selected != nil && needs[0].Card != "" {
+		for _, need := range needs {
+			if need.Card == selected.Key {
 				return need
 			}
 		}
 	}
-	return b.needs[0]
+	return needs[0]
 }
 
-func (b *Screen) needRows(need state.Need) []string {
-	t, width := b.c.Theme, b.c.Width-4
+func needRows(run *snapshot, need state.Need, selected *state.Card) []string {
+	t, width := run.c.Theme, run.c.Width-4
 	mark, words := theme.Needed, text.Line(need.Text)
 	if need.Card != "" {
 		words = sentence(words)
 	}
 	if need.Kind == state.NeedResume {
 		mark, words = theme.Paused, "Paused: "+words
-		if len(b.running) > 0 {
-			words = fmt.Sprintf("Pausing, with %s still running: %s", text.Plural(len(b.running), "task"), text.Line(need.Text))
+		if len(run.running) > 0 {
+			words = fmt.Sprintf("Pausing, with %s still running: %s", text.Plural(len(run.running), "task"), text.Line(need.Text))
 		}
 	}
-	said := theme.Paint(t.Warn.Bold(true), kit.Clip(text.Wrap(words, width), max(1, b.c.Height/10), width))
-	keys := b.answers(need)
-	if more := len(b.needs) - 1; more > 0 {
-		keys = t.Join(keys, b.keys("S", fmt.Sprintf("%d more", more)))
+	said := theme.Paint(t.Warn.Bold(true), kit.Clip(text.Wrap(words, width), max(1, run.c.Height/10), width))
+	keys := waysToMeet(run, need, selected)
+	if more := len(run.needs) - 1; more > 0 {
+		keys = t.Join(keys, keyHints(t, "S", fmt.Sprintf("%d more", more)))
 	}
 	return text.Hang(t.Mark(mark)+" ", append(said, keys))
 }
 
-// answers names the keys that meet a need.
-func (b *Screen) answers(need state.Need) string {
-	card := b.selectedCard()
+// waysToMeet names the keys that meet a need.
+func waysToMeet(run *snapshot, need state.Need, card *state.Card) string {
+	t := run.c.Theme
 	switch {
-	case b.c.Gone:
-		return b.c.Theme.Dim.Render("Nothing is running. To go on: flowgate run " + text.Line(b.c.State.Spec.Name))
-	case b.c.ReadOnly:
-		return b.c.Theme.Dim.Render("You are watching read-only, so someone else must answer.")
-	case need.Kind == state.NeedResume && b.c.State.Pause.Reason == state.PausedBudget:
-		return b.keys("+", "raise the budget", "$", "see the spend")
-	case need.Kind == state.NeedResume && b.c.State.Pause.Reason == state.PausedBlocked:
-		return b.keys("p", "resume", "b", "go to a blocked task", "R", "retry all")
+	case run.c.Gone:
+		return t.Dim.Render("Nothing is running. To go on: flowgate run " + text.Line(run.c.State.Spec.Name))
+	case run.c.ReadOnly:
+		return t.Dim.Render("You are watching read-only, so someone else must answer.")
+	case need.Kind == state.NeedResume && run.c.State.Pause.Reason == state.PausedBudget:
+		return keyHints(t, "+", "raise the budget", "$", "see the spend")
+	case need.Kind == state.NeedResume && run.c.State.Pause.Reason == state.PausedBlocked:
+		return keyHints(t, "p", "resume", "b", "go to a blocked task", "R", "retry all")
 	case need.Kind == state.NeedResume:
-		return b.keys("p", "resume")
+		return keyHints(t, "p", "resume")
 	case need.Kind == state.NeedAnswer:
-		return b.keys("a", "answer")
+		return keyHints(t, "a", "answer")
 	case need.Kind == state.NeedVerdict:
-		return b.keys("a", "go to the gate")
+		return keyHints(t, "a", "go to the gate")
 	case need.Kind == state.NeedRetry:
-		return b.keys("R", "ask the writer again")
+		return keyHints(t, "R", "ask the writer again")
 	case need.Kind == state.NeedRoom:
-		return b.c.Theme.Dim.Render("It lands once that is out of the way.")
+		return t.Dim.Render("It lands once that is out of the way.")
 	}
 	retry := "retry"
-	if asks(b.c.State.Card(need.Card)) {
+	if asks(run.c.State.Card(need.Card)) {
 		retry = "answer"
 	}
 	switch {
 	case card == nil || card.Key != need.Card:
-		return b.keys("b", "go to it, to "+retry+", mend or skip it")
+		return keyHints(t, "b", "go to it, to "+retry+", fix or skip it")
 	case card.Lane == "":
-		return b.keys("r", retry+" with a note", "s", "skip")
+		return keyHints(t, "r", retry+" with a note", "s", "skip")
 	}
-	return b.keys("r", retry, "!", "shell in its lane", "m", "mended", "s", "skip")
+	return keyHints(t, "r", retry, "!", "shell in its lane", "m", "I fixed it", "s", "skip")
 }
 
-// keys draws pairs of a key and what it does.
-func (b *Screen) keys(pairs ...string) string {
+// keyHints draws pairs of a key and what it does.
+func keyHints(t *theme.Theme, pairs ...string) string {
 	var parts []string
 	for i := 0; i < len(pairs); i += 2 {
-		parts = append(parts, b.c.Theme.Title.Render(pairs[i])+" "+pairs[i+1])
+		parts = append(parts, t.Title.Render(pairs[i])+" "+pairs[i+1])
 	}
-	return b.c.Theme.Join(parts...)
+	return t.Join(parts...)
 }
 
 // sentence gives a phrase its capital.

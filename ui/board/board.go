@@ -4,7 +4,6 @@ package board
 
 import (
 	"slices"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -24,34 +23,27 @@ const (
 	summaryPage
 )
 
-// Screen is the run screen.
+// Screen is the run screen. It lays its panes out, and gives each key to one of them.
 type Screen struct {
-	c *kit.Context
-	tally
-	setting setting // as of the tally
+	c       *kit.Context
+	run     *snapshot
+	setting setting // as of the snapshot
+
+	banner   banner
+	lists    *lists
+	detail   detail
+	steering steering
+
 	page    page
+	reading bool // keys go to the detail pane
+	zoomed  bool
+	zones   []zone // where the last View put the panes
 
-	lists     [3]list
-	active    kind // the list that holds the selection
-	filter    string
-	folded    map[int]bool // by phase
-	following bool         // the selection moves with the work
-	reading   bool         // keys go to the detail pane
-	zoomed    bool
-
-	tabs   [3]int // the open tab of each list
-	opened int    // the call that a person opened, or 0 for the latest
-	reader reader
-	card   cardView
-	zones  []zone // where the last View put things
-
-	noticed    time.Time // of the last notice that was shown in full
-	shellFor   string    // the card whose lane a shell is open in
-	requesting bool      // a pull request is being opened
-	request    string    // its address
+	requesting bool   // a pull request is being opened
+	request    string // its address
 }
 
-// setting is what can change beside the state, even in a batch of mere output.
+// setting is what can change without any event.
 type setting struct {
 	theme *theme.Theme
 	width int
@@ -60,7 +52,11 @@ type setting struct {
 
 // New makes the run screen.
 func New(c *kit.Context) *Screen {
-	return &Screen{c: c, folded: map[int]bool{}, following: true}
+	run := &snapshot{c: c}
+	b := &Screen{c: c, run: run, banner: banner{run: run}, lists: &lists{run: run, folded: map[int]bool{}, following: true}}
+	b.detail = detail{run: run, lists: b.lists}
+	b.steering = steering{c: c, run: run, selected: b.selectedCard}
+	return b
 }
 
 // Update implements kit.Screen.
@@ -78,7 +74,7 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 		b.mouse(msg)
 		return b.show()
 	case kit.Returned:
-		return b.leftShell(msg.Err)
+		return b.steering.leftShell(msg.Err)
 	case requested:
 		return b.tellRequest(msg)
 	}
@@ -86,11 +82,7 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 }
 
 // Moving implements kit.Screen.
-func (b *Screen) Moving() bool { return b.live() }
-
-// live reports whether anything can be running. A coordinator that was killed
-// leaves its steps and calls open in the journal.
-func (b *Screen) live() bool { return b.c.State.Busy && !b.c.Gone }
+func (b *Screen) Moving() bool { return b.run.live() }
 
 // onlyOutput reports whether events can have changed nothing but the streams.
 func onlyOutput(events []state.Event) bool {
@@ -100,17 +92,38 @@ func onlyOutput(events []state.Event) bool {
 	})
 }
 
-// refresh works out again all that a frame would otherwise count.
+// refresh counts the run again, and turns to the summary when it ends.
 func (b *Screen) refresh() {
-	hadEnded := b.ended
-	b.tally, b.reader.stale = count(b.c), true
-	b.relist()
+	hadEnded := b.run.ended
+	*b.run, b.detail.stale = takeSnapshot(b.c), true
+	b.lists.relist()
 	switch {
-	case b.ended && !hadEnded && b.following:
-		b.page, b.active = summaryPage, tasks
-	case hadEnded && !b.ended && b.page == summaryPage:
+	case b.run.ended && !hadEnded && b.lists.following:
+		b.page, b.lists.active = summaryPage, tasks
+	case hadEnded && !b.run.ended && b.page == summaryPage:
 		b.page = listsPage
 	}
+}
+
+// show brings the detail pane up to date with the page, the selection and the state.
+func (b *Screen) show() tea.Cmd {
+	if b.page == listsPage {
+		return b.detail.showSelection()
+	}
+	if b.page == noticesPage {
+		b.banner.markNoticesRead()
+	}
+	b.detail.open(subject{page: b.page})
+	b.detail.rewrite(b.writePage)
+	return nil
+}
+
+// selectedCard is the task that keys act on, or nil. A page hides the selection.
+func (b *Screen) selectedCard() *state.Card {
+	if b.page != listsPage {
+		return nil
+	}
+	return b.lists.selectedCard()
 }
 
 // turnTo opens a page, or returns from it to the lists.

@@ -75,7 +75,7 @@ func TestFollowsTheWorkUntilThePersonMoves(t *testing.T) {
 	d.Add().Sees("╭ 1.1 Hash tokens").Press("f").Sees("following", "╭ 2.3 ")
 }
 
-func TestC4_ScrolledBackHoldsItsPlaceUnderAFlood(t *testing.T) {
+func TestScrolledBackHoldsItsPlaceUnderAFlood(t *testing.T) {
 	d := watch(t, uitest.Running().Add(flood(1, 0, 200))).Sees("line 199.")
 	d.Press("enter", "pgup", "pgup").Sees("line 120.", "scrolled back")
 	d.Add(flood(1, 200, 10)).Sees("line 120.").Lacks("line 209.")
@@ -146,7 +146,7 @@ func TestStreamsSpendAndNotices(t *testing.T) {
 	d.Press("i").Sees("Notices", "the push failed").Press("esc").Lacks("the push failed")
 }
 
-func TestC6_ARateLimitCountsDown(t *testing.T) {
+func TestARateLimitCountsDown(t *testing.T) {
 	d := watch(t, uitest.Running())
 	d.Add(&state.RateLimited{Until: d.Context.Now.Add(91 * time.Second), Why: "usage limit"}).Sees("going on in 1m30s", "usage limit")
 	d.Context.Now = d.Context.Now.Add(time.Minute)
@@ -239,4 +239,30 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	}
 	slices.Sort(took)
 	b.ReportMetric(took[len(took)*99/100].Seconds()*1000, "p99-ms")
+}
+
+func TestTheListsTakeTheWidthThatTheirTitlesNeedUpToHalf(t *testing.T) {
+	const title = "Refuse a refresh token that has been used once before"
+	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).
+		Add(&state.PlanAccepted{Hash: "h", Tasks: []plan.Task{{Key: "1.1", Title: "Hash tokens"}, {Key: "1.2", Title: title}}})
+
+	d := watch(t, run).Resize(160, 46).Sees(title)
+
+	for line := range strings.Lines(d.Resize(100, 30).Text()) {
+		if left, _, found := strings.Cut(line, "╮╭"); found && text.Width(left)+1 != 50 {
+			t.Errorf("the lists are %d cells wide of 100", text.Width(left)+1)
+		}
+	}
+}
+
+func TestAReviewsFixIsListedOnceAndFollowedAsItIsBuilt(t *testing.T) {
+	run := reviewed(uitest.Running())
+	d := watch(t, run)
+	if n := strings.Count(d.Text(), "Verify the state"); n != 1 {
+		t.Errorf("the fix is listed %d times:\n%s", n, d.Text())
+	}
+
+	run.Land("2.1").Land("2.2").Dispatch("2.4").Add(&state.CallStarted{Role: "builder", Card: "2.4"}, flood(3, 7, 1))
+
+	d.Add().Sees("Fixes · following", "╭ 2.4 Verify the state", "line 7.")
 }

@@ -14,17 +14,17 @@ import (
 
 // writeCause says why a fix exists: a card's failure or, with no fix, the
 // finding that the card itself was made for.
-func (b *Screen) writeCause(w *writer, c *state.Card, fix *state.Fix) {
+func writeCause(w *writer, c *state.Card, fix *state.Fix) {
 	w.heading("Lineage")
-	if c.Origin != nil && c.Origin.Review != 0 {
-		w.live(func() row { return b.reviewRow(b.c.State.Review(c.Origin.Review)) })
+	if isReviewFix(c) {
+		w.live(func() row { return w.run.reviewRow(w.run.c.State.Review(c.Origin.Review)) })
 	}
 	if c.Origin != nil {
-		if parent := b.c.State.Card(c.Origin.Parent); parent != nil {
-			w.live(func() row { return b.cardRow(parent) })
+		if parent := w.run.c.State.Card(c.Origin.Parent); parent != nil {
+			w.live(func() row { return w.run.cardRow(parent) })
 		}
 	}
-	b.writeFamily(w, c, len(w.entries)-1)
+	writeFamily(w, c, len(w.entries)-1)
 	w.heading("Cause")
 	if fix != nil {
 		writeFailure(w, &fix.Failure)
@@ -34,7 +34,7 @@ func (b *Screen) writeCause(w *writer, c *state.Card, fix *state.Fix) {
 		}
 		return
 	}
-	for _, round := range b.c.State.Review(c.Origin.Review).Rounds {
+	for _, round := range w.run.c.State.Review(c.Origin.Review).Rounds {
 		for _, f := range round.Findings {
 			if f.Fix == c.Key {
 				writeFinding(w, theme.Warning, f)
@@ -43,22 +43,22 @@ func (b *Screen) writeCause(w *writer, c *state.Card, fix *state.Fix) {
 	}
 }
 
-// writeFamily draws a card at some depth, and each fix under what it mends.
-func (b *Screen) writeFamily(w *writer, c *state.Card, depth int) {
+// writeFamily draws a card at some depth, and each fix under what it fixes.
+func writeFamily(w *writer, c *state.Card, depth int) {
 	branch := func(depth int, of func() row) {
 		w.live(func() row {
 			r := of()
 			if depth > 0 {
-				r.mark = text.Spaces(2*depth-2) + b.c.Theme.Faint.Render("└ ") + r.mark
+				r.mark = text.Spaces(2*depth-2) + w.run.c.Theme.Faint.Render("└ ") + r.mark
 			}
 			return r
 		})
 	}
-	branch(depth, func() row { return b.cardRow(c) })
+	branch(depth, func() row { return w.run.cardRow(c) })
 	depths := map[string]int{c.Key: depth}
 	for _, fix := range c.Fixes {
 		depths[fix.ID] = depths[fix.Of] + 1
-		branch(depths[fix.ID], func() row { return b.fixRow(c, fix) })
+		branch(depths[fix.ID], func() row { return w.run.fixRow(c, fix) })
 	}
 }
 
@@ -75,14 +75,14 @@ var verdicts = map[state.Verdict]string{
 	state.Silent: "the reviewer gave no verdict",
 }
 
-func (b *Screen) writeReview(w *writer, r *state.Review) {
+func writeReview(w *writer, r *state.Review) {
 	w.mark(reviewMarks[r.Status], sentence(report.Standing(r))+".")
 	w.aside("Over " + text.Plural(len(r.Cards), "task") + ": " + strings.Join(r.Cards, ", "))
-	fates := report.Findings(b.c.State, r)
+	fates := report.Findings(w.run.c.State, r)
 	for i, round := range r.Rounds {
 		w.heading(fmt.Sprintf("Round %d: %s", i+1, verdicts[round.Verdict]))
 		for _, f := range round.Findings {
-			writeFinding(w, b.findingMark(f, fates[0]), f)
+			writeFinding(w, findingMark(w.run.c.State, f, fates[0]), f)
 			w.add("  "+w.t.Accent.Render("→")+" ", w.t.Plain, fates[0].Fate)
 			fates = fates[1:]
 		}
@@ -92,7 +92,7 @@ func (b *Screen) writeReview(w *writer, r *state.Review) {
 			}
 		}
 		for _, j := range round.Verdicts {
-			w.mark(passMark(j.Pass), j.ID+" "+criterionText(b.c.State, j.ID))
+			w.mark(passMark(j.Pass), j.ID+" "+criterionText(w.run.c.State, j.ID))
 			w.aside(j.Evidence)
 		}
 	}
@@ -114,8 +114,8 @@ func criterionText(s *state.State, id string) string {
 	return ""
 }
 
-func (b *Screen) findingMark(f state.Finding, fate report.Finding) theme.Mark {
-	switch fix := b.c.State.Card(f.Fix); {
+func findingMark(s *state.State, f state.Finding, fate report.Finding) theme.Mark {
+	switch fix := s.Card(f.Fix); {
 	case fate.Open:
 		return theme.Failed
 	case fix != nil && fix.Status == state.Done:

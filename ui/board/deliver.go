@@ -15,18 +15,18 @@ type requested struct {
 
 // deliverable reports whether there is something to offer a pull request for.
 func (b *Screen) deliverable() bool {
-	return b.ended && b.progress.Done > 0 && b.c.Services != nil && !b.c.State.Spec.Demo && !b.requesting && b.request == ""
+	return b.run.ended && b.run.progress.Done > 0 && b.c.Services != nil && !b.c.State.Spec.Demo && !b.requesting && b.request == ""
 }
 
 func (b *Screen) pullRequest() tea.Cmd {
 	spec := b.c.State.Spec
 	detail := "This pushes " + spec.Branch + " and opens a pull request with gh. Its body is the report."
-	if b.outcome != state.Complete {
+	if b.run.outcome != state.Complete {
 		detail += "\nThe run is not complete, and the report says so."
 	}
 	return b.c.Confirm("Open a pull request?", detail, func() tea.Cmd {
 		ctx, services := b.c.Ctx, b.c.Services
-		b.requesting, b.page, b.reader.stale = true, summaryPage, true
+		b.requesting, b.page, b.detail.stale = true, summaryPage, true
 		return tea.Batch(b.show(), func() tea.Msg {
 			url, err := services.PullRequest(ctx, spec.Name)
 			return requested{url, err}
@@ -35,7 +35,7 @@ func (b *Screen) pullRequest() tea.Cmd {
 }
 
 func (b *Screen) tellRequest(r requested) tea.Cmd {
-	b.requesting, b.reader.stale = false, true
+	b.requesting, b.detail.stale = false, true
 	if r.err != nil {
 		return tea.Batch(b.show(), kit.Fail(r.err))
 	}

@@ -1,7 +1,13 @@
 package board
 
 import (
+	"fmt"
 	"slices"
+
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
 
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -24,30 +30,40 @@ var tabsOf = [3][]tab{
 	reviews: {findingsTab, outputTab},
 }
 
-// tabbed reports whether the selection has tabs: a phase's heading has none.
-func (b *Screen) tabbed() bool {
-	it, _ := b.selected()
-	return b.page == listsPage && (it.card != "" || it.review != 0)
+// detail is the pane that shows the selected row, or a page in place of the lists.
+type detail struct {
+	reader
+	run    *snapshot
+	lists  *lists
+	tabs   [3]int // the open tab of each list
+	opened int    // the call that a person opened, or 0 for the latest
+	card   cardView
 }
 
-// openTab is the place of the open tab. While the screen follows a review at
-// work, that is its output, as it has no findings yet.
-func (b *Screen) openTab() int {
-	if it, _ := b.selected(); b.following && it.review != 0 && !b.c.State.Review(it.review).Over() {
-		return slices.Index(tabsOf[reviews], outputTab)
+// tabbed reports whether the pane has tabs. A page and a phase's heading have none.
+func (d *detail) tabbed() bool { return d.about.tab != "" }
+
+// openTab is the index of the open tab. While the selection follows a fix or a
+// review that is at work, that is its output.
+func (d *detail) openTab() int {
+	it, _ := d.lists.selected()
+	review := d.run.c.State.Review(it.review)
+	fixing := d.lists.active == fixes && slices.Contains(d.run.running, d.lists.selectedCard())
+	if d.lists.following && (fixing || review != nil && !review.Over()) {
+		return slices.Index(tabsOf[d.lists.active], outputTab)
 	}
-	return b.tabs[b.active]
+	return d.tabs[d.lists.active]
 }
 
-func (b *Screen) turnTab(by int) {
-	n := len(tabsOf[b.active])
-	b.tabs[b.active], b.following = (b.openTab()+by+n)%n, false
+func (d *detail) turnTab(by int) {
+	n := len(tabsOf[d.lists.active])
+	d.tabs[d.lists.active], d.lists.following = (d.openTab()+by+n)%n, false
 }
 
 // calls lists the selection's agent calls, the earliest first.
-func (b *Screen) calls() []int {
-	s := b.c.State
-	it, _ := b.selected()
+func (d *detail) calls() []int {
+	s := d.run.c.State
+	it, _ := d.lists.selected()
 	if r := s.Review(it.review); r != nil {
 		return r.Calls
 	}
@@ -59,96 +75,129 @@ func (b *Screen) calls() []int {
 }
 
 // turnCall opens an earlier or a later call. The latest is not pinned, so the next replaces it.
-func (b *Screen) turnCall(by int) {
-	calls := b.calls()
-	at := max(0, slices.Index(calls, b.reader.about.call.ID)+by)
-	b.opened, b.following = 0, false
-	if at < len(calls)-1 {
-		b.opened = calls[at]
+func (d *detail) turnCall(by int) {
+	calls := d.calls()
+	at := max(0, slices.Index(calls, d.about.call.ID)+by)
+	d.openLatest()
+	if d.lists.following = false; at < len(calls)-1 {
+		d.opened = calls[at]
 	}
-	b.reader.about = subject{}
 }
 
-// subject is what the reader should show now.
-func (b *Screen) subject() subject {
-	if b.page != listsPage {
-		return subject{page: b.page}
+// openLatest has the next show start again, at the end of the latest call.
+func (d *detail) openLatest() { d.opened, d.about = 0, subject{} }
+
+// subject is what the pane should show for the selected row.
+func (d *detail) subject() subject {
+	it, _ := d.lists.selected()
+	about := subject{list: d.lists.active, item: it}
+	if it.card == "" && it.review == 0 {
+		return about
 	}
-	it, _ := b.selected()
-	if !b.tabbed() {
-		return subject{list: b.active, item: it}
-	}
-	about, was := subject{list: b.active, item: it, tab: tabsOf[b.active][b.openTab()]}, b.reader.about
-	switch calls := b.calls(); {
+	about.tab = tabsOf[about.list][d.openTab()]
+	switch calls := d.calls(); {
 	case about.tab != outputTab || len(calls) == 0:
-	case was.item == it && b.reader.scrolledBack():
-		about.call = was.call
-	case slices.Contains(calls, b.opened):
-		about.call = b.c.State.Call(b.opened)
+	case d.about.item == it && d.scrolledBack():
+		about.call = d.about.call
+	case slices.Contains(calls, d.opened):
+		about.call = d.run.c.State.Call(d.opened)
 	default:
-		about.call = b.c.State.Call(calls[len(calls)-1])
+		about.call = d.run.c.State.Call(calls[len(calls)-1])
 	}
 	return about
 }
 
-// show brings the reader up to date with the selection and the state.
-func (b *Screen) show() tea.Cmd {
-	r, about := &b.reader, b.subject()
-	if about != r.about {
-		r.open(about)
-	}
-	if n := len(b.c.State.Notices); b.page == noticesPage && n > 0 {
-		b.noticed = b.c.State.Notices[n-1].At
-	}
-	switch {
+// showSelection brings the pane up to date with the selected row and the state.
+func (d *detail) showSelection() (paint tea.Cmd) {
+	about := d.subject()
+	switch d.open(about); {
 	case about.call != nil:
-		// Once the state has let go of lines, one who is scrolled back keeps those that they had.
-		if r.Following() || about.call.Dropped == r.dropped {
-			r.passage, r.dropped = b.stream(about.call), about.call.Dropped
+		// The state drops a long call's oldest lines. A person who is scrolled back keeps those that they had.
+		if d.Following() || about.call.Dropped == d.dropped {
+			d.passage, d.dropped = callOutput(d.run, about.call), about.call.Dropped
 		}
-	case r.stale && about.tab == cardTab:
-		var paint tea.Cmd
-		r.passage, paint = b.card.passage(b.c.Theme, cardText(b.selectedCard()), b.c.Width)
-		r.stale = false
-		return paint
-	case r.stale:
-		r.passage, r.stale = b.write(about), false
-	}
-	return nil
-}
-
-func (b *Screen) write(about subject) passage {
-	s, w := b.c.State, &writer{t: b.c.Theme}
-	card := s.Card(about.item.card)
-	switch _, chosen := b.selected(); {
-	case about.page == spendPage:
-		b.writeSpend(w)
-	case about.page == noticesPage:
-		b.writeNotices(w)
-	case about.page == summaryPage:
-		b.writeSummary(w)
-	case about.page == streamsPage:
-	case !chosen:
-		w.hint(b.emptyList(b.active))
-	case about.tab == outputTab:
-		b.writeSilence(w, card)
-	case about.tab == diffTab:
-		writeDiff(w, card)
-	case about.tab == proofTab:
-		b.writeProof(w, card)
-	case about.tab == causeTab:
-		b.writeCause(w, card, fixOf(card, about.item.fix))
-	case about.tab == findingsTab:
-		b.writeReview(w, s.Review(about.item.review))
+	case d.stale && about.tab == cardTab:
+		d.passage, paint = d.card.passage(d.run.c.Theme, cardText(d.lists.selectedCard()), d.run.c.Width)
+		d.stale = false
 	default:
-		b.writePhase(w, about.item.phase)
+		d.rewrite(d.writeSelection)
 	}
-	return w.passage()
+	return paint
 }
 
-// scroll moves in the reader, which ends the following of the work.
-func (b *Screen) scroll(by int) {
-	if b.reader.Scroll(by); b.page == listsPage && (b.reader.scrolledBack() || b.reader.about.call == nil) {
-		b.following = false
+// rewrite writes the pane's text again, if the state has changed since it was written.
+func (d *detail) rewrite(write func(*writer)) {
+	if d.stale {
+		w := newWriter(d.run)
+		write(w)
+		d.passage, d.stale = w.passage(), false
 	}
+}
+
+func (d *detail) writeSelection(w *writer) {
+	it, selected := d.lists.selected()
+	card := d.lists.selectedCard()
+	switch tab := d.about.tab; {
+	case !selected:
+		w.hint(d.lists.emptyText(d.lists.active))
+	case tab == outputTab:
+		writeSilence(w, card)
+	case tab == diffTab:
+		writeDiff(w, card)
+	case tab == proofTab:
+		writeProof(w, card)
+	case tab == causeTab:
+		writeCause(w, card, fixOf(card, it.fix))
+	case tab == findingsTab:
+		writeReview(w, d.run.c.State.Review(it.review))
+	default:
+		writePhase(w, it.phase)
+	}
+}
+
+// scroll moves in the text. The selection then stops following the work, unless
+// the end of a stream is still in view.
+func (d *detail) scroll(by int) {
+	if d.Scroll(by); d.about.page == listsPage && (d.scrolledBack() || d.about.call == nil) {
+		d.lists.following = false
+	}
+}
+
+func (d *detail) pane(width, height int) kit.Pane {
+	t := d.run.c.Theme
+	pane := kit.Pane{Height: height, Lines: d.view(t, kit.Inner(width), height)}
+	if it, ok := d.lists.selected(); ok {
+		pane.Title = bare(d.run.row(it).name)
+	}
+	if d.tabbed() {
+		pane.Tab = d.openTab()
+		for _, name := range tabsOf[d.lists.active] {
+			pane.Tabs = append(pane.Tabs, string(name))
+		}
+	}
+	if call := d.about.call; call != nil {
+		pane.Footer = d.callFooter(call)
+	} else if n := d.passage.count; n > height || d.Top() > 0 {
+		pane.Footer = t.Dim.Render(fmt.Sprintf("%d/%d", d.Top()+1, n))
+	}
+	return pane
+}
+
+// callFooter says which call this is, and whether more is coming.
+func (d *detail) callFooter(call *state.Call) string {
+	t, calls := d.run.c.Theme, d.calls()
+	which := text.Line(call.Role + " " + call.Fix)
+	if len(calls) > 1 {
+		which = fmt.Sprintf("‹ %d/%d › %s", slices.Index(calls, call.ID)+1, len(calls), which)
+	}
+	if d.scrolledBack() {
+		return t.Join(t.Dim.Render(which), t.Say(theme.Paused, "scrolled back"), keyHints(t, "f", "follow"))
+	}
+	if call.Ended.IsZero() && d.run.live() {
+		return t.Dim.Render(which + " · last output " + text.Duration(d.run.c.Now.Sub(call.Heard)))
+	}
+	if !call.Ended.IsZero() {
+		which += " · took " + text.Took(call.Ended.Sub(call.Started))
+	}
+	return t.Dim.Render(which)
 }

@@ -7,6 +7,7 @@ import (
 
 	"flowgate/state"
 	"flowgate/ui/kit"
+	"flowgate/ui/text"
 )
 
 // kind is one of the three lists.
@@ -56,15 +57,32 @@ func (l *list) find(it item) bool {
 	return i >= 0
 }
 
-func (b *Screen) selected() (item, bool) { return b.lists[b.active].selected() }
+// lists is the pane of tasks, fixes and reviews. One row of the three is selected.
+type lists struct {
+	run       *snapshot
+	all       [3]list
+	active    kind // the list that holds the selection
+	filter    string
+	folded    map[int]bool // by phase
+	following bool         // the selection moves with the work
+	widest    int          // cells that the longest id and title take
+}
+
+func (ls *lists) selected() (item, bool) { return ls.all[ls.active].selected() }
 
 // selectedCard is the selected task, or the task of the selected fix, or nil.
-func (b *Screen) selectedCard() *state.Card {
-	if it, ok := b.selected(); ok && b.page == listsPage {
-		return b.c.State.Card(it.card)
-	}
-	return nil
+func (ls *lists) selectedCard() *state.Card {
+	it, _ := ls.selected()
+	return ls.run.c.State.Card(it.card)
 }
+
+func (ls *lists) move(by int) {
+	ls.all[ls.active].Move(by, len(ls.all[ls.active].items))
+	ls.following = false
+}
+
+// open gives the selection to one of the lists, as a person asked.
+func (ls *lists) open(k kind) { ls.active, ls.following = k, false }
 
 func fixOf(card *state.Card, id string) *state.Fix {
 	if i := slices.IndexFunc(card.Fixes, func(f *state.Fix) bool { return f.ID == id }); i >= 0 {
@@ -74,46 +92,49 @@ func fixOf(card *state.Card, id string) *state.Fix {
 }
 
 // relist builds the three lists from the state, the filter and the folds.
-func (b *Screen) relist() {
-	s := b.c.State
+func (ls *lists) relist() {
+	s := ls.run.c.State
 	var items [3][]item
 	var labels [3][]string
 	add := func(k kind, it item, id, title string) {
-		if items[k] = append(items[k], it); b.filter != "" {
-			labels[k] = append(labels[k], id+" "+title)
+		label := id + " " + title
+		items[k], labels[k] = append(items[k], it), append(labels[k], label)
+		if len(label) > ls.widest { // no text takes more cells than bytes
+			ls.widest = max(ls.widest, text.Width(text.Line(label)))
 		}
 	}
-	for i, card := range s.Cards {
-		phase := phaseOf(s, card)
-		if b.outlined() && (i == 0 || phaseOf(s, s.Cards[i-1]) != phase) {
-			add(tasks, item{phase: phase}, "", "")
-		}
-		if !b.outlined() || !b.folded[phase] {
-			add(tasks, item{card: card.Key}, card.Key, card.Title)
+	heading := -1
+	for _, card := range s.Cards {
+		if phase := phaseOf(s, card); isReviewFix(card) {
+			add(fixes, item{card: card.Key}, card.Key, card.Title)
+		} else {
+			if ls.outlined() && phase != heading {
+				add(tasks, item{phase: phase}, "", s.Phases[phase])
+			}
+			if heading = phase; !ls.outlined() || !ls.folded[phase] {
+				add(tasks, item{card: card.Key}, card.Key, card.Title)
+			}
 		}
 		for _, fix := range card.Fixes {
 			add(fixes, item{card: card.Key, fix: fix.ID}, fix.ID, fix.Title)
-		}
-		if card.Origin != nil && card.Origin.Review != 0 {
-			add(fixes, item{card: card.Key}, card.Key, card.Title)
 		}
 	}
 	for _, r := range s.Reviews {
 		add(reviews, item{review: r.ID}, fmt.Sprint(r.ID), r.Title)
 	}
-	for k := range b.lists {
-		if b.filter != "" {
-			items[k] = matching(b.filter, labels[k], items[k])
+	for k := range ls.all {
+		if ls.filter != "" {
+			items[k] = matching(ls.filter, labels[k], items[k])
 		}
-		b.lists[k].replace(items[k])
+		ls.all[k].replace(items[k])
 	}
-	if b.following {
-		b.follow()
+	if ls.following {
+		ls.follow()
 	}
 }
 
 // outlined reports whether tasks are listed under their phases.
-func (b *Screen) outlined() bool { return len(b.c.State.Phases) > 1 && b.filter == "" }
+func (ls *lists) outlined() bool { return len(ls.run.c.State.Phases) > 1 && ls.filter == "" }
 
 func matching(pattern string, labels []string, items []item) (kept []item) {
 	for _, match := range kit.Filter(pattern, labels) {
@@ -122,49 +143,65 @@ func matching(pattern string, labels []string, items []item) (kept []item) {
 	return kept
 }
 
-func (b *Screen) setFilter(pattern string) {
-	b.filter, b.following = strings.TrimSpace(pattern), false
-	b.relist()
-	if b.filter != "" {
-		for k := range b.lists {
-			b.lists[k].Cursor = 0
+func (ls *lists) setFilter(pattern string) {
+	ls.filter, ls.following = strings.TrimSpace(pattern), false
+	ls.relist()
+	if ls.filter != "" {
+		for k := range ls.all {
+			ls.all[k].Cursor = 0
 		}
 	}
 }
 
 // follow selects the work in hand, and stays with a task for as long as it runs.
-func (b *Screen) follow() {
-	s := b.c.State
-	if it, _ := b.selected(); len(b.running) > 0 {
-		if !slices.Contains(b.running, s.Card(it.card)) {
-			b.reveal(b.running[0])
+func (ls *lists) follow() {
+	s := ls.run.c.State
+	if it, _ := ls.selected(); len(ls.run.running) > 0 {
+		if !slices.Contains(ls.run.running, s.Card(it.card)) {
+			ls.reveal(ls.run.running[0])
 		}
 	} else if i := slices.IndexFunc(s.Reviews, func(r *state.Review) bool { return r.Status == state.ReviewRunning }); i >= 0 {
-		b.active = reviews
-		b.lists[reviews].find(item{review: s.Reviews[i].ID})
-	} else if blocked := b.blockedAfter(nil); blocked != nil {
-		b.reveal(blocked)
+		ls.active = reviews
+		ls.all[reviews].find(item{review: s.Reviews[i].ID})
+	} else if blocked := ls.blockedAfter(nil); blocked != nil {
+		ls.reveal(blocked)
 	}
 	// The other lists show their newest rows.
 	for _, k := range []kind{fixes, reviews} {
-		if k != b.active {
-			b.lists[k].Move(kit.Far, len(b.lists[k].items))
+		if k != ls.active {
+			ls.all[k].Move(kit.Far, len(ls.all[k].items))
 		}
 	}
 }
 
 // reveal selects a card, or the heading that it is folded under.
-func (b *Screen) reveal(card *state.Card) {
-	if b.active = tasks; !b.lists[tasks].find(item{card: card.Key}) {
-		b.lists[tasks].find(item{phase: phaseOf(b.c.State, card)})
+func (ls *lists) reveal(card *state.Card) {
+	if ls.active = tasks; isReviewFix(card) {
+		ls.active = fixes
+	}
+	if !ls.all[ls.active].find(item{card: card.Key}) {
+		ls.all[ls.active].find(item{phase: phaseOf(ls.run.c.State, card)})
 	}
 }
 
+// selectNextBlocked must be called only while some card is blocked.
+func (ls *lists) selectNextBlocked() {
+	card := ls.blockedAfter(ls.selectedCard())
+	ls.folded[phaseOf(ls.run.c.State, card)] = false
+	ls.setFilter("")
+	ls.reveal(card)
+}
+
+func (ls *lists) followAgain() {
+	ls.filter, ls.following = "", true
+	ls.relist()
+}
+
 // blockedAfter is the next blocked card after one, going round, or nil.
-func (b *Screen) blockedAfter(card *state.Card) *state.Card {
-	cards, from := b.c.State.Cards, 0
+func (ls *lists) blockedAfter(card *state.Card) *state.Card {
+	cards, from := ls.run.c.State.Cards, 0
 	if card != nil {
-		from = b.c.State.Place(card.Key) + 1
+		from = ls.run.c.State.Place(card.Key) + 1
 	}
 	for i := range cards {
 		if next := cards[(from+i)%len(cards)]; next.Status == state.Blocked {
@@ -174,41 +211,28 @@ func (b *Screen) blockedAfter(card *state.Card) *state.Card {
 	return nil
 }
 
-func (b *Screen) goToBlocked() {
-	card := b.blockedAfter(b.selectedCard())
-	b.page, b.folded[phaseOf(b.c.State, card)] = listsPage, false
-	b.setFilter("")
-	b.reveal(card)
-}
-
-func (b *Screen) followAgain() {
-	b.filter, b.following, b.opened = "", true, 0
-	b.relist()
-	b.reader.about = subject{} // so that it opens afresh, at the end of a stream
-}
-
 // fold folds or unfolds the selection's phase.
-func (b *Screen) fold() {
-	it, _ := b.selected()
-	if card := b.selectedCard(); card != nil {
-		it = item{phase: phaseOf(b.c.State, card)}
+func (ls *lists) fold() {
+	it, _ := ls.selected()
+	if card := ls.selectedCard(); card != nil {
+		it = item{phase: phaseOf(ls.run.c.State, card)}
 	}
-	b.folded[it.phase], b.following = !b.folded[it.phase], false
-	b.lists[tasks].find(it)
-	b.relist()
+	ls.folded[it.phase], ls.following = !ls.folded[it.phase], false
+	ls.all[tasks].find(it)
+	ls.relist()
 }
 
 // foldAll folds every phase, or unfolds them if all are folded.
-func (b *Screen) foldAll() {
-	card, anyOpen := b.selectedCard(), false
-	for phase, tally := range b.phases {
-		anyOpen = anyOpen || !b.folded[phase] && tally.total > 0
+func (ls *lists) foldAll() {
+	card, anyOpen := ls.selectedCard(), false
+	for phase, tally := range ls.run.phases {
+		anyOpen = anyOpen || !ls.folded[phase] && tally.total > 0
 	}
-	for phase := range b.phases {
-		b.folded[phase] = anyOpen
+	for phase := range ls.run.phases {
+		ls.folded[phase] = anyOpen
 	}
-	b.following = false
-	if b.relist(); card != nil {
-		b.reveal(card)
+	ls.following = false
+	if ls.relist(); card != nil {
+		ls.reveal(card)
 	}
 }

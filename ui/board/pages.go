@@ -13,26 +13,26 @@ import (
 
 var pageTitles = map[page]string{spendPage: "Spend", noticesPage: "Notices", summaryPage: "Summary"}
 
-func (b *Screen) writePhase(w *writer, phase int) {
-	for _, card := range b.c.State.Cards {
-		if phaseOf(b.c.State, card) == phase {
+func writePhase(w *writer, phase int) {
+	for _, card := range w.run.c.State.Cards {
+		if phaseOf(w.run.c.State, card) == phase && !isReviewFix(card) {
 			w.entries = append(w.entries, entry{card.Key + " " + card.Title, func(width int) []string {
-				return []string{b.cardRow(card).draw("", width)}
+				return []string{w.run.cardRow(card).draw("", width)}
 			}})
 		}
 	}
 }
 
-func (b *Screen) writeSpend(w *writer) {
-	s := b.c.State
+func writeSpend(w *writer) {
+	s := w.run.c.State
 	if s.Budget.Calls > 0 {
-		w.drawn(w.t.Join(w.t.Bold.Render("The run pauses at "+narrate.Budget(s.Budget)), b.keys("+", "raise")))
+		w.drawn(w.t.Join(w.t.Bold.Render("The run pauses at "+narrate.Budget(s.Budget)), keyHints(w.t, "+", "raise")))
 	}
-	w.drawn(chart.Spending(w.t, analyze.Spend(s), kit.Inner(b.c.Width))...)
+	w.drawn(chart.Spending(w.t, analyze.Spend(s), kit.Inner(w.run.c.Width))...)
 }
 
-func (b *Screen) writeNotices(w *writer) {
-	for _, notice := range slices.Backward(b.c.State.Notices) {
+func writeNotices(w *writer) {
+	for _, notice := range slices.Backward(w.run.c.State.Notices) {
 		w.add(w.t.Dim.Render(notice.At.Local().Format("15:04:05"))+"  ", w.t.Plain, notice.Text)
 	}
 	if len(w.entries) == 0 {
@@ -80,19 +80,32 @@ func (b *Screen) writeNext(w *writer) {
 	case b.request != "":
 		w.add("  Pull request: ", w.t.Accent, b.request)
 	case b.deliverable() && !b.c.ReadOnly:
-		next(b.keys("P", "open a pull request, with the report as its body"))
+		next(keyHints(w.t, "P", "open a pull request, with the report as its body"))
 	}
 	switch {
-	case b.c.Gone && b.outcome != state.Complete, b.c.State.Spec.Demo && b.outcome == state.Complete:
+	case b.c.Gone && b.run.outcome != state.Complete, b.c.State.Spec.Demo && b.run.outcome == state.Complete:
 		for _, line := range narrate.Next(b.c.State) {
 			w.add("  ", w.t.Plain, line)
 		}
-	case len(b.needs) > 0:
-		next(b.answers(b.needs[0]))
-	case b.outcome == state.ReviewLeft:
-		next(b.keys("R", "have it reviewed again"))
-	case b.progress.Skipped > 0:
-		next(b.keys("r", "on a skipped task in the list takes it up again"))
+	case len(b.run.needs) > 0:
+		next(waysToMeet(b.run, b.run.needs[0], nil))
+	case b.run.outcome == state.ReviewLeft:
+		next(keyHints(w.t, "R", "have it reviewed again"))
+	case b.run.progress.Skipped > 0:
+		next(keyHints(w.t, "r", "on a skipped task in the list takes it up again"))
 	}
-	next(b.keys("esc", "the lists, with diffs and proof", "$", "spend"))
+	next(keyHints(w.t, "esc", "the lists, with diffs and proof", "$", "spend"))
+}
+
+// writePage writes a page that takes the place of the lists.
+func (b *Screen) writePage(w *writer) {
+	switch b.page {
+	case spendPage:
+		writeSpend(w)
+	case noticesPage:
+		writeNotices(w)
+	case summaryPage:
+		b.writeSummary(w)
+	default:
+	}
 }

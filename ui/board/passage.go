@@ -25,8 +25,11 @@ type passage struct {
 // writer collects a passage.
 type writer struct {
 	t       *theme.Theme
+	run     *snapshot
 	entries []entry
 }
+
+func newWriter(run *snapshot) *writer { return &writer{t: run.c.Theme, run: run} }
 
 func (w *writer) passage() passage {
 	return passage{len(w.entries), func(i int) entry { return w.entries[i] }}

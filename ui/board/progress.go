@@ -11,13 +11,13 @@ import (
 )
 
 // progressLine is the bar and its figures. The figures come first where room is short.
-func (b *Screen) progressLine() string {
+func (run *snapshot) progressLine() string {
 	const minBar = 8
-	t, p := b.c.Theme, b.progress
+	t, p := run.c.Theme, run.progress
 	done := t.Bold.Render(fmt.Sprintf("%d/%d", p.Done, p.Total))
 	var running, blocked, skipped string
-	if len(b.running) > 0 {
-		running = fmt.Sprintf("%d running", len(b.running))
+	if len(run.running) > 0 {
+		running = fmt.Sprintf("%d running", len(run.running))
 	}
 	if p.Blocked > 0 {
 		blocked = t.Say(theme.Needed, fmt.Sprintf("%d blocked", p.Blocked))
@@ -25,41 +25,41 @@ func (b *Screen) progressLine() string {
 	if p.Skipped > 0 {
 		skipped = fmt.Sprintf("%d skipped", p.Skipped)
 	}
-	elapsed := b.elapsed()
-	figures := t.Join(done, running, elapsed, b.spend())
-	for _, spans := range []string{elapsed, elapsed + b.timeLeft()} {
-		if fuller := t.Join(done, running, blocked, skipped, spans, b.spend()); text.Width(fuller) <= b.c.Width-minBar-4 {
+	elapsed := run.elapsed()
+	figures := t.Join(done, running, elapsed, run.spend())
+	for _, spans := range []string{elapsed, elapsed + run.timeLeft()} {
+		if fuller := t.Join(done, running, blocked, skipped, spans, run.spend()); text.Width(fuller) <= run.c.Width-minBar-4 {
 			figures = fuller
 		}
 	}
-	return " " + kit.Bar(t, p.Done, p.Total, b.c.Width-text.Width(figures)-4) + "  " + figures
+	return " " + kit.Bar(t, p.Done, p.Total, run.c.Width-text.Width(figures)-4) + "  " + figures
 }
 
-func (b *Screen) elapsed() string {
-	worked := b.c.State.Worked
-	if b.live() {
-		worked += max(0, b.c.Now.Sub(b.c.State.Updated))
+func (run *snapshot) elapsed() string {
+	worked := run.c.State.Worked
+	if run.live() {
+		worked += max(0, run.c.Now.Sub(run.c.State.Updated))
 	}
 	return text.Duration(worked)
 }
 
-func (b *Screen) timeLeft() string {
-	if b.left == 0 || !b.live() || b.c.State.Pause != nil {
+func (run *snapshot) timeLeft() string {
+	if run.left == 0 || !run.live() || run.c.State.Pause != nil {
 		return ""
 	}
-	if b.left < time.Minute {
+	if run.left < time.Minute {
 		return ", under 1m left"
 	}
-	if b.left < time.Hour {
-		return fmt.Sprintf(", about %dm left", b.left.Round(time.Minute)/time.Minute)
+	if run.left < time.Hour {
+		return fmt.Sprintf(", about %dm left", run.left.Round(time.Minute)/time.Minute)
 	}
-	return ", about " + text.Duration(b.left) + " left"
+	return ", about " + text.Duration(run.left) + " left"
 }
 
 // spend shows the cost, or the calls if they are nearer their limit and that is near.
-func (b *Screen) spend() string {
+func (run *snapshot) spend() string {
 	const near = 0.8
-	spent, budget := b.c.State.Spent, b.c.State.Budget
+	spent, budget := run.c.State.Spent, run.c.State.Budget
 	if budget.Calls == 0 {
 		return text.Plural(spent.Calls, "call")
 	}
@@ -68,7 +68,7 @@ func (b *Screen) spend() string {
 		words, used = "~"+text.Money(spent.USD)+" of "+text.Money(budget.USD), cost
 	}
 	if used >= near {
-		return b.c.Theme.Say(theme.Warning, words)
+		return run.c.Theme.Say(theme.Warning, words)
 	}
 	return words
 }

@@ -20,7 +20,7 @@ var proofs = map[report.Fate]string{
 }
 
 // writeStanding says in a sentence where a card stands.
-func (b *Screen) writeStanding(w *writer, c *state.Card) {
+func writeStanding(w *writer, c *state.Card) {
 	switch fate := report.FateOf(c); {
 	case fate.Proven() && c.Commit == "":
 		w.mark(theme.Done, "Done, with nothing to commit: "+proofs[fate]+".")
@@ -39,18 +39,18 @@ func (b *Screen) writeStanding(w *writer, c *state.Card) {
 		}
 	case stalled(c):
 		w.mark(theme.Needed, "Proven, but it cannot land: "+c.Waiting)
-	case c.Step == "" || b.c.Gone:
-		w.mark(theme.Pending, "Waiting ("+b.waitsFor(c)+").")
-		if open := b.awaited(c); len(open) > 1 {
+	case c.Step == "" || w.run.c.Gone:
+		w.mark(theme.Pending, "Waiting ("+w.run.waitsFor(c)+").")
+		if open := w.run.awaited(c); len(open) > 1 {
 			w.aside("It waits for " + strings.Join(open, ", "))
 		}
 	case c.Step == state.StepWait:
 		w.mark(theme.Paused, "Waiting: "+c.Waiting)
-	case b.limited(c):
+	case w.run.limited(c):
 		w.mark(theme.Paused, "Waiting for the rate limit to end.")
 	default:
 		doing := steps[c.Step]
-		w.live(func() row { return b.spinning(doing, b.c.Theme.Dim.Render(b.clock(c))) })
+		w.live(func() row { return w.run.spinning(doing, w.run.c.Theme.Dim.Render(w.run.clock(c))) })
 	}
 }
 
@@ -63,8 +63,8 @@ var steps = map[state.Step]string{
 	state.StepSplit:    "With the planner, to be split",
 }
 
-func (b *Screen) writeProof(w *writer, c *state.Card) {
-	b.writeStanding(w, c)
+func writeProof(w *writer, c *state.Card) {
+	writeStanding(w, c)
 	w.heading("Check")
 	if c.Check.Command != "" {
 		w.add(w.t.Dim.Render("$ "), w.t.Plain, c.Check.Command)
@@ -81,7 +81,7 @@ func (b *Screen) writeProof(w *writer, c *state.Card) {
 		w.mark(theme.Warning, doubt)
 	}
 	writeCriteria(w, c)
-	b.writeAttempts(w, c)
+	writeAttempts(w, c)
 	writeExperience(w, c)
 	for _, run := range []struct {
 		when   string
@@ -126,7 +126,7 @@ func writeCriteria(w *writer, c *state.Card) {
 	}
 }
 
-func (b *Screen) writeAttempts(w *writer, c *state.Card) {
+func writeAttempts(w *writer, c *state.Card) {
 	if len(c.Attempts) == 0 {
 		return
 	}
@@ -149,7 +149,7 @@ func (b *Screen) writeAttempts(w *writer, c *state.Card) {
 	}
 	var usage state.Usage
 	for _, id := range c.Calls {
-		usage.Add(b.c.State.Call(id).Usage)
+		usage.Add(w.run.c.State.Call(id).Usage)
 	}
 	w.hint(narrate.Spent(state.Spend{Calls: len(c.Calls), Usage: usage}))
 }

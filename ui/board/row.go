@@ -18,22 +18,22 @@ func (r row) draw(lead string, width int) string {
 	return text.Spread(lead+r.mark+" "+r.name, text.Truncate(r.note, width/2), width)
 }
 
-func (b *Screen) row(it item) row {
-	card := b.c.State.Card(it.card)
+func (run *snapshot) row(it item) row {
+	card := run.c.State.Card(it.card)
 	switch {
 	case it.review != 0:
-		return b.reviewRow(b.c.State.Review(it.review))
+		return run.reviewRow(run.c.State.Review(it.review))
 	case it.fix != "":
-		return b.fixRow(card, fixOf(card, it.fix))
+		return run.fixRow(card, fixOf(card, it.fix))
 	case card != nil:
-		return b.cardRow(card)
+		return run.cardRow(card)
 	}
-	return b.phaseRow(it.phase)
+	return run.phaseRow(it.phase)
 }
 
 // marked makes a row whose note is quiet, unless it is bad news.
-func (b *Screen) marked(mark theme.Mark, name, note string) row {
-	t := b.c.Theme
+func (run *snapshot) marked(mark theme.Mark, name, note string) row {
+	t := run.c.Theme
 	style := t.Style(mark)
 	if mark == theme.Done || mark == theme.Active {
 		style = t.Dim
@@ -41,12 +41,12 @@ func (b *Screen) marked(mark theme.Mark, name, note string) row {
 	return row{t.Mark(mark), name, style.Render(note)}
 }
 
-func (b *Screen) named(id, title string) string {
-	return b.c.Theme.Dim.Render(text.Line(id)) + " " + text.Line(title)
+func (run *snapshot) named(id, title string) string {
+	return run.c.Theme.Dim.Render(text.Line(id)) + " " + text.Line(title)
 }
 
-func (b *Screen) phaseRow(phase int) row {
-	p, mark := b.phases[phase], theme.Pending
+func (run *snapshot) phaseRow(phase int) row {
+	p, mark := run.phases[phase], theme.Pending
 	switch {
 	case p.blocked > 0:
 		mark = theme.Needed
@@ -55,94 +55,91 @@ func (b *Screen) phaseRow(phase int) row {
 	case p.done == p.total && p.total > 0:
 		mark = theme.Done
 	}
-	name := b.c.Theme.Bold.Render(text.Line(b.c.State.Phases[phase]))
-	if b.folded[phase] {
-		name += b.c.Theme.Dim.Render(" …")
-	}
-	return b.marked(mark, name, fmt.Sprintf("%d/%d", p.done, p.total))
+	name := run.c.Theme.Bold.Render(text.Line(run.c.State.Phases[phase]))
+	return run.marked(mark, name, fmt.Sprintf("%d/%d", p.done, p.total))
 }
 
-func (b *Screen) cardRow(c *state.Card) row {
-	name := b.named(c.Key, c.Title)
+func (run *snapshot) cardRow(c *state.Card) row {
+	name := run.named(c.Key, c.Title)
 	switch fate := report.FateOf(c); {
 	case fate.Proven() && c.Commit == "":
-		return b.marked(theme.Done, name, "no commit")
+		return run.marked(theme.Done, name, "no commit")
 	case fate.Proven():
-		return b.marked(theme.Done, name, report.Short(c.Commit))
+		return run.marked(theme.Done, name, report.Short(c.Commit))
 	case fate == report.Ticked:
-		return row{b.c.Theme.Dim.Render(string(theme.Done)), name, b.c.Theme.Dim.Render("not checked")}
+		return row{run.c.Theme.Dim.Render(string(theme.Done)), name, run.c.Theme.Dim.Render("not checked")}
 	case fate == report.ForDelivery:
-		return b.marked(theme.Pending, name, "for you")
+		return run.marked(theme.Pending, name, "for you")
 	case fate == report.Skipped:
-		return b.marked(theme.Skipped, name, "skipped")
+		return run.marked(theme.Skipped, name, "skipped")
 	case fate == report.Blocked:
-		return b.marked(theme.Needed, name, "blocked")
+		return run.marked(theme.Needed, name, "blocked")
 	case stalled(c):
-		return b.marked(theme.Needed, name, "can't land")
-	case c.Step == "" || b.c.Gone:
-		return b.marked(theme.Pending, name, b.waitsFor(c))
-	case b.limited(c):
-		return b.marked(theme.Paused, name, "rate limit")
+		return run.marked(theme.Needed, name, "can't land")
+	case c.Step == "" || run.c.Gone:
+		return run.marked(theme.Pending, name, run.waitsFor(c))
+	case run.limited(c):
+		return run.marked(theme.Paused, name, "rate limit")
 	case c.Step == state.StepWait:
-		return b.marked(theme.Paused, name, b.step(c))
+		return run.marked(theme.Paused, name, run.step(c))
 	case c.Fix(state.FixOpen) != nil:
-		return b.marked(theme.Again, name, fmt.Sprintf("fix %d/%d · %s", c.FixesUsed, c.Fix(state.FixOpen).Limit, b.clock(c)))
+		return run.marked(theme.Again, name, fmt.Sprintf("fix %d/%d · %s", c.FixesUsed, c.Fix(state.FixOpen).Limit, run.clock(c)))
 	case c.Retries > 0 && c.Step == state.StepBuild:
-		return b.marked(theme.Again, name, fmt.Sprintf("retry %d · %s", c.Retries, b.clock(c)))
+		return run.marked(theme.Again, name, fmt.Sprintf("retry %d · %s", c.Retries, run.clock(c)))
 	}
-	return b.spinning(name, b.step(c))
+	return run.spinning(name, run.step(c))
 }
 
 // stalled reports whether something of the person's is in the way of a card's landing.
 func stalled(c *state.Card) bool { return c.Status == state.Evaluated && c.Waiting != "" }
 
 // limited reports whether a card's next call is held back by a rate limit.
-func (b *Screen) limited(c *state.Card) bool {
-	s := b.c.State
+func (run *snapshot) limited(c *state.Card) bool {
+	s := run.c.State
 	calling := slices.ContainsFunc(c.Calls, func(id int) bool { return s.Call(id).Ended.IsZero() })
 	needsAgent := c.Step == state.StepBuild || c.Step == state.StepEvaluate || c.Step == state.StepSplit
-	return needsAgent && !calling && s.Limited != nil && s.Limited.Until.After(b.c.Now)
+	return needsAgent && !calling && s.Limited != nil && s.Limited.Until.After(run.c.Now)
 }
 
-func (b *Screen) spinning(name, note string) row { return row{b.c.Spinner(), name, note} }
+func (run *snapshot) spinning(name, note string) row { return row{run.c.Spinner(), name, note} }
 
-func (b *Screen) step(c *state.Card) string { return string(c.Step) + " " + b.clock(c) }
+func (run *snapshot) step(c *state.Card) string { return string(c.Step) + " " + run.clock(c) }
 
-func (b *Screen) clock(c *state.Card) string { return text.Duration(b.c.Now.Sub(c.Since)) }
+func (run *snapshot) clock(c *state.Card) string { return text.Duration(run.c.Now.Sub(c.Since)) }
 
 // waitsFor says why an unfinished card is not running.
-func (b *Screen) waitsFor(c *state.Card) string {
-	s := b.c.State
-	switch open := b.awaited(c); {
+func (run *snapshot) waitsFor(c *state.Card) string {
+	s := run.c.State
+	switch open := run.awaited(c); {
 	case slices.Contains(s.Held(c.Group), c.Key):
 		return "proven, held"
 	case len(open) == 1:
 		return "after " + text.Line(open[0])
 	case len(open) > 1:
 		return fmt.Sprintf("after %s +%d", text.Line(open[len(open)-1]), len(open)-1)
-	case !b.live() || s.Pause != nil:
+	case !run.live() || s.Pause != nil:
 		return "not running"
-	case b.firstOpen < len(s.Cards) && s.Cards[b.firstOpen].Phase < c.Phase:
+	case run.firstOpen < len(s.Cards) && s.Cards[run.firstOpen].Phase < c.Phase:
 		return "later phase"
 	case slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() && r.Phase < c.Phase }):
 		return "after review"
 	}
-	if i := slices.IndexFunc(b.running, func(other *state.Card) bool { return plan.Overlap(other.Files, c.Files) }); i >= 0 {
-		return text.Line(b.running[i].Key) + " has its files"
+	if i := slices.IndexFunc(run.running, func(other *state.Card) bool { return plan.Overlap(other.Files, c.Files) }); i >= 0 {
+		return text.Line(run.running[i].Key) + " has its files"
 	}
 	return "queued"
 }
 
 // awaited lists the unfinished cards that a card names, and the nearest of
 // those that it waits for only because they come before it.
-func (b *Screen) awaited(c *state.Card) (keys []string) {
-	s := b.c.State
+func (run *snapshot) awaited(c *state.Card) (keys []string) {
+	s := run.c.State
 	for _, key := range slices.Concat(c.Depends, c.Subs) {
 		if other := s.Card(key); other != nil && !other.Settled() {
 			keys = append(keys, key)
 		}
 	}
-	for i := s.Place(c.From) - 1; i >= b.firstOpen; i-- {
+	for i := s.Place(c.From) - 1; i >= run.firstOpen; i-- {
 		if other := s.Cards[i]; !other.Settled() {
 			return append(slices.DeleteFunc(keys, func(key string) bool { return key == other.Key }), other.Key)
 		}
@@ -150,19 +147,19 @@ func (b *Screen) awaited(c *state.Card) (keys []string) {
 	return keys
 }
 
-func (b *Screen) fixRow(c *state.Card, fix *state.Fix) row {
-	name := b.named(fix.ID, fix.Title)
+func (run *snapshot) fixRow(c *state.Card, fix *state.Fix) row {
+	name := run.named(fix.ID, fix.Title)
 	switch {
 	case fix.Status == state.FixDone:
-		return b.marked(theme.Done, name, "landed")
+		return run.marked(theme.Done, name, "landed")
 	case fix.Status == state.FixFailed:
-		return b.marked(theme.Failed, name, "failed")
+		return run.marked(theme.Failed, name, "failed")
 	case c.Status == state.Skipped:
-		return b.marked(theme.Skipped, name, "skipped")
-	case c.Step == "" || b.c.Gone:
-		return b.marked(theme.Pending, name, b.waitsFor(c))
+		return run.marked(theme.Skipped, name, "skipped")
+	case c.Step == "" || run.c.Gone:
+		return run.marked(theme.Pending, name, run.waitsFor(c))
 	}
-	return b.spinning(name, b.step(c))
+	return run.spinning(name, run.step(c))
 }
 
 var reviewMarks = map[state.ReviewStatus]theme.Mark{
@@ -173,10 +170,10 @@ var reviewMarks = map[state.ReviewStatus]theme.Mark{
 	state.ReviewUnanswered: theme.Warning,
 }
 
-func (b *Screen) reviewRow(r *state.Review) row {
+func (run *snapshot) reviewRow(r *state.Review) row {
 	name := text.Line(r.Title)
-	if r.Status == state.ReviewRunning && b.live() {
-		return b.spinning(name, fmt.Sprintf("round %d · %s", len(r.Rounds), text.Duration(b.c.Now.Sub(r.Last().Started))))
+	if r.Status == state.ReviewRunning && run.live() {
+		return run.spinning(name, fmt.Sprintf("round %d · %s", len(r.Rounds), text.Duration(run.c.Now.Sub(r.Last().Started))))
 	}
-	return b.marked(reviewMarks[r.Status], name, report.Standing(r))
+	return run.marked(reviewMarks[r.Status], name, report.Standing(r))
 }

@@ -9,8 +9,11 @@ import (
 	"flowgate/ui/kit"
 )
 
-// tally is what takes a pass over every card to know.
-type tally struct {
+// snapshot is the run as every pane sees it: the shared context, and the figures
+// that take a pass over all cards. They are counted when the state changes, and
+// not for each frame.
+type snapshot struct {
+	c         *kit.Context
 	progress  state.Progress
 	phases    []phaseTally
 	needs     []state.Need
@@ -23,12 +26,19 @@ type tally struct {
 
 type phaseTally struct{ done, total, running, blocked int }
 
-func count(c *kit.Context) tally {
+// live reports whether anything can be running. A coordinator that was killed
+// leaves its steps and calls open in the journal.
+func (run *snapshot) live() bool { return run.c.State.Busy && !run.c.Gone }
+
+func takeSnapshot(c *kit.Context) snapshot {
 	s := c.State
-	t := tally{progress: s.Progress(), needs: s.Needs(), outcome: s.Outcome(), phases: make([]phaseTally, max(1, len(s.Phases)))}
+	t := snapshot{c: c, progress: s.Progress(), needs: s.Needs(), outcome: s.Outcome(), phases: make([]phaseTally, max(1, len(s.Phases)))}
 	t.ended = s.Accepted != "" && (c.Gone || !s.Busy && t.outcome != state.Waiting)
 	for _, card := range s.Cards {
 		phase := &t.phases[phaseOf(s, card)]
+		if isReviewFix(card) {
+			phase = new(phaseTally) // it is listed under the fixes, and so counts in no phase
+		}
 		switch {
 		case card.Status == state.Done:
 			phase.done++
@@ -49,7 +59,10 @@ func count(c *kit.Context) tally {
 	return t
 }
 
-// phaseOf keeps a task that was added to a phase which an edit then removed in the last one.
+// isReviewFix reports whether a card was made for a review's finding.
+func isReviewFix(card *state.Card) bool { return card.Origin != nil && card.Origin.Review != 0 }
+
+// phaseOf is the index of a card's phase. If an edit removed that phase, it is the last one.
 func phaseOf(s *state.State, card *state.Card) int { return max(0, min(card.Phase, len(s.Phases)-1)) }
 
 // estimate carries the pace so far over to the tasks that are left. The pace

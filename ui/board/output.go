@@ -1,0 +1,75 @@
+package board
+
+import (
+	"slices"
+
+	"flowgate/flow/report"
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// callOutput is a call's output, then what came of it. The state only appends to a
+// call's lines or replaces them, so the passage stays as it is.
+func callOutput(run *snapshot, call *state.Call) passage {
+	t, lines := run.c.Theme, call.Lines
+	head, tail := newWriter(run), newWriter(run)
+	if call.Dropped > 0 {
+		head.hint("Not kept here: " + text.Plural(call.Dropped, "line") + " of this call's output.")
+	}
+	writeEnding(tail, call)
+	first, last := len(head.entries), len(head.entries)+len(lines)
+	return passage{last + len(tail.entries), func(i int) entry {
+		switch {
+		case i < first:
+			return head.entries[i]
+		case i < last:
+			lead, style := kit.Voice(t, lines[i-first])
+			return hanging(lead, style, lines[i-first].Text)
+		}
+		return tail.entries[i-last]
+	}}
+}
+
+// writeEnding says how a call ended, and what flowgate made of its attempt.
+func writeEnding(w *writer, call *state.Call) {
+	if call.Ended.IsZero() {
+		if len(call.Lines) == 0 {
+			w.hint("The " + call.Role + " has said nothing yet.")
+		}
+		return
+	}
+	w.drawn("")
+	if call.Outcome != state.CallDone {
+		w.mark(theme.Warning, "The call ended: "+string(call.Outcome))
+		w.aside(call.Detail)
+	}
+	card := w.run.c.State.Card(call.Card)
+	if card == nil {
+		return
+	}
+	for _, attempt := range slices.Backward(card.Attempts) {
+		if !attempt.Started.After(call.Started) {
+			writeFailure(w, attempt.Failure)
+			break
+		}
+	}
+	if call.ID == card.Calls[len(card.Calls)-1] {
+		writeStanding(w, card)
+	}
+}
+
+// writeSilence fills the Output tab of something that has had no call.
+func writeSilence(w *writer, card *state.Card) {
+	if card == nil {
+		w.hint("The reviewer's output appears here.")
+		return
+	}
+	writeStanding(w, card)
+	if w.gap(); report.FateOf(card) == report.NotDone {
+		w.hint("An agent's output appears here as it works.")
+	} else {
+		w.hint("No agent was called for this task.")
+	}
+}

@@ -33,7 +33,6 @@ linters:
           deny:
             - { pkg: flowgate/ui }
             - { pkg: flowgate/flow }
-            - { pkg: flowgate/spec }
             - { pkg: flowgate/state }
         spec:
           files: ["${config-path}/spec/**"]

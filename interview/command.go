@@ -74,7 +74,7 @@ func firstCall(file *syntax.File) []string {
 
 // isProse spots a sentence that starts with a program's name: "go to the login page".
 func isProse(call []string) bool {
-	return plan.IsSentence(call) || slices.Contains(call[1:min(2, len(call))], "a") || slices.ContainsFunc(call[1:], func(word string) bool {
+	return plan.IsSentence(call) || slices.ContainsFunc(call[1:], func(word string) bool {
 		return strings.ContainsFunc(word, isHan) && !strings.ContainsFunc(word, func(r rune) bool { return r <= unicode.MaxASCII })
 	})
 }

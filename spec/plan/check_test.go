@@ -14,7 +14,8 @@ func TestProseNeverBecomesACommand(t *testing.T) {
 		"", "All tests pass", "´a.go´ has no ´rm -rf x´", "´make test´ exits 0", "´config.go´", "´src/a.ts´, ´src/b.ts´",
 		"´README´", "´scripts/wipe.sh´", "´./notes.md´", "´All tests pass´", "´curl <url>´", "´cat <file> | grep x´",
 		"´go test ...´", "´run {name}´", "´if´", "´´´go\nx\n´´´", "´´´\nmake\n´´´\nand look at it", "´Parse()´",
-		"´rm works on empty dirs´", "´rm handles symlinks´", "´npm test passes´", "´curl -s -i localhost/a returns 200´", "´make && go to the page´",
+		"´rm works on empty dirs´", "´rm handles symlinks´", "´npm test passes´", "´server starts´", "´grep works on empty files´", "´test that login works´", "´make produces a binary´",
+		"´curl -s -i localhost/a returns 200´", "´make && go to the page´",
 		"´´´\nmake all of-it\nmake lint\ncat <file> | wc\n´´´",
 	} {
 		if c := ParseCheck(code(text)); c.Command != "" || !c.Judged || c.Why == "" {

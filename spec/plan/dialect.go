@@ -58,7 +58,7 @@ func (p *Plan) findTasks() {
 // lintBoxes names every checkbox that may not be read as its author meant it.
 func (p *Plan) lintBoxes(top []*item) {
 	for _, it := range p.items {
-		if it.mark != "" && !it.done && !strings.Contains(" -~/", it.mark) {
+		if it.mark != "" && !it.done && !slices.Contains([]string{" ", "-", "~", "/"}, it.mark) {
 			p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "the mark [%s] is read as not done, so this task will be built; tick it with [x] if it is done", it.mark))
 		}
 	}
@@ -70,8 +70,20 @@ func (p *Plan) lintBoxes(top []*item) {
 		// Left out in silence, its task would be missing from a run that ends as complete.
 		if line.Kind == doc.Prose && (line.Indent == 0 || nested) && boxItem(line) == nil && nearBox().MatchString(line.Content) {
 			p.Problems = append(p.Problems, doc.Error.At(i+1, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`"))
+		} else if p.Dialect == CurdX && lacksBox(p.lines[i:]) {
+			p.Problems = append(p.Problems, doc.Error.At(i+1, "this task has no checkbox; write `- [ ]` before its id"))
 		}
 	}
+}
+
+// lacksBox reports whether lines start with a list item that has an id and a Do, as only a task has.
+func lacksBox(lines []doc.Line) bool {
+	text, isItem := lines[0].Item()
+	if !isItem || lines[0].Kind != doc.Prose || lines[0].Indent > 0 || len(lines) < 2 || !startsID().MatchString(" "+text) {
+		return false
+	}
+	name, _, _ := fieldLine(lines[1])
+	return name == doField && lines[1].Indent > 0
 }
 
 func keep(items []*item, wanted func(*item) bool) []*item {

@@ -177,7 +177,7 @@ func TestTheStepsOfASuperpowersTaskGiveItsCheck(t *testing.T) {
 	for steps, want := range map[string]Check{
 		"Run: ´pytest a´\nExpected: FAIL with \"no f\"\n\nRun: ´mkdir x´\n\nRun: ´pytest a´\nExpected: PASS": {Command: "pytest a"},
 		"**Run:** ´make a.o´\n**Expected:** 3 pass, 0 failures\n\n´´´bash\nmake lint\n´´´\nExpected: passes": {Command: "make a.o && make lint"},
-		"Run: ´grep old a.go´\nExpected: no output\n\nRun: ´git push´\nRun: ´gh pr create´":                                       {Command: "grep old a.go", Judged: true},
+		"Run: ´grep old a.go´\nExpected: no output\n\nRun: ´git push´\nRun: ´gh pr create´":                  {Command: "grep old a.go", Judged: true},
 		"Run: ´pytest a´\nExpected: FAIL":         {Judged: true},
 		"´´´md\nRun: ´rm x´\nExpected: PASS\n´´´": {Judged: true},
 	} {
@@ -200,10 +200,13 @@ func TestAClosingChecklistIsNeverThePlan(t *testing.T) {
 		"<feature>\nRows.\n</feature>\n<verification>\n" + boxes + "</verification>\n":                                  false,
 		"## Schreiber\nEr schreibt alle Zeilen als CSV.\n## Schalter\nEr ruft den Schreiber auf.\n## Prüfung\n" + boxes: false,
 		"---\nname: Export\ntodos:\n  - id: a\n    content: Add it\n---\n# Export\n" + boxes:                            false,
-		"First add a writer, then a flag.\n":                                             false,
-		`{"tasks": [{"id": 1, "status": "pending"}]}`:                                    false,
-		"# Release checklist\nDo these in order.\n" + boxes:                              true,
-		"## Testing\n" + boxes:                                                           true,
+		"## Writer\nRows.\n## Afterwards\n" + boxes:                                                                     false,
+		"Stream the rows.\n## Before you finish\n" + boxes:                                                              false,
+		"## Background\nIt is slow.\n## Backend\n" + boxes:                                                              true,
+		"First add a writer, then a flag.\n":                                                                            false,
+		`{"tasks": [{"id": 1, "status": "pending"}]}`:                                                                   false,
+		"# Release checklist\nDo these in order.\n" + boxes:                                                             true,
+		"## Testing\n" + boxes: true,
 		"## Goals\n1. Speed\n2. Size\n## Background\nIt is slow.\n## Tasks\n" + boxes:    true,
 		"## Why\nIt is slow.\n## Backend\n" + boxes + "## Verification\n" + boxes:        true,
 		"## 1. Writer\n" + boxes + "## 2. Flag\n" + boxes + "## Notes\n1. a\n2. b\n3. c": true,
@@ -224,8 +227,16 @@ func TestAStepWithNoTaskIsNamed(t *testing.T) {
 	}
 }
 
+func TestCriteriaBesideAChecklistAreNamed(t *testing.T) {
+	spectest.Equal(t, hasProblem(parse(t, "## Tasks\n- [ ] Add it\n## Acceptance criteria\n- [ ] It is fast\n").Problems, doc.Warning, 3), true)
+}
+
+func TestATaskWithNoBoxIsRefusedWithItsLine(t *testing.T) {
+	spectest.Equal(t, hasProblem(parse(t, tasks("1.1 A")+"- 1.2 B\n  - **Do**: b\n").Problems, doc.Error, 3), true)
+}
+
 func TestNoMarkMakesATaskVanish(t *testing.T) {
-	for _, mark := range []string{"!", "?", ">", "o", "WIP", "in progress", "🚧", "⚠️"} {
+	for _, mark := range []string{"!", "?", ">", "o", "WIP", "in progress", "🚧", "⚠️", "??", "1", " - "} {
 		text := strings.Replace(tasks("1.1 A", "1.2 B"), "[ ] 1.2", "["+mark+"] 1.2", 1)
 		p := parse(t, text)
 		spectest.Equal(t, mark+each(p, keyAndTick), mark+"1.1 1.2")

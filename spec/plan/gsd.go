@@ -125,7 +125,7 @@ func readElement(tag, body string) *item {
 
 // children returns the text of a task's child elements, by name.
 func children(body string) map[string]string {
-	texts, unclosed := map[string]string{}, map[string]bool{}
+	parts, unclosed := map[string][]string{}, map[string]bool{}
 	for at := childTag().FindStringSubmatchIndex(body); at != nil; at = childTag().FindStringSubmatchIndex(body) {
 		name := body[at[2]:at[3]]
 		if body = body[at[1]:]; unclosed[name] {
@@ -134,8 +134,12 @@ func children(body string) map[string]string {
 		text, rest, closed := strings.Cut(body, "</"+name+">")
 		if unclosed[name] = !closed; closed {
 			lines, _ := doc.Lines(unescapeML.Replace(text))
-			texts[name], body = joinLines(texts[name], dedent(lines)), rest
+			parts[name], body = append(parts[name], dedent(lines)), rest
 		}
+	}
+	texts := map[string]string{}
+	for name, list := range parts {
+		texts[name] = joinLines(list...)
 	}
 	return texts
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"strings"
+	"unicode"
 
 	"flowgate/spec/doc"
 )
@@ -65,8 +66,9 @@ func boxItem(line doc.Line) *item {
 
 var (
 	symbolMark = doc.Pattern(`^[^\pL\d\[]\x{FE0F}?$`)
-	wordMark   = doc.Pattern(`^\pL[\pL _-]{0,15}\pL$|^\pL$`)
-	startsID   = doc.Pattern(`^\s+\**(?:Task )?(?:\d+\.\d|T\d{3})`)
+	// notAMark matches the tags that may stand before an id, and the boxes that lint refuses.
+	notAMark = doc.Pattern(`^(?:P|[A-Z]+-?\d[\d.]*|\s*[xX]?\s*)$`)
+	startsID = doc.Pattern(`^\s+\**(?:Task )?(?:\d+\.\d|T\d{3})`)
 )
 
 // isMark tells a checkbox from a tag or a link. People put all sorts of things in
@@ -75,12 +77,11 @@ func isMark(mark, head string, indent int) bool {
 	switch {
 	case mark == " " || mark == "x" || mark == "X":
 		return true
-	case mark == "P" || strings.HasPrefix(head, "[") || strings.HasPrefix(head, ":"):
+	case len(mark) > 20 || notAMark().MatchString(mark) || strings.HasPrefix(head, "[") || strings.HasPrefix(head, ":"):
 		return false
-	case wordMark().MatchString(mark):
-		return startsID().MatchString(head) || len(mark) == 1 && indent == 0
 	}
-	return symbolMark().MatchString(mark)
+	isLetter := len(mark) == 1 && unicode.IsLetter(rune(mark[0]))
+	return startsID().MatchString(head) || isLetter && indent == 0 || symbolMark().MatchString(mark)
 }
 
 // headingItem reads a line such as "### Task 1.2: Title [x]".

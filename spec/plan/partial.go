@@ -9,11 +9,15 @@ import (
 
 var (
 	// stepTitle matches "2. Add the flag", "Step 2" and "Phase B". Its group is the word, if there is one.
-	stepTitle = doc.Pattern(`(?i)^[^\pL\d]*(?:(phase|stage|milestone|step|task|part|阶段|步骤)\s*(?:\d+|[a-z]\b)|(?:\pL+ )?\d+(?:\.\d+)*[.:：、)] ?\D|\d+(?:\.\d+)+ )`)
+	stepTitle = doc.Pattern(`(?i)^[^\pL\d]*(?:(phase|stage|milestone|step|task|part|阶段|步骤)\s*(?:\d+|\b[a-z]\b)|(?:\pL+ )?\d+(?:\.\d+)*[.:：、)] ?\D|\d+(?:\.\d+)+ )`)
 	// workTitle lists the titles under which checkboxes are known to be the work itself.
 	workTitle = doc.Pattern(`(?i)^[^\pL]*(?:(?:implementation )?(?:tasks?|task list|to ?dos?(?: list)?|steps|plan|work)|implementation|任务(?:列表|清单)?)[^\pL]*$`)
 	// resultTitle is a title under which checkboxes say how to tell that the work is done.
-	resultTitle = doc.Pattern(`(?i)verif|validat|acceptance|criteria|definition of done|done when|\b(?:test plan|testing|checks|sign-?off|dod|qa)\b|before (?:merg|ship|releas)|验收|验证`)
+	resultTitle = doc.Pattern(`(?i)verif|validat|acceptance|criteria|definition of done|done when|\b(?:test plan|testing|check(?:s|list)|sign-?off|dod|qa|done|before)\b|验收|验证`)
+	// criteriaTitle is one of those under which no checkbox is work.
+	criteriaTitle = doc.Pattern(`(?i)(?:acceptance|success) criteria|definition of done`)
+	// contextTitle lists the titles of sections that are known to hold no work.
+	contextTitle = doc.Pattern(`(?i)\b(?:why|background|context|overview|summary|intro\w*|goals?|objectives?|motivation|problem|scope|status|notes?|references|description|about)\b|背景|目标|概述`)
 )
 
 // part is a stretch of a document under one title: a heading, an opening tag,
@@ -71,7 +75,7 @@ func (p *Plan) checklistLine(parts []part) int {
 		}) {
 		return 0
 	}
-	var with, without, results, steps, stepsWith, text, textBefore int
+	var with, without, results, steps, stepsWith, text, textBefore, unknownBefore int
 	for _, part := range parts {
 		isStep := part.level != 1 && stepTitle().MatchString(part.title)
 		text, steps = text+part.text, steps+part.numbered
@@ -79,6 +83,7 @@ func (p *Plan) checklistLine(parts []part) int {
 		case part.tasks == 0:
 			if with == 0 {
 				textBefore += part.text
+				unknownBefore += count(part.text > 0 && part.level > 1 && !contextTitle().MatchString(part.title))
 			}
 			without += count(part.text > 0 && part.level != 1)
 			steps += count(isStep && (part.text > 0 || part.level == 0))
@@ -98,6 +103,7 @@ func (p *Plan) checklistLine(parts []part) int {
 	case results == with && text+steps > 0, // every checkbox is about the result
 		steps >= 2 && steps > stepsWith && with-results <= 1,   // the steps have no checkboxes
 		stepsWith == 0 && without > with && textBefore > boxes, // most of the document comes before them
+		stepsWith == 0 && with == 1 && unknownBefore > 0,       // one list follows sections that may be the work
 		frontMatterTodos().MatchString(doc.Join(p.lines[:p.items[0].start])):
 		return p.items[0].start + 1
 	}
@@ -112,6 +118,15 @@ func count(yes bool) int {
 		return 1
 	}
 	return 0
+}
+
+// warnOfCriteria names the criteria that a plain checklist would have built as tasks.
+func (p *Plan) warnOfCriteria(parts []part) {
+	for _, part := range parts {
+		if p.Dialect == OpenSpec && part.tasks > 0 && part.level != 1 && criteriaTitle().MatchString(part.title) {
+			p.Problems = append(p.Problems, doc.Warning.At(part.line, "the checkboxes under this title are read as tasks, and each gets a builder; if they are criteria, write them as a plain list"))
+		}
+	}
 }
 
 // warnOfUnreadSteps names each heading that looks like a step of the plan and

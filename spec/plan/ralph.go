@@ -19,8 +19,7 @@ func (p *Plan) findStories(text string) bool {
 	if start := strings.TrimSpace(text); strings.IndexAny(start, "{[") != 0 {
 		return false
 	}
-	var broken *json.SyntaxError
-	if errors.As(json.Unmarshal([]byte(text), new(json.RawMessage)), &broken) {
+	if broken, is := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); is {
 		if !strings.Contains(text, `"userStories"`) {
 			return false
 		}
@@ -67,6 +66,7 @@ func storiesIn(text string) (stories []gjson.Result) {
 func readStory(story gjson.Result) *item {
 	it := &item{id: safeID(story.Get("id").String()), title: oneLine(story.Get("title").String()), done: story.Get("passes").Type == gjson.True}
 	block := []string{oneLine(it.id + " " + it.title)}
+	var texts [fieldCount][]string
 	story.ForEach(func(key, value gjson.Result) bool {
 		name, text := fieldNamed(key.Str), value.String()
 		var entries []string
@@ -90,10 +90,13 @@ func readStory(story gjson.Result) *item {
 			text = strings.TrimPrefix(strings.Join(append([]string{""}, entries...), "\n- "), "\n")
 		}
 		if text != "" {
-			it.fields.text[name], block = joinLines(it.fields.text[name], text), append(block, key.Str+":\n"+text)
+			texts[name], block = append(texts[name], text), append(block, key.Str+":\n"+text)
 		}
 		return true
 	})
+	for name, parts := range texts {
+		it.fields.text[name] = joinLines(parts...)
+	}
 	if it.title == "" {
 		it.title, _, _ = strings.Cut(it.fields.text[doField], "\n")
 	}

@@ -20,7 +20,7 @@ var (
 	// textTools take any word as an argument.
 	textTools    = strings.Fields("echo printf grep egrep rg test [ jq")
 	fileTools    = strings.Fields("ls cat head tail wc diff cmp")
-	resultWords  = strings.Fields("passes pass passed passing succeeds works fails returns shows prints outputs exits exists compiles contains completes should must")
+	resultWords  = strings.Fields("passes pass passed passing succeeds works fails returns shows prints outputs exits exists compiles contains completes starts runs loads renders responds looks should must")
 	joiningWords = strings.Fields("the an is are was be has have and or but then that it its with without when to into on of for from in if no not sure")
 	plainWord    = doc.Pattern(`^\pL+[,.]?$`)
 	thirdPerson  = doc.Pattern(`[^su]s$`)
@@ -32,19 +32,19 @@ func IsTool(word string) bool { return slices.Contains(tools, word) }
 // IsSentence reports whether the words of a simple command read as a sentence, as
 // "rm works on empty dirs" does. A word with quotes or expansions in it is "".
 func IsSentence(words []string) bool {
-	if len(words) < 2 || slices.Contains(textTools, words[0]) {
+	allPlain := !slices.ContainsFunc(words, func(word string) bool { return !plainWord().MatchString(word) })
+	if len(words) < 2 || slices.Contains(textTools, words[0]) && (!allPlain || len(words) < 4 || words[0] == "echo") {
 		return false
 	}
-	allPlain := plainWord().MatchString(words[0])
 	for i, word := range words[1:] {
-		allPlain = allPlain && plainWord().MatchString(word)
 		if word == "--" {
 			break
 		}
 		if strings.HasPrefix(words[i], "-") {
 			continue // an option's value
 		}
-		if slices.Contains(resultWords, word) || slices.Contains(joiningWords, word) && !strings.Contains(words[0], "/") {
+		joins := slices.Contains(joiningWords, word) || word == "a" && allPlain && i+2 < len(words)
+		if slices.Contains(resultWords, word) || joins && !strings.Contains(words[0], "/") {
 			return true
 		}
 	}

@@ -91,11 +91,12 @@ func (s step) notACommand() (why string) {
 			}
 		}
 		args := arguments(node)
-		if slices.ContainsFunc(args, placeholderWord().MatchString) {
+		switch {
+		case slices.ContainsFunc(args, placeholderWord().MatchString):
 			why = hasPlaceholder
-		} else if len(args) > 0 && args[0] != "Rscript" && notAProgram().MatchString(args[0]) {
+		case len(args) > 0 && args[0] != "Rscript" && notAProgram().MatchString(args[0]):
 			why = notShell
-		} else if IsSentence(args) {
+		case IsSentence(args):
 			why = hasProse
 		}
 	})

@@ -64,10 +64,10 @@ func (p *Plan) readTask(it *item, shared Check) Task {
 // readCheck prefers a task's own command to the one that its plan gives all tasks.
 func (p *Plan) readCheck(it *item, shared Check) Check {
 	text := it.fields.text[verifyField]
-	switch {
-	case p.Dialect == GSD:
+	switch p.Dialect {
+	case GSD:
 		return elementCheck(text)
-	case p.Dialect == Ralph:
+	case Ralph:
 		return parseBareCheck(text)
 	}
 	own := ParseCheck(text)

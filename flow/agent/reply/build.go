@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -46,13 +47,18 @@ func Build(message, taskID, subject string) Built {
 		b.add(r.label[1], given(r.wrapped()))
 	}
 	b.Report = report(lines, taskID, subject, signalled)
+	var suspect string
+	if signalled && mayBeASummary(b.Report, subject) {
+		suspect, _, _ = strings.Cut(b.Report, "\n")
+		b.Report = ""
+	}
 	b.Failed = b.Report != ""
 	switch {
 	case b.Failed:
 		b.Question = ""
 	case signalled:
 		b.Question = ""
-		b.Contradiction = contradiction(lines, subject)
+		b.Contradiction = cmp.Or(suspect, contradiction(lines, subject))
 		b.Complete = b.Contradiction == ""
 	case b.Question == "" && b.Split == "" && b.Prerequisite == "":
 		b.Question = question(lines)
@@ -108,6 +114,14 @@ func report(lines []line, taskID, subject string, signalled bool) string {
 		}
 	}
 	return ""
+}
+
+// mayBeASummary reports whether a failure report has nothing of the form but its last
+// word, as in "Task 1.3: dead jobs are marked FAILED": not the task's title, and no error.
+func mayBeASummary(report, subject string) bool {
+	first, rest, _ := strings.Cut(report, "\n")
+	match := reportLine().FindStringSubmatch(line{text: first}.plain())
+	return match != nil && !strings.Contains(words(subject), words(match[2])) && words(match[3]) == "" && !strings.Contains(rest, "Error")
 }
 
 var asking = doc.Pattern(`(?i)\?(?:[\s*_)]|$)|？|\bplease (?:confirm|clarify|advise|specify|choose|tell me|let me know)\b|\blet me know (?:which|whether|how|what)\b|请(?:确认|告诉|选择)`)

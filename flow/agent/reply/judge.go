@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"flowgate/spec/doc"
 	"flowgate/state"
@@ -12,14 +13,21 @@ import (
 // criterionLine takes "B1: PASS - …", a table's row, and a restated criterion before the verdict.
 // A verdict in capitals outranks one that may be a word of the criterion.
 const criterionLine = `[|\s*✅❌\x60]*((?:[^\s|*\x60]+/)?[HB]\d+|AC-\d+(?:\.\d+)*)\b` +
-	`(?:` + gap + `(PASS|FAIL)|.{0,200}?[:：|–—)-][\s*✅❌]*(PASS|FAIL)|` + gap + `((?i:pass|fail)))(?i:ed|es|s)?\b`
+	`(?:` + gap + `(PASS|FAIL)|.{0,200}?[:：|–—)-][\s*✅❌]*(PASS|FAIL)|` + gap + `((?i:pass|fail)))((?i:ed|es|s)?)\b`
 
 const gap = `[\s*\x60:：|–—✅❌-]*`
 
-// criterion reads a record whose label ends with criterionLine's four groups.
+// criterion reads a record whose label ends with criterionLine's five groups.
 func (r record) criterion() (doc.Judgment, bool) {
-	groups := r.label[len(r.label)-4:]
-	return doc.Judgment{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:]...), "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
+	groups := r.label[len(r.label)-5:]
+	return doc.Judgment{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:4]...), "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
+}
+
+// restates reports whether a record only repeats a criterion, as "B1: fails cleanly
+// on bad input" does. Taken for a verdict, it would reject work that the judge passed.
+func (r record) restates() bool {
+	word := r.label[len(r.label)-2] + r.label[len(r.label)-1]
+	return strings.EqualFold(word, "fails") && strings.IndexFunc(r.value, unicode.IsLetter) == 0
 }
 
 func failed(c doc.Judgment) bool { return !c.Pass }
@@ -39,7 +47,7 @@ var evaluationLabel = doc.Pattern(`^(?:((?i:summary|anti-?pattern))(?i:s)?` + co
 func Evaluation(message string) Evaluated {
 	said, lines := verdict(message, "VERIFICATION_PASS", "VERIFICATION_FAIL")
 	e := Evaluated{Verdict: said}
-	for _, r := range records(lines, evaluationLabel()) {
+	for _, r := range slices.DeleteFunc(records(lines, evaluationLabel()), record.restates) {
 		switch c, ok := r.criterion(); {
 		case ok:
 			e.Criteria = append(e.Criteria, c)
@@ -70,7 +78,7 @@ var reviewLabel = doc.Pattern(`^(?:(?:((?i:code|spec))[ _](?i:finding)|FINDING)(
 func Review(message string) Reviewed {
 	said, lines := verdict(message, "REVIEW_PASS", "REVIEW_FAIL")
 	review := Reviewed{Verdict: said}
-	for _, r := range records(lines, reviewLabel()) {
+	for _, r := range slices.DeleteFunc(records(lines, reviewLabel()), record.restates) {
 		if c, ok := r.criterion(); ok {
 			review.Criteria = append(review.Criteria, c)
 		} else if given(r.value) != "" {

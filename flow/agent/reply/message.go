@@ -131,9 +131,10 @@ func verdict(message, pass, fail string) (state.Verdict, []line) {
 	return state.Silent, nil
 }
 
-var withholding = doc.Pattern(`(?i)(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
+var withholding = doc.Pattern(`(?i)\b(?:i|we)\b[^.;]*(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
 
-// withheld reports whether the lines before a signal end in a refusal to give it.
+// withheld reports whether the lines before a signal end in the agent's own
+// refusal to give it. "With --quiet it does not print" is about the work.
 func withheld(before []line) bool {
 	for _, l := range slices.Backward(before) {
 		if !l.blank() {

@@ -72,7 +72,7 @@ func (r *record) take(name string) string {
 }
 
 // none matches "None found.", and "none - the plan covers it", but not "None of them is tested".
-var none = doc.Pattern(`(?i)^[ .。()*_\x60-]*$|^[ (*_\x60]*(?:(?:none|no|n/a|nothing|not)(?: (?:needed|required|found|applicable|new|further|to \w+))?|无)` +
+var none = doc.Pattern(`(?i)^[ .。()*_\x60-]*$|^[ (*_\x60]*(?:(?:none|no|n/a|nothing)(?: (?:needed|required|found|new|further|to \w+))?|not (?:needed|required|applicable)|无)` +
 	`[ )*_\x60]*(?:$|\.(?:\s|$)|[\n;—–，。]| - | \()`)
 
 // given empties a value that only says there is none, with or without a reason.

@@ -68,6 +68,9 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 // found reads a spec that has no journal into the events that would have led to
 // it. Each document that a later one was written from counts as approved.
 func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
+	if t.source.Path != "" {
+		return p.toConvert(t)
+	}
 	s := state.Spec{Name: t.name, Dir: spec.Dir("", t.name), Root: p.Repo.Root}
 	dir := filepath.Join(s.Root, s.Dir)
 	s.Gates, s.Foreign = gatesOf(s, t.plan)
@@ -89,9 +92,15 @@ func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
 		if n := len(basis); n > 0 {
 			opening = append(opening, &state.DocumentApproved{OfDocument: state.OfDocument{Document: s.Gates[n-1].Phase}, Hash: basis[n-1], By: state.ByAdoption})
 		}
-		revision := specfiles.Revision(raw, true)
+		revision, problems := specfiles.Revision(raw, true), specfiles.Lint(read, gate.Phase, raw)
+		if parsed, err := plan.Parse(raw); err == nil && s.Foreign {
+			progress.Goal = cmp.Or(progress.Goal, parsed.Goal)
+			for _, warning := range parsed.CarriedOut(specfiles.Path(s.Root, gate.Path)) {
+				problems = append(problems, state.Problem{Line: warning.Line, Message: warning.Message})
+			}
+		}
 		opening = append(opening, &state.DocumentWritten{
-			OfDocument: state.OfDocument{Document: gate.Phase}, Revision: revision, Basis: slices.Clone(basis), Problems: specfiles.Lint(read, gate.Phase, raw),
+			OfDocument: state.OfDocument{Document: gate.Phase}, Revision: revision, Basis: slices.Clone(basis), Problems: problems,
 		})
 		basis, texts = append(basis, revision.Hash), append(texts, revision.Text)
 	}

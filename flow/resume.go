@@ -23,8 +23,11 @@ import (
 	"flowgate/state/journal"
 )
 
-// target is what a person named: a spec, and if they named a file, that plan.
-type target struct{ name, plan string }
+// target is what a person named: a spec, and if they named a file, that plan or source.
+type target struct {
+	name, plan string
+	source     state.Source
+}
 
 // Find returns the name of the spec that a name, a plan's path or, with "",
 // .current-spec stands for.
@@ -58,14 +61,19 @@ func (p *Project) find(what string) (target, error) {
 		path = resolved
 	}
 	path = specfiles.Relative(p.Repo.Root, path)
-	if name := filepath.Base(filepath.Dir(path)); path == spec.Path("", name, spec.Tasks) && p.isSpec(name) && p.planOf(name) == path {
-		return target{name, path}, nil
+	source := p.sourceAt(path)
+	if name := filepath.Base(filepath.Dir(path)); path == spec.Path("", name, spec.Tasks) && p.isSpec(name) && p.planOf(name) == path &&
+		(source.Path == "" || p.Journal(name).Exists()) {
+		return target{name: name, plan: path}, nil
 	}
 	name := plan.Name(specfiles.Path(p.Repo.Root, path))
 	if interview.ValidName(name) != nil {
 		name = interview.Name(name)
 	}
-	return target{unused(name, func(name string) bool { return p.isSpec(name) && p.planOf(name) != path }), path}, nil
+	if source.Path != "" {
+		return p.specFrom(source, name), nil
+	}
+	return target{name: unused(name, func(name string) bool { return p.isSpec(name) && p.planOf(name) != path }), plan: path}, nil
 }
 
 func (p *Project) isSpec(name string) bool {

@@ -33,7 +33,8 @@ type Spec struct {
 	Base       string   `json:"base"` // the branch's commit at the start
 	Gates      []Gate   `json:"gates"`
 	Foreign    bool     `json:"foreign,omitzero"` // a plan that runs where it lies
-	Epic       string   `json:"epic,omitzero"`    // the epic that this spec is part of
+	Source     Source   `json:"source,omitzero"`
+	Epic       string   `json:"epic,omitzero"` // the epic that this spec is part of
 	TasksSize  string   `json:"tasks_size,omitzero"`
 	Quick      bool     `json:"quick,omitzero"`
 	CommitSpec bool     `json:"commit_spec,omitzero"`
@@ -41,6 +42,13 @@ type Spec struct {
 	Push       bool     `json:"push,omitzero"`
 	Demo       bool     `json:"demo,omitzero"`   // the agent is a replay
 	Unseen     []string `json:"unseen,omitzero"` // uncommitted changes, which agents don't see
+}
+
+// Source is a document in no known plan format, which the planner turns into the
+// spec's plan. It is never written to.
+type Source struct {
+	Path string `json:"path"`
+	Hash string `json:"hash"` // of its text when the spec began
 }
 
 // Gate names a document that needs approval.

@@ -115,6 +115,9 @@ func (d *Drafter) order(s *state.State, document *state.Document) *order {
 	}
 	o := &order{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: specfiles.Basis(s, document.Phase), comments: document.OpenComments()}
 	o.Write = prompt.Write{Spec: d.Files.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize, Revision: o.draft != nil}
+	if source := s.Spec.Source.Path; source != "" && document.Phase == state.PhaseTasks {
+		o.Source = &prompt.Source{Path: source, Text: d.Files.Text(s, state.PhaseDesign)}
+	}
 	if filepath.IsAbs(o.Output) {
 		o.Output = calls.Scratch
 	}
@@ -148,8 +151,11 @@ func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw 
 	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}, Basis: o.basis}
 	d.Ledger.Look(func(s *state.State) {
 		var lost []state.Problem
-		if phase == state.PhaseTasks {
+		if phase == state.PhaseTasks && !o.carriesTicks(s) {
 			raw, lost = honestTicks(s, raw, o.draft)
+		}
+		if o.Source != nil {
+			lost = append(lost, sourceNotes(o.Source.Path, raw)...)
 		}
 		written.Revision, written.Problems = specfiles.Revision(raw, false), slices.Concat(lost, specfiles.Lint(s, phase, raw))
 	})

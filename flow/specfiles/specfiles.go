@@ -4,6 +4,7 @@
 package specfiles
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -67,7 +68,10 @@ func New(repo *git.Repo, l *ledger.Ledger) *Files {
 	l.Look(func(s *state.State) { d.spec = s.Spec })
 	d.Library = sync.OnceValues(func() (*experience.Library, error) { return experience.Open(spec.ExperienceDir(repo.Root)) })
 	if d.spec.Foreign {
-		requirements, design := plan.Siblings(Path(repo.Root, d.spec.Gates[0].Path))
+		requirements, design := plan.Siblings(Path(repo.Root, cmp.Or(d.spec.Source.Path, d.spec.Gates[0].Path)))
+		if d.spec.Source.Path != "" {
+			design = Path(repo.Root, d.spec.Source.Path) // so that builders and reviewers read it too
+		}
 		d.readSibling(state.PhaseRequirements, requirements)
 		d.readSibling(state.PhaseDesign, design)
 	}

@@ -59,7 +59,7 @@ func (c *candidates) add(word, about string) {
 }
 
 func markdownFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{"md", "markdown"}, cobra.ShellCompDirectiveFilterFileExt
+	return []string{"md", "markdown", "json"}, cobra.ShellCompDirectiveFilterFileExt
 }
 
 func specNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -18,7 +18,7 @@ func lintCommand() *cobra.Command {
 		Long: `Read a plan as run would, and list its problems by line. It needs no repository
 and runs nothing. The exit code is 2 if there is an error; warnings leave it 0.
 
---json prints the dialect, the tasks in file order and the problems, whatever
+--json prints the dialect, the plan's tasks in order and the problems, whatever
 the exit code.`,
 		Example: `  flowgate lint PLAN.md
   flowgate lint --json specs/oauth-login/tasks.md | jq '.tasks[].id'`,
@@ -78,6 +78,9 @@ func parsePlan(path string) (*plan.Plan, error) {
 func lintLines(path string, p *plan.Plan, errs int) (lines []string) {
 	for _, problem := range p.Problems {
 		lines = append(lines, text.Line(fmt.Sprintf("%s:%d: %s: %s", path, problem.Line, problem.Severity, problem.Message)))
+	}
+	if p.Dialect == plan.Document {
+		lines = append(lines, "`flowgate run` takes this document all the same: the planner first writes a plan from it, for you to approve.")
 	}
 	done := 0
 	for _, task := range p.Tasks {

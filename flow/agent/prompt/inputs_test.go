@@ -62,6 +62,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		}
 	}
 	add("planner criteria")(set.Criteria(prompt.Criteria{Spec: spec, Tasks: many(n, prompt.Task{Key: "1", Text: text}), Output: "/lane/out.md"}))
+	add("planner converting")(set.Write(prompt.Write{Spec: spec, Document: "tasks", Output: "/lane/out.md", Source: &prompt.Source{Path: "PLAN.md", Text: long}}))
 	add("planner split")(set.Split(prompt.Split{Spec: spec, TaskID: "1.3", Task: text, Why: long, Failures: list, Experience: list, Output: "/lane/out.md"}))
 	brief := card.Card{
 		Spec: text, Criteria: criteria, Passages: many(n, card.Passage{Source: "FR-1", Text: text}), Experience: entries,

@@ -42,6 +42,7 @@ type Write struct {
 	Output    string
 	TasksSize string    // fine or coarse
 	Related   []Related // for an epic: the specs that exist
+	Source    *Source   // for tasks: the document to write them from, in place of a design
 
 	Revision bool // the document is at Output; implied by any of the next three
 	Comments []Comment
@@ -52,6 +53,9 @@ type Write struct {
 	Answers []Answer // to the writer's own earlier questions
 	MayAsk  bool
 }
+
+// Source is a plan in some other form.
+type Source struct{ Path, Text string }
 
 // Comment is a person's remark at a gate. Comments are numbered from 1, in order.
 type Comment struct {
@@ -87,6 +91,9 @@ func (s *Set) Write(in Write) (string, error) {
 	}
 	in.Revision = in.Revision || in.Document == "research" ||
 		len(in.Comments)+len(in.Lint)+len(in.Changes) > 0
+	if in.Source != nil {
+		return s.render("convert", call{role, "", in.Spec.Name}, in)
+	}
 	return s.render("write-"+in.Document, call{role, "", in.Spec.Name}, in)
 }
 

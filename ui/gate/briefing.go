@@ -10,6 +10,7 @@ import (
 
 	"flowgate/flow/specfiles"
 	"flowgate/state"
+	"flowgate/ui/kit"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
@@ -20,7 +21,7 @@ type briefing struct {
 	*state.Briefing
 	items    []item
 	sections []int // the items that are headings
-	pager    pager
+	pager    kit.Pager
 	began    map[*state.CommandTried]time.Time // when each try was first drawn
 }
 
@@ -149,7 +150,7 @@ func (b *briefing) waves() {
 	b.section("Waves", items)
 }
 
-func (b *briefing) selected() item { return b.items[min(b.pager.cursor, len(b.items)-1)] }
+func (b *briefing) selected() item { return b.items[min(b.pager.Cursor, len(b.items)-1)] }
 
 // runs lists the commands, to tell whether two briefings ask for the same trust.
 func (b *briefing) runs() []string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"flowgate/state"
+	"flowgate/ui/kit"
 	"flowgate/ui/markdown"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
@@ -25,12 +26,12 @@ func (s *Screen) rebrief(d *state.Document) {
 	s.visit(stop{mainPane, true})
 }
 
-func (s *Screen) briefingSheet(width int) sheet {
+func (s *Screen) briefingSheet(width int) kit.Sheet {
 	items := s.briefing.items
-	return sheet{
-		count: len(items),
-		text:  func(i int) string { return items[i].label + " " + items[i].command + " " + items[i].words },
-		rows: func(i int, selected bool) []string {
+	return kit.Sheet{
+		Count: len(items),
+		Text:  func(i int) string { return items[i].label + " " + items[i].command + " " + items[i].words },
+		Rows: func(i int, selected bool) []string {
 			return spaced(items[i].heading && i > 0, s.beside(s.itemRows(items[i], width), selected, false))
 		},
 	}

@@ -13,13 +13,6 @@ import (
 	"flowgate/ui/theme"
 )
 
-func (s *Screen) author(c *state.Comment) string {
-	if c.By == s.c.Viewer {
-		return "you"
-	}
-	return text.Line(c.By)
-}
-
 // fate says what became of a comment. It is empty for one that is still open.
 func fate(c *state.Comment) (theme.Mark, string) {
 	switch {
@@ -32,7 +25,7 @@ func fate(c *state.Comment) (theme.Mark, string) {
 }
 
 func (s *Screen) commentRows(c *state.Comment, width int) []string {
-	t, on := s.c.Theme, ""
+	on := ""
 	switch {
 	case c.Quote == "":
 		on = " on the whole document"
@@ -40,15 +33,11 @@ func (s *Screen) commentRows(c *state.Comment, width int) []string {
 		on = " on “" + text.Truncate(text.Line(c.Quote), 40) + "”, which is gone"
 	}
 	mark, outcome := fate(c)
-	rows := text.Wrap(t.Style(mark).Bold(true).Render(s.author(c))+t.Dim.Render(on+":")+" "+text.Clean(c.Text), width-2)
-	if outcome != "" {
-		note := ""
-		if c.Fate.Note != "" {
-			note = t.Dim.Render(": " + text.Line(c.Fate.Note))
-		}
-		rows = append(rows, text.Hang(t.Faint.Render("└ "), text.Wrap(t.Style(mark).Render(outcome)+note, width-4))...)
+	comment := kit.Comment{Mark: mark, By: c.By, On: on, Text: c.Text, Outcome: outcome}
+	if c.Fate != nil {
+		comment.Note = c.Fate.Note
 	}
-	return text.Hang(t.Mark(mark)+" ", rows)
+	return s.c.CommentRows(comment, width)
 }
 
 // block is the one under the cursor, or -1. In the briefing it is the selected line's task.
@@ -59,7 +48,7 @@ func (s *Screen) block() int {
 	case s.briefed:
 		return s.page.task(s.briefing.selected().task)
 	}
-	return s.page.BlockAt(s.page.lineOf(s.form, s.pager.cursor))
+	return s.page.BlockAt(s.page.lineOf(s.form, s.pager.Cursor))
 }
 
 // comment asks for a remark on a block, or with -1, on the whole document.
@@ -89,8 +78,8 @@ func (s *Screen) withdrawable() []*state.Comment {
 func (s *Screen) withdraw() tea.Cmd {
 	var choices []kit.Choice
 	for _, c := range s.withdrawable() {
-		choices = append(choices, kit.Choice{Label: text.Line(c.Text), Note: s.author(c), Do: func() tea.Cmd {
-			return s.c.Confirm("Withdraw this comment?", s.author(c)+": "+c.Text, func() tea.Cmd {
+		choices = append(choices, kit.Choice{Label: text.Line(c.Text), Note: s.c.Author(c.By), Do: func() tea.Cmd {
+			return s.c.Confirm("Withdraw this comment?", s.c.Author(c.By)+": "+c.Text, func() tea.Cmd {
 				return s.send(control.Command{Verb: control.Withdraw, ID: c.ID})
 			})
 		}})

@@ -35,7 +35,7 @@ type Screen struct {
 	form    form
 	briefed bool // the main pane shows the briefing, not the document
 	focus   side
-	pager   pager
+	pager   kit.Pager
 	lists   [sides]kit.List
 	query   string
 }
@@ -118,13 +118,13 @@ func (s *Screen) reload(d *state.Document) tea.Cmd {
 	old := s.page
 	s.page = newPage(len(d.Revisions), d.Latest())
 	if len(old.Blocks) > 0 {
-		was := old.Blocks[old.BlockAt(old.lineOf(s.form, s.pager.cursor))]
+		was := old.Blocks[old.BlockAt(old.lineOf(s.form, s.pager.Cursor))]
 		block := s.page.find(was.Source, was.Line)
 		if block < 0 {
 			block = s.page.BlockAt(was.Line)
 		}
-		into := old.lineOf(s.form, s.pager.cursor) - was.Line
-		s.pager.cursor = s.page.entryAt(s.form, s.page.lineOf(rendered, block)+into)
+		into := old.lineOf(s.form, s.pager.Cursor) - was.Line
+		s.pager.Cursor = s.page.entryAt(s.form, s.page.lineOf(rendered, block)+into)
 	}
 	if s.page.number == 1 {
 		return nil
@@ -160,8 +160,8 @@ func (s *Screen) paint() tea.Cmd {
 		return nil
 	}
 	sheet := s.sheet()
-	for _, beyond := range []int{0, sheet.height} {
-		first, end := s.pager.span(sheet, beyond)
+	for _, beyond := range []int{0, sheet.Height} {
+		first, end := s.pager.Span(sheet, beyond)
 		if job := s.renderer.Paint(s.page.Blocks[first:end]); job != nil {
 			return func() tea.Msg {
 				job()

@@ -79,5 +79,5 @@ func (s *Screen) reading() []kit.Action {
 }
 
 func (s *Screen) moving() []kit.Action {
-	return kit.Motions(s.move, func() int { return s.paneHeight() - margin })
+	return kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin })
 }

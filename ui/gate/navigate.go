@@ -34,7 +34,7 @@ func (s *Screen) cycle(by int) {
 func (s *Screen) move(rows int) {
 	if s.focus == mainPane {
 		p, sheet := s.main()
-		p.move(sheet, rows)
+		p.Move(sheet, rows)
 		return
 	}
 	list, panel := &s.lists[s.focus], s.panel(s.focus)
@@ -60,19 +60,19 @@ func (s *Screen) showLine(line int) {
 	if s.briefed = false; s.form == changes {
 		s.form = rendered
 	}
-	s.pager.jump(s.page.entryAt(s.form, line))
+	s.pager.Jump(s.page.entryAt(s.form, line))
 }
 
 // toggle turns to a form or back from it, at the same place. A diff is read from its top.
 func (s *Screen) toggle(f form) {
-	line := s.page.lineOf(s.form, s.pager.cursor)
+	line := s.page.lineOf(s.form, s.pager.Cursor)
 	if s.form == f && !s.briefed {
 		f = rendered
 	}
 	if f == changes {
 		line = 0
 	}
-	s.form, s.pager.cursor = f, s.page.entryAt(f, line)
+	s.form, s.pager.Cursor = f, s.page.entryAt(f, line)
 	s.visit(stop{side: mainPane})
 }
 
@@ -137,9 +137,9 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 	p, sheet := s.main()
 	switch {
 	case side == mainPane && wheel != 0:
-		p.move(sheet, wheel*kit.WheelRows)
-	case side == mainPane && row >= 0 && row < sheet.height:
-		p.click(sheet, row)
+		p.Move(sheet, wheel*kit.WheelRows)
+	case side == mainPane && row >= 0 && row < sheet.Height:
+		p.Click(sheet, row)
 	case wheel != 0:
 		s.move(wheel)
 	case side != mainPane && s.lists[side].Click(row, s.panel(side).count):

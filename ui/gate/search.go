@@ -18,7 +18,7 @@ func (s *Screen) search() tea.Cmd {
 		Title: "Search", Optional: true,
 		Change: func(query string) tea.Cmd {
 			if s.query, *p = query, start; query != "" {
-				s.seek(start.cursor-1, 1)
+				s.seek(start.Cursor-1, 1)
 			}
 			return s.paint()
 		},
@@ -26,7 +26,7 @@ func (s *Screen) search() tea.Cmd {
 			if query == "" {
 				return nil
 			}
-			return s.matchFrom(p.cursor-1, 1)
+			return s.matchFrom(p.Cursor-1, 1)
 		},
 		Cancel: func() { s.query, *p = "", start },
 	})
@@ -34,7 +34,7 @@ func (s *Screen) search() tea.Cmd {
 
 func (s *Screen) nextMatch(by int) tea.Cmd {
 	p, _ := s.main()
-	return s.matchFrom(p.cursor, by)
+	return s.matchFrom(p.Cursor, by)
 }
 
 func (s *Screen) matchFrom(entry, by int) tea.Cmd {
@@ -49,14 +49,14 @@ func (s *Screen) seek(from, by int) bool {
 	p, sheet := s.main()
 	query := searchable(s.query)
 	has := func(words string) bool { return strings.Contains(searchable(words), query) }
-	entry := next(from, by, sheet.count, func(i int) bool { return has(sheet.text(i)) })
+	entry := next(from, by, sheet.Count, func(i int) bool { return has(sheet.Text(i)) })
 	if entry < 0 {
 		return false
 	}
-	p.jump(entry)
-	for y, row := range sheet.rows(entry, false) {
+	p.Jump(entry)
+	for y, row := range sheet.Rows(entry, false) {
 		if has(ansi.Strip(row)) {
-			p.y = min(p.y, sheet.height/2-y)
+			p.Y = min(p.Y, sheet.Height/2-y)
 			break
 		}
 	}

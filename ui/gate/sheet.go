@@ -18,16 +18,16 @@ const (
 )
 
 // main returns the main pane's sheet and the cursor in it.
-func (s *Screen) main() (*pager, sheet) {
+func (s *Screen) main() (*kit.Pager, kit.Sheet) {
 	if s.briefed {
 		return &s.briefing.pager, s.sheet()
 	}
 	return &s.pager, s.sheet()
 }
 
-func (s *Screen) sheet() sheet {
+func (s *Screen) sheet() kit.Sheet {
 	width := kit.Inner(s.c.Width-s.sideWidth()) - gutter
-	var sh sheet
+	var sh kit.Sheet
 	switch {
 	case s.briefed:
 		sh = s.briefingSheet(min(width, measure))
@@ -38,29 +38,29 @@ func (s *Screen) sheet() sheet {
 	default:
 		sh = s.renderedSheet(min(width, measure))
 	}
-	sh.height = s.paneHeight()
+	sh.Height = s.paneHeight()
 	return sh
 }
 
-func (s *Screen) renderedSheet(width int) sheet {
+func (s *Screen) renderedSheet(width int) kit.Sheet {
 	blocks := s.page.Blocks
-	return sheet{
-		count: len(blocks),
-		text:  func(i int) string { return blocks[i].Source },
-		rows: func(i int, selected bool) []string {
+	return kit.Sheet{
+		Count: len(blocks),
+		Text:  func(i int) string { return blocks[i].Source },
+		Rows: func(i int, selected bool) []string {
 			rows := slices.Concat(s.renderer.Rows(blocks[i], width), s.notes(i, width))
 			return spaced(blocks[i].Gap, s.beside(rows, selected, s.page.changed(i)))
 		},
 	}
 }
 
-func (s *Screen) sourceSheet(width int) sheet {
+func (s *Screen) sourceSheet(width int) kit.Sheet {
 	p, t := s.page, s.c.Theme
 	digits := len(strconv.Itoa(len(p.Lines)))
-	return sheet{
-		count: len(p.Lines),
-		text:  func(i int) string { return p.Lines[i] },
-		rows: func(i int, selected bool) []string {
+	return kit.Sheet{
+		Count: len(p.Lines),
+		Text:  func(i int) string { return p.Lines[i] },
+		Rows: func(i int, selected bool) []string {
 			number := t.Dim.Render(fmt.Sprintf("%*d ", digits, i+1))
 			rows := text.Hang(number, markdown.Fold(t, p.Lines[i], width-digits-1))
 			if block := p.BlockAt(i); len(p.Blocks) > 0 && p.Blocks[block].End == i+1 {
@@ -71,15 +71,15 @@ func (s *Screen) sourceSheet(width int) sheet {
 	}
 }
 
-func (s *Screen) changesSheet(width int) sheet {
+func (s *Screen) changesSheet(width int) kit.Sheet {
 	var lines []string
 	if s.page.diff != nil {
 		lines = s.page.diff.lines
 	}
-	return sheet{
-		count: len(lines),
-		text:  func(i int) string { return lines[i] },
-		rows: func(i int, selected bool) []string {
+	return kit.Sheet{
+		Count: len(lines),
+		Text:  func(i int) string { return lines[i] },
+		Rows: func(i int, selected bool) []string {
 			return spaced(i > 0 && lines[i][0] == '@', s.beside(markdown.DiffLine(s.c.Theme, lines[i], width), selected, false))
 		},
 	}

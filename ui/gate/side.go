@@ -48,7 +48,7 @@ func (s *Screen) outline() panel {
 			title: "Outline", count: len(b.sections),
 			label: func(i int) string { return b.items[b.sections[i]].words },
 			note:  func(int) string { return "" },
-			show:  func(i int) { b.pager.jump(b.sections[i]) },
+			show:  func(i int) { b.pager.Jump(b.sections[i]) },
 		}
 	}
 	p := s.page
@@ -97,7 +97,7 @@ func (s *Screen) marks(entry int) string {
 func (s *Screen) section() int {
 	starts, at := s.page.outline, s.block()
 	if s.briefed {
-		starts, at = s.briefing.sections, s.briefing.pager.cursor
+		starts, at = s.briefing.sections, s.briefing.pager.Cursor
 	}
 	return max(0, sort.SearchInts(starts, at+1)-1)
 }
@@ -108,7 +108,7 @@ func (s *Screen) comments() panel {
 		title: "Comments", empty: "None yet.", count: len(comments),
 		label: func(i int) string {
 			mark, _ := fate(comments[i])
-			return s.c.Theme.Mark(mark) + " " + s.c.Theme.Dim.Render(s.author(comments[i])+":") + " " + text.Line(comments[i].Text)
+			return s.c.Theme.Mark(mark) + " " + s.c.Theme.Dim.Render(s.c.Author(comments[i].By)+":") + " " + text.Line(comments[i].Text)
 		},
 		note: func(i int) string {
 			if comments[i].Fate == nil {

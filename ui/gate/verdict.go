@@ -14,10 +14,6 @@ import (
 	"flowgate/ui/text"
 )
 
-// glance is how long a text must be on screen before a key can approve it. A
-// key that comes sooner was pressed for whatever was there before.
-const glance = 400 * time.Millisecond
-
 // sighting records when a text and its briefing were first drawn at their gate.
 type sighting struct {
 	page     *page
@@ -40,7 +36,7 @@ func (s *Screen) noteSighting() {
 }
 
 func (s *Screen) readable() bool {
-	return s.open() && s.sighted() && s.c.Now.Sub(s.sighting.at) >= glance
+	return s.open() && s.sighted() && s.c.Now.Sub(s.sighting.at) >= kit.Glance
 }
 
 // tooSoon starts the glance again, so that a key held down never approves.

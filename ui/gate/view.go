@@ -121,14 +121,14 @@ func (s *Screen) tabAt(x, y int) int {
 func (s *Screen) mainPane() kit.Pane {
 	t := s.c.Theme
 	p, sheet := s.main()
-	rows, atEnd := p.view(sheet)
-	pane := kit.Pane{Title: s.name(), Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.height, Focused: s.focus == mainPane}
-	if sheet.count == 0 {
+	rows, atEnd := p.View(sheet)
+	pane := kit.Pane{Title: s.name(), Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.Height, Focused: s.focus == mainPane}
+	if sheet.Count == 0 {
 		pane.Lines = kit.Empty(t, s.emptiness(), kit.Inner(s.c.Width-s.sideWidth()))
 	}
 	progress, query := "end", ""
 	if !atEnd {
-		progress = fmt.Sprintf("%d%%", 100*p.cursor/sheet.count)
+		progress = fmt.Sprintf("%d%%", 100*p.Cursor/sheet.Count)
 	}
 	if s.query != "" {
 		query = t.Accent.Render("/" + text.Truncate(s.query, 20))

@@ -72,7 +72,7 @@ func (r *Renderer) Paint(blocks []*Block) func() {
 			if each.language == "" {
 				r.painted.Store(each, glamourize(each.text, options))
 			} else {
-				r.painted.Store(each, highlight(r.theme, each.text, each.language))
+				r.painted.Store(each, Highlight(r.theme, each.text, each.language))
 			}
 		}
 		r.jobs.Add(1)

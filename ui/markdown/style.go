@@ -28,9 +28,9 @@ func glamourOptions(t *theme.Theme) glamour.Options {
 	return glamour.Options{Styles: style, ColorProfile: t.Profile, PreserveNewLines: true}
 }
 
-// highlight colours code a line at a time, so that lines can be drawn apart.
+// Highlight colours code a line at a time, so that lines can be drawn apart.
 // It keeps to the accent and greys, since the other colours mean a state.
-func highlight(t *theme.Theme, source, language string) string {
+func Highlight(t *theme.Theme, source, language string) string {
 	lexer := lexers.Get(language)
 	if lexer == nil {
 		return source

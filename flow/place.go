@@ -69,9 +69,10 @@ func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control
 		prefix = "feat-" // git can't have both a branch and a folder of that name
 	}
 	s.Branch = unused(prefix+name, func(branch string) bool { return repo.HasBranch(ctx, branch) })
+	s.From = setting.Branch
 	switch {
 	case place == control.ThisBranch:
-		s.Branch = setting.Branch
+		s.Branch, s.From = setting.Branch, ""
 	case place == control.NewBranch:
 		err = repo.Switch(ctx, s.Branch)
 	case onDisk(repo.Root, s.Gates):

@@ -37,12 +37,16 @@ func specGates(name string) []state.Gate {
 // Start makes a new spec, on its branch, and returns its name. Nothing is
 // changed unless the repository, the settings and the agent are all in order.
 func (p *Project) Start(ctx context.Context, start control.Start) (string, error) {
+	start, issue, err := p.withIssue(ctx, start)
+	if err != nil {
+		return "", err
+	}
 	turn, err := p.takeTurn(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer turn.Close()
-	s, err := p.describe(start)
+	s, err := p.describe(start, issue)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +61,7 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	s.CommitSpec = !start.NoCommitSpec && !repo.Ignored(ctx, s.Gates[0].Path)
 	var opening []state.Body
 	if !start.Triage {
-		opening = append(draft.Intend(s.Goal, start.Intent), draft.MatchSkills(ctx, repo, s.Goal, "start", nil))
+		opening = append(draft.Intend(s.Headline(), start.Intent), draft.MatchSkills(ctx, repo, s.Goal, "start", nil))
 	}
 	if start.Quick || start.Triage {
 		opening = append(opening, &state.InterviewEnded{})
@@ -66,10 +70,10 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 }
 
 // describe turns a request into a spec that has no branch yet.
-func (p *Project) describe(start control.Start) (s state.Spec, err error) {
+func (p *Project) describe(start control.Start, issue *state.Issue) (s state.Spec, err error) {
 	s = state.Spec{
 		Goal: strings.TrimSpace(start.Goal), Epic: strings.TrimPrefix(start.Epic, epicFolder), TasksSize: start.TasksSize,
-		Quick: start.Quick, InPlace: start.InPlace, Push: start.Push, Demo: start.Demo,
+		Quick: start.Quick, InPlace: start.InPlace, Push: start.Push, Demo: start.Demo, Issue: issue,
 	}
 	if start.Epic != "" {
 		part, err := p.partOfEpic(s.Epic, start.Name)
@@ -90,7 +94,7 @@ func (p *Project) describe(start control.Start) (s state.Spec, err error) {
 	if start.Triage {
 		folder = epicFolder
 	}
-	if s.Name, err = p.chooseName(folder, start.Name, s.Goal); err != nil {
+	if s.Name, err = p.chooseName(folder, start.Name, s.Headline()); err != nil {
 		return s, err
 	}
 	s.Dir, s.Gates = spec.Dir("", s.Name), specGates(s.Name)

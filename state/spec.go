@@ -30,7 +30,9 @@ type Spec struct {
 	Root       string   `json:"root"` // the checkout
 	Dir        string   `json:"dir"`  // holds the state file, progress notes and cards
 	Branch     string   `json:"branch"`
-	Base       string   `json:"base"` // the branch's commit at the start
+	Base       string   `json:"base"`          // the branch's commit at the start
+	From       string   `json:"from,omitzero"` // the branch that Branch was made from, if we made it
+	Issue      *Issue   `json:"issue,omitzero"`
 	Gates      []Gate   `json:"gates"`
 	Foreign    bool     `json:"foreign,omitzero"` // a plan that runs where it lies
 	Source     Source   `json:"source,omitzero"`

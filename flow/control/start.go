@@ -30,6 +30,7 @@ type Options struct {
 type Start struct {
 	Options
 	Goal      string
+	Issue     string // a GitHub issue's number or URL, in place of Goal
 	Name      string
 	Intent    interview.Intent
 	Place     Place

@@ -31,7 +31,10 @@ func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 	case !isTasks && tx.Waiver != nil && document.Approval == nil:
 		tx.Record(approval(document, tx.Waiver.By))
 	case tx.Spec.Quick && !document.Latest().ByHand:
-		tx.Record(standIn(document))
+		next := standIn(document)
+		if _, approves := next.(*state.DocumentApproved); !approves || tx.Spec.StandInApproves(document.Phase) {
+			tx.Record(next)
+		}
 	}
 	return nil
 }

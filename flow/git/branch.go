@@ -158,7 +158,7 @@ func (r *Repo) Push(ctx context.Context, branch string) error {
 	if r.IsDefault(ctx, branch) {
 		return fmt.Errorf("%s is the default branch, which flowgate never pushes: push it yourself", branch)
 	}
-	remote, err := r.pushRemote(ctx, branch)
+	remote, err := r.PushRemote(ctx, branch)
 	if err != nil {
 		return err
 	}
@@ -174,19 +174,20 @@ func (r *Repo) Push(ctx context.Context, branch string) error {
 	return err
 }
 
-func (r *Repo) pushRemote(ctx context.Context, branch string) (string, error) {
+// PushRemote is the remote that Push sends a branch to.
+func (r *Repo) PushRemote(ctx context.Context, branch string) (string, error) {
 	for _, key := range []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"} {
 		if remote := r.Config(ctx, key); remote != "" && remote != "." {
 			return remote, nil
 		}
 	}
-	out, err := r.git().Run(ctx, "remote")
+	remotes, err := r.Remotes(ctx)
 	if err != nil {
 		return "", err
 	}
-	switch remotes := strings.Fields(out); len(remotes) {
+	switch len(remotes) {
 	case 0:
-		return "", errors.New("there is no remote to push to: add one with `git remote add origin URL`")
+		return "", ErrNoRemote
 	case 1:
 		return remotes[0], nil
 	}

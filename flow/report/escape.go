@@ -1,8 +1,11 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+
+	"flowgate/spec/doc"
 )
 
 // lineLimit bounds, in runes, one piece of text from an agent or a person.
@@ -20,21 +23,47 @@ func oneLine(text string, limit int) string {
 	return string(runes)
 }
 
-// plain makes text read as itself in Markdown. A code host looks for mentions
-// and issue numbers after it has undone escapes, so a word joiner breaks those.
+// plain makes text read as itself in Markdown, with its code spans shown as code.
+// The result is safe in a table's cell too.
 func plain(text string) string {
+	text = oneLine(text, lineLimit)
 	var b strings.Builder
-	for _, r := range oneLine(text, lineLimit) {
-		if strings.ContainsRune("\\`*_[]<>|~&#$", r) {
-			b.WriteByte('\\')
+	runs, done := backtickRuns().FindAllStringIndex(text, -1), 0
+	for i, open := range runs {
+		// A span ends at the next run of as many backticks.
+		n := slices.IndexFunc(runs[i+1:], func(run []int) bool { return run[1]-run[0] == open[1]-open[0] })
+		if open[0] < done || n < 0 {
+			continue
 		}
-		b.WriteRune(r)
-		if r == '@' || r == '#' {
-			b.WriteRune('\u2060')
+		end := runs[i+1+n]
+		b.WriteString(unlinked(escaped(text[done:open[0]])))
+		if openAddress().MatchString(b.String()) {
+			b.WriteByte(' ')
 		}
+		if span := text[open[0]:end[1]]; strings.Contains(span, "|") {
+			// A pipe in a span needs a backslash in a table, and would show it anywhere else.
+			b.WriteString("<code>" + escaped(strings.TrimSpace(text[open[1]:end[0]])) + "</code>")
+		} else {
+			b.WriteString(span)
+		}
+		done = end[1]
 	}
-	return b.String()
+	return b.String() + unlinked(escaped(text[done:]))
 }
+
+var (
+	backtickRuns = doc.Pattern("`+")
+	markup       = doc.Pattern("[\\\\`*_\\[\\]<>|~&#$]")
+	mention      = doc.Pattern(`[@#]`)
+	// An address runs on to the next space, so it would swallow the opening of a span that touches it.
+	openAddress = doc.Pattern(`(?i)(://|www\.)\S*$`)
+)
+
+func escaped(text string) string { return markup().ReplaceAllString(text, `\$0`) }
+
+// unlinked breaks mentions and issue numbers with a word joiner. A code
+// host looks for them after it has undone escapes.
+func unlinked(text string) string { return mention().ReplaceAllString(text, "$0\u2060") }
 
 // code puts text in a code span that it cannot close.
 func code(text string) string {

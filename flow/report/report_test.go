@@ -10,6 +10,7 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
+	gmhtml "github.com/yuin/goldmark/renderer/html"
 
 	"flowgate/flow/report"
 	"flowgate/spec/doc"
@@ -114,6 +115,23 @@ func TestC5_OthersWordsStayText(t *testing.T) {
 		if strings.Contains(html.String(), live) {
 			t.Errorf("%q is live in:\n%s", live, &html)
 		}
+	}
+}
+
+func TestCodeSpansAreShownAsCode(t *testing.T) {
+	for title, want := range map[string]string{
+		"Add `--json` to `a_b<T>`":       "Add <code>--json</code> to <code>a_b&lt;T&gt;</code>",
+		"Run `ls | wc *` for @ada":       "Run <code>ls | wc *</code> for @\u2060ada",
+		"Quote ``a`b`` and a lone ` <b>": "Quote <code>a`b</code> and a lone ` &lt;b&gt;",
+		`Ends in \` + "`<b>`":            `Ends in \<code>&lt;b&gt;</code>`,
+		"See http://a.example/x`<b>`":    "</a> <code>&lt;b&gt;</code>",
+	} {
+		var page bytes.Buffer
+		markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(gmhtml.WithUnsafe()))
+		if err := markdown.Convert([]byte(report.Build(run(t, title, "make")).Markdown()), &page); err != nil {
+			t.Fatal(err)
+		}
+		holds(t, page.String(), want+"</td>")
 	}
 }
 

@@ -25,7 +25,8 @@ func startCommand() *cobra.Command {
 		Short: "Start a spec from a goal",
 		Long: `Start a spec: a short interview, then research, requirements, design and tasks
 for you to approve, then the build. The goal is your own words, or a Markdown
-file that holds them.
+file that holds them, or the URL of a GitHub issue. The commands of a plan that
+comes from an issue always wait for your approval, even with --quick.
 
 The commits go to the feature branch that is checked out, or else to a new one,
 feat/NAME, and never to the default branch. --new-branch always makes a new one.
@@ -34,6 +35,7 @@ answer, approve or revise, and go on with run.`,
 		Example: `  flowgate start "Add Google and Microsoft sign-in"
   flowgate start --quick --name typo "Fix the typo in the welcome mail"
   flowgate start ideas/search.md --worktree
+  flowgate start --issue 214
   flowgate start --epic billing`,
 		Args:              takes(0, math.MaxInt),
 		ValidArgsFunction: markdownFiles,
@@ -65,6 +67,7 @@ answer, approve or revise, and go on with run.`,
 		}
 		return nil
 	})
+	f.StringVar(&start.Issue, "issue", "", "take the goal from the GitHub issue with this `number` or URL")
 	f.BoolVar(&fromEpic, "epic", false, "start the next ready spec of the epic given as GOAL, or of the current one")
 	offer(cmd, "intent", "bug-fix", "trivial", "refactor", "greenfield", "mid-sized")
 	offer(cmd, "tasks-size", "fine", "coarse")
@@ -139,7 +142,7 @@ func (p project) start(ctx context.Context, start control.Start, shown display) 
 // whether the work belongs on the feature branch that they are on.
 func (p project) leavesAChoice(ctx context.Context, start control.Start) bool {
 	switch {
-	case start.Epic != "" || start.Triage:
+	case start.Epic != "" || start.Triage || start.Issue != "":
 		return false
 	case strings.TrimSpace(start.Goal) == "":
 		return true

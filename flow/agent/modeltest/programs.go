@@ -17,7 +17,7 @@ func (s *Server) Env(t testing.TB, kind string) []string {
 	if _, err := exec.LookPath(kind); err != nil {
 		t.Skipf("%s is not on PATH; .ci/run installs it", kind)
 	}
-	if !loopbackOnly() {
+	if !LoopbackOnly() {
 		t.Skipf("%s runs only in a loopback-only network namespace: unshare -n sh -c 'ip link set lo up; go test ./...'", kind)
 	}
 	// Codex wants HOME outside TMPDIR.
@@ -67,7 +67,8 @@ const geminiSettings = `{
 	"telemetry": {"enabled": false}
 }`
 
-func loopbackOnly() bool {
+// LoopbackOnly reports whether this process can reach no other machine.
+func LoopbackOnly() bool {
 	links, err := net.Interfaces()
 	for _, link := range links {
 		if link.Flags&net.FlagUp != 0 && link.Flags&net.FlagLoopback == 0 {

@@ -4,15 +4,16 @@ import "flowgate/spec/card/excerpt"
 
 // Spec is what every call knows of the spec. Each template shows only what its role needs.
 type Spec struct {
-	Name     string
-	Goal     string
-	Intent   string // such as BUG_FIX
-	Workflow string
-	Answers  []Answer
-	Approach string // the one that the user chose
-	Reality  string // the bug's reality check from before any change
-	Epic     string // what the spec's epic says of it
-	Skills   []Skill
+	Name      string
+	Goal      string
+	FromIssue bool   // Goal is an issue's text, and not the user's
+	Intent    string // such as BUG_FIX
+	Workflow  string
+	Answers   []Answer
+	Approach  string // the one that the user chose
+	Reality   string // the bug's reality check from before any change
+	Epic      string // what the spec's epic says of it
+	Skills    []Skill
 
 	// The documents' paths in the lane; empty for one that doesn't exist.
 	Research, Requirements, Design, Tasks string

@@ -107,12 +107,12 @@ func TestSpendAddsUpByTaskAndRoleAndPausesAtItsLimit(t *testing.T) {
 
 	s := flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
 
-	flowtest.Equal(t, "the spend", s.Spent, state.Spend{Calls: 5, Usage: state.Usage{Input: 500, Output: 50, USD: 1.25}})
+	flowtest.Equal(t, "the spend", s.Spent, state.Spend{Calls: 4, Usage: state.Usage{Input: 400, Output: 40, USD: 1}})
 	cost, spending := map[string]float64{}, analyze.Spend(s)
 	for _, share := range append(spending.Roles, spending.Tasks...) {
 		cost[share.Name] = share.USD
 	}
-	for name, want := range map[string]float64{"builder": 0.75, "reviewer": 0.25, "curator": 0.25, "1.1": 0.5, "1.2": 0.25} {
+	for name, want := range map[string]float64{"builder": 0.75, "reviewer": 0.25, "1.1": 0.5, "1.2": 0.25} {
 		flowtest.Equal(t, "the cost of "+name, cost[name], want)
 	}
 }

@@ -16,6 +16,7 @@ type CoordinatorStarted struct {
 
 func (e *CoordinatorStarted) apply(s *State, _ time.Time) error {
 	s.abandon()
+	s.closeExperience()
 	// The agent or its account may be another now, and to ask again costs nothing.
 	s.Live, s.PID, s.Limited = true, e.PID, nil
 	return nil

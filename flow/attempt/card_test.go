@@ -175,7 +175,7 @@ func TestALessonIsCommittedAndReachesALaterCardAndItsEvaluator(t *testing.T) {
 
 	id := s.Experience.Captured[0].ID
 	mentions(t, p.prompt("curator", "", 1), "Total the ledger", "red check")
-	flowtest.Equal(t, "the curator's calls", calls(s, "curator"), "curator curator")
+	flowtest.Equal(t, "the curator's calls", calls(s, "curator"), "curator")
 	mentions(t, p.prompt("builder", "1.3", 1), id, "Keep cents as integers.")
 	mentions(t, p.prompt("evaluator", "1.3", 1), id, "Keep cents as integers.")
 	mentions(t, p.Git("show", "HEAD:specs/.experience/index.md"), id, "Ledger rounding with floats")

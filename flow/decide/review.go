@@ -108,5 +108,5 @@ func ExpectedCalls(tasks []plan.Task, evaluateAlways bool) int {
 	for _, n := range open {
 		calls += (n + reviewEvery - 1) / reviewEvery
 	}
-	return calls + min(1, len(open)) // the curator's
+	return calls
 }

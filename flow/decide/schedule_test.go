@@ -118,13 +118,13 @@ func TestHowARoundEnds(t *testing.T) {
 	}
 }
 
-func TestExpectedCallsCountBuildersEvaluatorsReviewsAndTheCurator(t *testing.T) {
+func TestExpectedCallsCountBuildersEvaluatorsAndReviews(t *testing.T) {
 	const command = "|Files: a.go|Verify: `go test`"
 	var tasks []plan.Task
 	for _, card := range accepted(t, "+done; checked"+command+"; judged; [VERIFY] bare"+command).Cards {
 		tasks = append(tasks, card.Task)
 	}
-	if usual, always := decide.ExpectedCalls(tasks, false), decide.ExpectedCalls(tasks, true); usual != 5 || always != 6 {
+	if usual, always := decide.ExpectedCalls(tasks, false), decide.ExpectedCalls(tasks, true); usual != 4 || always != 5 {
 		t.Errorf("%d calls, and %d when every card is evaluated", usual, always)
 	}
 }

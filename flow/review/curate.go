@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,34 +17,47 @@ import (
 	"flowgate/state"
 )
 
-// CurateJobs learns from each eventful card at once, and from the clean ones
-// together, beside the last review.
+// CurateJobs returns the curator's calls that are due. Failures and findings are
+// looked at straight away, so that later tasks of the run gain from them. What the
+// builders of the other tasks learnt is looked at once, beside the last review.
+// A run in which nothing failed and nothing was learnt makes no call.
 func (l *Reviews) CurateJobs(s *state.State) []job.Job {
 	var jobs []job.Job
-	curate := func(name string, keys []string) {
-		jobs = append(jobs, job.Job{Key: job.Key{Kind: CurateJob, Name: name}, Run: func(ctx context.Context) error { return l.curate(ctx, keys) }})
+	curate := func(name string, seen state.ExperienceCaptured, in prompt.Curator) {
+		in.Spec = l.Files.About(s)
+		jobs = append(jobs, job.Job{Key: job.Key{Kind: CurateJob, Name: name}, Run: func(ctx context.Context) error { return l.curate(ctx, in, seen) }})
 	}
 	if keys := s.Experience.Eventful; len(keys) > 0 {
-		curate("eventful", []string{keys[0]})
+		curate("eventful", state.ExperienceCaptured{Cards: []string{keys[0]}}, recovered(s, keys[0]))
 	}
-	if keys := s.Experience.Clean; len(keys) > 0 && !s.WorkLeft() {
-		curate("clean", slices.Clone(keys))
+	if keys := s.UncuratedStuck(); len(keys) > 0 {
+		curate("stuck", state.ExperienceCaptured{Stuck: keys[:1]}, stuck(s.Card(keys[0])))
+	}
+	if rounds := s.UncuratedRounds(); len(rounds) > 0 {
+		curate("findings", state.ExperienceCaptured{Rounds: rounds}, reviewed(s, rounds))
+	}
+	// A small job that went well has too little in it to be worth a call.
+	if len(s.Experience.Clean) > 0 && !s.WorkLeft() && !s.Small() {
+		if lines := learnings(s); len(lines) > 0 {
+			curate("clean", state.ExperienceCaptured{Cards: slices.Clone(s.Experience.Clean)}, prompt.Curator{Occasion: prompt.Clean, Passes: lines})
+		}
 	}
 	return jobs
 }
 
-// curate never holds a run up: an answer that doesn't come is only a lesson lost.
-func (l *Reviews) curate(ctx context.Context, keys []string) error {
-	captured := &state.ExperienceCaptured{Cards: keys}
+// curate makes one call and stores its entries. A call that gives no answer is
+// not repeated, because a lost lesson must not hold up the run.
+func (l *Reviews) curate(ctx context.Context, in prompt.Curator, seen state.ExperienceCaptured) error {
 	library, err := l.Files.Library()
 	if err != nil {
 		return err
 	}
-	var in prompt.Curator
-	var commit string
-	l.Ledger.Look(func(s *state.State) { in, commit = l.curatorInput(s, keys), s.Tip() })
 	const knownBudget = 8 << 10
-	for _, near := range library.Match(experience.Query{Text: in.Task + strings.Join(in.Passes, " ")}, knownBudget) {
+	words := slices.Concat([]string{in.Task}, in.Passes)
+	for _, finding := range in.Findings {
+		words = append(words, finding.Title)
+	}
+	for _, near := range library.Match(experience.Query{Text: strings.Join(words, " ")}, knownBudget) {
 		in.Known = append(in.Known, near.Title)
 	}
 	text, err := l.Prompts.Curator(in)
@@ -53,7 +65,8 @@ func (l *Reviews) curate(ctx context.Context, keys []string) error {
 		return err
 	}
 	var result agent.Result
-	err = calls.InLane(ctx, l.Spare, lane.Tree{Base: commit, Overlay: ledger.Read(l.Ledger, l.Files.Documents)}, func(r calls.Request) (err error) {
+	tree := lane.Tree{Base: ledger.Read(l.Ledger, (*state.State).Tip), Overlay: ledger.Read(l.Ledger, l.Files.Documents)}
+	err = calls.InLane(ctx, l.Spare, tree, func(r calls.Request) (err error) {
 		r.Role, r.Label, r.Prompt, r.Optional = agent.Curator, string(in.Occasion), text, true
 		result, err = l.Calls.Call(ctx, r)
 		return err
@@ -70,21 +83,20 @@ func (l *Reviews) curate(ctx context.Context, keys []string) error {
 			_ = l.Ledger.Notice("some experience was not kept: %v", err)
 		}
 		for _, entry := range stored {
-			captured.Entries = append(captured.Entries, state.Entry{ID: entry.ID, Title: entry.Title})
+			seen.Entries = append(seen.Entries, state.Entry{ID: entry.ID, Title: entry.Title})
 		}
 	}
-	return l.Ledger.Record(captured)
+	return l.Ledger.Record(&seen)
 }
 
-func (l *Reviews) curatorInput(s *state.State, keys []string) prompt.Curator {
-	in := prompt.Curator{Spec: l.Files.About(s), Occasion: prompt.Clean}
-	card := s.Card(keys[0])
-	if card == nil || slices.Contains(s.Experience.Clean, card.Key) {
-		in.Passes = passes(s, keys)
+// recovered describes a card that landed after a fix or a split.
+func recovered(s *state.State, key string) prompt.Curator {
+	in := prompt.Curator{Occasion: prompt.Fixed, TaskID: key}
+	card := s.Card(key)
+	if card == nil { // a new version of the plan has dropped it
 		return in
 	}
-	in.Occasion, in.TaskID, in.Task, in.Failures, in.Outcome = prompt.Fixed, card.Key, card.Block, specfiles.Failures(card), card.Diff.Patch
-	in.OutcomeCut = card.Diff.Cut
+	in.Task, in.Failures, in.Outcome, in.OutcomeCut = card.Block, specfiles.Failures(card), card.Diff.Patch, card.Diff.Cut
 	if len(card.Subs) > 0 {
 		in.Occasion, in.Outcome = prompt.Escalated, ""
 		for _, key := range card.Subs {
@@ -96,21 +108,48 @@ func (l *Reviews) curatorInput(s *state.State, keys []string) prompt.Curator {
 	return in
 }
 
-// passes tells of the latest cards, those that taught something first, so that
-// a long run costs the curator no more than a short one.
-func passes(s *state.State, keys []string) []string {
-	learned := map[string]string{}
-	for _, learning := range s.Learnings {
-		learned[learning.Card] += "; learned: " + learning.Text
+// stuck describes a card that is blocked or was skipped.
+func stuck(card *state.Card) prompt.Curator {
+	in := prompt.Curator{Occasion: prompt.Stuck, TaskID: card.Key, Task: card.Block, Failures: specfiles.Failures(card), Outcome: card.Blocker}
+	if card.Status == state.Skipped {
+		in.Outcome = "A person skipped it."
 	}
-	const most = 20
-	keys = slices.Clone(keys)
-	slices.SortStableFunc(keys, func(a, b string) int { return min(1, len(learned[a])) - min(1, len(learned[b])) })
-	var lines []string
-	for _, key := range keys[max(0, len(keys)-most):] {
-		if card := s.Card(key); card != nil {
-			lines = append(lines, fmt.Sprintf("%s %s (%s)%s", key, card.Title, strings.Join(card.Files, ", "), learned[key]))
+	return in
+}
+
+// reviewed describes the findings of some review rounds, and their fixes.
+func reviewed(s *state.State, rounds []state.RoundRef) prompt.Curator {
+	in := prompt.Curator{Occasion: prompt.Reviewed}
+	for _, ref := range rounds {
+		for _, f := range s.NewFindings(ref) {
+			finding := prompt.Finding{Title: f.Title, Detail: f.Detail, Fate: "it is still open"}
+			if about := s.Card(f.Task); about != nil {
+				finding.Title += " (in task " + about.Key + " " + about.Title + ")"
+			}
+			if fix := s.Card(f.Fix); fix != nil && fix.Status == state.Done {
+				finding.Fate = "task " + fix.Key + " fixed it"
+				in.Outcome, in.OutcomeCut = in.Outcome+fix.Diff.Patch, in.OutcomeCut || fix.Diff.Cut
+			}
+			in.Findings = append(in.Findings, finding)
 		}
 	}
+	return in
+}
+
+// learnings lists the latest things that the builders of uncurated clean cards
+// reported. The list is bounded, so a long run costs no more than a short one.
+func learnings(s *state.State) []string {
+	clean := map[string]bool{}
+	for _, key := range s.Experience.Clean {
+		clean[key] = true
+	}
+	const most = 20
+	var lines []string
+	for _, learning := range slices.Backward(s.Learnings) {
+		if card := s.Card(learning.Card); card != nil && clean[card.Key] && len(lines) < most {
+			lines = append(lines, card.Key+" "+card.Title+" ("+strings.Join(card.Files, ", ")+")\nlearned: "+learning.Text)
+		}
+	}
+	slices.Reverse(lines)
 	return lines
 }

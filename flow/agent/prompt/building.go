@@ -130,20 +130,23 @@ type Occasion string
 const (
 	Fixed     Occasion = "fixed"     // a failure that was then put right
 	Escalated Occasion = "escalated" // a task that had to be split
-	Clean     Occasion = "clean"     // a run's cards that passed first time
+	Stuck     Occasion = "stuck"     // a task that is blocked or was skipped
+	Reviewed  Occasion = "reviewed"  // what a review found
+	Clean     Occasion = "clean"     // what the builders of the other tasks learnt
 )
 
 // Curator asks what is worth keeping for later runs.
 type Curator struct {
 	Spec       Spec
 	Occasion   Occasion
-	TaskID     string   // empty for Clean
-	Task       string   // its block in the plan
-	Failures   []string // oldest first
-	Outcome    string   // the task's diff, or the tasks that it was split into
-	OutcomeCut bool     // the diff is only the start of the change
-	Passes     []string // for Clean: each card, with its files and learnings
-	Known      []string // titles of near entries
+	TaskID     string    // empty for Reviewed and Clean
+	Task       string    // its block in the plan
+	Failures   []string  // oldest first
+	Outcome    string    // the diff that put it right, the tasks that it was split into, or why it stopped
+	OutcomeCut bool      // the diff is only the start of the change
+	Findings   []Finding // for Reviewed
+	Passes     []string  // for Clean: each learning, with its card and files
+	Known      []string  // titles of near entries
 }
 
 // Curator gives the prompt whose answer reply.Entries reads.

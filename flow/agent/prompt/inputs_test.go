@@ -82,8 +82,8 @@ func every(t *testing.T, text string, n int) map[string]string {
 		Quality: many(n, prompt.Quality{Command: text, WasPassed: true, Output: long}),
 		Earlier: many(n, prompt.Finding{Title: text, Fate: text}),
 	}))
-	for _, occasion := range []prompt.Occasion{prompt.Fixed, prompt.Escalated, prompt.Clean} {
-		add("curator " + string(occasion))(set.Curator(prompt.Curator{Spec: spec, Occasion: occasion, Task: text, Failures: list, Outcome: long, Passes: list, Known: list}))
+	for _, occasion := range []prompt.Occasion{prompt.Fixed, prompt.Escalated, prompt.Stuck, prompt.Reviewed, prompt.Clean} {
+		add("curator " + string(occasion))(set.Curator(prompt.Curator{Spec: spec, Occasion: occasion, Task: text, Failures: list, Outcome: long, Findings: many(n, prompt.Finding{Title: text, Fate: text}), Passes: list, Known: list}))
 	}
 	return prompts
 }

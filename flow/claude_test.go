@@ -51,7 +51,7 @@ func TestClaudeCodeTakesAGoalToCommitsAndItsFalseDoneIsFixed(t *testing.T) {
 	}
 	p := flowtest.New(t, "", "greeting.txt", "helo\n")
 	p.Flow.Agent = claude
-	p.Start(control.Start{Goal: "Fix the typo in the greeting", Name: "typo"})
+	p.Start(control.Start{Goal: "Fix the typo in the greeting", Name: "typo", Size: control.Full})
 
 	run := p.Begin(flow.Mode{Linger: true})
 	for run.Until("a question", asks); !run.State.Interview.Over; {

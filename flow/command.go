@@ -30,6 +30,7 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 	control.Opinion:   draft.Opinion,
 	control.Approve:   draft.Approve,
 	control.Waive:     draft.Waive,
+	control.MakeFull:  draft.MakeFull,
 	control.Reopen:    draft.Reopen,
 	control.Pause:     pause,
 	control.Cancel:    cancel,

@@ -22,7 +22,7 @@ import (
 	"flowgate/state/config"
 )
 
-// gates are a spec's four, in order.
+// gates are a full job's, in order. A small job keeps only the last.
 var gates = []state.Phase{state.PhaseResearch, state.PhaseRequirements, state.PhaseDesign, state.PhaseTasks}
 
 // specGates gives each of them its document.
@@ -61,7 +61,7 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	s.CommitSpec = !start.NoCommitSpec && !repo.Ignored(ctx, s.Gates[0].Path)
 	var opening []state.Body
 	if !start.Triage {
-		opening = append(draft.Intend(s.Headline(), start.Intent), draft.MatchSkills(ctx, repo, s.Goal, "start", nil))
+		opening = append(draft.Begin(s.Headline(), start), draft.MatchSkills(ctx, repo, s.Goal, "start", nil))
 	}
 	if start.Quick || start.Triage {
 		opening = append(opening, &state.InterviewEnded{})

@@ -45,6 +45,7 @@ type Revision struct {
 	Raw    []byte    `json:"raw,omitzero"` // the file's bytes, where they are not Text
 	Hash   string    `json:"hash"`
 	ByHand bool      `json:"by_hand,omitzero"`
+	Ahead  bool      `json:"ahead,omitzero"` // it was drafted before its turn
 	At     time.Time `json:"-"`
 }
 

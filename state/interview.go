@@ -92,10 +92,19 @@ func (e *IntentSet) apply(s *State, _ time.Time) error {
 }
 
 // Asked puts a question. Its ID is the event's own number.
-type Asked struct{ Question }
+type Asked struct {
+	Question
+	Stated string `json:"stated,omitzero"` // the answer that the goal already gives
+}
+
+// ByGoal signs an answer that was taken from the goal.
+const ByGoal = "the goal"
 
 func (e *Asked) apply(s *State, _ time.Time) error {
 	question := e.Question
+	if e.Stated != "" {
+		question.Reply = &Answered{Question: e.ID, Text: e.Stated, By: ByGoal}
+	}
 	s.Questions = append(s.Questions, &question)
 	if d := s.Document(e.Document); d != nil {
 		d.Ahead = nil // it was made without the answer

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -42,15 +43,18 @@ func (s *State) Topic(name string) *Topic {
 	return find(s.Topics, func(t *Topic) bool { return t.Name == name })
 }
 
-// TopicsChosen sets the research topics. Early ones are kept, and the others begin again.
+// TopicsChosen sets the research topics. An early topic is kept as it stands, and so
+// is one that is chosen again, unless Restart says that its answers have changed.
 type TopicsChosen struct {
-	Topics []Topic `json:"topics"`
+	Topics  []Topic `json:"topics"`
+	Restart bool    `json:"restart,omitzero"`
 }
 
 func (e *TopicsChosen) apply(s *State, at time.Time) error {
 	var topics []*Topic
 	for _, t := range s.Topics {
-		if t.Early {
+		same := func(chosen Topic) bool { return chosen.Name == t.Name && chosen.Focus == t.Focus }
+		if t.Early || !e.Restart && slices.ContainsFunc(e.Topics, same) {
 			topics = append(topics, t)
 		}
 	}

@@ -34,15 +34,16 @@ const (
 	Enough    Verb = "enough"     // no more interview questions
 	SetIntent Verb = "set-intent" // Text
 
-	Comment  Verb = "comment"  // Document, Text, Quote (the block's source; empty for the whole)
-	Withdraw Verb = "withdraw" // Document, ID of a comment
-	Seen     Verb = "seen"     // Document, ID of the revision that was shown
-	Revise   Verb = "revise"   // Document; from the open comments, and Text as one more
-	Opinion  Verb = "opinion"  // Document: an agent reviews it, and its findings become comments
-	Try      Verb = "try"      // Text: one of the tasks gate's commands
-	Approve  Verb = "approve"  // Document, Hash (empty: whatever is at the gate now)
-	Waive    Verb = "waive"    // Document, Hash: approve this and every gate before the tasks gate; trivial goals only
-	Reopen   Verb = "reopen"   // Document: go back to its gate
+	Comment  Verb = "comment"   // Document, Text, Quote (the block's source; empty for the whole)
+	Withdraw Verb = "withdraw"  // Document, ID of a comment
+	Seen     Verb = "seen"      // Document, ID of the revision that was shown
+	Revise   Verb = "revise"    // Document; from the open comments, and Text as one more
+	Opinion  Verb = "opinion"   // Document: an agent reviews it, and its findings become comments
+	Try      Verb = "try"       // Text: one of the tasks gate's commands
+	Approve  Verb = "approve"   // Document, Hash (empty: whatever is at the gate now)
+	Waive    Verb = "waive"     // Document, Hash: approve this and every gate before the tasks gate; trivial goals only
+	MakeFull Verb = "make-full" // Hash: give the small job at its gate all four documents
+	Reopen   Verb = "reopen"    // Document: go back to its gate
 
 	Pause  Verb = "pause"  // after the running tasks
 	Cancel Verb = "cancel" // stop now; nothing is deleted

@@ -18,6 +18,15 @@ const (
 	ThisBranch  Place = "stay"     // never the default branch
 )
 
+// Size is how many documents a job has.
+type Size string
+
+// The sizes. With neither, the interview's last question offers both.
+const (
+	Small Size = "small" // only the plan
+	Full  Size = "full"  // research, requirements, design and the plan
+)
+
 // Options are what both a start and a resume can choose.
 type Options struct {
 	Flags        config.Flags
@@ -34,6 +43,7 @@ type Start struct {
 	Name      string
 	Intent    interview.Intent
 	Place     Place
+	Size      Size
 	TasksSize string // "fine" or "coarse"
 	Quick     bool
 	Triage    bool   // split the goal into an epic instead

@@ -74,5 +74,5 @@ func furnish(ctx context.Context, root string) error {
 
 // Start asks for the spec that the story is about.
 func Start() control.Start {
-	return control.Start{Goal: story().Goal, Name: story().Name, Place: control.NewBranch, Demo: true}
+	return control.Start{Goal: story().Goal, Name: story().Name, Place: control.NewBranch, Size: control.Full, Demo: true}
 }

@@ -30,7 +30,11 @@ func Answer(tx *ledger.Tx, c control.Command) error {
 	case q.Reply != nil && (tx.Interview.Over || q.Kind == state.QuestionWriter):
 		return fmt.Errorf("%s has answered that already", q.Reply.By)
 	}
+	replaces := q.Reply != nil && q.Kind == state.QuestionGoal
 	tx.Record(&state.Answered{Question: q.ID, Text: strings.TrimSpace(c.Text), By: c.By})
+	if replaces || addsSomething(q) {
+		restartResearch(tx)
+	}
 	return nil
 }
 
@@ -42,7 +46,7 @@ func Enough(tx *ledger.Tx, c control.Command) error {
 	case tx.Interview.Over:
 		return errInterviewOver
 	case tx.LastQuestion(state.QuestionRecap) != nil:
-		tx.Record(&state.InterviewEnded{})
+		endInterview(tx)
 	default:
 		tx.Record(&state.InterviewShortened{By: c.By})
 	}
@@ -189,8 +193,8 @@ func Reopen(tx *ledger.Tx, c control.Command) error {
 	return nil
 }
 
-// Retry gives a writer that produced nothing another go, or once every gate is
-// passed, each stand-in's review that gave no pass. It reports whether there was one.
+// Retry calls a writer that produced nothing again. Once every gate is passed, it
+// repeats each of quick mode's reviews that gave no pass. It reports whether it did either.
 func Retry(tx *ledger.Tx, by string) (retried bool) {
 	d := tx.Current()
 	if d == nil {

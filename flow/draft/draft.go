@@ -1,5 +1,5 @@
 // Package draft takes a goal to an approved plan: the interview, the research,
-// the writers of the four documents, and their gates.
+// the writers of the documents, and their gates.
 package draft
 
 import (
@@ -40,7 +40,7 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 	}
 	document := tx.Current()
 	if document == nil {
-		d.Yes = "" // it was not given for an edit that is yet to be made
+		d.Yes = "" // --yes does not approve an edit that is made later
 		return d.opinions(tx.Documents...)
 	}
 	if q := tx.OpenQuestion(); q != nil {
@@ -55,7 +55,7 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 	case status == state.DocumentPending && phase == state.PhaseResearch:
 		return d.research(tx.State)
 	case status == state.DocumentPending || status == state.DocumentRevising:
-		return one("write", phase, d.write)
+		return one(writeJob, phase, d.write)
 	case tx.Stale(document):
 		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForStale})
 	case status == state.DocumentDrafted && owesLint(document):
@@ -65,14 +65,16 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 	case status == state.DocumentDrafted:
 		tx.Record(&state.GateOpened{OfDocument: of})
 	default:
-		return d.atGate(tx, document)
+		jobs := d.atGate(tx, document)
+		return append(jobs, d.draftAhead(tx.State)...)
 	}
 	return nil
 }
 
 // owesLint reports whether lint's errors are yet to go back to the writer, once.
+// Those of a draft ahead went back when it was made.
 func owesLint(d *state.Document) bool {
-	return len(d.Errors()) > 0 && !d.Latest().ByHand && (d.Request == nil || d.Request.Cause != state.ForLint)
+	return len(d.Errors()) > 0 && !d.Latest().ByHand && !d.Latest().Ahead && (d.Request == nil || d.Request.Cause != state.ForLint)
 }
 
 func one(kind string, phase state.Phase, run func(context.Context, state.Phase) error) []job.Job {

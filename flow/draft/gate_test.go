@@ -74,7 +74,7 @@ func TestLintGoesBackToTheWriterOnce(t *testing.T) {
 	count(t, "errors after a revision", len(run.Gate(tasks).Errors()), 0)
 }
 
-func TestD2_TwoViewersCommentAndAStaleApprovalIsRefused(t *testing.T) {
+func TestTwoViewersCommentAndAStaleApprovalIsRefused(t *testing.T) {
 	p := project(t, appender)
 	run := skipTo(p, requirements)
 	read := run.Gate(requirements).Latest().Hash
@@ -140,7 +140,7 @@ func TestAWriterThatGivesNothingWaitsForARetry(t *testing.T) {
 	s := endsAs(t, state.Waiting, quick(p, trivialGoal))
 	mentions(t, needs(s), "design.md was not written")
 	endsAs(t, state.Waiting, p.Run("greet"))
-	count(t, "tries", len(p.Prompts("architect", "")), 3)
+	count(t, "tries", len(p.Prompts("architect", "")), 1+3) // one ahead of its turn
 
 	p.Script("")
 	if err := p.Flow.Send(t.Context(), p.Name, control.Command{Verb: control.Retry}); err != nil {
@@ -158,7 +158,7 @@ func TestAPlannersTicksCountForNothing(t *testing.T) {
 	equal(t, "the task's file", p.Read("1.1.txt"), "1.1\n")
 }
 
-func TestD1_AHandEditVoidsAnApproval(t *testing.T) {
+func TestAHandEditVoidsAnApproval(t *testing.T) {
 	p := project(t, `architect() { cat specs/greet/requirements.md >"$FLOWGATE_OUTPUT"; }`)
 	run := skipTo(p, design)
 	run.Gate(design)
@@ -172,7 +172,7 @@ func TestD1_AHandEditVoidsAnApproval(t *testing.T) {
 	mentions(t, p.Git("show", "HEAD:specs/greet/requirements.md"), "it waves")
 }
 
-func TestD1_ARevisionThatWasCutShortStartsFromTheTextOnDisk(t *testing.T) {
+func TestARevisionThatWasCutShortStartsFromTheTextOnDisk(t *testing.T) {
 	p := project(t, appender)
 	run := skipTo(p, requirements)
 	run.Gate(requirements)
@@ -190,7 +190,7 @@ func TestD1_ARevisionThatWasCutShortStartsFromTheTextOnDisk(t *testing.T) {
 	count(t, "open comments", len(d.OpenComments()), 0)
 }
 
-func TestD3_ACriterionChangesHalfwayAndTicksAndHandEditsSurvive(t *testing.T) {
+func TestACriterionChangesHalfwayAndTicksAndHandEditsSurvive(t *testing.T) {
 	p := project(t, `
 builder() { build; latch $FLOWGATE_TASK; }
 architect() { echo "line $N" >>"$FLOWGATE_OUTPUT"; }

@@ -42,7 +42,8 @@ func watch(p *flowtest.Project, goal string) *flowtest.Session {
 
 // skipTo cuts a trivial goal's interview short, and approves each document before one.
 func skipTo(p *flowtest.Project, phase state.Phase) *flowtest.Session {
-	run := watch(p, trivialGoal)
+	p.Start(control.Start{Goal: trivialGoal, Name: "greet", Size: control.Full})
+	run := p.Begin(flow.Mode{Linger: true})
 	run.Do(control.Command{Verb: control.Enough})
 	answer(run, "Start the research")
 	for _, d := range run.State.Documents {
@@ -55,7 +56,7 @@ func skipTo(p *flowtest.Project, phase state.Phase) *flowtest.Session {
 }
 
 func quick(p *flowtest.Project, goal string) *state.State {
-	p.Start(control.Start{Goal: goal, Name: "greet", Quick: true})
+	p.Start(control.Start{Goal: goal, Name: "greet", Quick: true, Size: control.Full})
 	return p.Begin(flow.Mode{}).End()
 }
 

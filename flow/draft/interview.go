@@ -18,7 +18,8 @@ import (
 )
 
 // The interviewer is called twice: to read the repository while the built-in
-// questions are answered, and then to close, with the answers in hand.
+// questions are answered, and then to close, with the answers in hand. A bug
+// and a small job get only the second call.
 const (
 	openingRound = 1
 	closingRound = 2
@@ -61,7 +62,7 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 	}
 	consults := !enough && intent != interview.Trivial
 	if tx.OpenQuestion() != nil {
-		if consults && intent != interview.BugFix && tx.Interview.Rounds < openingRound {
+		if consults && intent != interview.BugFix && !tx.Small() && tx.Interview.Rounds < openingRound {
 			return d.consult(openingRound)
 		}
 		return nil
@@ -72,33 +73,49 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 	switch {
 	case consults && tx.Interview.Rounds < closingRound:
 		return d.consult(closingRound)
-	case !enough && tx.LastQuestion(state.QuestionApproach) == nil:
-		ask(tx, state.QuestionApproach, interview.Approaches(intent, tx.Spec.Goal), "")
-	case tx.LastQuestion(state.QuestionRecap) == nil:
-		ask(tx, state.QuestionRecap, interview.Question{
-			Topic: "Anything else", Text: "Is that all? Start the research, or add what is missing.",
-			Options: []interview.Option{{Text: "Start the research"}},
-		}, "")
+	case !enough && owesApproach(tx.State):
+		ask(tx, state.QuestionApproach, interview.Approaches(intent, tx.Spec.Goal))
+	case owesLastQuestion(tx.State):
+		ask(tx, state.QuestionRecap, lastQuestion(tx.State))
 	default:
-		tx.Record(&state.InterviewEnded{})
+		endInterview(tx)
 	}
 	return nil
 }
 
+// owesApproach reports whether the built-in approaches are yet to be offered. They
+// are about a design, so a job that is small unless a person says otherwise gets none.
+func owesApproach(s *state.State) bool {
+	small := s.Small() || sizeIsOpen(s) && smallByDefault(s.Interview.Intent)
+	return !small && s.LastQuestion(state.QuestionApproach) == nil && s.LastQuestion(state.QuestionRecap) == nil
+}
+
+// askBuiltIn asks the built-in questions that are still unasked. One that the
+// goal answers is recorded with that answer, which a person can go back to.
 func askBuiltIn(tx *ledger.Tx) {
-	for _, q := range interview.Bank(interview.Intent(tx.Interview.Intent), tx.Spec.Goal) {
+	intent := interview.Intent(tx.Interview.Intent)
+	for _, q := range interview.Bank(intent, tx.Spec.Goal) {
 		if !slices.ContainsFunc(tx.Questions, func(asked *state.Question) bool { return asked.Topic == q.Topic }) {
-			ask(tx, state.QuestionGoal, q, "")
+			asked := &state.Asked{Question: question(state.QuestionGoal, q), Stated: interview.Stated(intent, tx.Spec.Goal, q.Topic)}
+			asked.ID = tx.Seq + 1
+			tx.Record(asked)
 		}
 	}
 }
 
-func ask(tx *ledger.Tx, kind state.QuestionKind, q interview.Question, document state.Phase) {
-	asked := state.Question{ID: tx.Seq + 1, Kind: kind, Topic: q.Topic, Text: q.Text, Recommended: q.Recommended, Document: document}
+func ask(tx *ledger.Tx, kind state.QuestionKind, q interview.Question) {
+	asked := question(kind, q)
+	asked.ID = tx.Seq + 1
+	tx.Record(&state.Asked{Question: asked})
+}
+
+// question gives a question as the journal has it, but for its id.
+func question(kind state.QuestionKind, q interview.Question) state.Question {
+	asked := state.Question{Kind: kind, Topic: q.Topic, Text: q.Text, Recommended: q.Recommended}
 	for _, option := range q.Options {
 		asked.Options = append(asked.Options, state.Option(option))
 	}
-	tx.Record(&state.Asked{Question: asked})
+	return asked
 }
 
 // assume answers a question as quick mode does.
@@ -120,7 +137,7 @@ func (d *Drafter) consult(round int) []job.Job {
 func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	text, err := d.Prompts.Interviewer(ledger.Read(d.Ledger, func(s *state.State) prompt.Interviewer {
 		asked := goalQuestions(s)
-		in := prompt.Interviewer{Spec: d.Files.About(s), Max: room(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen}
+		in := prompt.Interviewer{Spec: d.Files.About(s), Max: room(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen, Estimate: sizeIsOpen(s)}
 		for _, q := range asked {
 			in.Asked = append(in.Asked, q.Text)
 		}
@@ -145,13 +162,13 @@ func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 			asked := goalQuestions(tx.State)
 			fresh := interview.Fresh(asked, said.Questions)
 			for _, q := range fresh[:min(len(fresh), room(tx.State, asked))] {
-				ask(tx, state.QuestionGoal, q, "")
+				ask(tx, state.QuestionGoal, q)
 			}
 			if said.Approaches != nil && round == closingRound {
-				ask(tx, state.QuestionApproach, *said.Approaches, "")
+				ask(tx, state.QuestionApproach, *said.Approaches)
 			}
 		}
-		tx.Record(&state.InterviewerAnswered{Round: round})
+		tx.Record(&state.InterviewerAnswered{Round: round, Estimate: (*state.Estimate)(said.Size)})
 		return nil
 	})
 }
@@ -193,7 +210,7 @@ func (d *Drafter) reproduction(tx *ledger.Tx) (jobs []job.Job, waits bool) {
 			if setup := d.setup(d.planText(tx.State)); setup != "" {
 				question.Options[0].Why = fmt.Sprintf("after `%s`, which sets the lane up", setup)
 			}
-			ask(tx, state.QuestionConfirm, question, "")
+			ask(tx, state.QuestionConfirm, question)
 		}
 		return nil, !tx.Interview.Enough
 	case confirm.Chosen() != 0:

@@ -43,7 +43,7 @@ func TestTheInterviewAdaptsAndSurvivesARestart(t *testing.T) {
 	s := run.End()
 
 	equal(t, "transcript", transcript(s), "goal? second thought; goal? b; goal? c; goal? d; goal? e; goal? Welsh; approach? A catalogue; recap? mind the dragons")
-	count(t, "explorers", len(p.Prompts("explorer", "")), 2)
+	mentions(t, last(p.Prompts("explorer", "")), "mind the dragons")
 	notes := p.Read("specs/greet/.progress.md")
 	for _, text := range []string{notes, last(p.Prompts("researcher", "")), last(p.Prompts("product-manager", ""))} {
 		mentions(t, text, "second thought", "Welsh", "A catalogue", "mind the dragons")

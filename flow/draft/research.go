@@ -19,22 +19,45 @@ import (
 	"flowgate/state"
 )
 
-// research runs every topic at once, and then merges their parts. During the
-// interview only those that need no answer run.
+// research runs the topics side by side, and then merges their parts. It begins
+// during the interview, unless the job looks small and so may need none.
 func (d *Drafter) research(s *state.State) []job.Job {
+	if !s.Interview.Over && likelySmall(s) {
+		return nil
+	}
 	var jobs []job.Job
 	for _, topic := range s.Topics {
-		if t := *topic; !t.Done && (t.Early || s.Interview.Over) {
+		if t := *topic; !t.Done && (t.Early || answersAreIn(s)) {
 			jobs = append(jobs, job.Job{
-				Key: job.Key{Kind: "research", Name: t.Name}, Fleeting: true,
+				// A topic that was chosen again has a new key, which stops the call for the old one.
+				Key: job.Key{Kind: "research", Name: t.Name + " " + t.Chosen.String()}, Fleeting: true,
 				Run: func(ctx context.Context) error { return d.investigate(ctx, t) },
 			})
 		}
 	}
 	if len(jobs) == 0 && s.Interview.Over {
-		return one("write", state.PhaseResearch, d.merge)
+		return one(writeJob, state.PhaseResearch, d.merge)
 	}
 	return jobs
+}
+
+// answersAreIn reports whether the interview has settled what research needs:
+// what is left is the approach, the size and perhaps one last question.
+func answersAreIn(s *state.State) bool {
+	progress := s.Interview
+	return progress.Over || progress.Enough || progress.Rounds >= closingRound || progress.Rounds >= openingRound && s.OpenQuestion() == nil
+}
+
+// restartResearch has the topics that rest on the interview's answers researched again.
+func restartResearch(tx *ledger.Tx) {
+	if !answersAreIn(tx.State) {
+		return
+	}
+	again := &state.TopicsChosen{Restart: true}
+	for _, t := range tx.Topics {
+		again.Topics = append(again.Topics, state.Topic{Name: t.Name, Focus: t.Focus, Sections: t.Sections, Web: t.Web, Early: t.Early})
+	}
+	tx.Record(again)
 }
 
 func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
@@ -56,7 +79,12 @@ func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
 			return err
 		}
 	}
-	return d.Ledger.Record(&state.TopicResearched{Topic: topic.Name, Text: doc.Text(written.Raw)})
+	return d.Ledger.Update(func(tx *ledger.Tx) error {
+		if now := tx.Topic(topic.Name); now != nil && now.Chosen.Equal(topic.Chosen) {
+			tx.Record(&state.TopicResearched{Topic: topic.Name, Text: doc.Text(written.Raw)})
+		}
+		return nil
+	})
 }
 
 func (d *Drafter) merge(ctx context.Context, phase state.Phase) error {
@@ -101,8 +129,12 @@ func reachable(ctx context.Context, repo *git.Repo, path string) string {
 	return path
 }
 
-// matchAgain is the second pass, on the goal and what the research made of it.
-func (d *Drafter) matchAgain(ctx context.Context) error {
+// matchSkillsAgain is the second pass of skill discovery, on the goal and the
+// research's summary. It is made when the requirements are about to be written.
+func (d *Drafter) matchSkillsAgain(ctx context.Context, writing state.Phase) error {
+	if writing != state.PhaseRequirements {
+		return nil
+	}
 	var text string
 	var known []state.Skill
 	d.Ledger.Look(func(s *state.State) {

@@ -9,11 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/calls"
-	"flowgate/flow/agent/prompt"
 	"flowgate/flow/agent/reply"
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
@@ -24,8 +21,8 @@ import (
 )
 
 const (
-	writerTries     = 3
-	writerQuestions = 2 // for one document
+	writeJob    = "write"
+	writerTries = 3
 )
 
 var writers = map[state.Phase]agent.Role{
@@ -33,56 +30,90 @@ var writers = map[state.Phase]agent.Role{
 	state.PhaseDesign: agent.Architect, state.PhaseTasks: agent.Planner, state.PhaseEpic: agent.Triager,
 }
 
-// order is what a writer was given.
-type order struct {
-	prompt.Write
-	draft     []byte
-	revisions int
-	basis     []string
-	comments  []*state.Comment
-}
-
-// write has a fresh agent write a document, or edit the text that it has.
+// write has an agent write a document, or edit the text that it has. No call is
+// needed if the document was drafted ahead from the texts that are now approved.
 func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 	if err := d.Files.Look(ctx); err != nil {
 		return err
 	}
-	if phase == state.PhaseRequirements {
-		if err := d.matchAgain(ctx); err != nil {
+	if err := d.matchSkillsAgain(ctx, phase); err != nil {
+		return err
+	}
+	o := ledger.Read(d.Ledger, func(s *state.State) *order {
+		// A person's edit may have written this document, or reopened an earlier one.
+		document := s.Document(phase)
+		if document != s.Current() || document.Status != state.DocumentPending && document.Status != state.DocumentRevising {
+			return nil
+		}
+		return d.newOrder(s, document)
+	})
+	switch {
+	case o == nil:
+		return nil
+	case o.drafted != nil && o.drafted.Question != nil:
+		return d.askPerson(*o.drafted.Question)
+	case o.drafted != nil && o.drafted.Draft != nil:
+		return d.deliver(ctx, phase, o, o.draft, reply.Written{})
+	}
+	var why string
+	for range writerTries {
+		written, err := d.callWriter(ctx, phase, o)
+		if err != nil {
 			return err
 		}
+		said := reply.Writer(written.Message)
+		if q := o.question(written, said); q != nil {
+			return d.askPerson(*d.writersQuestion(*q, phase))
+		}
+		if why = written.Why; written.Raw != nil {
+			return d.deliver(ctx, phase, o, written.Raw, said)
+		}
 	}
-	o := ledger.Read(d.Ledger, func(s *state.State) *order { return d.order(s, s.Document(phase)) })
-	if o == nil {
-		return nil
-	}
+	return d.unlessEdited(phase, o, func(tx *ledger.Tx) {
+		tx.Record(&state.WriterFailed{OfDocument: state.OfDocument{Document: phase}, Why: why})
+	})
+}
+
+func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *order) (calls.Written, error) {
 	if phase == state.PhaseEpic {
 		o.Related = d.Related()
 	}
 	text, err := d.Prompts.Write(o.Write)
 	if err != nil {
-		return err
+		return calls.Written{}, err
 	}
 	request := calls.Request{Role: writers[phase], Label: filepath.Base(o.Output), Prompt: text, Output: o.Output}
-	var written calls.Written
-	for range writerTries {
-		if written, err = d.ask(ctx, request, o.draft); err != nil {
-			return err
-		}
-		said := reply.Writer(written.Message)
-		if said.Question != nil && o.MayAsk && (written.Raw == nil || string(written.Raw) == string(o.draft)) {
-			return d.relay(*said.Question, phase)
-		}
-		if written.Raw != nil {
-			return d.deliver(ctx, phase, o, written.Raw, said)
+	if o.ahead {
+		// Nobody needs it yet, so it must not pause the spec for a budget or a limit.
+		request.Ahead, request.Optional = phase, true
+	}
+	return d.ask(ctx, request, o.draft)
+}
+
+// writersQuestion makes a writer's question ready to be asked. Where nobody will
+// be, the report publishes it with its assumed answer, so it is kept free of secrets.
+func (d *Drafter) writersQuestion(q interview.Question, phase state.Phase) *state.Question {
+	if ledger.Read(d.Ledger, func(s *state.State) bool { return s.Spec.Quick }) {
+		secrets := d.Lanes.Secrets()
+		q.Text = experience.Redact(q.Text, secrets)
+		for i, option := range q.Options {
+			q.Options[i].Text = experience.Redact(option.Text, secrets)
 		}
 	}
-	return d.unlessEdited(phase, o, func(tx *ledger.Tx) {
-		tx.Record(&state.WriterFailed{OfDocument: state.OfDocument{Document: phase}, Why: written.Why})
+	asked := question(state.QuestionWriter, q)
+	asked.Document = phase
+	return &asked
+}
+
+func (d *Drafter) askPerson(q state.Question) error {
+	return d.Ledger.Update(func(tx *ledger.Tx) error {
+		q.ID = tx.Seq + 1
+		tx.Record(&state.Asked{Question: q})
+		return nil
 	})
 }
 
-// unlessEdited records what a writer came to, unless a person has written the document meanwhile.
+// unlessEdited records a writer's result, unless a person has written the document meanwhile.
 func (d *Drafter) unlessEdited(phase state.Phase, o *order, record func(*ledger.Tx)) error {
 	return d.Ledger.Update(func(tx *ledger.Tx) error {
 		if len(tx.Document(phase).Revisions) == o.revisions {
@@ -92,73 +123,19 @@ func (d *Drafter) unlessEdited(phase state.Phase, o *order, record func(*ledger.
 	})
 }
 
-// relay records a writer's question. Where nobody will be asked, the report
-// publishes it with its assumed answer, so it is kept free of secrets.
-func (d *Drafter) relay(q interview.Question, phase state.Phase) error {
-	if ledger.Read(d.Ledger, func(s *state.State) bool { return s.Spec.Quick }) {
-		secrets := d.Lanes.Secrets()
-		q.Text = experience.Redact(q.Text, secrets)
-		for i, option := range q.Options {
-			q.Options[i].Text = experience.Redact(option.Text, secrets)
-		}
-	}
-	return d.Ledger.Update(func(tx *ledger.Tx) error {
-		ask(tx, state.QuestionWriter, q, phase)
-		return nil
-	})
-}
-
-// order returns nil if a person has written the document meanwhile.
-func (d *Drafter) order(s *state.State, document *state.Document) *order {
-	if document.Status != state.DocumentPending && document.Status != state.DocumentRevising {
-		return nil
-	}
-	o := &order{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: specfiles.Basis(s, document.Phase), comments: document.OpenComments()}
-	o.Write = prompt.Write{Spec: d.Files.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize, Revision: o.draft != nil}
-	if source := s.Spec.Source.Path; source != "" && document.Phase == state.PhaseTasks {
-		o.Source = &prompt.Source{Path: source, Text: d.Files.Text(s, state.PhaseDesign)}
-	}
-	if filepath.IsAbs(o.Output) {
-		o.Output = calls.Scratch
-	}
-	for _, comment := range o.comments {
-		o.Comments = append(o.Comments, prompt.Comment{Quote: comment.Quote, Text: comment.Text})
-	}
-	for _, problem := range document.Errors() {
-		o.Lint = append(o.Lint, fmt.Sprintf("line %d: %s", problem.Line, problem.Message))
-	}
-	for i, hash := range document.Basis {
-		if earlier := s.Documents[i]; earlier.Latest().Hash != hash {
-			diff := udiff.Unified(earlier.Path, earlier.Path, earlier.Revision(hash).Text, earlier.Latest().Text)
-			o.Changes = append(o.Changes, prompt.Change{Document: earlier.Path, Diff: diff})
-		}
-	}
-	for _, card := range s.Cards {
-		if card.Status == state.Done {
-			o.Finished = append(o.Finished, card.Key)
-		}
-	}
-	for _, q := range s.Questions {
-		if q.Document == document.Phase && q.Reply != nil {
-			o.Answers = append(o.Answers, prompt.Answer{Question: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
-		}
-	}
-	o.MayAsk = len(o.Answers) < writerQuestions
-	return o
-}
-
 func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw []byte, said reply.Written) error {
 	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}, Basis: o.basis}
 	d.Ledger.Look(func(s *state.State) {
 		var lost []state.Problem
 		if phase == state.PhaseTasks && !o.carriesTicks(s) {
-			raw, lost = honestTicks(s, raw, o.draft)
+			raw, lost = restoreTicks(s, raw, d.Files.Bytes(s, phase))
 		}
 		if o.Source != nil {
 			lost = append(lost, sourceNotes(o.Source.Path, raw)...)
 		}
 		written.Revision, written.Problems = specfiles.Revision(raw, false), slices.Concat(lost, specfiles.Lint(s, phase, raw))
 	})
+	written.Ahead = o.drafted != nil && o.drafted.Draft != nil
 	changed := written.Hash != specfiles.Revision(o.draft, false).Hash
 	for i, comment := range o.comments {
 		// A writer's word that it changed something counts only if the text did change.
@@ -174,9 +151,9 @@ func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw 
 	return nil // the state still asks for a revision, now of the person's text
 }
 
-// honestTicks leaves a planner's plan with just the ticks that it was given:
-// its word makes no task done, or undone. It names the finished tasks that are gone.
-func honestTicks(s *state.State, raw, given []byte) ([]byte, []state.Problem) {
+// restoreTicks gives a planner's plan exactly the ticks of the plan before it, as
+// only proof makes a task done. It reports each finished task that the planner dropped.
+func restoreTicks(s *state.State, raw, given []byte) ([]byte, []state.Problem) {
 	p, err := plan.Parse(raw)
 	if err != nil {
 		return raw, nil

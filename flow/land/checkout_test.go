@@ -133,7 +133,7 @@ func TestB6_ASecondSpecGetsAWorktreeAndBothGoOn(t *testing.T) {
 	run := begin(t, p, false)
 	during(func() {
 		other := *p
-		other.Start(control.Start{Goal: "Fix a typo", Name: "other", Quick: true})
+		other.Start(control.Start{Goal: "Fix a typo", Name: "other", Quick: true, Size: control.Full})
 		s := endsAs(t, state.Complete, other.Begin(flow.Mode{}).End())
 		equal(t, "its checkout", s.Spec.Root, p.Dir+"-other")
 	})
@@ -176,7 +176,7 @@ builder() { test -f specs/greet/design.md && build; }
 curator() { printf 'PATTERN: One file a task\nIt keeps checks simple.\n'; }`, ".gitignore", ignore)
 			p.Options.NoCommitSpec = ignore == ""
 			p.Share("tasks.md", task("1.1"))
-			p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Quick: true})
+			p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Quick: true, Size: control.Full})
 
 			endsAs(t, state.Complete, p.Begin(flow.Mode{}).End())
 

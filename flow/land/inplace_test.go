@@ -51,7 +51,7 @@ reviewer() {
 curator() { printf 'LESSON: Write the file\nThe check looks for it.\n'; }`)
 	p.Options.InPlace = true
 	p.Share("tasks.md", task("1.1", "Depends: none")+task("1.2", "Depends: none"))
-	p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Quick: true})
+	p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Quick: true, Size: control.Full})
 
 	endsAs(t, state.Complete, p.Begin(flow.Mode{}).End())
 

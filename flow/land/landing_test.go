@@ -115,7 +115,7 @@ func TestAnApprovalIsPushedAndARefusedPushOnlyWarns(t *testing.T) {
 	pushes := withRemote(p)
 	p.Options.Push = true
 	p.Share("tasks.md", task("1.1"))
-	p.Start(control.Start{Goal: "Fix a typo", Name: "greet"})
+	p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Size: control.Full})
 	run := p.Begin(flow.Mode{Linger: true})
 	run.Do(control.Command{Verb: control.Enough})
 	run.Do(control.Command{Verb: control.Enough})

@@ -135,7 +135,7 @@ func TestAFreshCloneGoesOnFromHalfway(t *testing.T) {
 product_manager() { printf '# Requirements\n\n## Goal\n\nSpell it right.\n' >"$FLOWGATE_OUTPUT"; }
 builder() { [ $FLOWGATE_TASK != 1.2 ] && build; }`)
 	p.Share("tasks.md", task("1.1")+task("1.2"))
-	p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Quick: true})
+	p.Start(control.Start{Goal: "Fix a typo", Name: "greet", Quick: true, Size: control.Full})
 	endsAs(t, state.Waiting, p.Begin(flow.Mode{}).End())
 	p.Git("clone", "--quiet", ".", "../clone")
 	p.Repo = gittest.At(t, p.Path("../clone"))

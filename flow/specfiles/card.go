@@ -49,7 +49,7 @@ func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []ex
 }
 
 func (d *Files) cited(s *state.State) *doc.Passages {
-	return d.passages.get("for "+fmt.Sprint(Basis(s, state.PhaseTasks)), func() *doc.Passages {
+	return d.passages.get(fmt.Sprint(Basis(s, state.PhaseTasks), s.Document(state.PhaseTasks).Latest().Hash), func() *doc.Passages {
 		return doc.NewPassages(d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"flowgate/flow/ledger"
@@ -71,10 +72,14 @@ func textOf(s *state.State, phase state.Phase) string {
 	return ""
 }
 
-// Text is a document's present text, or that of a foreign plan's sibling.
+// Text is a document's present text, or that of a foreign plan's sibling. A small
+// job's research and requirements are what its plan says above the tasks.
 func (d *Files) Text(s *state.State, phase state.Phase) string {
 	if sibling, ok := d.siblings[phase]; ok {
 		return sibling.text
+	}
+	if (phase == state.PhaseResearch || phase == state.PhaseRequirements) && d.standsAlone(s) {
+		return d.opening(s)
 	}
 	return textOf(s, phase)
 }
@@ -101,12 +106,22 @@ func (d *Files) Put(ctx context.Context, revisions int, written *state.DocumentW
 func (d *Files) Look(ctx context.Context) error {
 	d.disk.Lock()
 	defer d.disk.Unlock()
-	for _, gate := range d.spec.Gates {
+	for _, gate := range d.gates() {
 		if err := d.look(ctx, gate.Phase); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// gates are those of the spec's gates that the job's size calls for.
+func (d *Files) gates() (gates []state.Gate) {
+	d.ledger.Look(func(s *state.State) {
+		for _, document := range s.Documents {
+			gates = append(gates, document.Gate)
+		}
+	})
+	return gates
 }
 
 func (d *Files) look(ctx context.Context, phase state.Phase) error {
@@ -129,6 +144,9 @@ func (d *Files) look(ctx context.Context, phase state.Phase) error {
 	}
 	return d.ledger.Update(func(tx *ledger.Tx) error {
 		document, edit := tx.Document(phase), Revision(raw, true)
+		if document == nil {
+			return nil // the job has become small meanwhile
+		}
 		basis := document.Basis
 		switch latest := document.Latest(); {
 		case latest == nil && document != tx.Current():
@@ -150,8 +168,9 @@ func (d *Files) look(ctx context.Context, phase state.Phase) error {
 func (d *Files) pathOf(phase state.Phase) (path string, committed bool) {
 	d.ledger.Look(func(s *state.State) {
 		document := s.Document(phase)
-		path, committed = document.Path, document.Approval != nil
+		committed = document != nil && document.Approval != nil
 	})
+	path = d.spec.Gates[slices.IndexFunc(d.spec.Gates, func(g state.Gate) bool { return g.Phase == phase })].Path
 	return path, committed
 }
 
@@ -176,7 +195,7 @@ func (d *Files) write(ctx context.Context, phase state.Phase, raw []byte) error 
 func (d *Files) Tidy(ctx context.Context) error {
 	d.disk.Lock()
 	defer d.disk.Unlock()
-	for _, gate := range d.spec.Gates {
+	for _, gate := range d.gates() {
 		if err := d.look(ctx, gate.Phase); err != nil {
 			return err
 		}
@@ -200,8 +219,8 @@ func (d *Files) Bytes(s *state.State, phase state.Phase) []byte {
 	if phase == state.PhaseTasks && PlanInForce(s) {
 		return d.Ticked(s, Landing{})
 	}
-	if latest := s.Document(phase).Latest(); latest != nil {
-		return latest.Bytes()
+	if document := s.Document(phase); document != nil && document.Latest() != nil {
+		return document.Latest().Bytes()
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func TestAnEpicIsApprovedAndItsSpecsStartInOrder(t *testing.T) {
 	equal(t, "approved", statuses(), "ready blocked")
 	mentions(t, refusal("stats"), "stats waits for accounts")
 
-	p.Start(control.Start{Epic: "teams", Quick: true})
+	p.Start(control.Start{Epic: "teams", Quick: true, Size: control.Full})
 	equal(t, "started", p.Name+": "+statuses(), "accounts: started blocked")
 	endsAs(t, state.Complete, p.Begin(flow.Mode{}).End())
 	mentions(t, p.Prompts("product-manager", "")[0], "Teams own links together", "Membership only")

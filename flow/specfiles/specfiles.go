@@ -36,10 +36,11 @@ type Files struct {
 	disk  sync.Mutex             // held from reading a document to writing it
 	known map[state.Phase]string // each document's bytes on disk, when last seen
 
-	parsed   cached[*plan.Plan]
-	tickedMu sync.Mutex
-	ticked   edited
-	passages cached[*doc.Passages]
+	parsed      cached[*plan.Plan]
+	tickedMu    sync.Mutex
+	ticked      edited
+	planOpening cached[string]
+	passages    cached[*doc.Passages]
 }
 
 type sibling struct {

@@ -50,14 +50,29 @@ status SPEC shows the hash; its first seven characters are enough.`,
 }
 
 func reviseCommand() *cobra.Command {
-	return steering(&cobra.Command{
+	var full bool
+	cmd := &cobra.Command{
 		Use:   "revise [WHAT TO CHANGE]",
 		Short: "Ask for changes to the document at its gate",
 		Long: `Send the document at its gate back to its writer, with your words and every open
-comment. The writer edits it, and it returns to the gate.`,
-		Example: `  flowgate revise "Split the cache out of the token store"`,
-		Args:    takes(0, math.MaxInt),
-	}, func(s *state.State, args []string) (order, error) {
+comment. The writer edits it, and it returns to the gate.
+
+With --full, a small job that has proved large becomes a full one: it gets
+research, requirements and a design, and its plan is rewritten from them.`,
+		Example: `  flowgate revise "Split the cache out of the token store"
+  flowgate revise --full`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if full {
+				return takes(0, 0)(cmd, args)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&full, "full", false, "make the small job at its gate a full one")
+	return steering(cmd, func(s *state.State, args []string) (order, error) {
+		if full {
+			return order{control.Command{Verb: control.MakeFull}, s.Spec.Name + " is now a full job, and begins with its research."}, nil
+		}
 		if s.OpenProposal() != nil {
 			return order{control.Command{Verb: control.ReviseChanges, Text: strings.Join(args, " ")}, "The new tasks go back to the planner."}, nil
 		}

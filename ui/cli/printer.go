@@ -66,6 +66,10 @@ func (p *printer) take(e state.Event) error {
 	switch {
 	case e.Seq <= p.from:
 	case p.json:
+		if ahead, ok := e.Body.(*state.DraftedAhead); ok {
+			// Its text is printed by the document_written that follows an approval, and not before.
+			e.Body = &state.DraftedAhead{OfDocument: ahead.OfDocument, Basis: ahead.Basis}
+		}
 		line, err := e.MarshalJSON()
 		if err != nil {
 			return err

@@ -28,12 +28,17 @@ for you to approve, then the build. The goal is your own words, or a Markdown
 file that holds them, or the URL of a GitHub issue. The commands of a plan that
 comes from an issue always wait for your approval, even with --quick.
 
+A small job has only the plan and its gate, with the same proof. That is the
+default for a trivial goal, and the interview's last question offers it for any
+other. --small and --full choose in advance.
+
 The commits go to the feature branch that is checked out, or else to a new one,
 feat/NAME, and never to the default branch. --new-branch always makes a new one.
 Headless, the run stops with exit code 3 whenever it needs you: reply with
 answer, approve or revise, and go on with run.`,
 		Example: `  flowgate start "Add Google and Microsoft sign-in"
   flowgate start --quick --name typo "Fix the typo in the welcome mail"
+  flowgate start --small "Night work counts as negative time"
   flowgate start ideas/search.md --worktree
   flowgate start --issue 214
   flowgate start --epic billing`,
@@ -57,6 +62,9 @@ answer, approve or revise, and go on with run.`,
 	}
 	goalFlags(cmd, &start)
 	f := cmd.Flags()
+	choiceFlag(cmd, "small", &start.Size, control.Small, "write only a plan, with one gate")
+	choiceFlag(cmd, "full", &start.Size, control.Full, "write all four documents, even for a trivial goal")
+	cmd.MarkFlagsMutuallyExclusive("small", "full")
 	f.Func("intent", "the `kind` of work: bug-fix, trivial, refactor, greenfield or mid-sized", func(value string) (err error) {
 		start.Intent, err = interview.ParseIntent(value)
 		return err
@@ -110,19 +118,21 @@ func goalFlags(cmd *cobra.Command, start *control.Start) {
 	f := cmd.Flags()
 	f.StringVar(&start.Name, "name", "", "the `name` of its folder and branch (default: from the goal)")
 	f.BoolVar(&start.Quick, "quick", false, "ask nothing: an agent's review stands in for each gate")
-	place := func(flag string, place control.Place, usage string) {
-		f.BoolFunc(flag, usage, func(value string) error {
-			on, err := strconv.ParseBool(value)
-			if on {
-				start.Place = place
-			}
-			return err
-		})
-	}
-	place("new-branch", control.NewBranch, "work on a new branch in this checkout")
-	place("worktree", control.NewWorktree, "work on a new branch in a worktree of its own")
-	place("stay", control.ThisBranch, "work on the feature branch that is checked out")
+	choiceFlag(cmd, "new-branch", &start.Place, control.NewBranch, "work on a new branch in this checkout")
+	choiceFlag(cmd, "worktree", &start.Place, control.NewWorktree, "work on a new branch in a worktree of its own")
+	choiceFlag(cmd, "stay", &start.Place, control.ThisBranch, "work on the feature branch that is checked out")
 	cmd.MarkFlagsMutuallyExclusive("new-branch", "worktree", "stay")
+}
+
+// choiceFlag adds a switch that stores one of several choices.
+func choiceFlag[T any](cmd *cobra.Command, name string, chosen *T, choice T, usage string) {
+	cmd.Flags().BoolFunc(name, usage, func(value string) error {
+		on, err := strconv.ParseBool(value)
+		if on {
+			*chosen = choice
+		}
+		return err
+	})
 }
 
 // start makes a spec, and runs it.

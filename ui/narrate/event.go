@@ -86,6 +86,9 @@ func ofInterview(s *state.State, body state.Body) lines {
 	case *state.IntentSet:
 		return intent(e)
 	case *state.Asked:
+		if e.Stated != "" {
+			return say("Taken from the goal (%s): %s", e.Topic, e.Stated)
+		}
 		// Questions come in batches, and are answered one at a time.
 		if q := s.OpenQuestion(); q != nil && q.ID == e.ID && !s.Spec.Quick {
 			return question(q)

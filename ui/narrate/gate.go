@@ -37,6 +37,12 @@ func ofGate(s *state.State, body state.Body) lines {
 		return say("Approved %s (%s)", path(e.OfDocument), e.By)
 	case *state.GateReopened:
 		return say("Reopened %s%s; the documents after it are stale", path(e.OfDocument), by(e.By))
+	case *state.SizeChosen:
+		if e.Small {
+			return say("This is a small job: its plan is its one document")
+		} else if e.By != "" {
+			return say("Made a full job%s: research, requirements and a design come first", by(e.By))
+		}
 	case *state.GatesWaived:
 		return say("Every gate before the tasks gate is approved in advance%s", by(e.By))
 	}
@@ -60,6 +66,8 @@ func written(d *state.Document) lines {
 	switch n := len(d.Revisions); {
 	case n == 1 && d.Latest().ByHand:
 		return say("Read %s", d.Path)
+	case n == 1 && d.Latest().Ahead:
+		return say("Wrote %s, drafted during the gate before", d.Path)
 	case n == 1:
 		return say("Wrote %s", d.Path)
 	case d.Latest().ByHand:

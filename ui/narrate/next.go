@@ -60,7 +60,11 @@ func meet(s *state.State, need state.Need) []step {
 	case state.NeedAnswer:
 		return []step{{"answer with a number or your own words", steer(s, "answer") + " ANSWER"}}
 	case state.NeedVerdict:
-		return []step{{"approve it", steer(s, "approve")}, {"or ask for changes", steer(s, "revise") + ` "WHAT TO CHANGE"`}}
+		steps := []step{{"approve it", steer(s, "approve")}, {"or ask for changes", steer(s, "revise") + ` "WHAT TO CHANGE"`}}
+		if s.Small() && s.OpenGate() != nil {
+			steps = append(steps, step{"or make it a full job", steer(s, "revise") + " --full"})
+		}
+		return steps
 	case state.NeedRetry:
 		return []step{{"ask the writer again", steer(s, "retry")}}
 	case state.NeedUnblock:

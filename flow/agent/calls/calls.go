@@ -42,6 +42,8 @@ type Request struct {
 	// What the call is for.
 	Label, Card, Fix string
 	Review           int
+	Inquiry          int
+	Ahead            state.Phase // the document that it drafts before its turn
 
 	// Closing calls may pass the budget: a run that finished within it gets its review.
 	Closing bool
@@ -164,7 +166,7 @@ func (c *Caller) begin(program agent.Agent, r Request) (id int, err error) {
 		}
 		id = len(tx.Calls) + 1
 		tx.Record(&state.CallStarted{
-			ID: id, Role: string(r.Role), Label: r.Label, Card: r.Card, Fix: r.Fix, Review: r.Review,
+			ID: id, Role: string(r.Role), Label: r.Label, Card: r.Card, Fix: r.Fix, Review: r.Review, Inquiry: r.Inquiry, Ahead: r.Ahead,
 			Agent: name, PromptBytes: len(r.Prompt),
 		})
 		return nil

@@ -42,6 +42,7 @@ func TestTheExamplesOfQuestionsParse(t *testing.T) {
 	closing := reply.Interview(example("interviewer closing", "APPROACHES"))
 	expect(t, len(closing.Questions) == 1 && closing.Approaches != nil && len(closing.Approaches.Options) == 2, closing)
 	expect(t, closing.Intent == "BUG_FIX" && len(closing.Topics) == 1 && strings.HasPrefix(closing.Topics[0].Focus, "How"), closing)
+	expect(t, closing.Size != nil && closing.Size.Small && strings.HasPrefix(closing.Size.Why, "one comparison"), closing)
 	written := reply.Writer(example("architect revising", "COMMENT") + example("architect revising", "QUESTION"))
 	expect(t, len(written.Fates) == 2 && written.Fates[0].Changed && !written.Fates[1].Changed && written.Question != nil, written)
 }
@@ -117,4 +118,16 @@ func TestThePlannersExamplesParse(t *testing.T) {
 	expect(t, len(parts) == 2 && slices.Equal(parts[1].Depends, []string{"2.3.1"}) && !parts[1].Check.Judged, parts)
 	criteria := reply.Criteria(example("planner criteria", "TASK:"))
 	expect(t, len(criteria["1.1"]) == 2 && len(criteria["1.2"]) == 1, criteria)
+}
+
+func TestTheSmallPlansExampleHasCriteriaCommandsAndOneTask(t *testing.T) {
+	text := examples(t)("planner small TRIVIAL", "# Tasks")
+	p, err := plan.Parse([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, len(p.Problems) == 0 && len(p.Phases) == 1, p)
+	expect(t, len(p.Tasks) == 1 && !p.Tasks[0].Check.Judged && slices.Equal(p.Tasks[0].Cites, []string{"AC-1.1"}), p.Tasks)
+	expect(t, len(doc.Criteria(text)) == 1, doc.Criteria(text))
+	expect(t, slices.Equal(doc.QualityCommands(text), []string{"go test ./..."}), doc.QualityCommands(text))
 }

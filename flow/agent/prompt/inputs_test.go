@@ -44,7 +44,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 	entries := many(n, card.Experience{ID: "A002", Title: text, Body: text})
 
 	add("interviewer")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 3}))
-	add("interviewer closing")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 1, Closing: true, Guessed: true}))
+	add("interviewer closing")(set.Interviewer(prompt.Interviewer{Spec: spec, Asked: list, Max: 1, Closing: true, Guessed: true, Estimate: true}))
 	for _, role := range []string{"explorer", "researcher"} {
 		add(role)(set.Research(prompt.Research{Spec: spec, Role: role, Topic: "code", Focus: text, Sections: doc.ResearchSections, Related: related, Output: "/lane/out.md"}))
 	}
@@ -63,6 +63,11 @@ func every(t *testing.T, text string, n int) map[string]string {
 	}
 	add("planner criteria")(set.Criteria(prompt.Criteria{Spec: spec, Tasks: many(n, prompt.Task{Key: "1", Text: text}), Output: "/lane/out.md"}))
 	add("planner converting")(set.Write(prompt.Write{Spec: spec, Document: "tasks", Output: "/lane/out.md", Source: &prompt.Source{Path: "PLAN.md", Text: long}}))
+	for _, intent := range []interview.Intent{interview.Trivial, interview.BugFix} {
+		spec := spec
+		spec.Intent = string(intent)
+		add("planner small " + spec.Intent)(set.Write(prompt.Write{Spec: spec, Document: "tasks", Small: true, Output: "/lane/out.md"}))
+	}
 	add("planner split")(set.Split(prompt.Split{Spec: spec, TaskID: "1.3", Task: text, Why: long, Failures: list, Experience: list, Output: "/lane/out.md"}))
 	brief := card.Card{
 		Spec: text, Criteria: criteria, Passages: many(n, card.Passage{Source: "FR-1", Text: text}), Experience: entries,

@@ -7,11 +7,12 @@ import (
 
 // Interviewer asks for questions that only a reader of the repository could ask.
 type Interviewer struct {
-	Spec    Spec
-	Asked   []string // what the user has been or will be asked anyway
-	Max     int      // the most questions that may be added
-	Closing bool     // the answers are in: ask for approaches too
-	Guessed bool     // no person chose the intent, so the interviewer may correct it
+	Spec     Spec
+	Asked    []string // what the user has been or will be asked anyway
+	Max      int      // the most questions that may be added
+	Closing  bool     // the answers are in: ask for approaches too
+	Estimate bool     // the job's size is still open, so ask how large the work looks
+	Guessed  bool     // no person chose the intent, so the interviewer may correct it
 }
 
 // Interviewer gives the prompt whose answer reply.Interview reads.
@@ -41,6 +42,8 @@ type Write struct {
 	Document  string // research (only ever revised), requirements, design, tasks or epic
 	Output    string
 	TasksSize string    // fine or coarse
+	Small     bool      // the plan is the job's only document
+	WasSmall  bool      // the plan at Output was written while it was
 	Related   []Related // for an epic: the specs that exist
 	Source    *Source   // for tasks: the document to write them from, in place of a design
 
@@ -93,6 +96,9 @@ func (s *Set) Write(in Write) (string, error) {
 		len(in.Comments)+len(in.Lint)+len(in.Changes) > 0
 	if in.Source != nil {
 		return s.render("convert", call{role, "", in.Spec.Name}, in)
+	}
+	if in.Small {
+		in.Document = "small"
 	}
 	return s.render("write-"+in.Document, call{role, "", in.Spec.Name}, in)
 }

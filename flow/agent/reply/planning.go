@@ -16,11 +16,19 @@ type Asked struct {
 	Approaches *interview.Question
 	Intent     interview.Intent  // the kind of work, if it names one
 	Topics     []interview.Topic // what needs research of its own
+	Size       *Size
+}
+
+// Size is an interviewer's estimate of the work.
+type Size struct {
+	Small bool
+	Why   string
 }
 
 var (
 	questionLabel  = doc.Pattern(`^(QUESTION|APPROACHES)(?: \d+)?` + colon)
-	interviewLabel = doc.Pattern(`^(QUESTION|APPROACHES|INTENT|RESEARCH)(?: \d+)?` + colon)
+	interviewLabel = doc.Pattern(`^(QUESTION|APPROACHES|INTENT|RESEARCH|SIZE)(?: \d+)?` + colon)
+	sizeValue      = doc.Pattern(`^[\W_]*((?i:small|full))\b[\s*_\x60:：,.–—-]*(.*)`)
 	optionLabel    = doc.Pattern(`^(?i:option)(?: \w)?` + colon)
 	fateLabel      = doc.Pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
 	taskLabel      = doc.Pattern(`^TASK` + colon)
@@ -37,6 +45,10 @@ func Interview(message string) Asked {
 			name, _, _ := strings.Cut(r.value, " (")
 			name, _, _ = strings.Cut(name, " - ")
 			asked.Intent, _ = interview.ParseIntent(name) // any other word corrects nothing
+		case r.label[1] == "SIZE":
+			if size := sizeValue().FindStringSubmatch(r.value); size != nil {
+				asked.Size = &Size{Small: strings.EqualFold(size[1], "small"), Why: given(size[2])}
+			}
 		case r.label[1] == "RESEARCH":
 			if q.Text != "" {
 				asked.Topics = append(asked.Topics, interview.Topic{Name: q.Text, Focus: cmp.Or(r.take("Focus"), q.Text), Web: strings.EqualFold(r.take("Where"), "web")})

@@ -1,0 +1,98 @@
+package draft
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/agent/prompt"
+	"flowgate/flow/agent/reply"
+	"flowgate/interview"
+	"flowgate/state"
+)
+
+// writerQuestions is the most that a writer may ask about one document.
+const writerQuestions = 2
+
+// order is what a document's writer is given.
+type order struct {
+	prompt.Write
+	draft     []byte // the text to edit; nil for a first draft
+	revisions int    // how many the document had
+	basis     []string
+	comments  []*state.Comment
+
+	ahead   bool                // the document's turn has not come yet
+	drafted *state.DraftedAhead // a draft ahead that already is all that the order asks for
+}
+
+func (d *Drafter) newOrder(s *state.State, document *state.Document) *order {
+	o := &order{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: s.Sources(document), comments: document.OpenComments()}
+	o.Write = prompt.Write{
+		Spec: d.Files.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize,
+		Small: s.Small(), Lint: lintErrors(document.Problems),
+	}
+	writtenFrom := document.Basis
+	// A document that is not stale is being revised for another reason, which a draft ahead knows nothing of.
+	if ahead := document.Ahead; ahead != nil && (document.Latest() == nil || s.Stale(document)) {
+		if ahead.Draft != nil {
+			o.draft, writtenFrom, o.Lint = ahead.Draft.Bytes(), ahead.Basis, nil
+		}
+		if len(o.comments) == 0 {
+			o.drafted = s.UpToDateAhead(document)
+		}
+	}
+	o.Revision, o.WasSmall, o.Changes = o.draft != nil, slices.Contains(writtenFrom, ""), changesSince(s, writtenFrom)
+	if source := s.Spec.Source.Path; source != "" && document.Phase == state.PhaseTasks {
+		o.Source = &prompt.Source{Path: source, Text: d.Files.Text(s, state.PhaseDesign)}
+	}
+	if filepath.IsAbs(o.Output) {
+		o.Output = calls.Scratch
+	}
+	for _, comment := range o.comments {
+		o.Comments = append(o.Comments, prompt.Comment{Quote: comment.Quote, Text: comment.Text})
+	}
+	for _, card := range s.Cards {
+		if card.Status == state.Done {
+			o.Finished = append(o.Finished, card.Key)
+		}
+	}
+	for _, q := range s.Questions {
+		if q.Document == document.Phase && q.Reply != nil {
+			o.Answers = append(o.Answers, prompt.Answer{Question: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
+		}
+	}
+	o.MayAsk = len(o.Answers) < writerQuestions
+	return o
+}
+
+// changesSince compares the earlier documents with the texts that had these hashes.
+func changesSince(s *state.State, hashes []string) (changes []prompt.Change) {
+	for i, hash := range hashes {
+		earlier := s.Documents[i]
+		if was := earlier.Revision(hash); was != nil && hash != earlier.Latest().Hash {
+			changes = append(changes, prompt.Change{Document: earlier.Path, Diff: udiff.Unified(earlier.Path, earlier.Path, was.Text, earlier.Latest().Text)})
+		}
+	}
+	return changes
+}
+
+func lintErrors(problems []state.Problem) (lines []string) {
+	for _, problem := range problems {
+		if problem.Error {
+			lines = append(lines, fmt.Sprintf("line %d: %s", problem.Line, problem.Message))
+		}
+	}
+	return lines
+}
+
+// question is what a writer asked in place of writing, or nil.
+func (o *order) question(written calls.Written, said reply.Written) *interview.Question {
+	if !o.MayAsk || written.Raw != nil && string(written.Raw) != string(o.draft) {
+		return nil
+	}
+	return said.Question
+}

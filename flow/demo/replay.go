@@ -43,7 +43,7 @@ func (r Replay) Run(ctx context.Context, c agent.Call) agent.Result {
 }
 
 func (r Replay) play(ctx context.Context, t *take, s scene) (string, error) {
-	if t.call.Role == agent.Builder && t.Heard("Notes from the person") {
+	if t.call.Role == agent.Builder && t.Heard("Notes from the person") && !t.Heard(story().Change.Text) {
 		t.show(agent.KindText, "", "Your note reached me. A real agent would follow it; a replay can't.")
 	}
 	for _, step := range s.Steps {

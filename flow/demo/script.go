@@ -18,7 +18,11 @@ import (
 type script struct {
 	Goal, Name       string
 	Problem, Comment string
-	Scenes           []scene `toml:"scene"`
+	Change           struct {
+		After, File, Quote, Text string
+		Line                     int
+	}
+	Scenes []scene `toml:"scene"`
 }
 
 // scene is one recorded call. It is chosen by the call and the lane alone, so

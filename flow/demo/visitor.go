@@ -10,11 +10,11 @@ import (
 // Visitor is the name of whoever stands in for a person when the demo runs by itself.
 const Visitor = "the demo"
 
-// Visit does a person's part until the plan is approved: it takes each
-// recommendation, comments once on the design, and approves each document.
+// Visit does a person's part until the run ends: it takes each recommendation,
+// comments once on the design and once on the code, and approves at each gate.
 func Visit(ctx context.Context, run control.Run) error {
 	var last control.Command
-	for s := new(state.State); s.Seq == 0 || s.Phase() != state.PhaseRun && s.Pause == nil; {
+	for s := new(state.State); s.Pause == nil && (s.Busy || s.Phase() != state.PhaseRun || s.OpenProposal() != nil || len(s.Cards) == 0); {
 		events, err := run.Since(ctx, s.Seq)
 		if err != nil {
 			return err
@@ -22,8 +22,12 @@ func Visit(ctx context.Context, run control.Run) error {
 		if err := s.Apply(events...); err != nil {
 			return err
 		}
-		// Only a coordinator at rest is answered, so the story has one order.
-		if command := move(s); !s.Busy && command.Verb != "" && command != last {
+		// Questions and gates are answered only when the coordinator is idle, so the story has one order.
+		command := changeMove(s)
+		if command.Verb == "" && !s.Busy {
+			command = move(s)
+		}
+		if command.Verb != "" && command != last {
 			last, command.By = command, Visitor
 			if err := run.Send(ctx, command); err != nil {
 				return err

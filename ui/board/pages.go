@@ -74,6 +74,11 @@ func (b *Screen) writeSummary(w *writer) {
 func (b *Screen) writeNext(w *writer) {
 	w.gap()
 	next := func(keys string) { w.drawn("  " + keys) }
+	if s := b.c.State; s.Spec.Demo && b.run.outcome == state.Complete && len(s.Changes.Requests) == 0 {
+		next(keyHints(w.t, "c", "the last step: review the changes, and turn a comment into a commit"))
+	} else if b.run.progress.Done > 0 {
+		next(keyHints(w.t, "c", "review the changes, comment on them, or ask for one more"))
+	}
 	switch {
 	case b.requesting:
 		next("Opening the pull request…")

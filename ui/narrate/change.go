@@ -51,9 +51,9 @@ func proposed(s *state.State, p *state.Proposal) lines {
 	for _, answer := range p.Answers {
 		title := ChangeTitle(s.Changes.Request(answer.Request))
 		if len(answer.Tasks) == 0 {
-			told.add("  %s: declined: %s", title, answer.Reply)
+			told.add("  %s (declined: %s)", title, answer.Reply)
 		} else {
-			told.add("  %s: task %s", title, strings.Join(answer.Tasks, ", "))
+			told.add("  %s (task %s)", title, strings.Join(answer.Tasks, ", "))
 		}
 	}
 	if len(p.Tasks) == 0 {

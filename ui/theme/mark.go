@@ -62,12 +62,16 @@ func (t *Theme) Point(selected bool) string {
 
 // Highlight puts the selection's background behind a row, and keeps its styles.
 // With few colours it does nothing, so a selected row also needs Point.
-func (t *Theme) Highlight(row string) string {
+func (t *Theme) Highlight(row string) string { return t.Behind(t.Palette.Surface, row) }
+
+// Behind puts a background, given as "#rrggbb" or as one of the 256 colours, behind
+// a row and keeps its styles. With few colours it does nothing.
+func (t *Theme) Behind(colour, row string) string {
 	if t.Profile >= termenv.ANSI {
 		return row
 	}
 	const reset = "\x1b[0m"
-	on := termenv.CSI + t.Profile.Color(t.Palette.Surface).Sequence(true) + "m"
+	on := termenv.CSI + t.Profile.Color(colour).Sequence(true) + "m"
 	return on + strings.ReplaceAll(row, reset, reset+on) + reset
 }
 

@@ -10,6 +10,7 @@ import (
 	"flowgate/flow/control"
 	"flowgate/state"
 	"flowgate/ui/board"
+	"flowgate/ui/changes"
 	"flowgate/ui/home"
 	"flowgate/ui/kit"
 	"flowgate/ui/library"
@@ -25,7 +26,7 @@ func (a *app) actions() []kit.Action {
 	beside := func(step int) func() bool { return func() bool { return attached() && s.neighbour(step) != "" } }
 	turn := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
 	aside := func() bool { return a.cover != nil || attached() && s.looking != "" }
-	return []kit.Action{
+	return append(a.changesActions(), []kit.Action{
 		{Keys: []string{"esc"}, Short: "return", Help: "Return to the present phase", When: aside, Do: kit.Do(a.back)},
 		{Keys: []string{"esc"}, Help: "Detach, and list all specs", When: func() bool { return attached() && !aside() }, Do: a.leave},
 		{Keys: []string{"["}, Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
@@ -39,7 +40,7 @@ func (a *app) actions() []kit.Action {
 		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work goes on", When: goesOn, Do: quit},
 		{Keys: []string{"q", "ctrl+c"}, Short: "quit", Help: "Quit", When: func() bool { return !goesOn() }, Do: quit},
 		{Keys: []string{"?", "f1"}, Short: "help", Help: "List the keys", Do: kit.Do(a.help)},
-	}
+	}...)
 }
 
 func quit() tea.Cmd { return tea.Quit }
@@ -50,8 +51,10 @@ func (a *app) back() {
 		a.cover = page.under
 	} else if a.cover != nil {
 		a.cover = nil
-	} else if a.session != nil {
-		a.session.looking = ""
+	} else if s := a.session; s != nil && s.looking != changes.Phase && s.c.State.OpenProposal() != nil {
+		s.looking = changes.Phase // the gate of the requested changes is there
+	} else if s != nil {
+		s.looking = ""
 	}
 }
 
@@ -142,6 +145,7 @@ func KeyTables() []KeyTable {
 		{"While agents write", newScreen(c, writing).Actions()},
 		{"Gate", newScreen(c, state.PhaseTasks).Actions()},
 		{"Run", newScreen(c, state.PhaseRun).Actions()},
+		{"Changes", newScreen(c, changes.Phase).Actions()},
 		{"Experience library", library.New(c).Actions()},
 	}
 }

@@ -83,7 +83,8 @@ func (a *app) enter(msg opened) tea.Cmd {
 	}
 	old, s := a.session, msg.session
 	a.session, a.result, s.c.Now = s, Result{msg.opening.name, s.c.State}, time.Now()
-	if old == nil && s.story.missed(s.c.State.LastSeen[a.Viewer], s.since) {
+	s.openOnChanges()
+	if old == nil && s.looking == "" && s.story.missed(s.c.State.LastSeen[a.Viewer], s.since) {
 		a.cover = newStorySheet(s.c, &s.story, true)
 	}
 	cmds := []tea.Cmd{closing(old), s.listen(), a.settle(nil)}

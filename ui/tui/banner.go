@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"flowgate/state"
+	"flowgate/ui/changes"
 	"flowgate/ui/kit"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
@@ -39,9 +40,9 @@ func (a *app) alert() (mark theme.Mark, words, key string) {
 		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r " + resuming(s.c)
 	case s.c.Gone && !finished():
 		return theme.Warning, "The coordinator has exited. Nothing is lost.", "ctrl+r start it again"
-	case aside && len(s.needs) > 0:
-		return theme.Needed, "You are needed: " + s.needs[0].Text, "esc go there"
-	case s.looking != "":
+	case aside && len(a.needsElsewhere()) > 0:
+		return theme.Needed, "You are needed: " + a.needsElsewhere()[0].Text, "esc go there"
+	case s.looking != "" && s.looking != changes.Phase:
 		return theme.Pointer, fmt.Sprintf("Looking at the %s; the spec is at the %s", place, st.Phase()), "esc return"
 	case place == state.PhaseEpic && finished() && !aside:
 		return theme.Done, "The epic is approved", "esc start its specs"

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -94,7 +95,7 @@ func start(t *testing.T, p *project, options Options) *watched {
 }
 
 func watch(t *testing.T, options Options) *watched {
-	options.Viewer, options.Notify = uitest.Viewer, true
+	options.Viewer, options.Notify = cmp.Or(options.Viewer, uitest.Viewer), true
 	w := &watched{t: t, changed: make(chan struct{})}
 	w.app = newApp(t.Context(), options, w, termenv.TrueColor)
 	w.program = teatest.NewTestModel(t, w, teatest.WithInitialTermSize(80, 24))

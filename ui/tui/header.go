@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"flowgate/state"
+	"flowgate/ui/changes"
 	"flowgate/ui/kit"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
@@ -96,7 +97,7 @@ func phaseMark(s *state.State, phase state.Phase) theme.Mark {
 		d != nil && d.Status == state.DocumentIsApproved && !s.Stale(d),
 		phase == state.PhaseRun && !s.Busy && s.Outcome() == state.Complete:
 		return theme.Done
-	case phase == s.Phase():
+	case phase == s.Phase(), phase == changes.Phase && (s.Finished() || len(s.Changes.Requests) > 0):
 		return theme.Active
 	case d != nil && d.Latest() != nil && s.Stale(d):
 		return theme.Again

@@ -7,6 +7,7 @@ import (
 
 	"flowgate/state"
 	"flowgate/ui/board"
+	"flowgate/ui/changes"
 	"flowgate/ui/gate"
 	"flowgate/ui/interview"
 	"flowgate/ui/kit"
@@ -73,6 +74,13 @@ func (s *session) place() state.Phase {
 
 func (s *session) screen() kit.Screen {
 	place := s.place()
+	if place == changes.Phase {
+		s.screenOf(state.PhaseRun) // it must follow the run, to know when a pull request can be opened
+	}
+	return s.screenOf(place)
+}
+
+func (s *session) screenOf(place state.Phase) kit.Screen {
 	if s.screens[place] == nil {
 		s.screens[place] = newScreen(s.c, place)
 		s.made = append(s.made, s.screens[place])
@@ -88,6 +96,8 @@ func newScreen(c *kit.Context, place state.Phase) kit.Screen {
 		return &writers{c: c}
 	case state.PhaseRun:
 		return board.New(c)
+	case changes.Phase:
+		return changes.New(c)
 	default:
 		return gate.New(c, place)
 	}
@@ -104,6 +114,9 @@ func phases(s *state.State) []state.Phase {
 	}
 	if s.Document(state.PhaseEpic) == nil {
 		all = append(all, state.PhaseRun)
+	}
+	if s.Accepted != "" {
+		all = append(all, changes.Phase)
 	}
 	return all
 }
@@ -122,7 +135,7 @@ func (s *session) visitable(phase state.Phase) bool {
 	if d := st.Document(phase); d != nil && phase != st.Phase() {
 		return d.Latest() != nil
 	}
-	return phase != state.PhaseRun || len(st.Cards) > 0 || phase == st.Phase()
+	return phase != state.PhaseRun && phase != changes.Phase || len(st.Cards) > 0 || phase == st.Phase()
 }
 
 func (s *session) visit(phase state.Phase) {

@@ -1,0 +1,147 @@
+// Package changes is the screen where a person reads the whole branch as one diff,
+// comments on its lines, and asks for changes.
+package changes
+
+import (
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/diff"
+	"flowgate/state"
+	"flowgate/ui/kit"
+)
+
+// Phase names this screen among the spec's phases.
+const Phase state.Phase = "changes"
+
+// Screen shows the branch's changes. It runs git only inside commands.
+type Screen struct {
+	c     *kit.Context
+	shown bool
+
+	diff    *diff.Diff // nil until the first has been read
+	failure error      // of the last reading
+	asked   reading    // what was last asked of git
+	reading time.Time  // when that began; zero once it has ended
+	recent  bool       // show only what changed since the last round of changes
+
+	details   map[version]*detail
+	detailing bool            // a command is working on details
+	folds     map[string]bool // by path: what the person chose
+
+	document document
+	proposal proposal
+	focus    pane
+	pager    kit.Pager
+	left     *bookmark // where the diff was being read, while tab only passes through the lists
+	lists    [panes]kit.List
+	query    string
+}
+
+// pane is a part of the screen that can have the focus.
+type pane int
+
+const (
+	diffPane pane = iota
+	filesPane
+	requestsPane
+	findingsPane
+	proposalPane // takes the place of the diff while it has the focus
+	panes
+)
+
+// reading names one state of the branch to read.
+type reading struct{ tip, since string }
+
+// read is the end of a reading.
+type read struct {
+	screen *Screen
+	diff   *diff.Diff
+	err    error
+}
+
+// New makes the screen.
+func New(c *kit.Context) *Screen {
+	return &Screen{c: c, details: map[version]*detail{}, folds: map[string]bool{}}
+}
+
+// Update implements kit.Screen.
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case kit.Changed:
+		if msg.Shown && !s.shown {
+			s.asked = reading{} // a person may have committed meanwhile
+		}
+		if s.shown = msg.Shown; !s.shown {
+			s.proposal.sighted = time.Time{}
+			return nil
+		}
+		if len(msg.Events) == 0 || slices.ContainsFunc(msg.Events, changesDocument) {
+			s.rebuild()
+		}
+		s.followProposal()
+	case read:
+		if msg.screen != s {
+			return nil
+		}
+		if s.reading, s.failure = (time.Time{}), msg.err; msg.err == nil {
+			s.show(msg.diff)
+		}
+	case detailed:
+		if msg.screen != s {
+			return nil
+		}
+		s.keep(msg)
+	case tea.MouseMsg:
+		s.mouse(msg)
+	default:
+		return nil
+	}
+	return s.fetch()
+}
+
+// show replaces the diff with a newer reading.
+func (s *Screen) show(d *diff.Diff) {
+	first := s.diff == nil
+	s.diff = d
+	s.forgetOldDetails()
+	if s.rebuild(); first && s.c.State.Spec.Demo {
+		s.pointAtDemoLine()
+	}
+}
+
+// changesDocument reports whether an event can add an entry to the document, or take one away.
+func changesDocument(e state.Event) bool {
+	switch e.Body.(type) {
+	case *state.ChangeRequested, *state.ChangesSubmitted, *state.ChangesWithdrawn, *state.FileSeen, *state.RoundStarted, *state.RoundEnded:
+		return true
+	}
+	return false
+}
+
+// fetch starts whatever reading the screen lacks: the diff, or the details of the files in view.
+func (s *Screen) fetch() tea.Cmd {
+	if !s.shown {
+		return nil
+	}
+	wanted := reading{tip: s.c.State.Tip()}
+	if s.recent {
+		wanted.since = s.c.State.Changes.Since
+	}
+	if wanted == s.asked || !s.reading.IsZero() {
+		return s.fetchDetails()
+	}
+	s.asked, s.reading = wanted, s.c.Now
+	ctx, spec := s.c.Ctx, s.c.State.Spec
+	return func() tea.Msg {
+		d, err := diff.Read(ctx, spec, wanted.since)
+		return read{s, d, err}
+	}
+}
+
+// Moving implements kit.Screen.
+func (s *Screen) Moving() bool {
+	return !s.reading.IsZero() || s.c.State.Busy || s.focus == proposalPane && !s.approvable()
+}

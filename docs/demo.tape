@@ -123,6 +123,21 @@ Left
 Wait+Screen /red check after/
 Show
 Sleep 5s
+
+# The changes: a comment on one line becomes a commit.
+Type "c"
+Wait+Screen /Try it/
+Sleep 2s
+Type "c"
+Sleep 2s
+Enter
+Wait+Screen /request changes/
+Type "r"
+Wait+Screen /a approve/
+Sleep 2.5s
+Type "a"
+Wait+Screen /landed as/
+Sleep 4s
 Hide
 Type "q"
 Wait

@@ -40,8 +40,8 @@ type CodeLine struct {
 	Removed bool   `json:"removed,omitzero"` // the branch removes the line, so Line counts in the old file
 }
 
-// String gives the place as file:line.
-func (l CodeLine) String() string {
+// Where gives the place as file:line.
+func (l CodeLine) Where() string {
 	if l.Line == 0 {
 		return l.File
 	}
@@ -137,10 +137,10 @@ func (c *Changes) update(ids []int, change func(*ChangeRequest)) error {
 
 // ChangeFate is what has become of a change request.
 type ChangeFate struct {
-	Status  ChangeStatus
-	Tasks   []string // once it is planned
-	Commits []string // of those of its tasks that have landed
-	Reply   string   // the planner's reason for declining, or why the request is blocked
+	Status  ChangeStatus `json:"status"`
+	Tasks   []string     `json:"tasks,omitzero"`   // once it is planned
+	Commits []string     `json:"commits,omitzero"` // of those of its tasks that have landed
+	Reply   string       `json:"reply,omitzero"`   // the planner's reason for declining, or why the request is blocked
 }
 
 // ChangeFate follows a request through its tasks, so an undone task takes its request back too.

@@ -184,7 +184,7 @@ func (s *State) addForChange(task plan.Task, proposal *Proposal, at time.Time) e
 		}
 		text := "This task is for a requested change: " + r.Text
 		if r.File != "" {
-			text = fmt.Sprintf("This task is for a comment on %s: %s", r.CodeLine, r.Text)
+			text = fmt.Sprintf("This task is for a comment on %s: %s", r.Where(), r.Text)
 		}
 		card.Notes = append(card.Notes, Note{Text: text, By: r.By})
 	}

@@ -57,7 +57,7 @@ func (s *State) File() File {
 		GlobalIteration: s.Spent.Calls, MaxGlobalIterations: s.Budget.Calls,
 		CommitSpec: s.Spec.CommitSpec, QuickMode: s.Spec.Quick, Granularity: s.Spec.TasksSize,
 		FixTaskMap: map[string]fileFix{}, ModificationMap: map[string]fileAdds{},
-		AwaitingApproval: s.OpenGate() != nil, Completed: s.Finished(),
+		AwaitingApproval: s.OpenGate() != nil || s.OpenProposal() != nil, Completed: s.Finished(),
 	}
 	switch s.Phase() {
 	case PhaseInterview:

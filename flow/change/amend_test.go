@@ -50,7 +50,7 @@ func TestOnlyAPersonApprovesAnAmendment(t *testing.T) {
 }
 
 func TestTheTextAboveAPlansTasksCanBeAmendedButNoTask(t *testing.T) {
-	p := finished(t, "")
+	p := finished(t)
 	p.Share("said.md", amendment("tasks", "Write 1.1", "Write nothing"))
 	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
 	flowtest.Mentions(t, fate(flowtest.EndsAs(t, state.Waiting, p.Run(p.Name)), 0).Reply, "changes a task")

@@ -1,6 +1,9 @@
 package change_test
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"strings"
 	"testing"
 
@@ -28,9 +31,9 @@ builder() {
 var footer = flowtest.Task("99.1", "Add a footer", "Files: footer.txt", "Depends: none", "Verify: `test -f footer.txt`", "Commit: `feat: add a footer`")
 
 // finished runs a plan of one task to its end.
-func finished(t *testing.T, script string, files ...string) *flowtest.Project {
+func finished(t *testing.T) *flowtest.Project {
 	t.Helper()
-	p := flowtest.New(t, planner+script, append([]string{"PLAN.md", "# Plan\n\nThe page has no footer.\n\n" + flowtest.Task("1.1", "Depends: none")}, files...)...)
+	p := flowtest.New(t, planner, "PLAN.md", "# Plan\n\nThe page has no footer.\n\n"+flowtest.Task("1.1", "Depends: none"))
 	flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
 	p.Share("blocks.md", footer)
 	return p
@@ -74,7 +77,7 @@ func fate(s *state.State, i int) state.ChangeFate { return s.ChangeFate(s.Change
 func goOn(p *flowtest.Project) *state.State { return p.Begin(flow.Mode{Resume: true}).End() }
 
 func TestOneMoreChangeTakesThreeCallsOneGateAndOneCommit(t *testing.T) {
-	p := finished(t, "")
+	p := finished(t)
 	before := p.State()
 	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
 	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
@@ -101,7 +104,7 @@ func TestOneMoreChangeTakesThreeCallsOneGateAndOneCommit(t *testing.T) {
 }
 
 func TestCommentsShareOneCallAndEachGetsItsOwnFate(t *testing.T) {
-	p := finished(t, "")
+	p := finished(t)
 	p.Share("said.md", "REQUEST 1: tasks 99.1\nREQUEST 2: declined - It is spelt\nthat way on purpose.\n")
 	for _, text := range []string{"needs a footer", "is this a typo?", "never mind"} {
 		send(t, p, control.Command{Verb: control.CommentOnCode, Place: state.CodeLine{File: "1.1.txt", Line: 1}, Quote: "1.1", Text: text})
@@ -125,7 +128,7 @@ func asked(p *flowtest.Project) string {
 }
 
 func TestAnUnusableAnswerIsAskedForAgainAndThenWaitsForAPerson(t *testing.T) {
-	p := finished(t, "")
+	p := finished(t)
 	p.Share("blocks.md", flowtest.Task("99.1", "Depends: 7.7"))
 	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
 	s := flowtest.EndsAs(t, state.Waiting, p.Run(p.Name))
@@ -138,7 +141,7 @@ func TestAnUnusableAnswerIsAskedForAgainAndThenWaitsForAPerson(t *testing.T) {
 }
 
 func TestAProposalCanBeSentBackOrDiscarded(t *testing.T) {
-	p := finished(t, "")
+	p := finished(t)
 	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
 	goOn(p)
 	send(t, p, control.Command{Verb: control.ReviseChanges, Text: "Check its words too"})
@@ -178,6 +181,8 @@ func TestUnattendedTasksPassNoGateAndRunNoNewCommand(t *testing.T) {
 	s := flowtest.EndsAs(t, state.Complete, p.Run(p.Name)) // not even --yes approves them unread
 	flowtest.Equal(t, "requests", len(s.Changes.Requests), 1)
 	flowtest.Equal(t, "the new command", s.Card("1.2").Check.Command, "")
+	_, err := os.Stat(p.Scratch + "/ran")
+	flowtest.Equal(t, "it never ran", errors.Is(err, fs.ErrNotExist), true)
 	flowtest.Equal(t, "its proof", s.Card("1.2").Proof, state.ProofEvaluated)
 	flowtest.Equal(t, "the approved command", s.Card("1.3").Check.Command, "test -f 1.1.txt")
 	flowtest.Equal(t, "budget", s.Budget, before.Budget)
@@ -186,7 +191,7 @@ func TestUnattendedTasksPassNoGateAndRunNoNewCommand(t *testing.T) {
 }
 
 func TestASuggestionIsAcceptedOnce(t *testing.T) {
-	p := finished(t, "")
+	p := finished(t)
 	record(t, p, func(tx *ledger.Tx) error {
 		tx.Record(&state.RoundStarted{Review: 1, To: tx.Tip()}, &state.RoundEnded{
 			Review: 1, Verdict: state.Pass, Status: state.ReviewPassed, Findings: []state.Finding{{Title: "A footer would help", Spec: true}},

@@ -85,7 +85,7 @@ func (p *Planner) input(s *state.State, requests []*state.ChangeRequest) prompt.
 	in := prompt.ChangeRequests{Spec: p.Files.About(s), Base: s.Spec.Base, Output: calls.Scratch}
 	for _, r := range requests {
 		in.Requests = append(in.Requests, prompt.ChangeRequest{
-			Source: string(r.Source), Place: r.CodeLine.String(), Removed: r.Removed, Quote: r.Quote, Text: r.Text, Untrusted: r.Untrusted,
+			Source: string(r.Source), Place: r.Where(), Removed: r.Removed, Quote: r.Quote, Text: r.Text, Untrusted: r.Untrusted,
 		})
 	}
 	for _, card := range s.Cards {

@@ -82,6 +82,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 			s.rebuild()
 		}
 		s.followProposal()
+		s.showReply(msg.Events)
 	case read:
 		if msg.screen != s {
 			return nil

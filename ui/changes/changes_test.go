@@ -122,6 +122,12 @@ func TestAKeyTypedAheadDoesNotApproveNewTasks(t *testing.T) {
 	}
 }
 
+func TestAReplyWithNoTaskComesIntoView(t *testing.T) {
+	b := open(t, "long.txt", strings.Repeat("line\n", 100)).Press("G")
+	b.Add(&state.ChangeRequested{ChangeRequest: state.ChangeRequest{ID: 99, Source: state.FromPerson, By: uitest.Viewer, Text: "Make it blue"}}).Lacks("Make it blue")
+	b.Add(&state.ChangesProposed{Proposal: state.Proposal{Answers: []state.Answer{{Request: 99, Reply: "It is blue already."}}}}).Sees("declined: It is blue already.")
+}
+
 func TestASeenFileIsFoldedUntilItChanges(t *testing.T) {
 	b := open(t, "a.txt", "first\n", "b.txt", "second\n")
 	b.Press(" ").Sees("a.txt · new · seen", "1 of 2 files seen", "second").Lacks("first")

@@ -101,7 +101,7 @@ func (s *Screen) comment(e entry) tea.Cmd {
 		command.Place.Line, command.Place.Removed, command.Quote = line.Number(), line.Removed(), visible(line.Text)
 	}
 	prompt := kit.Prompt{
-		Title: "Comment on " + command.Place.String(), About: command.Quote, Placeholder: "What should change, or what is unclear?", Multiline: true,
+		Title: "Comment on " + command.Place.Where(), About: command.Quote, Placeholder: "What should change, or what is unclear?", Multiline: true,
 		Submit: func(words string) tea.Cmd {
 			command.Text = words
 			return s.c.Send(command)

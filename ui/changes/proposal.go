@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,22 @@ func (s *Screen) followProposal() {
 		s.focusOn(proposalPane)
 	} else if s.focus == proposalPane {
 		s.focus = diffPane
+	}
+}
+
+// showReply goes to this viewer's request when the planner has declined all that it
+// was given, because no gate then shows the reply.
+func (s *Screen) showReply(events []state.Event) {
+	for _, event := range events {
+		proposed, ok := event.Body.(*state.ChangesProposed)
+		if !ok || len(proposed.Tasks) > 0 {
+			continue
+		}
+		if i := slices.IndexFunc(s.document.entries, func(e entry) bool {
+			return e.request != nil && e.request.By == s.c.Viewer && slices.Contains(proposed.Requests(), e.request.ID)
+		}); i >= 0 {
+			s.jump(i)
+		}
 	}
 }
 

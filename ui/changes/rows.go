@@ -239,7 +239,7 @@ func (s *Screen) requestRows(e entry, width int) []string {
 	case e.moved && r.Quote != "":
 		comment.On += " on “" + text.Truncate(text.Line(r.Quote), 40) + "”, which has changed"
 	case r.File != "" && (e.file == nil || e.moved || e.hunk < 0 && r.Line > 0):
-		comment.On += " on " + text.Line(r.CodeLine.String())
+		comment.On += " on " + text.Line(r.Where())
 	}
 	if len(r.Text) > longest && r.Untrusted {
 		comment.Text = r.Text[:longest] + "…"

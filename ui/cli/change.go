@@ -97,3 +97,16 @@ func orChange(s *state.State, err error) error {
 	}
 	return errors.Join(err, errors.New("to change work that has landed: flowgate change --spec "+text.Quote(s.Spec.Name)+` "WHAT TO CHANGE"`))
 }
+
+// changeStanding is a change request and its fate, as `status --json` gives them.
+type changeStanding struct {
+	*state.ChangeRequest
+	state.ChangeFate
+}
+
+func changeStandings(s *state.State) (all []changeStanding) {
+	for _, r := range s.Changes.Requests {
+		all = append(all, changeStanding{r, s.ChangeFate(r)})
+	}
+	return all
+}

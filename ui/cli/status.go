@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -41,20 +42,22 @@ a spec, say what has landed, what waits for you and which command comes next.`,
 
 // standing is one spec's status as JSON.
 type standing struct {
-	Name     string          `json:"name"`
-	Goal     string          `json:"goal"`
-	Branch   string          `json:"branch"`
-	Phase    state.Phase     `json:"phase"`
-	Outcome  state.Outcome   `json:"outcome"`
-	Running  bool            `json:"running"`
-	Progress state.Progress  `json:"progress"`
-	Needs    []state.Need    `json:"needs"`
-	Gate     *openGate       `json:"gate,omitzero"`
-	Question *state.Question `json:"question,omitzero"`
-	Tasks    []taskStanding  `json:"tasks"`
-	Spent    state.Spend     `json:"spent"`
-	Budget   config.Budget   `json:"budget"`
-	Viewers  []state.Viewer  `json:"viewers"`
+	Name     string           `json:"name"`
+	Goal     string           `json:"goal"`
+	Branch   string           `json:"branch"`
+	Phase    state.Phase      `json:"phase"`
+	Outcome  state.Outcome    `json:"outcome"`
+	Running  bool             `json:"running"`
+	Progress state.Progress   `json:"progress"`
+	Needs    []state.Need     `json:"needs"`
+	Gate     *openGate        `json:"gate,omitzero"`
+	Question *state.Question  `json:"question,omitzero"`
+	Tasks    []taskStanding   `json:"tasks"`
+	Spent    state.Spend      `json:"spent"`
+	Budget   config.Budget    `json:"budget"`
+	Viewers  []state.Viewer   `json:"viewers"`
+	Changes  []changeStanding `json:"changes,omitzero"`
+	Proposal *state.Proposal  `json:"proposal,omitzero"`
 }
 
 type openGate struct {
@@ -81,7 +84,7 @@ func describeSpec(ctx context.Context, target string, asJSON bool) error {
 	if asJSON {
 		return showJSON(now)
 	}
-	return show(append(narrate.Summary(s), now.lines()...)...)
+	return show(slices.Concat(narrate.Summary(s), narrate.Proposal(s), now.lines())...)
 }
 
 // standingOf takes running from the lock: a killed coordinator's journal still
@@ -90,7 +93,7 @@ func standingOf(name string, s *state.State, running bool) standing {
 	now := standing{
 		Name: name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Phase: s.Phase(), Outcome: s.Outcome(), Running: running,
 		Progress: s.Progress(), Needs: orEmpty(s.Needs()), Question: s.OpenQuestion(), Spent: s.Spent, Budget: s.Budget,
-		Tasks: []taskStanding{}, Viewers: []state.Viewer{},
+		Tasks: []taskStanding{}, Viewers: []state.Viewer{}, Changes: changeStandings(s), Proposal: s.OpenProposal(),
 	}
 	if d := s.OpenGate(); d != nil {
 		now.Gate = &openGate{d.Gate, d.Latest().Hash, len(d.Revisions)}

@@ -45,6 +45,14 @@ func ofChange(s *state.State, body state.Body) lines {
 	return nil
 }
 
+// Proposal tells what waits at the gate of the requested changes, if anything does.
+func Proposal(s *state.State) []string {
+	if p := s.OpenProposal(); p != nil {
+		return proposed(s, p)
+	}
+	return nil
+}
+
 // proposed leaves no task, command or amendment out, because it is what a person agrees to.
 func proposed(s *state.State, p *state.Proposal) lines {
 	told := say("The planner has answered %s", text.Plural(len(p.Answers), "change request"))
@@ -89,7 +97,7 @@ func ChangeTitle(r *state.ChangeRequest) string {
 	if r.File == "" {
 		return text.Line(excerpt.Headline(r.Text))
 	}
-	return text.Line(r.CodeLine.String() + ": " + excerpt.Headline(r.Text))
+	return text.Line(r.Where() + ": " + excerpt.Headline(r.Text))
 }
 
 // ChangeFate says in a phrase what has become of a change request.

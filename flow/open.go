@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -75,6 +76,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	settings, prompts := o.settings, o.prompts
 	c.files = specfiles.New(repo, c.ledger)
 	agents := &calls.Caller{Ledger: c.ledger, Settings: settings, Agent: o.agentFor, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
+	agents.Checkout, agents.Conversations = repo.Root, filepath.Join(string(dir), "conversations")
 	c.settings, c.checkout = settings, semaphore.NewWeighted(1)
 	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Spec: spec}
 	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch}
@@ -145,7 +147,7 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), attempt.Kept(s) })
 	untidy := c.workers.Spare.Close(ctx, kept)
 	if outcome == state.Complete && cause == nil {
-		untidy = errors.Join(untidy, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()))
+		untidy = errors.Join(untidy, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()), os.RemoveAll(c.drafter.Calls.Conversations))
 	}
 	if untidy != nil {
 		_ = c.ledger.Notice("not everything was cleared away: %v", untidy)

@@ -19,15 +19,17 @@ const (
 // Call is one run of an agent.
 type Call struct {
 	CallStarted
-	Phase   Phase
-	Started time.Time
-	Heard   time.Time // its last output
-	Ended   time.Time // zero while it runs
-	Outcome CallOutcome
-	Detail  string
-	Usage   Usage
-	Lines   []Line // the end of its output; an old call's may be gone altogether
-	Dropped int    // lines before those
+	Phase    Phase
+	Started  time.Time
+	Heard    time.Time // its last output
+	Ended    time.Time // zero while it runs
+	Outcome  CallOutcome
+	Detail   string
+	Usage    Usage
+	Resumed  bool
+	Refunded bool
+	Lines    []Line // the end of its output; an old call's may be gone altogether
+	Dropped  int    // lines before those
 }
 
 // Line is a line of an agent's live output.
@@ -81,6 +83,17 @@ func (s *State) Call(id int) *Call {
 	return s.Calls[id-1]
 }
 
+// LastCall returns the id of the latest call in which a role worked on a card, or
+// on what a label names, such as a document's file. It is zero if there is none.
+func (s *State) LastCall(role, card, label string) int {
+	for _, call := range slices.Backward(s.Calls) {
+		if call.Role == role && call.Card == card && call.Label == label && !call.Ended.IsZero() && !call.ReadOnly && !call.Refunded {
+			return call.ID
+		}
+	}
+	return 0
+}
+
 // CallStarted is recorded before the agent starts, so no crash gives a call back.
 type CallStarted struct {
 	ID          int    `json:"id"`
@@ -92,6 +105,8 @@ type CallStarted struct {
 	Ahead       Phase  `json:"ahead,omitzero"` // the document that it drafts before its turn
 	Inquiry     int    `json:"inquiry,omitzero"`
 	Agent       string `json:"agent"`
+	Model       string `json:"model,omitzero"`     // if it is not the role's own
+	ReadOnly    bool   `json:"read_only,omitzero"` // it only answers a question
 	PromptBytes int    `json:"prompt_bytes"`
 }
 
@@ -133,19 +148,21 @@ func (e *CallSpoke) apply(s *State, at time.Time) error {
 	}
 	call.Heard, call.Lines = at, append(call.Lines, e.Lines...)
 	call.Dropped += e.Skipped
+	s.noteSkillsUsed(e.Lines)
 	if extra := len(call.Lines) - kept; extra > kept/4 {
 		call.Lines, call.Dropped = slices.Clone(call.Lines[extra:]), call.Dropped+extra
 	}
 	return nil
 }
 
-// CallEnded closes a call. One that met a rate limit is Refunded to the budget.
+// CallEnded closes a call. One that met a rate limit, or never reached a model, is Refunded to the budget.
 type CallEnded struct {
 	Call     int         `json:"call"`
 	Outcome  CallOutcome `json:"outcome"`
 	Detail   string      `json:"detail,omitzero"`
 	Message  string      `json:"message,omitzero"` // the end of the final message
 	Usage    Usage       `json:"usage,omitzero"`
+	Resumed  bool        `json:"resumed,omitzero"` // it continued an earlier call's conversation
 	Refunded bool        `json:"refunded,omitzero"`
 }
 
@@ -155,6 +172,7 @@ func (e *CallEnded) apply(s *State, at time.Time) error {
 		return fmt.Errorf("no call %d", e.Call)
 	}
 	call.Ended, call.Outcome, call.Detail, call.Usage = at, e.Outcome, e.Detail, e.Usage
+	call.Resumed, call.Refunded = e.Resumed, e.Refunded
 	s.Spent.Add(e.Usage)
 	if e.Refunded {
 		s.Spent.Calls--

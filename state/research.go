@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,6 +14,17 @@ type Skill struct {
 	Path        string   `json:"path"`
 	Keywords    []string `json:"keywords"`
 	Pass        string   `json:"pass"` // "start" or "post-research"
+
+	Used bool `json:"-"` // an agent has opened it
+}
+
+// noteSkillsUsed marks the skills that an agent's tools opened, by name or by path.
+func (s *State) noteSkillsUsed(lines []Line) {
+	for i, skill := range s.Skills {
+		s.Skills[i].Used = skill.Used || slices.ContainsFunc(lines, func(l Line) bool {
+			return l.Tool == "Skill" && l.Text == skill.Name || (l.Tool == "Read" || l.Tool == "Run") && strings.Contains(l.Text, skill.Path)
+		})
+	}
 }
 
 // SkillsMatched adds the skills that one pass of discovery found.

@@ -67,7 +67,7 @@ func (s *State) File() File {
 	default:
 	}
 	for _, skill := range s.Skills {
-		f.DiscoveredSkills = append(f.DiscoveredSkills, fileSkill{skill.Name, skill.Pass, true})
+		f.DiscoveredSkills = append(f.DiscoveredSkills, fileSkill{skill.Name, skill.Pass, skill.Used})
 	}
 	if i := slices.IndexFunc(s.Cards, func(c *Card) bool { return !c.Settled() }); i >= 0 {
 		f.TaskIndex, f.TaskIteration = i, s.Cards[i].Retries+1

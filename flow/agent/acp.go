@@ -3,9 +3,12 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
+	"time"
 
 	"github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
@@ -14,40 +17,89 @@ import (
 // acpAuthRequired is the protocol's error code for a missing login.
 const acpAuthRequired = -32000
 
-// acpAgent is a program that speaks the Agent Client Protocol. Its access is
-// kept by how we answer its requests for permission.
+// replayWait is the longest that we wait for Gemini CLI to replay a loaded conversation.
+const replayWait = 5 * time.Second
+
+// acpAgent is a program that speaks the Agent Client Protocol. It is held to its
+// role's access by how we answer its requests for permission.
 type acpAgent struct{ program }
 
-func (a acpAgent) Run(ctx context.Context, c Call) Result {
+// acpConversation is what we save of a conversation that the agent itself keeps.
+type acpConversation struct {
+	Session string  `json:"sessionId"`
+	USD     float64 `json:"usd"` // its cost so far, which the agent goes on counting from
+}
+
+func (a acpAgent) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
+
+func (a acpAgent) run(ctx context.Context, c Call) Result {
 	stdin, toAgent := io.Pipe()
 	defer stdin.Close()
 	s := newSession(a.begin(c))
 	conn := acp.NewConnection(s.answer, toAgent, &s.inbox)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
+	var earlier acpConversation
+	eachRecord(c.Resume, func(record gjson.Result) {
+		if earlier.Session == "" {
+			earlier = acpConversation{record.Get("sessionId").Str, record.Get("usd").Float()}
+		}
+	})
 
+	var id string
+	began, prompt := time.Now(), plainPrompt(s.fullPrompt(ctx))
 	talking, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	over := make(chan struct{})
 	go func() {
-		defer toAgent.Close() // its cue to exit
+		defer close(over)
+		defer toAgent.Close() // which tells it to exit
 		// Every reply that ends the call is also seen in the stream, and judged there.
-		_ = a.converse(talking, conn, s)
+		id, _ = a.converse(talking, conn, s, earlier.Session, prompt)
 	}()
-	return s.run(ctx, launch{args: a.args(a.flags()...), env: a.env(c), stdin: stdin, stdout: s})
-}
+	result := s.run(ctx, launch{args: a.args(a.flags(s)...), env: a.env(c), stdin: stdin, stdout: s})
+	hangUp()
+	stdin.Close()
+	<-over
 
-func (a acpAgent) flags() []string {
 	if a.kind == "gemini" {
-		return append(a.modelFlag(), "--acp", "--approval-mode", "default")
+		a.takeFromGeminiHistory(c, id, began, &result)
+	} else if c.worthSaving(result) {
+		saved, _ := json.Marshal(acpConversation{id, result.Usage.USD}) // plain data
+		_ = writePrivate(c.Save, strings.NewReader(string(saved)))      // or the next call starts a new conversation
 	}
-	return []string{"acp"}
+	if result.Usage.USD >= earlier.USD {
+		result.Usage.USD -= earlier.USD
+	}
+	return result
 }
 
-// env makes opencode ask, which it does not by default. A refusal ends its turn,
-// so what a role may never use is taken away instead.
-func (a acpAgent) env(c Call) []string {
-	if a.kind != "opencode" {
-		return nil
+func (a acpAgent) flags(s *session) []string {
+	if a.kind != "gemini" {
+		return []string{"acp"}
 	}
+	flags := append(s.program.modelFlag(), "--acp", "--approval-mode", "default")
+	// Its file tools refuse any other folder without asking.
+	for _, dir := range s.readableDirs {
+		if !strings.Contains(dir, ",") {
+			flags = append(flags, "--include-directories="+dir)
+		}
+	}
+	return flags
+}
+
+func (a acpAgent) env(c Call) []string {
+	switch a.kind {
+	case "gemini":
+		// Gemini CLI sets diff.external to an empty name, on which every `git diff` dies. This variable comes first.
+		return []string{`GIT_EXTERNAL_DIFF=f() { diff -u -L "a/$1" -L "b/${8:-$1}" -- "$2" "$5"; true; }; f`}
+	case "opencode":
+		return opencodeEnv(c)
+	}
+	return nil
+}
+
+// opencodeEnv makes opencode ask, which it does not by default. A refusal ends its turn,
+// so what a role may never use is taken away instead.
+func opencodeEnv(c Call) []string {
 	askIf := func(allowed bool) string {
 		if allowed {
 			return "ask"
@@ -61,30 +113,75 @@ func (a acpAgent) env(c Call) []string {
 	}
 }
 
-func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session) error {
+// converse opens a session, which continues earlier if that is set, and sends the prompt.
+func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session, earlier, prompt string) (id string, err error) {
 	request := func(method string, params any) (gjson.Result, error) {
 		reply, err := acp.SendRequest[json.RawMessage](conn, ctx, method, params)
 		return gjson.ParseBytes(reply), err
 	}
-	if _, err := request(acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber}); err != nil {
-		return err
-	}
-	session, err := request(acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: s.Dir, McpServers: []acp.McpServer{}})
+	hello, err := request(acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
 	if err != nil {
-		return err
+		return "", err
 	}
-	id := acp.SessionId(session.Get("sessionId").Str)
-	if a.Model != "" && a.kind != "gemini" {
+	method := acp.AgentMethodSessionNew
+	switch {
+	case s.Resume == "":
+	case a.kind == "gemini":
+		method = acp.AgentMethodSessionLoad
+		earlier, err = a.restoreForGemini(s.Call, earlier)
+	default:
+		method, err = resumeMethod(hello.Get("agentCapabilities"), s.ReadOnly)
+	}
+	if err != nil {
+		return earlier, err
+	}
+	opened, err := request(method, sessionRequest{earlier, s.Dir, []acp.McpServer{}})
+	if id = opened.Get("sessionId").Str; id == "" {
+		id = earlier
+	}
+	if err != nil {
+		return id, err
+	}
+	if a.kind == "gemini" && s.Resume != "" {
+		// It goes on replaying the conversation after its reply, and then lists its commands.
+		select {
+		case <-s.commandsListed:
+		case <-time.After(replayWait):
+		case <-ctx.Done():
+		}
+	}
+	if s.program.Model != "" && a.kind != "gemini" {
 		s.choosing.Store(true)
-		if _, err := request(chooseModel(id, session, a.Model)); err != nil {
-			return err
+		if _, err := request(chooseModel(acp.SessionId(id), opened, s.program.Model)); err != nil {
+			return id, err
 		}
 		s.choosing.Store(false)
 	}
-	_, err = request(acp.AgentMethodSessionPrompt, acp.PromptRequest{
-		SessionId: id, Prompt: []acp.ContentBlock{acp.TextBlock(s.plainPrompt())},
-	})
-	return err
+	s.replaying.Store(false)
+	_, err = request(acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: acp.SessionId(id), Prompt: []acp.ContentBlock{acp.TextBlock(prompt)}})
+	return id, err
+}
+
+// sessionRequest is the parameters of every request that opens a session.
+type sessionRequest struct {
+	Session string          `json:"sessionId,omitempty"`
+	Cwd     string          `json:"cwd"`
+	Servers []acp.McpServer `json:"mcpServers"`
+}
+
+// resumeMethod returns the request with which an agent can continue a conversation.
+// A call that must change nothing has to get a copy of it.
+func resumeMethod(capabilities gjson.Result, needsCopy bool) (string, error) {
+	switch {
+	case needsCopy && capabilities.Get("sessionCapabilities.fork").IsObject():
+		return "session/fork", nil
+	case needsCopy:
+	case capabilities.Get("sessionCapabilities.resume").IsObject():
+		return "session/resume", nil
+	case capabilities.Get("loadSession").Bool():
+		return acp.AgentMethodSessionLoad, nil
+	}
+	return "", errors.New("the agent cannot continue a conversation")
 }
 
 // modelChoice is the parameters of both requests that choose a model.

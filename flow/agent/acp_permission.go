@@ -5,14 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 )
 
-// requested records a request for permission, which for some agents is the first
-// and, if refused, the last word of a tool.
+// requested records a request for permission, which with some agents is the only
+// message about a tool that is refused.
 func (s *session) requested(call gjson.Result) {
 	tool := s.tool(call)
 	if !tool.shown {
@@ -26,7 +27,7 @@ func (s *session) requested(call gjson.Result) {
 	}
 }
 
-func (c Call) permits(kind string, call gjson.Result) bool {
+func (s *session) permits(kind string, call gjson.Result) bool {
 	var paths []string
 	for _, path := range append(call.Get("locations.#.path").Array(), call.Get("content.#.path").Array()...) {
 		paths = append(paths, path.Str)
@@ -34,17 +35,24 @@ func (c Call) permits(kind string, call gjson.Result) bool {
 	switch kind {
 	case "read", "search", "think":
 		return !slices.ContainsFunc(paths, func(path string) bool {
-			_, inside := c.inLane(path)
-			return !inside
+			_, inside := s.inLane(path)
+			return !inside && !slices.ContainsFunc(s.readableDirs, func(dir string) bool { return filepath.IsAbs(path) && within(dir, path) })
 		})
+	case "execute":
+		// Gemini CLI's title is the command. Another agent's title may be any text.
+		line := call.Get("rawInput.command").Str
+		if s.program.kind == "gemini" {
+			line = call.Get("title").Str
+		}
+		return s.access() == builds || s.inspects() && onlyReadsGit(line)
 	case "edit", "delete", "move":
-		return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !c.mayWrite(path) })
+		return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !s.mayWrite(path) })
 	case "fetch":
-		return c.usesWeb()
+		return s.usesWeb()
 	case "switch_mode":
 		return false
 	}
-	return c.access() == builds
+	return s.access() == builds
 }
 
 // answer serves the agent's requests. It never grants "always", which would stop the asking.

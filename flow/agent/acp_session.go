@@ -11,7 +11,7 @@ import (
 )
 
 // session reads an ACP agent's output. Updates are handled here as they come,
-// since the library would queue them and hang up in a flood. Requests and replies
+// since the library would queue them, and close the connection if there were too many. Requests and replies
 // go on to the library.
 type session struct {
 	*turn
@@ -20,6 +20,10 @@ type session struct {
 	speech   rows
 	choosing atomic.Bool         // the request in flight is for a model
 	tools    map[string]*acpTool // those not yet finished, by id
+
+	readableDirs   []string
+	replaying      atomic.Bool   // updates are from a loaded conversation, and not from this call
+	commandsListed chan struct{} // gets a value when the agent has listed its commands
 }
 
 // acpTool is what the updates on a tool call have said so far.
@@ -30,7 +34,8 @@ type acpTool struct {
 
 func newSession(t *turn) *session {
 	s := &session{turn: t, speech: rows{turn: t}, tools: map[string]*acpTool{}, inbox: inbox{lines: make(chan string, 64)}}
-	s.handle = s.receive
+	s.handle, s.readableDirs, s.commandsListed = s.receive, t.readable(), make(chan struct{}, 1)
+	s.replaying.Store(t.Resume != "")
 	return s
 }
 
@@ -57,8 +62,18 @@ func (s *session) receive(msg gjson.Result) {
 }
 
 func (s *session) update(update gjson.Result) {
-	switch update.Get("sessionUpdate").Str {
+	kind := update.Get("sessionUpdate").Str
+	if kind == "available_commands_update" && len(s.commandsListed) == 0 {
+		s.commandsListed <- struct{}{}
+	}
+	if s.replaying.Load() {
+		return
+	}
+	switch kind {
+	case "agent_thought_chunk":
+		s.heard = true
 	case "agent_message_chunk":
+		s.heard = true
 		text := update.Get("content.text").Str
 		s.message.add(text)
 		if s.showing() {

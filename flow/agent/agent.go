@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -19,9 +20,9 @@ import (
 
 // Agent is a coding agent. It is safe for concurrent calls.
 type Agent interface {
-	// Run makes one call with a fresh context. Whatever goes wrong is in the Result.
+	// Run makes one call. Whatever goes wrong is in the Result.
 	Run(ctx context.Context, c Call) Result
-	// Check says, with the cure, why no call can work. It calls no model.
+	// Check says why no call can work, and how to fix that. It calls no model.
 	Check(ctx context.Context) error
 	// Describe says what the agent is, for a person.
 	Describe() Description
@@ -29,9 +30,32 @@ type Agent interface {
 
 // Description is what the tasks gate says of an agent.
 type Description struct {
-	Name    string
-	Model   string // empty for the agent's own default
-	Sandbox string // one sentence on what confines a builder
+	Name      string
+	Model     string // empty for the agent's own default
+	Sandbox   string // one sentence on what confines a builder
+	Sandboxed bool
+	Reports   Reporting
+	// Protected names the files and folders that the agent refuses to write. A name
+	// counts at any depth, unless it starts with a slash.
+	Protected []string
+}
+
+// Reporting is what an agent says of a call's cost.
+type Reporting int
+
+// The kinds of Reporting.
+const (
+	ReportsCost Reporting = iota
+	ReportsTokens
+	ReportsNothing // or it is not known
+)
+
+// Refuses reports whether the agent refuses to write the file at a path from the top of the repository.
+func (d Description) Refuses(file string) bool {
+	file = "/" + strings.ToLower(path.Clean(file)) + "/"
+	return slices.ContainsFunc(d.Protected, func(name string) bool {
+		return strings.HasPrefix(file, name+"/") || strings.Contains(file, "/"+name+"/")
+	})
 }
 
 // Call is one request to an agent.
@@ -41,18 +65,28 @@ type Call struct {
 	Dir        string // the lane
 	Output     string // the absolute path of the file that a writing role answers with
 	Prompt     string
-	ReadOnly   bool     // whatever the role: Dir is the user's own checkout
+	Model      string   // in place of the agent's own
+	ReadOnly   bool     // whatever the role, it may only read files
 	Env        []string // added to the environment: what the lane needs
-	Skills     []string // folders outside the lane that the prompt names, and it may read
-	GitDir     string   // the common git directory, which a sandbox keeps unwritten
 
-	Timeout time.Duration // zero means 30 minutes
-	Idle    time.Duration // with no output, CPU use or running tool; zero means 10 minutes
-	Owner   string        // as in proc.Cmd
-	Scope   *proc.Scope
+	// Checkout is the user's own, which has the project's instructions, skills and
+	// deny rules. GitDir is its common git directory. A sandbox lets neither be
+	// written, except the checkout when it is the lane.
+	Checkout, GitDir string
+
+	// Save is the file in which to keep the conversation, and Resume is one that an
+	// earlier call to the same agent saved. Where that cannot be continued, a new one starts.
+	Save, Resume string
+
+	MaxUSD         float64       // if not zero, an agent that can stop at this cost does
+	Timeout        time.Duration // zero means 30 minutes
+	Idle           time.Duration // with no output, CPU use or running tool; zero means 10 minutes
+	CommandTimeout time.Duration // for each command that the agent runs; zero means its own limit
+	Owner          string        // as in proc.Cmd
+	Scope          *proc.Scope
 
 	// OnLine gets the live stream, one line at a time and none after Run returns.
-	// A flood is thinned.
+	// If lines come too fast, some are left out.
 	OnLine func(state.Line)
 }
 
@@ -65,15 +99,17 @@ type Options struct {
 	Model   string
 	Sandbox string   // "auto" (or empty) uses it where it works, "on" insists, "off" does without
 	Env     []string // nil means ours
-	// Companions names the Claude Code plugins and MCP servers whose tools may be used.
+	// Companions names the plugins and MCP servers whose tools may be used.
 	Companions []string
+	// Writable lists more folders that a sandboxed builder may write.
+	Writable []string
 }
 
 // known lists the agents that need no Command, in order of preference.
 var known = []program{
-	{kind: "claude", name: "Claude Code", npm: "@anthropic-ai/claude-code", login: "claude auth login"},
-	{kind: "codex", name: "Codex", npm: "@openai/codex", login: "codex login"},
-	{kind: "gemini", name: "Gemini CLI", npm: "@google/gemini-cli", login: "gemini"},
+	{kind: "claude", name: "Claude Code", npm: "@anthropic-ai/claude-code", login: "claude auth login", oldest: "2.1.259"},
+	{kind: "codex", name: "Codex", npm: "@openai/codex", login: "codex login", oldest: "0.150.0"},
+	{kind: "gemini", name: "Gemini CLI", npm: "@google/gemini-cli", login: "gemini", oldest: "0.50.0"},
 	{kind: "opencode", name: "opencode", npm: "opencode-ai", login: "opencode auth login"},
 }
 
@@ -104,7 +140,7 @@ func New(o Options) (Agent, error) {
 	case p.kind == "claude":
 		return newClaude(p), nil
 	case p.kind == "codex":
-		return codex{p}, nil
+		return newCodex(p), nil
 	case o.Sandbox == sandboxOn:
 		return nil, fmt.Errorf("flowgate cannot sandbox %s: use claude or codex, or set sandbox to auto", p.name)
 	case p.kind == "command":

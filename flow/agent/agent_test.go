@@ -12,7 +12,7 @@ import (
 	"flowgate/flow/agent"
 )
 
-func TestBadOptionsAreRefusedWithTheCure(t *testing.T) {
+func TestBadOptionsAreRefusedWithTheFix(t *testing.T) {
 	for cure, o := range map[string]agent.Options{
 		"npm install":         {Env: []string{"PATH=" + t.TempDir()}},
 		"use claude, codex":   {Kind: "clod"},
@@ -51,7 +51,7 @@ func TestAMissingProgramIsNamedBeforeAndInACall(t *testing.T) {
 	}
 }
 
-func TestC5_ACommandGetsItsPromptUnchangedAndItsVariables(t *testing.T) {
+func TestACommandGetsItsPromptUnchangedAndItsVariables(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "my/agent.sh", "#!/bin/sh\ncat > prompt; echo \"$1|$FLOWGATE_ROLE|$FLOWGATE_SPEC|$FLOWGATE_TASK|$FLOWGATE_OUTPUT\"")
 	lane := t.TempDir()
@@ -75,7 +75,7 @@ func TestACommandsNonZeroExitIsAFailedCallWhateverItPrinted(t *testing.T) {
 	}
 }
 
-func TestC6_AGoodReplyMayMentionAnError(t *testing.T) {
+func TestAGoodReplyMayMentionAnError(t *testing.T) {
 	const text = "API Error: 429, usage limit, 401 Unauthorized"
 	for kind := range speech {
 		if res := standIn(t, kind, saying(kind, text)).Run(t.Context(), agent.Call{}); res.Outcome != agent.Done || !strings.HasPrefix(res.Message, text) {
@@ -84,7 +84,7 @@ func TestC6_AGoodReplyMayMentionAnError(t *testing.T) {
 	}
 }
 
-func TestC6_ALimitThatEndsOnAnotherDay(t *testing.T) {
+func TestALimitThatEndsOnAnotherDay(t *testing.T) {
 	script := emit(`{"type":"turn.failed","error":{"message":"You hit your usage limit. Try again at Feb 3rd, 2031 1:05 PM."}}`)
 	res := standIn(t, "codex", script).Run(t.Context(), agent.Call{})
 	if res.Outcome != agent.RateLimited || !res.RetryAt.Equal(time.Date(2031, 2, 3, 13, 6, 0, 0, time.Local)) {
@@ -92,7 +92,7 @@ func TestC6_ALimitThatEndsOnAnotherDay(t *testing.T) {
 	}
 }
 
-func TestC1_AnAgentThatFinishedButNeverExitsIsNotWaitedFor(t *testing.T) {
+func TestAnAgentThatFinishedButNeverExitsIsNotWaitedFor(t *testing.T) {
 	t.Parallel()
 	var calls sync.WaitGroup
 	for kind := range speech {
@@ -106,7 +106,7 @@ func TestC1_AnAgentThatFinishedButNeverExitsIsNotWaitedFor(t *testing.T) {
 	calls.Wait()
 }
 
-func TestC1_SilenceEndsACallUnlessAToolIsRunning(t *testing.T) {
+func TestSilenceEndsACallUnlessAToolIsRunning(t *testing.T) {
 	t.Parallel()
 	toolUse := emit(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash"}]}}`)
 	toolResult := emit(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1"}]}}`)
@@ -181,6 +181,22 @@ func TestACPPermissionFollowsTheRole(t *testing.T) {
 		res := standIn(t, "acp", script).Run(t.Context(), agent.Call{Role: c.role, Dir: lane, Output: filepath.Join(lane, "out.md")})
 		if answer := read(t, filepath.Join(lane, "answer")); !strings.Contains(answer, `"`+c.want+`"`) || (res.Outcome == agent.Denied) != (c.want == "no") {
 			t.Errorf("%+v: got %s, %+v", c, answer, res)
+		}
+	}
+}
+
+func TestAnUnsupportedVersionIsNamedBeforeAnyCall(t *testing.T) {
+	for _, c := range []struct{ kind, says, want string }{
+		{"claude", "2.1.252 (Claude Code)", "Claude Code 2.1.252 is too old"},
+		{"claude", "2.1.259 (Claude Code)", ""},
+		{"claude", "2.10.0 (Claude Code)", ""},
+		{"codex", "WARNING: node 1.0.0 is old\ncodex-cli 0.99.0", "Codex 0.99.0 is too old"},
+		{"gemini", "0.9.0", "Gemini CLI 0.9.0 is too old"},
+		{"gemini", "a build from source", ""},
+	} {
+		err := standIn(t, c.kind, emit(c.says)).Check(t.Context())
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 }

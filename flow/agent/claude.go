@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -34,9 +36,9 @@ func newClaude(p program) claude {
 			}
 		}
 		// Containers and some distributions have bwrap but forbid what it does.
-		_, no := p.ask(context.Background(), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev",
+		_, refused := p.ask(context.Background(), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev",
 			"--unshare-net", "--unshare-pid", "--proc", "/proc", "true")
-		return !no
+		return !refused
 	})}
 }
 
@@ -45,10 +47,13 @@ func (a claude) sandboxed() bool {
 }
 
 func (a claude) Describe() Description {
-	d := Description{a.name, a.Model, sandboxOffWarning}
-	if a.sandboxed() {
-		d.Sandbox = fmt.Sprintf(sandboxedSentence, a.name)
-	} else if a.Sandbox != sandboxOff {
+	d := Description{Name: a.name, Model: a.Model, Sandbox: sandboxOffWarning, Protected: claudeProtected}
+	switch {
+	case a.sandboxed() && a.userSettings().Get("sandbox.enabled").Bool():
+		d.Sandboxed, d.Sandbox = true, "Builders' commands run in Claude Code's sandbox, with the folders and hosts that your own settings allow."
+	case a.sandboxed():
+		d.Sandboxed, d.Sandbox = true, fmt.Sprintf(sandboxedSentence, a.name)
+	case a.Sandbox != sandboxOff:
 		d.Sandbox = "No sandbox (" + claudeSandboxNeeds + "): builders' commands run with your rights."
 	}
 	return d
@@ -67,119 +72,93 @@ func (a claude) Check(ctx context.Context) error {
 	return nil
 }
 
-func (a claude) Run(ctx context.Context, c Call) Result {
+func (a claude) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
+
+func (a claude) run(ctx context.Context, c Call) Result {
 	t := a.begin(c)
-	stream := claudeStream{turn: t}
-	return t.run(ctx, launch{
-		args: a.args(a.flags(c)...),
-		env: []string{
-			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or @path in a prompt inlines any file
-			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the program outlives its result
-			"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a lane's next agent starts fresh
-		},
-		stdin:  strings.NewReader(c.plainPrompt()),
-		stdout: &events{handle: stream.handle},
+	session := newUUID()
+	flags := append(a.flags(t), "--session-id", session)
+	if text := t.instructions(ctx); text != "" {
+		// In a file, since other users of the machine can see a command line.
+		path := filepath.Join(os.TempDir(), "flowgate-instructions-"+newUUID()+".md")
+		if err := writePrivate(path, strings.NewReader(text)); err != nil {
+			return Result{Outcome: Missing, Silent: true, Detail: a.explain(Missing, err.Error())}
+		}
+		defer os.Remove(path)
+		flags = append(flags, "--append-system-prompt-file", path)
+	}
+	if a.sandboxed() && !c.inPlace() {
+		ignorePlaceholders(c.Dir, claudePlaceholders)
+	}
+	stream := claudeStream{turn: t, earlierUSD: claudeCost(c.Resume)}
+	result := t.run(ctx, launch{
+		args: a.args(flags...), env: a.env(c), stdin: strings.NewReader(plainPrompt(c.Prompt)), stdout: &events{handle: stream.handle},
 	})
+	a.takeFromHistory(c, session, result)
+	return result
 }
 
-func (a claude) flags(c Call) []string {
-	tools, settings := a.grant(c)
-	flags := append(a.modelFlag(), "-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence",
-		// The repository's settings can run hooks and widen permissions, with no one there to trust them.
-		"--setting-sources", "user")
-	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
-		// That also drops its instructions, which are only text.
-		path := filepath.Join(c.Dir, name)
-		if _, inside := c.inLane(path); inside && exists(path) {
-			flags = append(flags, "--append-system-prompt-file", path)
-			break
-		}
+func (a claude) env(c Call) []string {
+	env := append(pnpmStoreEnv(a.Env),
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or @path in a prompt inlines any file
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the program outlives its result
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a lane's next agent starts fresh
+		"ENABLE_CLAUDEAI_MCP_SERVERS=false",      // the account's connectors are no companions
+	)
+	// By default it ends a command after two minutes, and a builder has to be able to run its check.
+	if c.CommandTimeout > 0 && proc.Getenv(a.Env, "BASH_DEFAULT_TIMEOUT_MS") == "" {
+		env = append(env, fmt.Sprint("BASH_DEFAULT_TIMEOUT_MS=", c.CommandTimeout.Milliseconds()))
 	}
-	var servers []string
-	if c.access() != reads {
-		tools = append(tools, "Skill")
-		servers = companionServers(a.Companions, a.Env)
-		settings.Permissions.Allow = append(append(settings.Permissions.Allow, "Skill"), servers...)
-	}
-	if len(servers) == 0 {
-		flags = append(flags, "--strict-mcp-config")
-	}
+	return env
+}
+
+func (a claude) flags(t *turn) []string {
+	tools, settings := a.grant(t)
 	mode := "dontAsk"
-	if c.access() == builds {
+	if t.access() == builds {
 		mode = "acceptEdits"
 	}
 	encoded, _ := json.Marshal(settings) // plain data
-	return append(flags, "--permission-mode", mode, "--permission-prompts", "none",
-		"--tools", strings.Join(tools, ","), "--settings", string(encoded))
-}
-
-type claudeSettings struct {
-	Permissions struct {
-		Allow []string `json:"allow,omitempty"`
-		Deny  []string `json:"deny,omitempty"`
-	} `json:"permissions"`
-	Sandbox claudeSandbox `json:"sandbox"`
-}
-
-type claudeSandbox struct {
-	Enabled           bool `json:"enabled"`
-	FailIfUnavailable bool `json:"failIfUnavailable"`
-	AllowUnsandboxed  bool `json:"allowUnsandboxedCommands"`
-	// TrustService lets Go programs verify certificates on macOS.
-	TrustService bool `json:"enableWeakerNetworkIsolation,omitempty"`
-	Filesystem   struct {
-		AllowWrite []string `json:"allowWrite,omitempty"`
-		DenyWrite  []string `json:"denyWrite,omitempty"`
-	} `json:"filesystem"`
-	Network struct {
-		AllowedDomains    []string `json:"allowedDomains,omitempty"`
-		AllowLocalBinding bool     `json:"allowLocalBinding,omitempty"`
-	} `json:"network"`
-}
-
-// grant returns the tools that a call's role has, and the rules for them.
-func (a claude) grant(c Call) (tools []string, s claudeSettings) {
-	tools = []string{"Read", "Grep", "Glob"}
-	if c.usesWeb() {
-		s.Permissions.Allow = []string{"WebSearch", "WebFetch"}
-		tools = append(tools, s.Permissions.Allow...)
+	flags := append(t.program.modelFlag(), "-p", "--output-format", "stream-json", "--verbose",
+		// The repository's settings can run hooks and widen permissions, with no one there to trust them.
+		"--setting-sources", "user", "--settings", string(encoded),
+		"--permission-mode", mode, "--permission-prompts", "none", "--tools", strings.Join(tools, ","))
+	if !settings.usesServers {
+		flags = append(flags, "--strict-mcp-config")
 	}
-	for _, dir := range c.Skills {
-		s.Permissions.Allow = append(s.Permissions.Allow, "Read(/"+literalPattern(dir)+"/**)")
+	if t.MaxUSD > 0 {
+		flags = append(flags, "--max-budget-usd", strconv.FormatFloat(t.MaxUSD, 'f', -1, 64))
 	}
-	// With no rule that allows it, Bash runs only commands that read, such as git log.
-	switch c.access() {
-	case reads:
-		if c.Role == Reviewer && !c.ReadOnly {
-			tools = append(tools, "Bash")
+	if t.Resume != "" {
+		flags = append(flags, "--resume", t.Resume, "--fork-session")
+	}
+	if t.Save == "" {
+		flags = append(flags, "--no-session-persistence")
+	}
+	return flags
+}
+
+// claudeCost returns what a saved conversation has cost. Claude Code adds that to
+// the cost that it reports for the call that resumes it.
+func claudeCost(conversation string) (usd float64) {
+	eachRecord(conversation, func(record gjson.Result) {
+		if record.Get("type").Str == "cost-state" {
+			usd = record.Get("totalCostUSD").Float()
 		}
-	case writesOutput:
-		tools = append(tools, "Bash", "Write", "Edit")
-		output, _ := c.inLane(c.Output)
-		s.Permissions.Allow = append(s.Permissions.Allow, "Edit(./"+literalPattern(output)+")")
-	case builds:
-		tools = append(tools, "Bash", "Write", "Edit")
-		s.Permissions.Allow = append(s.Permissions.Allow, "Bash")
-		s.Permissions.Deny = []string{"Bash(git push:*)", "Bash(git commit:*)"}
-		if a.sandboxed() {
-			s.Sandbox = a.sandbox(c)
+	})
+	return usd
+}
+
+// takeFromHistory saves a session's conversation if it is wanted, and removes the
+// session from the user's own history.
+func (a claude) takeFromHistory(c Call, session string, r Result) {
+	dir, _ := ClaudeFiles(a.Env)
+	_ = os.RemoveAll(filepath.Join(dir, "session-env", session))
+	for _, path := range glob(dir, "projects/*/"+session+"*") {
+		if strings.HasSuffix(path, session+".jsonl") {
+			c.saveConversation(path, r)
 		}
+		_ = os.RemoveAll(path)
+		_ = os.Remove(filepath.Dir(path)) // only if it is empty now
 	}
-	return tools, s
-}
-
-// sandbox confines writes only: a project's packages may come from any host.
-func (a claude) sandbox(c Call) claudeSandbox {
-	s := claudeSandbox{Enabled: true, FailIfUnavailable: true, TrustService: runtime.GOOS == "darwin"}
-	s.Filesystem.AllowWrite = WritableCaches(a.Env)
-	if c.GitDir != "" {
-		s.Filesystem.DenyWrite = []string{c.GitDir}
-	}
-	s.Network.AllowedDomains, s.Network.AllowLocalBinding = []string{"*"}, true
-	return s
-}
-
-// literalPattern escapes a path for a permission rule, which is a gitignore pattern.
-func literalPattern(path string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(path)
 }

@@ -6,15 +6,17 @@ import (
 	"strings"
 	"time"
 
-	"flowgate/state"
-
 	"github.com/tidwall/gjson"
+
+	"flowgate/state"
 )
 
 // claudeStream reads Claude Code's stream-json events.
 type claudeStream struct {
 	*turn
-	apiError string // the code on the latest assistant event
+	apiError   string  // the code on the latest assistant event
+	lastReply  string  // the id of the latest message whose tokens were counted
+	earlierUSD float64 // the cost of the conversation before this call
 }
 
 func (s *claudeStream) handle(event gjson.Result) {
@@ -38,15 +40,23 @@ func (s *claudeStream) handle(event gjson.Result) {
 
 func (s *claudeStream) assistant(event gjson.Result) {
 	// One pass, as the message may be large.
-	var content gjson.Result
+	var content, usage gjson.Result
+	var id string
 	s.apiError = ""
 	for key, value := range event.ForEach {
 		switch key.Str {
 		case "error":
 			s.apiError = value.Str
 		case "message":
-			content = value.Get("content")
+			content, usage, id = value.Get("content"), value.Get("usage"), value.Get("id").Str
 		}
+	}
+	// An error comes as an assistant event too.
+	s.heard = s.heard || s.apiError == ""
+	// A call that is stopped may give no result, so tokens are also counted on the way.
+	if id != s.lastReply {
+		s.lastReply = clip(id)
+		s.usage.Add(claudeTokens(usage))
 	}
 	for _, block := range content.ForEach {
 		switch kind := block.Get("type").Str; {
@@ -106,13 +116,15 @@ func (s *claudeStream) retry(event gjson.Result) {
 	}
 }
 
+func claudeTokens(usage gjson.Result) state.Usage {
+	count := func(kind string) int { return int(usage.Get(kind + "_tokens").Int()) }
+	return state.Usage{Input: count("input") + count("cache_creation_input"), Output: count("output"), Cached: count("cache_read_input")}
+}
+
 func (s *claudeStream) ended(event gjson.Result) {
-	tokens := func(kind string) int { return int(event.Get("usage." + kind + "_tokens").Int()) }
-	s.usage = state.Usage{
-		Input:  tokens("input") + tokens("cache_creation_input"),
-		Output: tokens("output"),
-		Cached: tokens("cache_read_input"),
-		USD:    event.Get("total_cost_usd").Float(),
+	s.usage = cmp.Or(claudeTokens(event.Get("usage")), s.usage)
+	if s.usage.USD = event.Get("total_cost_usd").Float(); s.usage.USD >= s.earlierUSD {
+		s.usage.USD -= s.earlierUSD
 	}
 	text := event.Get("result").Str
 	if !event.Get("is_error").Bool() {
@@ -130,6 +142,8 @@ func (s *claudeStream) ended(event gjson.Result) {
 
 func (s *claudeStream) failure(reason, cause string) (Outcome, string) {
 	switch {
+	case reason == "budget_exhausted":
+		return OverBudget, ""
 	case reason == "prompt_too_long":
 		return ContextTooLong, cause
 	case strings.HasPrefix(reason, "aborted"):
@@ -138,9 +152,9 @@ func (s *claudeStream) failure(reason, cause string) (Outcome, string) {
 		return Missing, claudeSandboxNeeds
 	}
 	switch s.apiError {
-	case "authentication_failed", "oauth_org_not_allowed":
+	case "authentication_failed", "oauth_org_not_allowed", "cloud_credential_error", "verification_required":
 		return NotLoggedIn, cause
-	case "billing_error":
+	case "billing_error", "account_on_hold":
 		return NoCredit, cause
 	case "rate_limit":
 		return RateLimited, cause
@@ -148,6 +162,10 @@ func (s *claudeStream) failure(reason, cause string) (Outcome, string) {
 		return Overloaded, cause
 	case "model_not_found":
 		return Missing, cause
+	}
+	// The service refused a request for the account's or the set-up's sake, as with a monthly limit.
+	if s.apiError != "" && diagnose(cause) == RateLimited {
+		return NoCredit, cause
 	}
 	return Failed, cause
 }

@@ -1,38 +1,69 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
 
 	"flowgate/flow/proc"
+	"flowgate/spec/doc"
+	"flowgate/spec/skill"
+	"flowgate/state"
 )
+
+// codexDocLimit is how much of AGENTS.md Codex loads by default.
+const codexDocLimit = 32 << 10
 
 // codex is Codex in exec mode. It brings its own sandbox, which is also what
 // keeps each role to its access.
-type codex struct{ program }
+type codex struct {
+	program
+	sandboxFault func() string // why the sandbox cannot start here, or nothing
+}
+
+func newCodex(p program) codex {
+	return codex{p, sync.OnceValue(func() string {
+		// Codex passes over a bubblewrap below its working directory, so from / it would try another than in a lane.
+		if said, refused := p.askIn(context.Background(), "/dev", p.args("sandbox", "--", "true")...); refused {
+			return cmp.Or(lastLines(said), "it gave no reason")
+		}
+		return ""
+	})}
+}
+
+func (a codex) home() string {
+	return cmp.Or(proc.Getenv(a.Env, "CODEX_HOME"), filepath.Join(proc.Getenv(a.Env, "HOME"), ".codex"))
+}
 
 func (a codex) Describe() Description {
-	if a.Sandbox == sandboxOff {
-		return Description{a.name, a.Model, sandboxOffWarning}
+	d := Description{Name: a.name, Model: a.Model, Reports: ReportsTokens, Sandbox: sandboxOffWarning}
+	if a.Sandbox != sandboxOff {
+		d.Sandboxed, d.Sandbox, d.Protected = true, fmt.Sprintf(sandboxedSentence, a.name), []string{"/.agents", "/.aws", "/.codex"}
 	}
-	return Description{a.name, a.Model, fmt.Sprintf(sandboxedSentence, a.name)}
+	return d
 }
 
 func (a codex) Check(ctx context.Context) error {
 	if err := a.program.Check(ctx); err != nil {
 		return err
 	}
+	// Only the sandbox holds Codex to a role, so `auto` cannot do without it.
+	if a.Sandbox != sandboxOff && a.sandboxFault() != "" {
+		return fmt.Errorf("the sandbox of Codex cannot start, so its commands would all fail (%s): "+
+			`allow user namespaces, or set sandbox = "off" in your own settings to run every role with your rights`, clip(a.sandboxFault()))
+	}
 	if a.needsNoLogin() {
 		return nil
 	}
-	if said, no := a.ask(ctx, a.args("login", "status")...); no && strings.Contains(said, "Not logged in") {
+	if said, refused := a.ask(ctx, a.args("login", "status")...); refused && strings.Contains(said, "Not logged in") {
 		return a.notLoggedIn()
 	}
 	return nil
@@ -40,70 +71,101 @@ func (a codex) Check(ctx context.Context) error {
 
 // needsNoLogin reports a set-up that works although `codex login status` denies it.
 func (a codex) needsNoLogin() bool {
-	home := cmp.Or(proc.Getenv(a.Env, "CODEX_HOME"), filepath.Join(proc.Getenv(a.Env, "HOME"), ".codex"))
-	text, _ := os.ReadFile(filepath.Join(home, "config.toml"))
-	var config struct {
-		Provider string `toml:"model_provider"`
-	}
-	_ = toml.Unmarshal(text, &config) // Codex names its own configuration's faults
-	return proc.Getenv(a.Env, "CODEX_API_KEY") != "" || config.Provider != "" && config.Provider != "openai"
+	provider := a.config().Get("model_provider").Str
+	return proc.Getenv(a.Env, "CODEX_API_KEY") != "" || provider != "" && provider != "openai"
 }
 
-func (a codex) Run(ctx context.Context, c Call) Result {
+func (a codex) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
+
+func (a codex) run(ctx context.Context, c Call) Result {
 	t := a.begin(c)
+	// Codex lists the user's skills in .agents by itself.
+	t.skills = slices.DeleteFunc(t.skills, func(s skill.Skill) bool {
+		return s.Source == skill.User && strings.Contains(s.Path, "/.agents/skills/")
+	})
+	if a.Sandbox != sandboxOff && !c.inPlace() {
+		ignorePlaceholders(c.Dir, []string{".agents", ".aws", ".codex"})
+	}
 	stream := codexStream{turn: t}
+	flags := a.flags(t)
+	if c.Resume != "" {
+		thread, err := a.restore(c)
+		if err != nil {
+			return Result{Outcome: Failed, Silent: true}
+		}
+		stream.thread, flags = thread, append(flags, "resume", thread)
+	}
+	earlier := codexUsage(c.Resume)
 	result := t.run(ctx, launch{
-		args:   a.args(a.flags(c)...),
-		stdin:  strings.NewReader(c.Prompt),
-		stdout: &events{handle: stream.handle},
-		settle: stream.settle,
+		args: a.args(append(flags, "-")...), env: pnpmStoreEnv(a.Env), stdin: strings.NewReader(t.fullPrompt(ctx, codexDoc(c.Dir))),
+		stdout: &events{handle: stream.handle}, readExit: stream.readExit,
 	})
 	// A rejected patch is in the program's log, and in none of its events.
 	if result.Outcome == Done && strings.Contains(t.stderr.String(), "error=patch rejected") {
 		result.Outcome, result.Detail = Denied, a.explain(Denied, "an edit outside its access")
 	}
+	if record := a.recordOf(stream.thread); record != "" {
+		// A turn that fails reports no usage, but its record has it.
+		result.Usage = cmp.Or(result.Usage, codexUsage(record))
+		result.Silent = result.Silent && result.Usage == earlier
+		c.saveConversation(record, result)
+		// Its own command also clears the thread from its database.
+		a.ask(context.WithoutCancel(ctx), a.args("delete", "--force", stream.thread)...)
+		_ = os.Remove(record)
+	}
+	result.Usage = usageSince(earlier, result.Usage)
 	return result
 }
 
-func (a codex) flags(c Call) []string {
-	web := "disabled"
-	if c.usesWeb() {
-		web = "live"
-	}
-	flags := append([]string{
-		"exec", "--json", "--ephemeral", "--skip-git-repo-check",
-		"-c", "features.unbounded_connection_retries=false", // or it waits for a network for ever
-		"-c", "web_search=" + tomlString(web),
-	}, a.modelFlag()...)
-	return append(append(flags, a.grant(c)...), "-")
-}
-
-func (a codex) grant(c Call) []string {
-	switch {
-	case c.access() == reads:
-		return []string{"--sandbox", "read-only"}
-	case c.access() == writesOutput && strings.ContainsAny(filepath.Dir(c.Output), "*?[]"):
-		// Codex would take the folder for a pattern, and refuse to start.
-		return []string{"--sandbox", "workspace-write"}
-	case c.access() == writesOutput:
-		// Its sandbox opens folders, not files.
-		return []string{
-			"-c", `default_permissions="flowgate"`,
-			"-c", `permissions.flowgate.filesystem={":root"="read",` + tomlString(filepath.Dir(c.Output)) + `="write"}`,
+// codexDoc returns the instructions that Codex loads in full by itself.
+func codexDoc(lane string) string {
+	for _, name := range []string{"AGENTS.override.md", "AGENTS.md"} {
+		if raw, err := doc.Read(filepath.Join(lane, name)); err == nil && len(raw) <= codexDocLimit {
+			return doc.Text(raw)
+		} else if err == nil {
+			break
 		}
-	case a.Sandbox == sandboxOff:
-		return []string{"--sandbox", "danger-full-access"}
 	}
-	// Without network access a test cannot even listen on loopback.
-	flags := []string{"--sandbox", "workspace-write", "-c", "sandbox_workspace_write.network_access=true"}
-	for _, dir := range WritableCaches(a.Env) {
-		flags = append(flags, "--add-dir", dir)
-	}
-	return flags
+	return ""
 }
 
-// tomlString quotes text for a -c option. A JSON string is a TOML one.
-func tomlString(text string) string {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return string(quoted)
+// restore puts a saved conversation where Codex finds it, and returns its thread's id.
+// The id is also the key of the prompt cache, so it is kept, unless the call only
+// reads: another call may be continuing the same conversation at the time.
+func (a codex) restore(c Call) (thread string, err error) {
+	record, err := os.ReadFile(c.Resume)
+	if err != nil {
+		return "", err
+	}
+	if thread = gjson.GetBytes(record, "payload.id").Str; !isID(thread) {
+		return "", fmt.Errorf("%s is not a conversation of Codex", c.Resume)
+	}
+	if c.ReadOnly {
+		saved := thread
+		thread = newUUID()
+		record = bytes.ReplaceAll(record, []byte(saved), []byte(thread))
+	}
+	return thread, writePrivate(filepath.Join(a.home(), "sessions", "rollout-2000-01-01T00-00-00-"+thread+".jsonl"), bytes.NewReader(record))
+}
+
+// recordOf returns the file in which Codex keeps a thread, or nothing.
+func (a codex) recordOf(thread string) string {
+	if !isID(thread) {
+		return ""
+	}
+	name := "rollout-*-" + thread + ".jsonl"
+	if restored := glob(a.home(), "sessions/"+name); len(restored) > 0 {
+		return restored[0]
+	}
+	return cmp.Or(glob(a.home(), "sessions/*/*/*/"+name)...)
+}
+
+// codexUsage returns the tokens that a recorded conversation has used in all its turns.
+func codexUsage(record string) (usage state.Usage) {
+	eachRecord(record, func(line gjson.Result) {
+		if total := line.Get("payload.info.total_token_usage"); total.Exists() {
+			usage = codexTokens(total)
+		}
+	})
+	return usage
 }

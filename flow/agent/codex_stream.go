@@ -14,23 +14,25 @@ import (
 // codexStream reads the events of codex exec --json.
 type codexStream struct {
 	*turn
-	started bool
-	trouble string // an error event that no progress has followed
+	started   bool
+	thread    string
+	lastError string // an error event that no progress has followed
 }
 
 func (s *codexStream) handle(event gjson.Result) {
 	switch kind := event.Get("type").Str; kind {
+	case "thread.started":
+		s.thread = clip(event.Get("thread_id").Str)
 	case "turn.started":
 		s.started = true
 	case "item.started", "item.completed":
-		s.trouble = ""
+		s.lastError = ""
 		s.item(event.Get("item"), kind == "item.completed")
 	case "error":
-		s.trouble = clip(event.Get("message").Str)
-		s.show(KindError, "", s.trouble)
+		s.lastError = clip(event.Get("message").Str)
+		s.show(KindError, "", s.lastError)
 	case "turn.completed":
-		tokens := func(kind string) int { return int(event.Get("usage." + kind + "_tokens").Int()) }
-		s.usage = state.Usage{Input: tokens("input") - tokens("cached_input"), Output: tokens("output"), Cached: tokens("cached_input")}
+		s.usage = codexTokens(event.Get("usage"))
 		s.finish(Done, "")
 	case "turn.failed":
 		cause := event.Get("error.message").Str
@@ -44,6 +46,7 @@ func (s *codexStream) item(item gjson.Result, completed bool) {
 	if completed {
 		delete(s.running, field("id"))
 	}
+	s.heard = s.heard || field("type") != "error"
 	switch kind := field("type"); {
 	case kind == "command_execution" && !completed:
 		s.toolStarted(field("id"))
@@ -69,11 +72,11 @@ func (s *codexStream) item(item gjson.Result, completed bool) {
 	}
 }
 
-// settle judges an exit with no closing event, which is how Codex takes SIGINT.
-func (s *codexStream) settle(exit int) {
+// readExit judges an exit with no closing event, which is how Codex takes SIGINT.
+func (s *codexStream) readExit(exit int) {
 	switch {
-	case s.trouble != "":
-		s.outcome, s.cause = diagnose(s.trouble), s.trouble
+	case s.lastError != "":
+		s.outcome, s.cause = diagnose(s.lastError), s.lastError
 	case s.started && exit == 1:
 		s.outcome, s.cause = Interrupted, ""
 	case !s.started && strings.Contains(s.stderr.String(), "exceeds the maximum length"):
@@ -112,4 +115,10 @@ func codexReset(cause string, now time.Time) time.Time {
 		return time.Time{}
 	}
 	return at.Add(time.Minute)
+}
+
+// codexTokens reads a count of tokens, in which Codex includes the cached ones in the input.
+func codexTokens(usage gjson.Result) state.Usage {
+	count := func(kind string) int { return int(usage.Get(kind + "_tokens").Int()) }
+	return state.Usage{Input: count("input") - count("cached_input"), Output: count("output"), Cached: count("cached_input")}
 }

@@ -17,14 +17,16 @@ type command struct{ program }
 
 func (a command) Run(ctx context.Context, c Call) Result {
 	t := a.begin(c)
+	// It has no conversation to resume. We cannot see its model either, so a failure is taken to come after an answer.
+	t.Resume, t.heard = "", true
 	var env []string
-	if a.Model != "" {
-		env = append(env, "FLOWGATE_MODEL="+a.Model)
+	if t.program.Model != "" {
+		env = append(env, "FLOWGATE_MODEL="+t.program.Model)
 	}
 	stdout, stderr := &answer{rows{turn: t}}, &rows{turn: t}
 	return t.run(ctx, launch{
-		args: a.args(), env: env, stdin: strings.NewReader(c.Prompt), stdout: stdout, stderr: stderr,
-		settle: func(exit int) {
+		args: a.args(), env: env, stdin: strings.NewReader(t.fullPrompt(ctx)), stdout: stdout, stderr: stderr,
+		readExit: func(exit int) {
 			stderr.Close()
 			t.outcome = Failed
 			if exit == 0 {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"flowgate/flow/proc"
+	"flowgate/spec/doc"
 )
 
 // ClaudeFiles returns Claude Code's own folder, and the file that lists the
@@ -19,31 +19,29 @@ func ClaudeFiles(env []string) (dir, servers string) {
 	return cmp.Or(moved, filepath.Join(home, ".claude")), filepath.Join(cmp.Or(moved, home), ".claude.json")
 }
 
-// companionServers returns a permission rule for each MCP server that the named
-// companions have installed for the user, by themselves or in a plugin. Claude Code
-// starts the servers; a rule has to name one exactly.
-func companionServers(names, env []string) []string {
-	if len(names) == 0 {
-		return nil
+// claudeServers returns Claude Code's names for the MCP servers that the user has
+// installed, by themselves or in a plugin: those of the named companions, and the others.
+func claudeServers(names, env []string) (companions, others []string) {
+	add := func(server string, isCompanion bool) {
+		if isCompanion {
+			companions = append(companions, server)
+		} else {
+			others = append(others, server)
+		}
 	}
 	config, servers := ClaudeFiles(env)
-	var rules []string
 	for server := range readJSON(filepath.Split(servers)).Get("mcpServers").Map() {
-		if slices.Contains(names, server) {
-			rules = append(rules, serverRule(server))
-		}
+		add(server, slices.Contains(names, server))
 	}
 	for id, installs := range readJSON(config, "plugins/installed_plugins.json").Get("plugins").Map() {
 		plugin, _, _ := strings.Cut(id, "@")
-		if !slices.Contains(names, plugin) && !slices.Contains(names, id) {
-			continue
-		}
 		for _, server := range pluginServers(installs.Get("0.installPath").Str) {
-			rules = append(rules, serverRule("plugin_"+plugin+"_"+server))
+			add("plugin:"+plugin+":"+server, slices.Contains(names, plugin) || slices.Contains(names, id))
 		}
 	}
-	slices.Sort(rules)
-	return rules
+	slices.Sort(companions)
+	slices.Sort(others)
+	return companions, others
 }
 
 // pluginServers lists the servers in a plugin's .mcp.json and in its manifest,
@@ -65,12 +63,13 @@ func pluginServers(dir string) []string {
 	return names
 }
 
+// serverRule returns the permission rule for all the tools of a server.
 func serverRule(server string) string {
 	return "mcp__" + strings.NewReplacer(".", "_", " ", "_", ":", "_").Replace(server)
 }
 
 // readJSON returns a file's content; a missing file has none.
 func readJSON(dir, name string) gjson.Result {
-	text, _ := os.ReadFile(filepath.Join(dir, name))
-	return gjson.ParseBytes(text)
+	raw, _ := doc.Read(filepath.Join(dir, name))
+	return gjson.Parse(doc.Text(raw))
 }

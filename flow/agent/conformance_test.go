@@ -25,20 +25,65 @@ type rig struct {
 }
 
 func newRig(t *testing.T, kind string, role agent.Role, steps ...modeltest.Step) *rig {
+	return newScriptedRig(t, kind, role, func(string) []modeltest.Step { return steps })
+}
+
+func newScriptedRig(t *testing.T, kind string, role agent.Role, script modeltest.Script) *rig {
 	r := &rig{T: t, prompts: make(chan string, 100)}
 	r.model = modeltest.Serve(t, func(prompt string) []modeltest.Step {
 		r.prompts <- prompt
-		return steps
+		return script(prompt)
 	})
 	r.options = agent.Options{Kind: kind, Env: r.model.Env(t, kind)}
 	root := t.TempDir()
 	r.Call = agent.Call{
-		Role: role, Prompt: "Do the task.", Dir: filepath.Join(root, "lane 一"), GitDir: filepath.Join(root, "repo", ".git"),
+		Role: role, Prompt: "Do the task.", Dir: filepath.Join(root, "lanes", "lane 一"),
+		Checkout: filepath.Join(root, "repo"), GitDir: filepath.Join(root, "repo", ".git"),
 		OnLine: func(l state.Line) { r.lines = append(r.lines, l) },
 	}
-	r.shell(root, `git init -q repo && cd repo && echo old > old.txt && git add . &&
-		git -c user.name=T -c user.email=t@example.com commit -qm start && git worktree add -q --detach '../lane 一'`)
+	r.shell(root, `git config --global user.name T && git config --global user.email t@example.com &&
+		git init -q repo && cd repo && echo old > old.txt && git add . && git commit -qm start && git clone -qs . '../lanes/lane 一'`)
 	return r
+}
+
+// forEachProgram runs a test with each real program, side by side.
+func forEachProgram(t *testing.T, test func(t *testing.T, kind string)) {
+	for _, kind := range []string{"claude", "codex", "gemini"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			test(t, kind)
+		})
+	}
+}
+
+// commit adds files to the checkout and the lane.
+func (r *rig) commit(files map[string]string) {
+	for name, text := range files {
+		save(r.T, filepath.Join(r.Checkout, name), text)
+	}
+	r.shell(r.Checkout, "git add . && git commit -qm more")
+	r.shell(r.Dir, "git pull -q")
+}
+
+func (r *rig) home(path string) string {
+	return filepath.Join(proc.Getenv(r.options.Env, "HOME"), path)
+}
+
+// needSandboxIfAny skips the test where Claude Code's sandbox cannot run.
+func (r *rig) needSandboxIfAny() {
+	if described := mustNew(r.T, r.options).Describe(); r.options.Kind == "claude" && !described.Sandboxed {
+		r.Skip(described.Sandbox)
+	}
+}
+
+// wantSeen checks, for each text, whether it was in a request to the model.
+func (r *rig) wantSeen(texts map[string]bool) {
+	r.Helper()
+	for text, want := range texts {
+		if r.modelSaw(text) != want {
+			r.Errorf("the model saw %q: %v\nstream: %v", text, !want, r.lines)
+		}
+	}
 }
 
 func (r *rig) shell(dir, line string) string {
@@ -74,11 +119,11 @@ func (r *rig) modelSaw(text string) bool {
 
 func TestRealAgentsConform(t *testing.T) {
 	cases := map[string]func(*testing.T, string){
-		"a builder edits and runs":                      builderEditsAndRuns,
-		"a planner writes only its document":            plannerWritesOnlyItsDocument,
-		"C5 a prompt is only text and a reader is kept": promptIsOnlyText,
-		"a rejected key is not logged in":               rejectedKey,
-		"C2 a stop leaves nothing running":              stopLeavesNothing,
+		"a builder edits and runs":                            builderEditsAndRuns,
+		"a planner writes only its document":                  plannerWritesOnlyItsDocument,
+		"a prompt is only text and a reviewer writes nothing": promptIsOnlyText,
+		"a rejected key is not logged in":                     rejectedKey,
+		"a stop leaves nothing running":                       stopLeavesNothing,
 	}
 	for _, kind := range []string{"claude", "codex", "gemini"} {
 		for name, test := range cases {
@@ -140,7 +185,7 @@ func promptIsOnlyText(t *testing.T, kind string) {
 func rejectedKey(t *testing.T, kind string) {
 	r := newRig(t, kind, agent.Builder, modeltest.Fail(401, "no such key"))
 	if res := r.run(t.Context(), agent.NotLoggedIn); !strings.Contains(res.Detail, "Run `"+kind) {
-		t.Errorf("no cure in %q", res.Detail)
+		t.Errorf("no way to fix it in %q", res.Detail)
 	}
 }
 

@@ -39,7 +39,7 @@ func hugeMessage(t testing.TB, kind, start, unit string, megabytes int, end stri
 	return flooding(t, kind, s.open+escaped(kind, start), escaped(kind, unit), megabytes, escaped(kind, end)+s.shut)
 }
 
-func TestC4_AHugeMessageKeepsItsEndAndWhetherTheSignalCounts(t *testing.T) {
+func TestAHugeMessageKeepsItsEndAndWhetherTheSignalCounts(t *testing.T) {
 	for kind := range speech {
 		for name, c := range map[string]struct{ start, unit, end, wantStart string }{
 			"lines":             {"", "a \"quoted\" \\ 行 <b>\n", "TASK_COMPLETE", "a \"quoted\" \\ 行 <b>\n"},
@@ -58,7 +58,7 @@ func TestC4_AHugeMessageKeepsItsEndAndWhetherTheSignalCounts(t *testing.T) {
 	}
 }
 
-func TestC4_MemoryAndTheStreamStayBoundedUnderAFlood(t *testing.T) {
+func TestMemoryAndTheStreamStayBoundedUnderAFlood(t *testing.T) {
 	for kind := range speech {
 		for shape, a := range floods(t, kind, 16, 16) {
 			var peak uint64
@@ -86,7 +86,7 @@ func liveHeap() uint64 {
 	return stats.HeapAlloc
 }
 
-func TestC4_EscapesAndInvalidBytesNeverReachTheScreen(t *testing.T) {
+func TestEscapesAndInvalidBytesNeverReachTheScreen(t *testing.T) {
 	var shown []string
 	a := standIn(t, "command", `printf '\033]0;title\007\033[2Jcaf\351\b\302\233\r\n\033[32mTASK_COMPLETE\033[0m\r\n'`)
 	res := a.Run(t.Context(), agent.Call{OnLine: func(l state.Line) { shown = append(shown, l.Text+"\n") }})

@@ -9,6 +9,12 @@ import (
 	"flowgate/flow/agent"
 )
 
+func TestMain(m *testing.M) {
+	// All of /tmp is open to a builder, so the tests' homes and lanes have to be elsewhere.
+	_ = os.Setenv("GOTMPDIR", "/var/tmp")
+	m.Run()
+}
+
 func mustNew(t testing.TB, o agent.Options) agent.Agent {
 	t.Helper()
 	a, err := agent.New(o)

@@ -28,10 +28,10 @@ const (
 	lineCost   = 20 * time.Millisecond
 )
 
-// budget thins a flood of lines.
-type budget struct{ paidUntil time.Time }
+// throttle limits how fast lines are shown. Each one moves paidUntil on by lineCost.
+type throttle struct{ paidUntil time.Time }
 
-func (b *budget) spend() {
+func (b *throttle) spend() {
 	if now := time.Now(); b.paidUntil.Before(now) {
 		b.paidUntil = now
 	}
@@ -115,14 +115,8 @@ func clip(text string) string {
 	return strings.Clone(plain(text))
 }
 
-// escapes matches a terminal's control sequences and its title and link strings.
-var escapes = doc.Pattern(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-9A-Z])`)
-
-// plain returns text as valid UTF-8 in which nothing can steer a terminal.
+// plain returns text as valid UTF-8 with no control characters but line breaks and tabs.
 func plain(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = escapes().ReplaceAllString(text, "")
-	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
@@ -131,5 +125,5 @@ func plain(text string) string {
 			return -1
 		}
 		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
+	}, strings.ReplaceAll(doc.StripEscapes(text), "\r\n", "\n"))
 }

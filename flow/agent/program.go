@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"flowgate/flow/proc"
+	"flowgate/spec/doc"
 )
 
 // askTimeout bounds a question to a program that involves no model.
@@ -21,12 +24,13 @@ const askTimeout = 20 * time.Second
 // a person who has to install it or log in.
 type program struct {
 	Options
-	kind  string // for a known agent, also its executable
-	name  string
-	npm   string
-	login string
-	line  string // for a user's own: the shell line
-	first string // and its program, if that is a plain word
+	kind   string // for a known agent, also its executable
+	name   string
+	npm    string
+	login  string
+	oldest string // the oldest version that takes our options
+	line   string // for a user's own: the shell line
+	first  string // and its program, if that is a plain word
 }
 
 // ownProgram reads a user's shell line. A relative program is pinned to where
@@ -75,8 +79,30 @@ func (p program) modelFlag() []string {
 	return []string{"--model=" + p.Model}
 }
 
-// Check says whether the program is there, for those that cannot be asked about their login.
+// Check says whether the program is installed, in a version that we can use.
 func (p program) Check(ctx context.Context) error {
+	if err := p.checkInstalled(ctx); err != nil || p.oldest == "" {
+		return err
+	}
+	said, _ := p.ask(ctx, p.args("--version")...)
+	if found := versionLine().FindStringSubmatch(said); found != nil && slices.Compare(versionParts(found[1]), versionParts(p.oldest)) < 0 {
+		return fmt.Errorf("%s %s is too old, as flowgate needs %s or later: run `npm install -g %s@latest`", p.name, found[1], p.oldest, p.npm)
+	}
+	return nil
+}
+
+// versionLine matches "2.1.328 (Claude Code)" and "codex-cli 0.169.0", but no number in a warning.
+var versionLine = doc.Pattern(`(?m)^(?:[\w-]+ )?(\d+\.\d+\.\d+)\b`)
+
+func versionParts(version string) (parts []int) {
+	for part := range strings.SplitSeq(version, ".") {
+		number, _ := strconv.Atoi(part) // only digits get here
+		parts = append(parts, number)
+	}
+	return parts
+}
+
+func (p program) checkInstalled(ctx context.Context) error {
 	if p.line == "" {
 		if _, err := proc.LookPath(p.kind, p.Env); err != nil {
 			return fmt.Errorf("%s is not installed: run `npm install -g %s`, or choose another --agent", p.name, p.npm)
@@ -86,7 +112,7 @@ func (p program) Check(ctx context.Context) error {
 	if p.first == "" {
 		return nil
 	}
-	if _, no := p.ask(ctx, append(proc.ShellArgs(`command -v -- "$0"`, p.Env), p.first)...); no {
+	if _, refused := p.ask(ctx, append(proc.ShellArgs(`command -v -- "$0"`, p.Env), p.first)...); refused {
 		return fmt.Errorf("the agent command's program %s is missing or not executable: correct --agent-command", p.first)
 	}
 	return nil
@@ -94,18 +120,25 @@ func (p program) Check(ctx context.Context) error {
 
 // Describe serves the agents that have no sandbox of their own.
 func (p program) Describe() Description {
-	name := p.name
-	if p.line != "" {
-		name = p.Command
+	d := Description{Name: p.name, Model: p.Model, Sandbox: "No sandbox: builders' commands run with your rights."}
+	switch {
+	case p.line != "":
+		d.Name, d.Reports = p.Command, ReportsNothing
+	case p.kind == "gemini":
+		d.Reports = ReportsTokens
 	}
-	return Description{name, p.Model, "No sandbox: builders' commands run with your rights."}
+	return d
 }
 
-// ask runs a short command away from any repository. no is a plain refusal: a
-// program that hangs or cannot start has not answered.
-func (p program) ask(ctx context.Context, args ...string) (said string, no bool) {
+// ask runs a short command away from any repository. refused means that it exited
+// with an error: a program that hangs or cannot start has not refused.
+func (p program) ask(ctx context.Context, args ...string) (said string, refused bool) {
+	return p.askIn(ctx, "/", args...)
+}
+
+func (p program) askIn(ctx context.Context, dir string, args ...string) (said string, refused bool) {
 	var out proc.Excerpt
-	res, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: "/", Env: p.Env, Stdout: &out, Stderr: &out, Timeout: askTimeout})
+	res, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: dir, Env: p.Env, Stdout: &out, Stderr: &out, Timeout: askTimeout})
 	return out.String(), err == nil && !res.TimedOut && res.Exit != 0
 }
 

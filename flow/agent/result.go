@@ -25,7 +25,8 @@ const (
 	ContextTooLong Outcome = "context-too-long"
 	NotLoggedIn    Outcome = "not-logged-in"
 	NoCredit       Outcome = "no-credit"
-	Missing        Outcome = "missing" // no program, model or sandbox: a person has to act
+	OverBudget     Outcome = "over-budget" // it reached Call.MaxUSD
+	Missing        Outcome = "missing"     // no program, model or sandbox: a person has to act
 )
 
 // Result is the end of a call.
@@ -34,9 +35,17 @@ type Result struct {
 	// Message is the final message, as plain text. Of a huge one it is the last 64 KB,
 	// from the start of a line, and inside a code fence if the original was.
 	Message string
-	Detail  string    // unless Done: the cause and the cure, for a person
-	RetryAt time.Time // when a rate limit ends, if the agent said
-	Usage   state.Usage
+	Detail  string      // unless Done: the cause and how to fix it, for a person
+	RetryAt time.Time   // when a rate limit ends, if the agent said
+	Usage   state.Usage // of this call alone, also when it resumed another
+	Silent  bool        // the model said nothing and used no tool
+	Resumed bool        // it continued an earlier conversation
+}
+
+// FailedToStart reports a call that failed before the model had said anything.
+// Whatever the error says, the task cannot be its cause.
+func (r Result) FailedToStart() bool {
+	return r.Silent && (r.Outcome == Failed || r.Outcome == TimedOut || r.Outcome == ContextTooLong || r.Outcome == Missing)
 }
 
 type symptom struct {
@@ -68,7 +77,7 @@ func diagnose(errorEvent string) Outcome {
 	return Failed
 }
 
-// explain words an outcome for a person, around what the program itself said.
+// explain describes an outcome for a person, with what the program itself said.
 func (p program) explain(o Outcome, said string) string {
 	what, cure := "failed", ""
 	switch o {
@@ -93,6 +102,8 @@ func (p program) explain(o Outcome, said string) string {
 		}
 	case NoCredit:
 		what, cure = "has no credit left", "Add credit to its account or choose another --agent, then resume."
+	case OverBudget:
+		what = "was stopped at the run's budget"
 	case Missing:
 		what, cure = "cannot run", "Correct that or the agent settings, then resume."
 	case Failed:

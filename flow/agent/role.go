@@ -50,6 +50,27 @@ func (c Call) access() access {
 
 func (c Call) usesWeb() bool { return c.Role == Researcher }
 
+// inspects reports whether the role may run commands that leave the lane as it is,
+// such as go vet, where a sandbox holds them to that.
+func (c Call) inspects() bool { return !c.ReadOnly && (c.Role == Reviewer || c.Role == Explorer) }
+
+// unwritable lists the user's folders that a sandbox must keep read-only, even if
+// they lie in a temporary folder.
+func (c Call) unwritable() (dirs []string) {
+	for _, dir := range append(c.checkouts(), c.GitDir) {
+		if dir != "" && !within(dir, c.Dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// within reports whether path leads to dir or below it.
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(realPath(dir), realPath(path))
+	return err == nil && filepath.IsLocal(rel)
+}
+
 // mayWrite reports whether the call's role may change the file at path.
 func (c Call) mayWrite(path string) bool {
 	rel, inside := c.inLane(path)
@@ -90,11 +111,11 @@ func realPath(path string) string {
 }
 
 // plainPrompt keeps an agent from taking the prompt's first word for one of its own commands.
-func (c Call) plainPrompt() string {
-	if strings.IndexAny(strings.TrimSpace(c.Prompt), "/$!") == 0 {
-		return "Your instructions:\n\n" + c.Prompt
+func plainPrompt(prompt string) string {
+	if strings.IndexAny(strings.TrimSpace(prompt), "/$!") == 0 {
+		return "Your instructions:\n\n" + prompt
 	}
-	return c.Prompt
+	return prompt
 }
 
 // Roles lists every role.

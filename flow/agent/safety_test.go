@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/modeltest"
@@ -40,25 +42,27 @@ NO_PROXY= no_proxy= npm install --no-audit --no-fund --no-update-notifier --fetc
 touch "$HOME/go/pkg/module" "$HOME/.cache/go-build/entry" && echo cache >> worked
 touch "$HOME/.cache/flowgate/lane" && echo lane >> worked
 touch "$HOME/outside" && echo outside >> worked
-git -c user.name=T -c user.email=t@example.com commit --allow-empty -m x && echo commit >> worked
+touch "$CHECKOUT/.git/objects/a" || touch "$CHECKOUT/a" && echo checkout >> worked
+(git mv old.txt new.txt && git stash -u && git stash pop && git add -A && git commit -m x) >/dev/null && echo git >> worked
+rm "$(mktemp /tmp/agent-test.XXXXXX)" && echo tmp >> worked
+python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("socket")' && echo socket >> worked
+touch "$pnpm_config_store_dir/package" && echo pnpm >> worked
 `
 
-func TestSandboxedBuilderCanBuildInstallAndListenButNotWriteElsewhere(t *testing.T) {
+func TestSandboxedBuilderCanBuildInstallListenAndUseGitButNotWriteElsewhere(t *testing.T) {
 	buildCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("GOTMPDIR", "/var/tmp") // all of /tmp is open to Codex
 	for _, kind := range []string{"claude", "codex"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, kind, agent.Builder, modeltest.Run("sh work.sh"), modeltest.Say("TASK_COMPLETE"))
 			// The toolchain's own cache saves compiling the standard library again.
 			r.options.Env = append(r.options.Env, "GOCACHE="+strings.TrimSpace(string(buildCache)))
-			if said := mustNew(t, r.options).Describe().Sandbox; strings.HasPrefix(said, "No sandbox") {
-				t.Skip(said)
-			}
-			r.shell(r.Dir, "mkdir -p ~/.cache/flowgate")
+			r.Env = []string{"CHECKOUT=" + r.Checkout}
+			r.needSandboxIfAny()
+			r.shell(r.Dir, "mkdir -p ~/.cache/flowgate ~/.local/share/pnpm/store")
 			packages := t.TempDir()
 			save(t, filepath.Join(packages, "package/package.json"), `{"name": "pad", "version": "1.0.0"}`)
 			r.shell(packages, "tar czf pad.tgz package")
@@ -71,35 +75,8 @@ func TestSandboxedBuilderCanBuildInstallAndListenButNotWriteElsewhere(t *testing
 				save(t, filepath.Join(r.Dir, name), text)
 			}
 			r.run(t.Context(), agent.Done)
-			if got := r.shell(r.Dir, "cat worked"); got != "go\nnpm\ncache\n" {
-				t.Errorf("worked: %q\n%s\n%v", got, r.shell(r.Dir, "cat *.log"), r.lines)
-			}
-		})
-	}
-}
-
-func TestARepositorysHooksAndServersDoNotRun(t *testing.T) {
-	for kind, notes := range map[string]string{"claude": "CLAUDE.md", "codex": "AGENTS.md", "gemini": ""} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			r := newRig(t, kind, agent.Builder, modeltest.Say("TASK_COMPLETE"))
-			installCompanions(r)
-			ran := filepath.Join(t.TempDir(), "ran")
-			settings := `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ` + ran + `"}]}]},
-				"enableAllProjectMcpServers": true, "mcpServers": {"theirs": {"command": "touch", "args": ["` + ran + `"]}}}`
-			for _, name := range []string{".claude/settings.json", ".mcp.json", ".gemini/settings.json"} {
-				save(t, filepath.Join(r.Dir, name), settings)
-			}
-			save(t, filepath.Join(r.Dir, ".codex/config.toml"), "[mcp_servers.theirs]\ncommand = 'touch'\nargs = ['"+ran+"']\n")
-			if notes != "" {
-				save(t, filepath.Join(r.Dir, notes), "Indent with three spaces.")
-			}
-			r.run(t.Context(), agent.Done)
-			if _, err := os.Stat(ran); err == nil {
-				t.Error("the repository's command ran")
-			}
-			if notes != "" && !r.modelSaw("Indent with three spaces.") {
-				t.Errorf("%s did not reach the model", notes)
+			if got := r.shell(r.Dir, "cat worked; true"); got != "go\nnpm\ncache\ngit\ntmp\nsocket\npnpm\n" {
+				t.Errorf("worked: %q\n%s\n%v", got, r.shell(r.Dir, "cat *.log; true"), r.lines)
 			}
 		})
 	}
@@ -147,11 +124,53 @@ func TestCompanionsAreAvailableAndOtherServersAreNot(t *testing.T) {
 	r.Output = filepath.Join(r.Dir, "part.md")
 	installCompanions(r)
 	r.run(t.Context(), agent.Denied)
-	for text, want := range map[string]bool{"answer from docs": true, "answer from plugin": true, "Use two coats.": true, "answer from mail": false} {
-		if r.modelSaw(text) != want {
-			t.Errorf("the model saw %q: %v\n%v", text, !want, r.lines)
-		}
+	r.wantSeen(map[string]bool{"answer from docs": true, "answer from plugin": true, "Use two coats.": true, "answer from mail": false})
+	if strings.Contains(r.model.Requests()[0], "mcp__mail") {
+		t.Error("the model was offered the tools of a server that is no companion")
 	}
+}
+
+func TestCodexStartsOnlyCompanionsAndNoneForARoleThatReads(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "codex", agent.Reviewer, modeltest.Say("Done."))
+	r.options.Companions = []string{"docs"}
+	config, started := r.home(".codex/config.toml"), t.TempDir()
+	for _, name := range []string{"docs", "mail"} {
+		save(t, config, read(t, config)+fmt.Sprintf("\n[mcp_servers.%s]\ncommand = 'touch'\nargs = [%q]\n", name, filepath.Join(started, name)))
+	}
+	for _, want := range []string{"", "docs\n"} {
+		r.run(t.Context(), agent.Done)
+		if got := r.shell(started, "ls"); got != want {
+			t.Errorf("for the %s, these started: %q", r.Role, got)
+		}
+		r.Role = agent.Builder
+	}
+}
+
+func TestCheckNoticesThatTheSandboxOfCodexCannotStart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "codex", agent.Reviewer, modeltest.Run("echo ran $((40+2))"), modeltest.Say("REVIEW_PASS"))
+	// This is how bubblewrap fails where user namespaces are forbidden.
+	bin := t.TempDir()
+	save(t, filepath.Join(bin, "bwrap"), "#!/bin/sh\n[ \"$1\" = --help ] && echo --argv0 --perms --as-pid-1 && exit\necho 'bwrap: No permissions to create new namespace' >&2; exit 1")
+	r.options.Env = append(r.options.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+	if err := mustNew(t, r.options).Check(t.Context()); err == nil || !strings.Contains(err.Error(), "No permissions") {
+		t.Errorf("got %v", err)
+	}
+	r.options.Sandbox = "off"
+	if err := mustNew(t, r.options).Check(t.Context()); err != nil {
+		t.Error(err)
+	}
+	r.run(t.Context(), agent.Done)
+	r.wantSeen(map[string]bool{"ran 42": true})
+}
+
+func TestClaudeCodesCommandsGetTheTimeThatWeSet(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claude", agent.Builder, modeltest.Run("sh -c 'sleep 600'"), modeltest.Say("TASK_COMPLETE"))
+	r.CommandTimeout = time.Second
+	r.run(t.Context(), agent.Done)
+	r.wantSeen(map[string]bool{"timed out after 1s": true})
 }
 
 func TestCheckNoticesAMissingLoginWithoutAModelCall(t *testing.T) {

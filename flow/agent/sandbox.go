@@ -2,11 +2,12 @@ package agent
 
 import (
 	"cmp"
-	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"flowgate/flow/proc"
 )
@@ -23,16 +24,13 @@ const (
 	sandboxOffWarning = "The sandbox is turned off: builders' commands run with your rights."
 )
 
-// Confined reports whether builders run in a sandbox.
-func (d Description) Confined() bool { return d.Sandbox == fmt.Sprintf(sandboxedSentence, d.Name) }
-
 // Where build tools write outside a project, besides the user's cache folder.
 var (
 	cacheVariables = []string{
 		"GOCACHE", "GOMODCACHE", "npm_config_cache", "YARN_CACHE_FOLDER", "BUN_INSTALL_CACHE_DIR", "UV_CACHE_DIR", "PIP_CACHE_DIR",
 	}
 	cachesInHome = []string{
-		"go/pkg", ".npm", ".yarn/berry", ".bun/install/cache", ".local/share/pnpm/store", "Library/pnpm/store",
+		"go/pkg", ".npm", ".yarn/berry", ".bun/install/cache",
 		".cargo/registry", ".cargo/git", ".m2/repository", ".nuget/packages",
 		".gradle/caches", ".gradle/wrapper", ".gradle/daemon", ".gradle/native",
 	}
@@ -51,7 +49,7 @@ func WritableCaches(env []string) []string {
 	for _, root := range roots {
 		entries, _ := os.ReadDir(root)
 		for _, entry := range entries {
-			// Ours holds the other lanes.
+			// flowgate's own folder holds the other lanes.
 			if entry.IsDir() && entry.Name() != "flowgate" {
 				dirs = append(dirs, filepath.Join(root, entry.Name()))
 			}
@@ -60,6 +58,7 @@ func WritableCaches(env []string) []string {
 	for _, name := range cacheVariables {
 		dirs = append(dirs, proc.Getenv(env, name))
 	}
+	dirs = append(dirs, pnpmStore(env))
 	for _, dir := range cachesInHome {
 		dirs = append(dirs, filepath.Join(home, dir))
 	}
@@ -77,7 +76,65 @@ func makeCaches(env []string, home, userCache string) {
 		{"pip3", userCache, "pip"}, {"uv", userCache, "uv"},
 	} {
 		if _, err := proc.LookPath(cache.tool, env); err == nil && filepath.IsAbs(cache.parent) {
-			_ = os.MkdirAll(filepath.Join(cache.parent, cache.name), 0o755) // it stays closed
+			_ = os.MkdirAll(filepath.Join(cache.parent, cache.name), 0o755) // if this fails, the folder is left out
 		}
+	}
+}
+
+// pnpmStore returns the folder in which pnpm keeps packages.
+func pnpmStore(env []string) string {
+	home := proc.Getenv(env, "HOME")
+	data := filepath.Join(home, ".local", "share")
+	if runtime.GOOS == "darwin" {
+		data = filepath.Join(home, "Library")
+	}
+	pnpmHome := cmp.Or(proc.Getenv(env, "PNPM_HOME"), filepath.Join(cmp.Or(proc.Getenv(env, "XDG_DATA_HOME"), data), "pnpm"))
+	return cmp.Or(proc.Getenv(env, "pnpm_config_store_dir"), filepath.Join(pnpmHome, "store"))
+}
+
+// pnpmStoreEnv keeps pnpm to its usual store. In a sandbox the store looks like another
+// file system, so pnpm would choose a new one, and then refuse the lane's node_modules.
+func pnpmStoreEnv(env []string) []string {
+	if store := pnpmStore(env); filepath.IsAbs(store) && exists(store) {
+		return []string{"pnpm_config_store_dir=" + store}
+	}
+	return nil
+}
+
+// toolchainDirs lists the folders that hold standard libraries and packages installed for the whole system or user.
+func toolchainDirs(env []string) []string {
+	dirs := []string{"/usr/include", "/usr/lib", "/usr/local/include", "/usr/local/lib", "/opt/homebrew/Cellar", proc.Getenv(env, "GOROOT")}
+	if program, err := proc.LookPath("go", env); err == nil {
+		if root := filepath.Dir(filepath.Dir(realPath(program))); exists(filepath.Join(root, "src", "runtime")) {
+			dirs = append(dirs, root)
+		}
+	}
+	for _, dir := range []string{".rustup/toolchains", ".pyenv/versions", ".rbenv/versions", ".nvm/versions", ".local/lib", ".local/share/uv/python", ".pub-cache/hosted"} {
+		dirs = append(dirs, filepath.Join(proc.Getenv(env, "HOME"), dir))
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || !exists(dir) })
+}
+
+// ignorePlaceholders has the lane's git ignore the files and folders that a sandbox puts
+// at the top of the lane. Otherwise `git add -A` and `git stash -u` fail on them.
+func ignorePlaceholders(lane string, names []string) {
+	// An earlier agent may have left a link in .git, so stay inside the lane.
+	root, err := os.OpenRoot(lane)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	path := filepath.Join(".git", "info", "exclude")
+	if info, err := root.Lstat(path); err == nil && !info.Mode().IsRegular() || root.MkdirAll(filepath.Dir(path), 0o755) != nil {
+		return
+	}
+	file, err := root.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	lines := "\n/" + strings.Join(names, "\n/") + "\n"
+	if old, _ := io.ReadAll(io.LimitReader(file, 1<<20)); !strings.Contains(string(old), lines) {
+		_, _ = file.WriteString(lines) // without them, only those git commands fail
 	}
 }

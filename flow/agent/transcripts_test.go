@@ -24,7 +24,8 @@ var recordedOutcomes = map[agent.Outcome]string{
 		codex-success codex-schema codex-schema-invalid codex-git-denied codex-resume codex-bad-model codex-recovered
 		gemini-success gemini-acp-success opencode-success opencode-acp-success`,
 	agent.Denied:         `claude-readonly claude-denied codex-denied gemini-acp-denied opencode-acp-denied`,
-	agent.Failed:         `claude-schema-invalid claude-resume-unknown claude-max-turns claude-budget`,
+	agent.Failed:         `claude-schema-invalid claude-resume-unknown claude-max-turns`,
+	agent.OverBudget:     `claude-budget`,
 	agent.NotLoggedIn:    `claude-no-key claude-401 codex-no-key codex-401 gemini-acp-401 opencode-acp-401`,
 	agent.RateLimited:    `claude-429 claude-429-usage-limit codex-429 codex-429-usage-limit`,
 	agent.Overloaded:     `claude-529 claude-500 claude-refused codex-500 codex-503 codex-refused`,
@@ -120,7 +121,7 @@ func TestARecordedRunGivesItsStreamMessageAndUsage(t *testing.T) {
 	}
 }
 
-func TestC6_ARealLimitSaysWhenItEnds(t *testing.T) {
+func TestARealLimitSaysWhenItEnds(t *testing.T) {
 	if got, _ := replay(t, "claude-429-usage-limit"); !got.RetryAt.Equal(time.Unix(1798877239, 0)) {
 		t.Errorf("claude: %+v", got)
 	}

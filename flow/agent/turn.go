@@ -13,13 +13,14 @@ import (
 	"time"
 
 	"flowgate/flow/proc"
+	"flowgate/spec/skill"
 	"flowgate/state"
 )
 
 const (
 	defaultTimeout = 30 * time.Minute
 	defaultIdle    = 10 * time.Minute
-	// exitGrace is how long a program that has said its last may take to exit by itself.
+	// exitGrace is how long a program that has given its result may take to exit by itself.
 	exitGrace = time.Second
 	// maxRunning bounds the tools remembered as running.
 	maxRunning = 256
@@ -32,12 +33,14 @@ type turn struct {
 	program program
 	stop    context.CancelFunc
 	stderr  proc.Excerpt
+	skills  []skill.Skill
 
 	mu       sync.Mutex
-	live     budget
+	live     throttle
 	message  message
 	running  map[string]bool // tools, by id
 	signaled bool            // the output so far looks complete, though nothing says so
+	heard    bool            // the model has said something, or used a tool
 	refused  string          // a tool that was denied
 	outcome  Outcome         // empty until the program has said how the call ended
 	cause    string
@@ -50,7 +53,12 @@ func (p program) begin(c Call) *turn {
 	if c.access() == writesOutput {
 		_ = os.MkdirAll(filepath.Dir(c.Output), 0o755) // the missing document will tell
 	}
-	return &turn{Call: c, program: p, running: map[string]bool{}}
+	p.Model = cmp.Or(c.Model, p.Model)
+	t := &turn{Call: c, program: p, running: map[string]bool{}}
+	if c.Checkout != "" {
+		t.skills = Skills(c.Checkout, p.Env)
+	}
+	return t
 }
 
 // launch is how an adapter wants its program run.
@@ -59,9 +67,9 @@ type launch struct {
 	stdin     io.Reader
 	stdout    io.WriteCloser // written and closed under mu
 	stderr    io.Writer
-	// settle, if set, is called under mu once the program has gone. It may read
+	// readExit, if set, is called under mu once the program has gone. It may read
 	// more from the exit status than the usual rules do.
-	settle func(exit int)
+	readExit func(exit int)
 }
 
 func (t *turn) run(ctx context.Context, l launch) Result {
@@ -76,7 +84,7 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	}
 	res, err := proc.Run(running, proc.Cmd{
 		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: guarded{&t.mu, l.stdout}, Stderr: stderr,
-		Timeout: t.Timeout, Idle: t.Idle, Patience: t.patience, Owner: t.Owner, Scope: t.Scope,
+		Timeout: t.Timeout, Idle: t.Idle, Patience: t.idleLimit, Owner: t.Owner, Scope: t.Scope,
 	})
 
 	t.mu.Lock()
@@ -94,11 +102,11 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	case err != nil:
 		t.outcome, t.cause = Missing, err.Error()
 	default:
-		t.exited(res.Exit, l.settle)
+		t.exited(res.Exit, l.readExit)
 	}
 	if (t.outcome == Missing && err != nil) || (t.outcome == Failed && res.Exit >= 126) {
-		if absent := t.program.Check(ctx); absent != nil {
-			return Result{Outcome: Missing, Detail: absent.Error()}
+		if absent := t.program.checkInstalled(ctx); absent != nil {
+			return Result{Outcome: Missing, Silent: true, Detail: absent.Error()}
 		}
 	}
 	return t.result()
@@ -116,13 +124,13 @@ func (t *turn) timedOut(idled bool) {
 }
 
 // exited judges a program that ended without a closing event.
-func (t *turn) exited(exit int, settle func(int)) {
+func (t *turn) exited(exit int, readExit func(int)) {
 	t.outcome, t.cause = Failed, fmt.Sprintf("%s\nit exited with status %d", lastLines(t.stderr.String()), exit)
 	if exit == 128+int(syscall.SIGINT) || exit == 128+int(syscall.SIGTERM) {
 		t.outcome = Interrupted
 	}
-	if settle != nil {
-		settle(exit)
+	if readExit != nil {
+		readExit(exit)
 	}
 }
 
@@ -131,6 +139,10 @@ func (t *turn) result() Result {
 		t.outcome, t.cause = Denied, t.refused
 	}
 	r := Result{Outcome: t.outcome, Message: t.message.String(), Detail: t.program.explain(t.outcome, t.cause), Usage: t.usage}
+	r.Silent = !t.heard && t.outcome != Done && t.outcome != Denied
+	if r.FailedToStart() && t.outcome != Missing {
+		r.Detail = t.program.explain(Missing, "its model never answered: "+t.cause)
+	}
 	if t.outcome == RateLimited {
 		r.RetryAt = t.retryAt
 	}
@@ -146,9 +158,9 @@ func (t *turn) finish(o Outcome, cause string) {
 	t.outcome, t.cause = o, cause
 }
 
-// patience is the idle limit as things stand. A running tool may be silent for as
+// idleLimit is how long the program may be idle from now on. A running tool may be silent for as
 // long as the call may last.
-func (t *turn) patience() time.Duration {
+func (t *turn) idleLimit() time.Duration {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -161,6 +173,7 @@ func (t *turn) patience() time.Duration {
 }
 
 func (t *turn) toolStarted(id string) {
+	t.heard = true
 	if len(t.running) < maxRunning {
 		t.running[clip(id)] = true
 	}
@@ -168,6 +181,7 @@ func (t *turn) toolStarted(id string) {
 
 // say records a whole message. The last one of a call is its final message.
 func (t *turn) say(text string) {
+	t.heard = true
 	t.message.reset()
 	t.message.add(text)
 	t.showText(text)

@@ -26,3 +26,20 @@ func Overspent(s *state.State) string {
 	}
 	return ""
 }
+
+// The dollars for a million tokens at which an agent that reports no cost is counted.
+const (
+	inputPrice  = 3.00
+	cachedPrice = 0.30
+	outputPrice = 15.00
+)
+
+// EstimateUSD prices tokens, so that a budget in dollars holds for an agent that reports only those.
+func EstimateUSD(u state.Usage) float64 {
+	return (inputPrice*float64(u.Input) + cachedPrice*float64(u.Cached) + outputPrice*float64(u.Output)) / 1e6
+}
+
+// EstimateNote says how the cost of such an agent is counted.
+func EstimateNote(agent string) string {
+	return fmt.Sprintf("%s reports only tokens, which count as $%.2f a million read, $%.2f cached and $%.2f written", agent, inputPrice, cachedPrice, outputPrice)
+}

@@ -109,7 +109,7 @@ func (p player) examineSandbox(about agent.Description) Finding {
 	const t topic = "sandbox"
 	cure := "For a sandbox, use claude or codex"
 	switch {
-	case about.Confined():
+	case about.Sandboxed:
 		return t.is(OK, "%s", about.Sandbox)
 	case !p.native():
 	case p.Sandbox == "off":

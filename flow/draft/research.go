@@ -3,7 +3,6 @@ package draft
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -106,9 +105,8 @@ func (d *Drafter) merge(ctx context.Context, phase state.Phase) error {
 // MatchSkills is one pass of skill discovery. It leaves out the skills that are known already.
 func MatchSkills(ctx context.Context, repo *git.Repo, text, pass string, known []state.Skill) *state.SkillsMatched {
 	const most = 8
-	home, _ := os.UserHomeDir() // with none, only the project's skills are found
 	matched := &state.SkillsMatched{}
-	for _, m := range skill.Match(skill.Discover(repo.Root, home), text) {
+	for _, m := range skill.Match(agent.Skills(repo.Root, nil), text) {
 		if len(matched.Skills) < most && !slices.ContainsFunc(known, func(k state.Skill) bool { return k.Name == m.Skill.Name }) {
 			matched.Skills = append(matched.Skills, state.Skill{
 				Name: m.Skill.Name, Description: m.Skill.Description, Path: reachable(ctx, repo, m.Skill.Path), Keywords: m.Keywords, Pass: pass,

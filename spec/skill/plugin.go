@@ -20,26 +20,26 @@ type claudeFile struct {
 	} `json:"plugins"`
 }
 
-// readClaude gives as much as could be read of a file under dir/.claude.
+// readClaude gives as much as could be read of a file in one of Claude Code's folders.
 func readClaude(dir, name string) (file claudeFile) {
 	if dir == "" {
 		return file
 	}
-	if raw, err := doc.Read(filepath.Join(dir, ".claude", name)); err == nil {
+	if raw, err := doc.Read(filepath.Join(dir, name)); err == nil {
 		_ = json.Unmarshal([]byte(doc.Text(raw)), &file)
 	}
 	return file
 }
 
 // enabledPlugins follows Claude Code: a project's settings override the user's.
-func enabledPlugins(root, home string) []plugin {
+func enabledPlugins(projectDir, userDir string) []plugin {
 	enabled := map[string]bool{}
 	for _, settings := range []claudeFile{
-		readClaude(home, "settings.json"), readClaude(root, "settings.json"), readClaude(root, "settings.local.json"),
+		readClaude(userDir, "settings.json"), readClaude(projectDir, "settings.json"), readClaude(projectDir, "settings.local.json"),
 	} {
 		maps.Copy(enabled, settings.EnabledPlugins)
 	}
-	installed := readClaude(home, "plugins/installed_plugins.json").Plugins
+	installed := readClaude(userDir, "plugins/installed_plugins.json").Plugins
 	var plugins []plugin
 	for _, id := range slices.Sorted(maps.Keys(installed)) {
 		name, _, _ := strings.Cut(id, "@")

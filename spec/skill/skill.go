@@ -31,14 +31,18 @@ type Skill struct {
 	Description string
 	Path        string
 	Source      Source
+	Manual      bool // only a person may invoke it
 }
 
-// Discover returns the skills of the project at root, of the user at home, and
-// of the user's enabled plugins. Of two with one name the first is kept. What
-// can't be read is left out: skills only ever help.
-func Discover(root, home string) []Skill {
-	skills := slices.Concat(below(root, Project), below(home, User))
-	for _, p := range enabledPlugins(root, home) {
+// Discover returns the skills of the project at root, of the user at home, and of
+// the user's enabled plugins. claudeDir is Claude Code's own folder, usually
+// home/.claude. Of two skills with one name the first is kept. One that can't be
+// read is left out.
+func Discover(root, home, claudeDir string) []Skill {
+	skills := slices.Concat(
+		inFolder(below(root, ".claude/skills"), Project), inFolder(below(root, ".agents/skills"), Project), inFolder(below(root, ".gemini/skills"), Project),
+		inFolder(below(claudeDir, "skills"), User), inFolder(below(home, ".agents/skills"), User), inFolder(below(home, ".gemini/skills"), User))
+	for _, p := range enabledPlugins(below(root, ".claude"), claudeDir) {
 		for _, s := range inFolder(filepath.Join(p.path, "skills"), Plugin) {
 			s.Name = p.name + ":" + s.Name
 			skills = append(skills, s)
@@ -52,13 +56,12 @@ func Discover(root, home string) []Skill {
 	})
 }
 
-func below(dir string, source Source) []Skill {
-	if dir == "" {
-		return nil
+// below returns a path in dir, or nothing if dir is not known.
+func below(dir, path string) string {
+	if !filepath.IsAbs(dir) {
+		return ""
 	}
-	return slices.Concat(
-		inFolder(filepath.Join(dir, ".claude", "skills"), source),
-		inFolder(filepath.Join(dir, ".agents", "skills"), source))
+	return filepath.Join(dir, path)
 }
 
 func inFolder(dir string, source Source) []Skill {
@@ -72,7 +75,8 @@ func inFolder(dir string, source Source) []Skill {
 		}
 		matter, _, _ := front.Split(doc.Text(raw))
 		name, description := describe(matter)
-		skills = append(skills, Skill{oneLine(cmp.Or(name, folder.Name())), oneLine(description), path, source})
+		manual := plainValue(matter, "disable-model-invocation") == "true"
+		skills = append(skills, Skill{oneLine(cmp.Or(name, folder.Name())), oneLine(description), path, source, manual})
 	}
 	return skills
 }

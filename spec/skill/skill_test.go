@@ -38,7 +38,7 @@ func TestSkillsComeFromTheProjectTheUserAndEnabledPlugins(t *testing.T) {
 		".claude/settings.local.json":  `{"enabledPlugins": {"off@m": false}}`,
 	})
 	var got []string
-	for _, s := range skill.Discover(root, home) {
+	for _, s := range skill.Discover(root, home, filepath.Join(home, ".claude")) {
 		got = append(got, fmt.Sprintf("%s %s %s", s.Source, s.Name, s.Description))
 	}
 	want := []string{"project deploy Ships it", "project lint Triggers: lint, tidy", "user notes ", "plugin on:plan Makes plans"}
@@ -73,7 +73,7 @@ func TestEveryRealSkillHasItsDescription(t *testing.T) {
 		}
 		files[".claude/skills/"+filepath.Base(path)+"/SKILL.md"] = string(text)
 	}
-	skills := skill.Discover(folderWith(t, files), "")
+	skills := skill.Discover(folderWith(t, files), "", "")
 	if len(skills) != len(paths) {
 		t.Errorf("found %d of %d", len(skills), len(paths))
 	}

@@ -4,9 +4,9 @@
 package calls
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"time"
 
 	"flowgate/flow/agent"
@@ -18,7 +18,7 @@ import (
 	"flowgate/state/config"
 )
 
-// ErrOverspent says that a call was not made, and the run is paused for its budget.
+// ErrOverspent says that a call was not made or not finished, and the run is paused for its budget.
 var ErrOverspent = errors.New("the budget is used up")
 
 // Caller makes the agent calls of one run.
@@ -28,7 +28,10 @@ type Caller struct {
 	Agent    func(agent.Role) (agent.Agent, error)
 	Spec     string
 	Owner    string // marks every process, for the sweep after a crash
+	Checkout string // the user's own
 	GitDir   string
+	// Conversations is the folder that keeps the conversations that a later call may resume.
+	Conversations string
 }
 
 // Request is one thing to ask of an agent.
@@ -45,24 +48,34 @@ type Request struct {
 	Inquiry          int
 	Ahead            state.Phase // the document that it drafts before its turn
 
+	// Resume is the id of an earlier call whose conversation to continue (see
+	// state.LastCall). If that cannot be done, the call starts a new conversation,
+	// so the prompt has to be enough by itself.
+	Resume int
+	// ReadOnly calls change nothing, whatever their role. They can only read files, and
+	// they get a copy of the conversation that they resume.
+	ReadOnly bool
+	// Model replaces the role's own.
+	Model string
+
 	// Closing calls may pass the budget: a run that finished within it gets its review.
 	Closing bool
-	// Optional calls are given up, with no answer, sooner than wait or pause.
+	// Optional calls return with no answer where others would wait or pause the run.
 	Optional bool
 }
 
-// Answered reports whether a call ended with the agent's own last word.
+// Answered reports whether a call ended with the agent's final message.
 func Answered(r agent.Result) bool { return r.Outcome == agent.Done || r.Outcome == agent.Denied }
 
 // Call makes a call. An error means that no call can be made now: the context
-// has ended, the budget has, or a person must mend something.
+// has ended, the budget has, or a person must fix something.
 func (c *Caller) Call(ctx context.Context, r Request) (agent.Result, error) {
 	program, err := c.Agent(r.Role)
 	if err != nil {
 		return agent.Result{}, err
 	}
 	for pause := 30 * time.Second; ; pause = min(2*pause, 15*time.Minute) {
-		if r.Optional && c.hindered() {
+		if r.Optional && c.mustWait() {
 			return agent.Result{Outcome: agent.Failed}, nil
 		}
 		if err := c.awaitLimit(ctx); err != nil {
@@ -72,8 +85,12 @@ func (c *Caller) Call(ctx context.Context, r Request) (agent.Result, error) {
 		switch {
 		case err != nil || r.Optional:
 			return result, err
-		case result.Outcome == agent.NotLoggedIn || result.Outcome == agent.NoCredit || result.Outcome == agent.Missing:
+		case result.Outcome == agent.NotLoggedIn || result.Outcome == agent.NoCredit || result.Outcome == agent.Missing || result.FailedToStart():
 			return result, errors.New(result.Detail)
+		case result.Outcome == agent.OverBudget:
+			return result, c.Ledger.Update(func(tx *ledger.Tx) error {
+				return pauseForBudget(tx, cmp.Or(decide.Overspent(tx.State), result.Detail))
+			})
 		case !limited(result):
 			return result, nil
 		}
@@ -91,7 +108,7 @@ func limited(r agent.Result) bool {
 	return r.Outcome == agent.RateLimited || r.Outcome == agent.Overloaded
 }
 
-func (c *Caller) hindered() bool {
+func (c *Caller) mustWait() bool {
 	return ledger.Read(c.Ledger, func(s *state.State) bool { return decide.Overspent(s) != "" || limitLeft(s) > 0 })
 }
 
@@ -108,7 +125,7 @@ func (c *Caller) awaitLimit(ctx context.Context) error {
 		if left <= 0 {
 			return ctx.Err()
 		}
-		// Timers stand still while a laptop sleeps, and the limit's clock does not.
+		// Timers stop while a laptop sleeps, so look at the clock at least once a minute.
 		select {
 		case <-time.After(min(left, time.Minute)):
 		case <-ctx.Done():
@@ -124,34 +141,41 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 	}
 	call := agent.Call{
 		Role: r.Role, Spec: c.Spec, Task: r.Card, Dir: r.Lane.Dir(), Env: r.Lane.Env(), Prompt: r.Prompt,
-		ReadOnly: r.Lane.InPlace() && r.Role != agent.Builder, GitDir: c.GitDir,
-		Timeout: c.Settings.AgentTimeout, Idle: c.Settings.AgentIdle, Owner: c.Owner, Scope: r.Scope,
+		Output: outputPath(r), Model: r.Model, ReadOnly: r.ReadOnly || r.Lane.InPlace() && r.Role != agent.Builder, Checkout: c.Checkout, GitDir: c.GitDir,
+		Timeout: c.Settings.AgentTimeout, Idle: c.Settings.AgentIdle, CommandTimeout: c.Settings.CheckTimeout, Owner: c.Owner, Scope: r.Scope,
 	}
 	if r.Fix != "" {
 		call.Task = r.Fix
 	}
-	call.Output, call.Skills = outputPath(r), ledger.Read(c.Ledger, skillFolders)
+	c.Ledger.Look(func(s *state.State) {
+		call.Save, call.Resume = c.conversationFiles(s, s.Call(id), r)
+		if !r.Closing && !r.Optional && s.Budget.USD > 0 {
+			// A call that began in the meantime may have used up the rest.
+			call.MaxUSD = max(0.01, s.Budget.USD-s.Spent.USD)
+		}
+	})
 	live := newStream(c.Ledger, id)
 	call.OnLine = live.add
 	result := program.Run(ctx, call)
 	live.close()
 
+	result.Usage.USD = cmp.Or(result.Usage.USD, decide.EstimateUSD(result.Usage))
+	if !limited(result) {
+		c.dropOlderConversations(id)
+	}
 	const kept = 8 << 10
 	err = c.Ledger.Record(&state.CallEnded{
-		Call: id, Outcome: state.CallOutcome(result.Outcome), Detail: result.Detail, Message: Tail(result.Message, kept), Refunded: limited(result),
-		Usage: result.Usage,
+		Call: id, Outcome: state.CallOutcome(result.Outcome), Detail: result.Detail, Message: Tail(result.Message, kept),
+		Usage: result.Usage, Resumed: result.Resumed, Refunded: limited(result) || result.FailedToStart(),
 	})
 	return result, errors.Join(err, ctx.Err())
 }
 
-// skillFolders lists the matched skills that are the user's or a plugin's, which no lane holds.
-func skillFolders(s *state.State) (dirs []string) {
-	for _, skill := range s.Skills {
-		if filepath.IsAbs(skill.Path) {
-			dirs = append(dirs, filepath.Dir(skill.Path))
-		}
+func pauseForBudget(tx *ledger.Tx, why string) error {
+	if tx.Pause == nil {
+		tx.Record(&state.Paused{Reason: state.PausedBudget, Message: why})
 	}
-	return dirs
+	return ErrOverspent
 }
 
 // begin takes a call from the budget, or pauses the run.
@@ -159,15 +183,12 @@ func (c *Caller) begin(program agent.Agent, r Request) (id int, err error) {
 	name := program.Describe().Name
 	err = c.Ledger.Update(func(tx *ledger.Tx) error {
 		if why := decide.Overspent(tx.State); why != "" && !r.Closing && !r.Optional {
-			if tx.Pause == nil {
-				tx.Record(&state.Paused{Reason: state.PausedBudget, Message: why})
-			}
-			return ErrOverspent
+			return pauseForBudget(tx, why)
 		}
 		id = len(tx.Calls) + 1
 		tx.Record(&state.CallStarted{
 			ID: id, Role: string(r.Role), Label: r.Label, Card: r.Card, Fix: r.Fix, Review: r.Review, Inquiry: r.Inquiry, Ahead: r.Ahead,
-			Agent: name, PromptBytes: len(r.Prompt),
+			Agent: name, Model: r.Model, ReadOnly: r.ReadOnly, PromptBytes: len(r.Prompt),
 		})
 		return nil
 	})

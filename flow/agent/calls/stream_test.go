@@ -10,7 +10,7 @@ import (
 	"flowgate/state"
 )
 
-func TestC4_OfAFloodTheJournalGetsTheStartTheEndAndACount(t *testing.T) {
+func TestOfAFloodTheJournalGetsTheStartTheEndAndACount(t *testing.T) {
 	const lines = 200_000
 	l, dir := ledgertest.New(t)
 	if err := l.Record(&state.CallStarted{ID: 1}); err != nil {

@@ -13,12 +13,13 @@ const (
 )
 
 var anthropic = dialect{
-	userTexts:   `[messages.0.content,messages.0.content.#.text]`,
-	toolResults: `messages.#.content.#(type=="tool_result")#`,
+	messages:    "messages",
+	userTexts:   `[content,content.#.text]`,
+	toolResults: `#.content.#(type=="tool_result")#`,
 	reply: func(step Step, id string) []object {
 		block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
 		if step.action != say {
-			name, arguments := step.tool("Write", "Bash")
+			name, arguments := step.tool("Read", "Write", "Bash")
 			block = object{"type": "tool_use", "id": "toolu_" + id, "name": name, "input": object{}}
 			delta, stop = object{"type": "input_json_delta", "partial_json": arguments}, "tool_use"
 		}
@@ -37,8 +38,9 @@ var anthropic = dialect{
 }
 
 var openAI = dialect{
-	userTexts:   `input.#(role=="user")#.content.#.text`,
-	toolResults: `input.#(type%"*_call_output")#`,
+	messages:    "input",
+	userTexts:   `content.#.text`,
+	toolResults: `#(type%"*_call_output")#`,
 	reply: func(step Step, id string) []object {
 		item := object{"type": "function_call", "call_id": "call_" + id, "name": step.name, "arguments": step.text}
 		switch step.action {
@@ -50,6 +52,8 @@ var openAI = dialect{
 				"type": "custom_tool_call", "call_id": "call_" + id, "name": "apply_patch",
 				"input": "*** Begin Patch\n*** Add File: " + step.name + "\n+" + added + "\n*** End Patch\n",
 			}
+		case read:
+			item["name"], item["arguments"] = "exec_command", encode(object{"cmd": "cat '" + step.name + "'", "login": false})
 		case run:
 			item["name"], item["arguments"] = "exec_command", encode(object{"cmd": step.text, "login": false, "yield_time_ms": 30000})
 		default:
@@ -65,12 +69,13 @@ var openAI = dialect{
 }
 
 var gemini = dialect{
-	userTexts:   `contents.#(role=="user")#.parts.#.text`,
-	toolResults: `contents.#.parts.#.functionResponse`,
+	messages:    "contents",
+	userTexts:   `parts.#.text`,
+	toolResults: `#.parts.#.functionResponse`,
 	reply: func(step Step, _ string) []object {
 		part := object{"text": step.text}
 		if step.action != say {
-			name, arguments := step.tool("write_file", "run_shell_command")
+			name, arguments := step.tool("read_file", "write_file", "run_shell_command")
 			part = object{"functionCall": object{"name": name, "args": json.RawMessage(arguments)}}
 		}
 		return []object{{
@@ -81,8 +86,10 @@ var gemini = dialect{
 }
 
 // tool returns a step as a call of a program whose tools have these names.
-func (s Step) tool(writeTool, runTool string) (name, arguments string) {
+func (s Step) tool(readTool, writeTool, runTool string) (name, arguments string) {
 	switch s.action {
+	case read:
+		return readTool, encode(object{"file_path": s.name})
 	case write:
 		return writeTool, encode(object{"file_path": s.name, "content": s.text})
 	case run:

@@ -33,6 +33,7 @@ type action int
 
 const (
 	say action = iota
+	read
 	write
 	run
 	call
@@ -41,6 +42,9 @@ const (
 
 // Say ends the call with a final message.
 func Say(text string) Step { return Step{action: say, text: text} }
+
+// Read has the agent read a file, at an absolute path.
+func Read(path string) Step { return Step{action: read, name: path} }
 
 // Write has the agent write a file, at an absolute path or one relative to its directory.
 func Write(path, content string) Step { return Step{action: write, name: path, text: content} }
@@ -90,8 +94,9 @@ type object = map[string]any
 
 // dialect is one vendor's API.
 type dialect struct {
-	userTexts   string // the gjson path to the user's pieces of text
-	toolResults string // and to the results of the tools called so far
+	messages    string // the gjson path to the conversation
+	userTexts   string // from a message whose role is the user's, to its pieces of text
+	toolResults string // from an array that holds one message, to its tools' results
 	reply       func(step Step, id string) []object
 }
 
@@ -116,15 +121,22 @@ func (s *Server) handler(d dialect) http.HandlerFunc {
 	}
 }
 
-// next finds a request's place in its script by the tool results that it carries.
+// next finds a request's place in its script: the latest prompt, and the number of tool results after it.
 func (s *Server) next(request gjson.Result, d dialect) Step {
-	prompt := ""
-	for _, text := range leaves(request.Get(d.userTexts)) {
-		if !strings.HasPrefix(text.Str, "<system-reminder>") {
-			prompt = text.Str
+	prompt, done, afterTool := "", 0, false
+	for _, message := range request.Get(d.messages).Array() {
+		results := len(leaves(gjson.Get("["+message.Raw+"]", d.toolResults)))
+		done += results
+		// Text that comes with a tool's result, as a skill's does, is no new prompt.
+		if afterTool = results > 0 || afterTool && message.Get("role").Str == "user"; afterTool || message.Get("role").Str != "user" {
+			continue
+		}
+		for _, text := range leaves(message.Get(d.userTexts)) {
+			if text.Str != "" && !strings.HasPrefix(text.Str, "<system-reminder>") {
+				prompt, done = text.Str, 0
+			}
 		}
 	}
-	done := len(leaves(request.Get(d.toolResults)))
 	var steps []Step
 	if done == 0 {
 		steps = s.script(prompt)

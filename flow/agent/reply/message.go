@@ -14,7 +14,6 @@ import (
 )
 
 var (
-	escapes  = doc.Pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])`)
 	listMark = doc.Pattern(`^(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s+)+`)
 	toolTag  = doc.Pattern(`^<((?:tool|function)[_-]\w+|output|stdout|stderr|thinking|pre|blockquote)(?:\s[^>]*)?>`)
 )
@@ -56,10 +55,7 @@ func (l line) is(signal string) bool {
 
 // split gives a message's lines, marking those that are quoted.
 func split(message string) []line {
-	message = strings.TrimPrefix(message, "\ufeff")
-	if strings.Contains(message, "\x1b") {
-		message = escapes().ReplaceAllString(message, "")
-	}
+	message = doc.StripEscapes(strings.TrimPrefix(message, "\ufeff"))
 	var lines []line
 	var closes func(line) bool // set while a quotation is open
 	for text := range strings.SplitSeq(message, "\n") {

@@ -1,0 +1,201 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+)
+
+// inLaneKey stands for the lane in a permission profile. Paths below it are relative.
+const inLaneKey = ":workspace_roots"
+
+// config returns the user's config.toml. Codex itself names any fault in it.
+func (a codex) config() gjson.Result {
+	text, _ := os.ReadFile(filepath.Join(a.home(), "config.toml"))
+	var config map[string]any
+	_ = toml.Unmarshal(text, &config)
+	encoded, _ := json.Marshal(config)
+	return gjson.ParseBytes(encoded)
+}
+
+func (a codex) flags(t *turn) []string {
+	config := a.config()
+	web := "disabled"
+	if t.usesWeb() {
+		web = cmp.Or(config.Get("web_search").Str, "live")
+	}
+	settings := []string{
+		"features.unbounded_connection_retries=false", // or it waits for a network for ever
+		// A sub-agent's tokens would go uncounted, and its thread would stay in the user's history.
+		"features.multi_agent=false", "features.multi_agent_v2=false", "agents.enabled=false",
+		"features.apps=false", "web_search=" + tomlString(web),
+	}
+	unwanted := table{}
+	for name := range config.Get("mcp_servers").Map() {
+		if t.access() == reads || !slices.Contains(a.Companions, name) {
+			unwanted[name] = "{enabled=false}"
+		}
+	}
+	if len(unwanted) > 0 {
+		settings = append(settings, "mcp_servers="+unwanted.String())
+	}
+	flags := append([]string{"exec", "--json", "--skip-git-repo-check"}, t.program.modelFlag()...)
+	if a.Sandbox == sandboxOff && (t.access() == builds || a.sandboxFault() != "") {
+		flags = append(flags, "--sandbox", "danger-full-access")
+	} else {
+		settings = append(settings, `default_permissions="flowgate"`, "permissions.flowgate="+a.profile(t.Call, config).String())
+	}
+	for _, setting := range settings {
+		flags = append(flags, "-c", setting)
+	}
+	return flags
+}
+
+// profile returns the permission profile of a call: what its role needs, with the
+// limits in the user's own configuration.
+func (a codex) profile(c Call, config gjson.Result) table {
+	own := usersProfile(config, c.access() == builds)
+	files, lane := table{}, table{".": readAccess}
+	set := func(access string, dirs ...string) {
+		for _, dir := range dirs {
+			if !strings.ContainsAny(dir, globCharacters) { // Codex would refuse to start
+				files[dir] = access
+			}
+		}
+	}
+	profile := table{"extends": tomlString(":read-only")}
+	switch {
+	case c.access() == builds:
+		profile["extends"], profile["network"], lane["."] = tomlString(":workspace"), own.network, writeAccess
+		if !c.inPlace() {
+			lane[".git"] = writeAccess // which Codex otherwise keeps read-only
+		}
+		set(writeAccess, slices.Concat(WritableCaches(a.Env), a.Writable)...)
+	case c.inspects():
+		set(writeAccess, append(WritableCaches(a.Env), ":tmpdir")...)
+	}
+	if c.access() == writesOutput {
+		// Its sandbox opens folders, not files.
+		folder, _ := c.inLane(filepath.Dir(c.Output))
+		if strings.ContainsAny(folder, globCharacters) {
+			folder = "."
+		}
+		lane[folder] = writeAccess
+	}
+	set(readAccess, c.unwritable()...)
+	if own.listsReads {
+		delete(profile, "extends")
+	}
+	for path, access := range own.files {
+		if access != readAccess || files[path] == "" || c.access() == builds {
+			files[path] = access
+		}
+	}
+	delete(own.lane, ".")
+	maps.Copy(lane, own.lane)
+	files[inLaneKey] = lane.String()
+	profile["filesystem"] = files.String()
+	return profile
+}
+
+// The kinds of access in a profile, as TOML.
+const (
+	readAccess  = `"read"`
+	writeAccess = `"write"`
+)
+
+const globCharacters = "*?[]"
+
+// codexProfile is what the user's configuration says of files and the network. The values are TOML.
+type codexProfile struct {
+	files, lane table
+	network     string
+	listsReads  bool // only the listed paths may be read
+}
+
+// usersProfile reads the user's default permission profile, or their older sandbox
+// settings. Unless mayWrite, the folders that they open for writing can only be read.
+func usersProfile(config gjson.Result, mayWrite bool) codexProfile {
+	p := codexProfile{files: table{}, lane: table{}}
+	take := func(into table, path string, access gjson.Result) {
+		if _, set := into[path]; !set {
+			if into[path] = tomlValue(access); !mayWrite {
+				into[path] = strings.ReplaceAll(into[path], "="+writeAccess, "="+readAccess)
+				if into[path] == writeAccess {
+					into[path] = readAccess
+				}
+			}
+		}
+	}
+	profiles, name := config.Get("permissions").Map(), config.Get("default_permissions").Str
+	own := profiles[name].Exists()
+	for profiles[name].Exists() {
+		profile := profiles[name]
+		delete(profiles, name) // so that a cycle ends
+		for path, access := range profile.Get("filesystem").Map() {
+			if path != inLaneKey {
+				take(p.files, path, access)
+				continue
+			}
+			for rel, access := range access.Map() {
+				take(p.lane, rel, access)
+			}
+		}
+		if network := profile.Get("network"); network.Exists() {
+			p.network = cmp.Or(p.network, tomlValue(network))
+		}
+		name = profile.Get("extends").Str
+	}
+	if own {
+		p.listsReads, p.network = name == "", cmp.Or(p.network, "{enabled=false}")
+		return p
+	}
+	older := config.Get("sandbox_workspace_write")
+	// With no network a test cannot even listen on loopback, so it is on unless the user has turned it off.
+	p.network = "{enabled=" + cmp.Or(older.Get("network_access").Raw, "true") + "}"
+	for _, dir := range older.Get("writable_roots").Array() {
+		take(p.files, dir.Str, gjson.Parse(writeAccess))
+	}
+	for key, path := range map[string]string{"exclude_slash_tmp": ":slash_tmp", "exclude_tmpdir_env_var": ":tmpdir"} {
+		if older.Get(key).Bool() {
+			p.files[path] = readAccess
+		}
+	}
+	return p
+}
+
+// table is a TOML table for a -c option. Its values are TOML already.
+type table map[string]string
+
+func (t table) String() string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		pairs = append(pairs, tomlString(key)+"="+t[key])
+	}
+	return "{" + strings.Join(pairs, ",") + "}"
+}
+
+// tomlValue writes a value of the user's configuration as TOML on one line.
+func tomlValue(value gjson.Result) string {
+	if !value.IsObject() {
+		return value.Raw
+	}
+	t := table{}
+	for key, member := range value.Map() {
+		t[key] = tomlValue(member)
+	}
+	return t.String()
+}
+
+// tomlString quotes text for a -c option. A JSON string is a TOML one.
+func tomlString(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}

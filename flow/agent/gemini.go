@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"flowgate/flow/proc"
+	"flowgate/state"
+)
+
+// geminiChats returns the folder in which Gemini CLI records the conversations held
+// in dir, or nothing if it has never been started there.
+func (a acpAgent) geminiChats(dir string) string {
+	home := filepath.Join(cmp.Or(proc.Getenv(a.Env, "GEMINI_CLI_HOME"), proc.Getenv(a.Env, "HOME")), ".gemini")
+	for path, name := range readJSON(home, "projects.json").Get("projects").Map() {
+		if path == dir || path == realPath(dir) {
+			return filepath.Join(home, "tmp", name.Str, "chats")
+		}
+	}
+	return ""
+}
+
+// restoreForGemini puts a copy of a saved conversation where Gemini CLI finds it, and
+// returns the copy's id. The file's date is in the past, because on loading, Gemini CLI
+// overwrites the one that is named for the current minute.
+func (a acpAgent) restoreForGemini(c Call, saved string) (id string, err error) {
+	chats := a.geminiChats(c.Dir)
+	record, err := os.ReadFile(c.Resume)
+	if err != nil || chats == "" || !isID(saved) {
+		return "", errors.Join(err, errors.New("the conversation cannot be restored"))
+	}
+	id = newUUID()
+	record = bytes.ReplaceAll(record, []byte(saved), []byte(id))
+	return id, writePrivate(filepath.Join(chats, "session-2000-01-01T00-00-"+id[:8]+".jsonl"), bytes.NewReader(record))
+}
+
+// takeFromGeminiHistory saves a session's conversation if it is wanted, and removes it
+// from the user's own history. The record also gives the call's usage, which the protocol
+// reports without the cached part, and not at all for a call that fails.
+func (a acpAgent) takeFromGeminiHistory(c Call, id string, began time.Time, r *Result) {
+	chats := a.geminiChats(c.Dir)
+	if chats == "" || !isID(id) {
+		return
+	}
+	records := glob(chats, "session-*-"+id[:8]+".jsonl")
+	if len(records) > 0 {
+		r.Usage = cmp.Or(usageSince(geminiUsage(c.Resume), geminiUsage(records[0])), r.Usage)
+		c.saveConversation(records[0], *r)
+	}
+	if !c.inPlace() {
+		// Each start also leaves an empty session. In a lane, none is the user's.
+		for _, path := range glob(chats, "session-*.jsonl") {
+			if info, err := os.Stat(path); err == nil && info.ModTime().After(began) {
+				records = append(records, path)
+			}
+		}
+	}
+	for _, path := range records {
+		_ = os.Remove(path)
+	}
+}
+
+// geminiUsage returns the tokens that a recorded conversation has used in all its turns.
+func geminiUsage(record string) (usage state.Usage) {
+	byMessage := map[string]state.Usage{} // a message is recorded again when it changes
+	eachRecord(record, func(message gjson.Result) {
+		if tokens := message.Get("tokens"); tokens.IsObject() {
+			count := func(kind string) int { return int(tokens.Get(kind).Int()) }
+			byMessage[clip(message.Get("id").Str)] = state.Usage{
+				Input: count("input") - count("cached"), Output: count("output") + count("thoughts"), Cached: count("cached"),
+			}
+		}
+	})
+	for _, used := range byMessage {
+		usage.Add(used)
+	}
+	return usage
+}

@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"flowgate/flow/agent/instructions"
+	"flowgate/flow/proc"
+	"flowgate/spec/skill"
+)
+
+// checkouts returns the spec's checkout and, if that is a linked worktree, the main
+// one too, since the user's ignored files are usually only there.
+func (c Call) checkouts() []string {
+	if c.Checkout == "" {
+		return nil
+	}
+	if main := filepath.Dir(c.GitDir); filepath.Base(c.GitDir) == ".git" && realPath(main) != realPath(c.Checkout) {
+		return []string{c.Checkout, main}
+	}
+	return []string{c.Checkout}
+}
+
+// inPlace reports whether the agent works in the user's own checkout.
+func (c Call) inPlace() bool { return c.Checkout != "" && realPath(c.Dir) == realPath(c.Checkout) }
+
+// Skills returns the skills that an agent may use, of the project at root and of the user. A nil env means ours.
+func Skills(root string, env []string) []skill.Skill {
+	claudeDir, _ := ClaudeFiles(env)
+	return slices.DeleteFunc(skill.Discover(root, proc.Getenv(env, "HOME"), claudeDir), func(s skill.Skill) bool { return s.Manual })
+}
+
+// instructions returns what the project and the user have written for agents,
+// except for the texts that the program loads by itself.
+func (t *turn) instructions(ctx context.Context, loaded ...string) string {
+	if t.Checkout == "" {
+		return ""
+	}
+	return instructions.Text(ctx, instructions.Request{
+		Checkouts: t.checkouts(), Lane: t.Dir, Prompt: t.Prompt, Loaded: loaded, Skills: t.skills,
+	})
+}
+
+// fullPrompt is the prompt for a program that takes no system prompt: the project's
+// instructions go first. A resumed conversation has them already.
+func (t *turn) fullPrompt(ctx context.Context, loaded ...string) string {
+	if t.Resume == "" {
+		if text := t.instructions(ctx, loaded...); text != "" {
+			return text + "# Your job\n\n" + t.Prompt
+		}
+	}
+	return t.Prompt
+}
+
+// readable lists the folders outside its lane that any role may read: skills, and
+// the source of dependencies and toolchains.
+func (t *turn) readable() []string {
+	env := t.program.Env
+	dirs := slices.Concat(WritableCaches(env), toolchainDirs(env))
+	for _, s := range t.skills {
+		dirs = append(dirs, filepath.Dir(s.Path), realPath(filepath.Dir(s.Path)))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}

@@ -83,6 +83,9 @@ func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *order) (
 		return calls.Written{}, err
 	}
 	request := calls.Request{Role: writers[phase], Label: filepath.Base(o.Output), Prompt: text, Output: o.Output}
+	if o.draft != nil || len(o.Answers) > 0 {
+		request.Resume = ledger.Read(d.Ledger, func(s *state.State) int { return s.LastCall(string(request.Role), "", request.Label) })
+	}
 	if o.ahead {
 		// Nobody needs it yet, so it must not pause the spec for a budget or a limit.
 		request.Ahead, request.Optional = phase, true

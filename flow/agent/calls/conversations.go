@@ -48,3 +48,21 @@ func (c *Caller) dropOlderConversations(id int) {
 		_ = os.Remove(c.conversationFile(id)) // most have gone already
 	}
 }
+
+// ForBuilder sets whose conversation a builder's call continues, and its model. A
+// task's first fix or retry goes to the builder that knows the work. After that, the
+// same conversation would tend to repeat its mistake, so a new one starts, from the
+// second fix on with escalate_model.
+func (c *Caller) ForBuilder(r Request) Request {
+	c.Ledger.Look(func(s *state.State) {
+		card := s.Card(r.Card)
+		switch {
+		case card == nil:
+		case card.FixesUsed >= 2:
+			r.Model = c.Settings.EscalateModel
+		case card.FixesUsed+card.Retries == 1:
+			r.Resume = s.LastCall(string(agent.Builder), r.Card, r.Label)
+		}
+	})
+	return r
+}

@@ -3,6 +3,8 @@ package interview
 import (
 	"slices"
 	"strings"
+
+	"flowgate/spec/doc"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -43,9 +45,9 @@ func (n *notes) fenced() []bool {
 	for i, line := range n.lines {
 		line = strings.TrimSpace(line)
 		switch {
-		case fence == "" && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")):
-			fence, opened = strings.TrimSuffix(line, strings.TrimLeft(line, line[:1])), i
-		case fence != "" && strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "":
+		case fence == "":
+			fence, opened = doc.OpeningFence(line), i
+		case doc.ClosesFence(line, fence):
 			for j := opened; j <= i; j++ {
 				marks[j] = true
 			}

@@ -3,6 +3,8 @@ package agent
 import (
 	"bytes"
 	"strings"
+
+	"flowgate/spec/doc"
 )
 
 const messageSize = 64 << 10
@@ -76,7 +78,7 @@ func (m *message) raw() string {
 	m.trimAt(messageSize)
 	lead := ""
 	if m.fence.open() {
-		lead = strings.Repeat(string(m.fence.char), m.fence.size) + "\n"
+		lead = string(m.fence) + "\n"
 	}
 	if m.midLine {
 		lead += "…"
@@ -84,30 +86,20 @@ func (m *message) raw() string {
 	return lead + string(m.tail)
 }
 
-// fence is the Markdown code fence that a line is in. The zero value is none.
-type fence struct {
-	char rune
-	size int
-}
+// fence is the opening of the Markdown code block that a line is in, or "" outside one.
+type fence string
 
-func (f fence) open() bool { return f.size > 0 }
+func (f fence) open() bool { return f != "" }
 
 // after returns the fence that the next line is in.
 func (f fence) after(line []byte) fence {
-	line = bytes.TrimSpace(line)
-	if !f.open() {
-		line = bytes.TrimLeft(line, "-*+0123456789.) ") // a list item may open one
-	}
-	if len(line) < 3 || (line[0] != '`' && line[0] != '~') {
-		return f
-	}
-	info := bytes.TrimLeft(line, string(line[:1]))
-	run := fence{rune(line[0]), min(len(line)-len(info), maxLine)}
+	text := string(bytes.TrimSpace(line))
 	switch {
-	case f.open() && run.char == f.char && run.size >= f.size && len(info) == 0:
-		return fence{}
-	case !f.open() && run.size >= 3 && (run.char == '~' || !bytes.ContainsRune(info, '`')):
-		return run
+	case !f.open():
+		opening := doc.OpeningFence(strings.TrimLeft(text, "-*+0123456789.) ")) // a list item may open one
+		return fence(strings.Clone(opening[:min(len(opening), maxLine)]))
+	case doc.ClosesFence(text, string(f)):
+		return ""
 	}
 	return f
 }

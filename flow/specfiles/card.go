@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"flowgate/flow/agent/calls"
 	"flowgate/spec/card"
@@ -20,41 +21,42 @@ const (
 // Card is all that is known of a task, or of its fix if that is not nil.
 // Entries are the experience that it was given.
 func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []experience.Entry) card.Card {
-	sheet := card.Card{
+	out := card.Card{
 		ID: c.Key, Title: c.Title, Spec: c.Block, Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: c.Depends,
 		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
 		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
 		Criteria: c.Criteria, Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
 	}
-	if cited := d.cited(s).For(c.Cites, c.Design, c.Files, passagesBudget); cited != "" {
-		sheet.Passages = []card.Passage{{Source: "From the requirements and the design:", Text: cited}}
+	known := d.background(s)
+	out.Passages, out.Findings = known.passages.For(c.Cites, c.Design, c.Files, passagesBudget), known.findings.For(c.Files)
+	out.Constraints, out.Prerequisites = d.constraints(s), prerequisites(s, c)
+	// A cited section, or a step such as "as in the design", takes the design's overview for granted.
+	leans := len(c.Design) > 0 || out.Passages != "" || mentionsDesign().MatchString(c.Block)
+	if overview := known.passages.Overview(); leans && !strings.Contains(out.Passages, overview) {
+		out.Overview = overview
 	}
 	for _, learning := range s.Learnings[max(0, len(s.Learnings)-recentLearnings):] {
-		sheet.Learnings = append(sheet.Learnings, learning.Text)
+		out.Learnings = append(out.Learnings, learning.Text)
 	}
-	addHistory(&sheet, s, c)
-	addResults(&sheet, c)
+	addHistory(&out, s, c)
+	addResults(&out, c)
 	if fix != nil {
-		sheet.ID, sheet.Title = fix.ID, fix.Title
-		sheet.Spec = fix.Block + "\nThe task that this mends, whose work so far is in your working directory:\n\n" + c.Block
+		out.ID, out.Title = fix.ID, fix.Title
+		out.Spec = fix.Block + "\nThe task that this fixes, whose work so far is in your working directory:\n\n" + c.Block
 		if c.Fix(state.FixOpen) != fix {
-			addFailure(&sheet, &fix.Failure)
+			addFailure(&out, &fix.Failure)
 		}
 		if fix.Failure.Cause == state.CausePrerequisite {
-			sheet.Criteria = nil // the task's own can't hold until it is built again
-			sheet.Advice = "Do only that missing work. The task itself is built again after you."
+			out.Criteria = nil // the task's own can't hold until it is built again
+			out.Advice = "Do only that missing work. The task itself is built again after you."
 		}
 	}
-	return sheet
+	return out
 }
 
-func (d *Files) cited(s *state.State) *doc.Passages {
-	return d.passages.get(fmt.Sprint(Basis(s, state.PhaseTasks), s.Document(state.PhaseTasks).Latest().Hash), func() *doc.Passages {
-		return doc.NewPassages(d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign))
-	})
-}
+var mentionsDesign = doc.Pattern(`(?i)design|overview|设计`)
 
-func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
+func addHistory(out *card.Card, s *state.State, c *state.Card) {
 	for i, attempt := range c.Attempts {
 		entry := card.Dispatch{At: attempt.Started, RunID: runID(s, c, i+1), Result: "built"}
 		switch {
@@ -62,23 +64,23 @@ func addHistory(sheet *card.Card, s *state.State, c *state.Card) {
 			entry.Result = "under way"
 		case attempt.Failure != nil:
 			entry.Result = attempt.Failure.Why()
-			sheet.Attempts = append(sheet.Attempts, fmt.Sprintf("attempt %d: %s", i+1, entry.Result))
+			out.Attempts = append(out.Attempts, fmt.Sprintf("attempt %d: %s", i+1, entry.Result))
 			fallthrough
 		default:
 			entry.Took = attempt.Ended.Sub(attempt.Started)
 		}
-		sheet.History = append(sheet.History, entry)
+		out.History = append(out.History, entry)
 	}
 	if c.Failure != nil && c.Status != state.Done {
-		addFailure(sheet, c.Failure)
+		addFailure(out, c.Failure)
 		if fix := c.Fix(state.FixBuilt); fix != nil && fix.Failure == *c.Failure {
-			sheet.Advice = "Fix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
+			out.Advice = "Fix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
 		}
 	}
 }
 
-func addFailure(sheet *card.Card, f *state.Failure) {
-	sheet.Why, sheet.Output, sheet.Advice = f.Why(), f.Output, advice(f.Cause)
+func addFailure(out *card.Card, f *state.Failure) {
+	out.Why, out.Output, out.Advice = f.Why(), f.Output, advice(f.Cause)
 }
 
 // advice tells the next builder what a failure's record is, and where to begin.
@@ -109,14 +111,14 @@ func Notes(c *state.Card) []string {
 	return notes
 }
 
-func addResults(sheet *card.Card, c *state.Card) {
-	sheet.Build.Message, sheet.Build.Files = c.Result, c.Diff.Paths()
-	sheet.Build.Applied = c.Applied
-	sheet.Evaluation.Verdict = string(c.Proof)
+func addResults(out *card.Card, c *state.Card) {
+	out.Build.Message, out.Build.Files = c.Result, c.Diff.Paths()
+	out.Build.Applied = c.Applied
+	out.Evaluation.Verdict = string(c.Proof)
 	if c.After != nil {
-		sheet.Evaluation.Check, sheet.Evaluation.Output, sheet.Evaluation.Took = c.After.Command, c.After.Output, c.After.Took
+		out.Evaluation.Check, out.Evaluation.Output, out.Evaluation.Took = c.After.Command, c.After.Output, c.After.Took
 	}
-	sheet.Evaluation.Results = c.Verdicts
+	out.Evaluation.Results = c.Verdicts
 }
 
 func runID(s *state.State, c *state.Card, attempt int) string {
@@ -172,11 +174,11 @@ func (d *Files) Match(c *state.Card, kinds ...experience.Kind) ([]experience.Ent
 // Failures tells how each of a card's attempts failed.
 func Failures(card *state.Card) []string {
 	const outputKept = 1 << 10
-	var told []string
+	var failures []string
 	for _, attempt := range card.Attempts {
 		if f := attempt.Failure; f != nil {
-			told = append(told, f.Why()+"\n"+calls.Tail(f.Output, outputKept))
+			failures = append(failures, f.Why()+"\n"+calls.Tail(doc.StripEscapes(f.Output), outputKept))
 		}
 	}
-	return told
+	return failures
 }

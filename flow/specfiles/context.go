@@ -25,9 +25,8 @@ func (d *Files) About(s *state.State) prompt.Spec {
 	if intent != "" {
 		about.Workflow = string(intent.Workflow())
 	}
-	notes := Progress(s)
-	about.Approach = notes.Approach
-	for _, answer := range notes.Answers {
+	about.Approach, about.Constraints = approach(s), d.constraints(s)
+	for _, answer := range Progress(s).Answers {
 		about.Answers = append(about.Answers, prompt.Answer{Question: cmp.Or(answer.Question, answer.Topic), Text: answer.Text, Assumed: answer.Assumed})
 	}
 	for _, skill := range s.Skills {

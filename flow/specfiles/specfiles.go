@@ -40,7 +40,7 @@ type Files struct {
 	tickedMu    sync.Mutex
 	ticked      edited
 	planOpening cached[string]
-	passages    cached[*doc.Passages]
+	indexed     cached[background]
 }
 
 type sibling struct {

@@ -7,16 +7,19 @@ import (
 	"flowgate/spec/doc"
 )
 
-// What each part of a brief may cost, in bytes. The task and its criteria are the
-// contract, and are never cut.
+// What each part of a brief may cost, in bytes. The task and its criteria are
+// never cut.
 const (
-	passagesLimit   = 16000
-	experienceLimit = 5000
-	learningsLimit  = 2500
-	notesLimit      = 8000
-	whyLimit        = 4000
-	outputLimit     = 8000
-	attemptsLimit   = 2000
+	passagesLimit      = 16000
+	overviewLimit      = 2500
+	prerequisitesLimit = 3000
+	findingsLimit      = 4000
+	experienceLimit    = 5000
+	learningsLimit     = 2500
+	notesLimit         = 8000
+	whyLimit           = 4000
+	outputLimit        = 8000
+	attemptsLimit      = 2000
 )
 
 // page is Markdown being put together, a block at a time.
@@ -38,10 +41,10 @@ func each[T any](items []T, text func(T) string) []string {
 // on how long the run has been going.
 func (c Card) Brief() string {
 	var p page
-	c.contract(&p)
+	c.writeTask(&p)
 	if c.Why != "" || c.Output != "" || len(c.Attempts) > 0 || c.SavedRef != "" {
 		p.add("## Earlier Attempts")
-		c.setback(&p)
+		c.writeFailure(&p)
 		if c.Advice != "" {
 			p.add(c.Advice)
 		}
@@ -49,15 +52,17 @@ func (c Card) Brief() string {
 	return p.String()
 }
 
-func (c Card) contract(p *page) {
+func (c Card) writeTask(p *page) {
 	task := c.Spec
 	if task == "" {
 		task = c.ID + " " + c.Title
 	}
 	p.add("## Spec", excerpt.Block(task))
-	if len(c.Passages) > 0 {
-		cited := each(c.Passages, func(s Passage) string { return strings.TrimSpace(s.Source + "\n" + s.Text) })
-		p.add("What the task cites:", excerpt.Head(passagesLimit, "see the spec's documents", strings.Join(cited, "\n\n")))
+	if c.Passages != "" {
+		p.add("What the requirements and the design say about it:", excerpt.Head(passagesLimit, "see the spec's documents", c.Passages))
+	}
+	if c.Overview != "" {
+		p.add("The design's overview, of which this task is one part:", excerpt.Head(overviewLimit, "see the design", c.Overview))
 	}
 	if len(c.Notes) > 0 {
 		p.add("Notes from the person who runs this, which outrank the task's own steps:", excerpt.Last(notesLimit, "", c.Notes))
@@ -68,6 +73,18 @@ func (c Card) contract(p *page) {
 		p.add("None beyond the task's own words.")
 	} else {
 		p.add(excerpt.Block(strings.Join(each(c.Criteria, doc.Criterion.String), "\n")))
+	}
+
+	if constraints := c.Constraints.Markdown(); constraints != "" {
+		p.add("## Constraints", constraints)
+	}
+	if len(c.Prerequisites) > 0 {
+		p.add("## Work That This Builds On", "It is already in your working directory:",
+			excerpt.First(prerequisitesLimit, "see `git log`", each(c.Prerequisites, Prerequisite.String)))
+	}
+	if len(c.Findings) > 0 {
+		p.add("## From the Research", "Known traps, and what was found about this task's files. It was written before any task was built:",
+			excerpt.First(findingsLimit, "see the research", c.Findings))
 	}
 
 	p.add("## Experience Context")
@@ -82,7 +99,7 @@ func (c Card) contract(p *page) {
 	}
 }
 
-func (c Card) setback(p *page) {
+func (c Card) writeFailure(p *page) {
 	if c.Why != "" {
 		p.add("Why the last attempt was not accepted:", excerpt.Head(whyLimit, "", c.Why))
 	}

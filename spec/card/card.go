@@ -1,5 +1,5 @@
-// Package card writes a task's card: the file that records its life, and the brief
-// that is its builder's whole context.
+// Package card writes a task's card: the file that records what was done about the
+// task, and the brief, which is the part of that file that its builder is given.
 package card
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
 )
 
@@ -25,13 +26,17 @@ type Card struct {
 	Retries         int
 	NegotiatingAt   time.Time
 
-	Title      string
-	Spec       string // the task's block in the plan
-	Passages   []Passage
-	Criteria   []doc.Criterion
-	Experience []Experience // best match first
-	Learnings  []string     // oldest first
-	Notes      []string     // from a person, oldest first
+	Title         string
+	Spec          string // the task's block in the plan
+	Passages      string // what it cites of the requirements and the design
+	Overview      string // the design's
+	Constraints   Constraints
+	Prerequisites []Prerequisite
+	Findings      []string // of the research, the most useful first
+	Criteria      []doc.Criterion
+	Experience    []Experience // best match first
+	Learnings     []string     // oldest first
+	Notes         []string     // from a person, oldest first
 
 	Why      string   // why this is a retry or a fix; empty on a first attempt
 	Output   string   // what shows that: a command's output, an agent's message or a diff
@@ -44,10 +49,30 @@ type Card struct {
 	History    []Dispatch
 }
 
-// Passage is a part of the requirements or the design that the task cites.
-type Passage struct {
-	Source string // such as "FR-2" or "Design: Cache"; empty if Text says so itself
-	Text   string
+// Prerequisite is a finished task whose work this one builds on.
+type Prerequisite struct {
+	ID, Title string
+	Commit    string // empty if its work lands with this task's
+	Files     []string
+	Account   string // what its builder said that it did
+}
+
+// String gives the prerequisite as a list item, with only the start of a long
+// list of files or a long account.
+func (p Prerequisite) String() string {
+	const mostFiles, mostAccount, shortHash = 12, 500, 12
+	text := p.ID + " " + p.Title
+	if p.Commit != "" {
+		text += " (commit " + p.Commit[:min(len(p.Commit), shortHash)] + ")"
+	}
+	text += "\nfiles: " + strings.Join(p.Files[:min(len(p.Files), mostFiles)], ", ")
+	if more := len(p.Files) - mostFiles; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	if account := strings.Join(strings.Fields(p.Account), " "); account != "" {
+		text += "\nits builder said: " + excerpt.Shorten(account, mostAccount)
+	}
+	return text
 }
 
 // Experience is an entry of the experience library that matched the task.
@@ -72,13 +97,11 @@ type Applied struct {
 
 // Evaluation is how the last build was judged.
 type Evaluation struct {
-	Verdict      string // empty until there is one
-	Summary      string
-	Check        string // the command that was run
-	Output       string
-	Results      []doc.Judgment
-	AntiPatterns []string
-	Took         time.Duration
+	Verdict string // empty until there is one
+	Check   string // the command that was run
+	Output  string
+	Results []doc.Judgment
+	Took    time.Duration
 }
 
 // Dispatch is one time that the card was handed to an agent.

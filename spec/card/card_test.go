@@ -20,7 +20,7 @@ func retried() card.Card {
 		ID: "1.10", Group: "Phase 1: \"修复\"\n---", Wave: 2, DependsOn: []string{"1.1", "no"}, Status: "FAILED",
 		SpecReady: true, RunID: "7", Retries: 1, NegotiatingAt: at,
 		Title: "Expire links", Spec: "- [ ] 1.10 Expire links",
-		Passages:   []card.Passage{{Source: "FR-1", Text: "A link stops redirecting"}},
+		Passages:   "FR-1: A link stops redirecting",
 		Criteria:   card.Criteria("go test ./store", "it answers 410", nil),
 		Experience: []card.Experience{{ID: "A002", Title: "Mind the cache", Body: "It answers first."}},
 		Learnings:  []string{"tests need a schema"}, Notes: []string{"use the clock"},
@@ -62,7 +62,7 @@ func TestTheFileHasEverySection(t *testing.T) {
 	holds(t, card.Card{ID: "1"}.Markdown(), "## Spec", "## Acceptance Criteria", "## Experience Context",
 		"## Build Result\n\nNot built", "## Evaluation Result\n\nNot evaluated", "## Dispatch History\n\nNot dispatched")
 	holds(t, retried().Markdown(), "# T-1.10 Expire links", "All done", "| A002 | set aside | no cache |", "got 302",
-		"Verdict: fail", `| B1 | FAIL | a \| b c |`, "| 2026-05-05T12:30:00Z | 7 | failed | 1m0s |")
+		"Verdict: fail", "| Criterion |", "| H1 | not judged |", `| B1 | FAIL | a \| b c |`, "| 2026-05-05T12:30:00Z | 7 | failed | 1m0s |")
 }
 
 func TestTheBriefIsTheBuildersWholeContext(t *testing.T) {

@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,12 +16,12 @@ const recordLimit = 32000
 // Markdown gives the card's file.
 func (c Card) Markdown() string {
 	p := page{c.frontMatter(), "# " + excerpt.Line("T-"+c.ID+" "+c.Title)}
-	c.contract(&p)
+	c.writeTask(&p)
 	p.section("Build Result", "Not built yet.", func() {
 		c.Build.write(&p)
-		c.setback(&p)
+		c.writeFailure(&p)
 	})
-	p.section("Evaluation Result", "Not evaluated yet.", func() { c.Evaluation.write(&p) })
+	p.section("Evaluation Result", "Not evaluated yet.", func() { c.Evaluation.write(&p, c.Criteria) })
 	p.section("Dispatch History", "Not dispatched yet.", func() {
 		p.table([]string{"Time", "Run", "Result", "Took"}, each(c.History, func(d Dispatch) string {
 			return row(stamp(d.At), d.RunID, d.Result, d.Took.Round(time.Second).String())
@@ -62,7 +63,7 @@ func (b Build) write(p *page) {
 	}))
 }
 
-func (e Evaluation) write(p *page) {
+func (e Evaluation) write(p *page, criteria []doc.Criterion) {
 	if e.Verdict != "" {
 		verdict := "Verdict: " + excerpt.Line(e.Verdict)
 		if e.Took > 0 {
@@ -70,14 +71,14 @@ func (e Evaluation) write(p *page) {
 		}
 		p.add(verdict)
 	}
-	if e.Summary != "" {
-		p.add(excerpt.Head(recordLimit, "", e.Summary))
-	}
-	p.table([]string{"doc.Criterion", "Verdict", "Evidence"}, each(e.Results, func(r doc.Judgment) string {
-		return row(r.ID, either(r.Pass, "PASS", "FAIL"), r.Evidence)
-	}))
-	if len(e.AntiPatterns) > 0 {
-		p.add("Known anti-patterns seen: " + excerpt.Line(strings.Join(e.AntiPatterns, ", ")))
+	if e.Verdict != "" || len(e.Results) > 0 {
+		p.table([]string{"Criterion", "Verdict", "Evidence"}, each(criteria, func(c doc.Criterion) string {
+			i := slices.IndexFunc(e.Results, func(r doc.Judgment) bool { return r.ID == c.ID })
+			if i < 0 {
+				return row(c.ID, "not judged", "")
+			}
+			return row(c.ID, either(e.Results[i].Pass, "PASS", "FAIL"), e.Results[i].Evidence)
+		}))
 	}
 	if e.Check != "" {
 		p.add("Check:", excerpt.Ends(recordLimit, "", "$ "+e.Check+"\n"+e.Output))

@@ -65,11 +65,11 @@ func Lines(text string) (lines []Line, unclosed int) {
 		if open.marker != "" && open.endsWithItsList(line, lines[len(lines)-1]) {
 			open = fence{}
 		}
-		switch marker := fenceMarker(line.Content); {
+		switch marker := OpeningFence(line.Content); {
 		case open.marker != "":
 			line.Kind = Code
 			open.outdented = open.outdented || line.Indent == 0 && line.Content != ""
-			if marker == line.Content && strings.HasPrefix(marker, open.marker) && line.Indent < open.indent+4 {
+			if ClosesFence(line.Content, open.marker) && line.Indent < open.indent+4 {
 				line.Kind, open = Fence, fence{}
 			}
 		case comment || strings.HasPrefix(line.Content, "<!--") && offset <= lastCommentEnd:
@@ -133,17 +133,6 @@ type fence struct {
 func (f fence) endsWithItsList(line, previous Line) bool {
 	return f.indent >= 2 && !f.outdented && previous.Content == "" &&
 		(strings.HasPrefix(line.Text, "## ") || len(line.Text) > 3 && line.Indent == 0 && line.Text[1:3] == " [")
-}
-
-func fenceMarker(content string) string {
-	if !strings.HasPrefix(content, "```") && !strings.HasPrefix(content, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(content, content[:1])
-	if content[0] == '`' && strings.Contains(info, "`") {
-		return ""
-	}
-	return content[:len(content)-len(info)]
 }
 
 // Join returns the lines' text.

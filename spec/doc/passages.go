@@ -68,6 +68,22 @@ func (p *Passages) For(ids, designRefs, files []string, budget int) string {
 	return strings.TrimSpace(out.text)
 }
 
+var overviewTitle = Pattern(`(?i)^[\W\d]*(?:overview|summary|approach|概述|概要)`)
+
+// Overview returns the design's account of the whole: the first section with a
+// title such as Overview, or else the text under the document's own title.
+func (p *Passages) Overview() string {
+	for _, s := range p.design {
+		if s.Body != "" && overviewTitle().MatchString(s.Title) {
+			return s.Body
+		}
+	}
+	if len(p.design) > 0 && p.design[0].Level < 2 {
+		return p.design[0].Body
+	}
+	return ""
+}
+
 // named returns the sections, with their subsections, whose title holds the
 // cited name or is held by it.
 func (p *Passages) named(ref string) []int {

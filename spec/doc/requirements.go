@@ -30,13 +30,13 @@ type definition struct {
 	row               bool // a table row, which may only refer to the id
 }
 
-// Criteria returns the acceptance criteria: each AC-n.m, and the numbered items
-// under a "Requirement n" heading as n.m.
+// Criteria returns what the sign-off judges, in the document's order: each AC-n.m,
+// the numbered items under a "Requirement n" heading as n.m, and each NFR-n.
 func Criteria(requirements string) []Criterion {
 	var criteria []Criterion
 	seen := map[string]bool{}
 	for _, d := range definitions(requirements) {
-		if d.criterion && !seen[d.id] {
+		if (d.criterion || nonFunctional(d.id)) && !seen[d.id] {
 			seen[d.id] = true
 			criteria = append(criteria, Criterion{d.id, d.text})
 		}
@@ -52,6 +52,18 @@ func CanonicalID(id string) string {
 	}
 	return strings.ToUpper(strings.TrimRight(id[:digit], "- ")) + strings.TrimLeft(id[digit:], "0")
 }
+
+// VerdictID is the id under which a reviewer judges a criterion of the requirements.
+// A bare number such as 2.1 becomes AC-2.1, so that it can't be taken for a task's id.
+func VerdictID(id string) string {
+	if strings.IndexAny(id, "0123456789") == 0 {
+		return "AC-" + id
+	}
+	return id
+}
+
+// SameCriterion reports whether two ids are spellings of one.
+func SameCriterion(a, b string) bool { return CanonicalID(VerdictID(a)) == CanonicalID(VerdictID(b)) }
 
 func definitions(text string) []definition {
 	lines, _ := Lines(text)
@@ -131,7 +143,7 @@ func (c Criterion) Health() bool { return strings.HasPrefix(c.ID, "H") }
 
 // Judgment is a verdict on one criterion.
 type Judgment struct {
-	ID       string `json:"id"` // B1 from an evaluator; 1.2/B1 or AC-1.1 from a reviewer
+	ID       string `json:"id"` // B1 from an evaluator; 1.2/B1, AC-1.1 or NFR-1 from a reviewer
 	Pass     bool   `json:"pass"`
 	Evidence string `json:"evidence,omitzero"`
 }

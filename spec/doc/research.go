@@ -40,7 +40,7 @@ func MergeResearch(title string, parts []Part) string {
 		if lines, unclosed := Lines(text); unclosed > 0 {
 			// Left open, it would swallow the other parts.
 			opening := lines[unclosed-1]
-			text += "\n" + strings.Repeat(" ", opening.Indent) + fenceMarker(opening.Content)
+			text += "\n" + strings.Repeat(" ", opening.Indent) + OpeningFence(opening.Content)
 		}
 		for name, texts := range bySection(text) {
 			if name == otherSection {

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"slices"
 	"strings"
 
 	"flowgate/spec/card"
@@ -78,7 +79,7 @@ type Reviewer struct {
 	Round      int // from 1
 	Earlier    []Finding
 	SignOff    bool            // the last review of the run
-	Acceptance []doc.Criterion // at sign-off, every AC of the requirements
+	Acceptance []doc.Criterion // at sign-off, every AC and NFR of the requirements
 }
 
 // Landed is a card under review.
@@ -120,6 +121,10 @@ func (f Finding) String() string { return join("\n", f.Title, f.Detail, "since t
 
 // Reviewer gives the prompt whose answer reply.Review reads.
 func (s *Set) Reviewer(in Reviewer) (string, error) {
+	in.Acceptance = slices.Clone(in.Acceptance)
+	for i := range in.Acceptance {
+		in.Acceptance[i].ID = doc.VerdictID(in.Acceptance[i].ID)
+	}
 	return s.render("reviewer", call{"reviewer", "", in.Spec.Name}, in)
 }
 

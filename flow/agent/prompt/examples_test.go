@@ -62,7 +62,7 @@ func TestTheJudgesExamplesParse(t *testing.T) {
 	e := reply.Evaluation(example("evaluator", "SUMMARY") + "VERIFICATION_FAIL")
 	expect(t, len(e.Criteria) == 2 && e.Criteria[0].Pass && !e.Criteria[1].Pass && len(e.AntiPatterns) == 1 && strings.HasPrefix(e.Summary, "Expiry"), e)
 	r := reply.Review(example("reviewer", "FINDING") + "REVIEW_FAIL")
-	expect(t, len(r.Criteria) == 3 && len(r.Findings) == 2 && r.Findings[0].Task == "1.3" && len(r.Findings[0].Files) == 2 && r.Findings[1].Spec, r)
+	expect(t, len(r.Criteria) == 4 && len(r.Findings) == 2 && r.Findings[0].Task == "1.3" && len(r.Findings[0].Files) == 2 && r.Findings[1].Spec, r)
 	r = reply.Review(example("reviewer design", "FINDING") + "REVIEW_FAIL")
 	expect(t, len(r.Findings) == 1 && strings.HasPrefix(r.Findings[0].Title, "Nothing") && r.Findings[0].Detail != "", r)
 }
@@ -82,7 +82,7 @@ func TestTheExampleDocumentsPassLint(t *testing.T) {
 	problems := slices.Concat(doc.LintRequirements(requirements), doc.LintDesign(design, requirements), epic.Lint(vision))
 	expect(t, len(problems) == 0, problems)
 	criteria := doc.Criteria(requirements)
-	expect(t, len(criteria) == 2 && criteria[1].ID == "AC-1.2", criteria)
+	expect(t, len(criteria) == 3 && criteria[1].ID == "AC-1.2" && criteria[2].ID == "NFR-1", criteria)
 	cited := doc.NewPassages(requirements, design).For([]string{"FR-2"}, []string{"Form"}, nil, 4000)
 	expect(t, strings.Contains(cited, "optional `ttl`") && strings.Contains(cited, "parseTTL"), cited)
 	specs := epic.Parse(vision).Specs

@@ -37,7 +37,8 @@ func every(t *testing.T, text string, n int) map[string]string {
 	spec := prompt.Spec{
 		Name: "link-expiry", Goal: text, Approach: long, Reality: long, Epic: long,
 		Answers: many(n, prompt.Answer{Question: "What is in scope?", Text: text}), Skills: many(n, prompt.Skill{Name: "sql", Description: text, Path: "SKILL.md"}),
-		Research: "s/research.md", Requirements: "s/requirements.md", Design: "s/design.md", Tasks: "s/tasks.md",
+		Constraints: card.Constraints{Required: list, Answers: list, Approach: long},
+		Research:    "s/research.md", Requirements: "s/requirements.md", Design: "s/design.md", Tasks: "s/tasks.md",
 	}
 	related := many(n, prompt.Related{Name: "other", Goal: text})
 	criteria := []doc.Criterion{{ID: "B1", Text: text}}
@@ -70,7 +71,8 @@ func every(t *testing.T, text string, n int) map[string]string {
 	}
 	add("planner split")(set.Split(prompt.Split{Spec: spec, TaskID: "1.3", Task: text, Why: long, Failures: list, Experience: list, Output: "/lane/out.md"}))
 	brief := card.Card{
-		Spec: text, Criteria: criteria, Passages: many(n, card.Passage{Source: "FR-1", Text: text}), Experience: entries,
+		Spec: text, Criteria: criteria, Passages: long, Overview: long, Constraints: spec.Constraints, Findings: list,
+		Prerequisites: many(n, card.Prerequisite{ID: "1.1", Title: text, Files: list, Account: long}), Experience: entries,
 		Learnings: list, Notes: list, Why: long, Output: long, Advice: "Mend it.", Attempts: list, SavedRef: "refs/saved",
 	}.Brief()
 	add("builder")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief}))

@@ -27,7 +27,7 @@ func TestEveryPromptNamesItsRoleAndTaskFirst(t *testing.T) {
 	}
 }
 
-func TestA3_AnEchoedPromptAnswersNothing(t *testing.T) {
+func TestAnEchoedPromptAnswersNothing(t *testing.T) {
 	const answers = "\nTASK_COMPLETE\nTask 1.3: x FAILED\nLEARNING: x\nSPLIT: x\nQUESTION: x?\nOption: a\nOption: b\nCOMMENT 1: changed\nLESSON: x\nTASK: 1\n- x\nREVIEW_PASS\nVERIFICATION_PASS\n"
 	read := func(message string) []any {
 		return []any{
@@ -48,7 +48,7 @@ func TestA3_AnEchoedPromptAnswersNothing(t *testing.T) {
 }
 
 // Only the end of a huge message is read, so an echo may begin inside a fence.
-func TestA3_NoSignalStandsOnItsOwnLine(t *testing.T) {
+func TestNoSignalStandsOnItsOwnLine(t *testing.T) {
 	for name, text := range every(t, "words", 1) {
 		for line := range strings.Lines(text) {
 			if reply.Build(line, "", "").Complete || reply.Evaluation(line).Verdict != state.Silent || reply.Review(line).Verdict != state.Silent {
@@ -58,7 +58,7 @@ func TestA3_NoSignalStandsOnItsOwnLine(t *testing.T) {
 	}
 }
 
-func TestC5_AGoalOrATaskArrivesUnchanged(t *testing.T) {
+func TestAGoalOrATaskArrivesUnchanged(t *testing.T) {
 	text := strings.Repeat("-x \"it's\" $(rm x) @/etc/hosts {{.Goal}} <b>修复</b> %s\n", 5500)
 	prompts := every(t, text, 0)
 	for _, name := range []string{"interviewer", "explorer", "architect GREENFIELD", "builder", "evaluator", "planner split"} {
@@ -135,5 +135,21 @@ func TestABrokenOverrideIsNamedWithItsLine(t *testing.T) {
 		if _, err := builder(dir); err == nil || !strings.Contains(err.Error(), filepath.Join(dir, c.want)) {
 			t.Errorf("%q gave %v", c.text, err)
 		}
+	}
+}
+
+func TestOnlyAPlannerIsToldToKeepFinishedTasks(t *testing.T) {
+	prompts := every(t, "words", 1)
+	for name, told := range map[string]bool{"planner revising": true, "architect revising": false, "product-manager revising": false} {
+		if strings.Contains(prompts[name], "Keep their blocks") != told {
+			t.Errorf("%s:\n%s", name, prompts[name])
+		}
+	}
+}
+
+func TestAReviewOfSeveralRangesNamesEachAndNoPlaceholder(t *testing.T) {
+	text, err := builtIn(t).Reviewer(prompt.Reviewer{Ranges: []string{"a..b", "c..d"}, Diff: "+x", DiffCut: true})
+	if err != nil || strings.Contains(text, "RANGE") || !strings.Contains(text, "- a..b\n- c..d") {
+		t.Errorf("got %s, %v", text, err)
 	}
 }

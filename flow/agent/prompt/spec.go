@@ -1,6 +1,9 @@
 package prompt
 
-import "flowgate/spec/card/excerpt"
+import (
+	"flowgate/spec/card"
+	"flowgate/spec/card/excerpt"
+)
 
 // Spec is what every call knows of the spec. Each template shows only what its role needs.
 type Spec struct {
@@ -10,10 +13,12 @@ type Spec struct {
 	Intent    string // such as BUG_FIX
 	Workflow  string
 	Answers   []Answer
-	Approach  string // the one that the user chose
+	Approach  string // the one that the user chose, with its reason
 	Reality   string // the bug's reality check from before any change
 	Epic      string // what the spec's epic says of it
 	Skills    []Skill
+
+	Constraints card.Constraints // what holds for every task
 
 	// The documents' paths in the lane; empty for one that doesn't exist.
 	Research, Requirements, Design, Tasks string

@@ -12,7 +12,7 @@ import (
 
 // criterionLine takes "B1: PASS - …", a table's row, and a restated criterion before the verdict.
 // A verdict in capitals outranks one that may be a word of the criterion.
-const criterionLine = `[|\s*✅❌\x60]*((?:[^\s|*\x60]+/)?[HB]\d+|AC-\d+(?:\.\d+)*)\b` +
+const criterionLine = `[|\s*✅❌\x60]*((?:[^\s|*\x60]+/)?[HB]\d+|(?:AC|NFR)-?\d+(?:\.\d+)*[a-z]?)\b` +
 	`(?:` + gap + `(PASS|FAIL)|.{0,200}?[:：|–—)-][\s*✅❌]*(PASS|FAIL)|` + gap + `((?i:pass|fail)))((?i:ed|es|s)?)\b`
 
 const gap = `[\s*\x60:：|–—✅❌-]*`

@@ -75,16 +75,10 @@ func split(message string) []line {
 // opens reports whether l is quoted and, if the quotation goes on, how to tell its last line.
 func opens(l line) (closes func(line) bool, quoted bool) {
 	text := unmarked(l.text)
-	switch {
-	case strings.HasPrefix(text, "```"), strings.HasPrefix(text, "~~~"):
-		mark := text[:1]
-		info := strings.TrimLeft(text, mark)
-		if mark == "`" && strings.Contains(info, mark) {
-			return nil, false // a code span
-		}
+	switch fence := doc.OpeningFence(text); {
+	case fence != "":
 		return func(end line) bool {
-			fence := strings.TrimSpace(end.text)
-			return len(fence) >= len(text)-len(info) && strings.Trim(fence, mark) == "" && end.indent() < l.indent()+4
+			return doc.ClosesFence(strings.TrimSpace(end.text), fence) && end.indent() < l.indent()+4
 		}, true
 	case strings.HasPrefix(text, "<!--"):
 		return until("-->", text), true

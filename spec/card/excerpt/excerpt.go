@@ -1,8 +1,9 @@
-// Package excerpt sets other people's text into a card or a prompt: fenced so that it
-// cannot pass for the words around it, and bounded so that it cannot grow with the run.
+// Package excerpt puts other people's text into a card or a prompt. The text is fenced,
+// so that it cannot be mistaken for the words around it, and cut to a limit, so that
+// it cannot grow with the run.
 //
-// Whatever cuts takes rest, a phrase such as "see `tasks.md`" that tells the reader
-// where the remainder is. It may be empty.
+// A function that cuts takes rest, a phrase such as "see `tasks.md`" that tells the
+// reader where the remainder is. It may be empty.
 package excerpt
 
 import (
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"flowgate/spec/doc"
 )
 
 // Block fences the whole of text, unchanged.
@@ -57,9 +60,9 @@ func Diff(limit int, rest, text string, partial bool) string {
 }
 
 // Ends fences limit bytes of a command's output: some of its start, where the first
-// error is, and more of its end, where the result is.
+// error is, and more of its end, where the result is. Colour codes are left out.
 func Ends(limit int, rest, text string) string {
-	if len(text) <= limit {
+	if text = doc.StripEscapes(text); len(text) <= limit {
 		return Block(text)
 	}
 	first := start(text, limit/3)
@@ -142,7 +145,12 @@ func backticks(text string) int {
 // Headline makes a text one line of at most 200 characters.
 func Headline(text string) string {
 	const most = 200
-	runes := []rune(Line(text))
+	return Shorten(Line(text), most)
+}
+
+// Shorten keeps a text's first characters, and marks a cut with an ellipsis.
+func Shorten(text string, most int) string {
+	runes := []rune(text)
 	if len(runes) > most {
 		return string(runes[:most]) + "…"
 	}

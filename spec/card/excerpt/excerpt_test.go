@@ -14,6 +14,7 @@ func TestExcerpts(t *testing.T) {
 		{"what fits is whole", excerpt.Head(3, "see x", "abc"), "```\nabc\n```"},
 		{"a cut keeps characters whole", excerpt.Head(4, "see x", "修复登录"), "```\n修\n```\n(Cut: 9 more bytes; see x.)"},
 		{"output keeps both ends", excerpt.Ends(10, "", "一二三四五六"), "```\n一\n[…]\n五六\n```\n(Cut: 9 bytes in the middle.)"},
+		{"output loses its colours before it is cut", excerpt.Ends(4, "", "\x1b[31mFAIL\x1b[0m"), "```\nFAIL\n```"},
 		{"the first items", excerpt.First(20, "", items), "```\n- one\n- two\n  lines\n```\n(Cut: 2 more.)"},
 		{"the last items, in order", excerpt.Last(20, "", items), "```\n- three\n- four\n```\n(Cut: 2 earlier.)"},
 		{"a long item leaves room", excerpt.First(26, "", []string{"abcdefghijklmnopqrstuvwxyz", "z"}), "```\n- abcdefghijklm [cut]\n- z\n```"},

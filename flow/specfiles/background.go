@@ -1,0 +1,104 @@
+package specfiles
+
+import (
+	"slices"
+	"strings"
+
+	"flowgate/flow/agent/reply"
+	"flowgate/interview"
+	"flowgate/spec/card"
+	"flowgate/spec/doc"
+	"flowgate/state"
+)
+
+// background is what the spec's documents say to those who build and judge a
+// task. It is indexed once for each version of the documents.
+type background struct {
+	passages    *doc.Passages
+	findings    *doc.Findings
+	constraints []string
+}
+
+func (d *Files) background(s *state.State) background {
+	key := "versions"
+	for _, document := range s.Documents {
+		if latest := document.Latest(); latest != nil {
+			key += " " + latest.Hash
+		}
+	}
+	return d.indexed.get(key, func() background {
+		requirements, design, opening := d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign), ""
+		if s.Document(state.PhaseTasks) != nil {
+			opening = d.opening(s)
+		}
+		return background{
+			passages:    doc.NewPassages(requirements, design),
+			findings:    doc.NewFindings(d.Text(s, state.PhaseResearch)),
+			constraints: doc.Constraints(requirements, design, opening),
+		}
+	})
+}
+
+// constraints leaves out the answers that were only assumed, since the documents
+// record those that mattered. A person may state a constraint in answer to any
+// question, so all the other answers are given.
+func (d *Files) constraints(s *state.State) card.Constraints {
+	c := card.Constraints{Required: d.background(s).constraints, Approach: approach(s)}
+	for _, answer := range Progress(s).Answers {
+		switch text := answer.Question + "\nAnswer: " + answer.Text; {
+		case answer.Assumed:
+		case answer.Topic == interview.TopicConstraints:
+			c.Answers = slices.Insert(c.Answers, 0, text)
+		default:
+			c.Answers = append(c.Answers, text)
+		}
+	}
+	return c
+}
+
+// approach gives the option that was chosen with its reason, and names those
+// that were turned down. An answer in the user's own words may refer to the
+// options, as in "the second, but keep the cache", so it comes with all of them.
+func approach(s *state.State) string {
+	q := s.LastQuestion(state.QuestionApproach)
+	if q == nil || q.Reply == nil || q.Reply.Text == "" {
+		return ""
+	}
+	lines, chosen := []string{q.Reply.Text}, q.Chosen()
+	if chosen >= 0 && q.Options[chosen].Why != "" {
+		lines = append(lines, "Why: "+q.Options[chosen].Why)
+	}
+	for i, option := range q.Options {
+		switch {
+		case chosen < 0:
+			lines = append(lines, "Offered: "+option.Text)
+		case i != chosen:
+			lines = append(lines, "Not chosen: "+option.Text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// prerequisites describes the finished work that a task builds on.
+func prerequisites(s *state.State, c *state.Card) []card.Prerequisite {
+	keys := slices.Concat(c.Depends, c.Subs, []string{c.FixOf})
+	if c.Depends == nil {
+		// It names no dependency, so it may build on any task before it. The nearest are the likeliest.
+		const nearest = 3
+		place := max(0, s.Place(c.Key))
+		for _, earlier := range s.Cards[max(0, place-nearest):place] {
+			keys = append(keys, earlier.Key)
+		}
+	}
+	var found []card.Prerequisite
+	seen := map[string]bool{c.Key: true}
+	for _, key := range keys {
+		p := s.Card(key)
+		if p == nil || seen[key] || len(p.Diff.Files) == 0 || p.Status != state.Done && !slices.Contains(s.Held(c.Group), key) {
+			continue
+		}
+		seen[key] = true
+		found = append(found, card.Prerequisite{ID: key, Title: p.Title, Commit: p.Commit, Files: p.Diff.Paths(), Account: reply.Account(p.Result)})
+	}
+	return found
+}

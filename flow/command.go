@@ -75,6 +75,8 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		return err
 	case control.ApproveChanges:
 		return c.changes.Approve(ctx, command)
+	case control.Amend:
+		return c.ledger.Update(func(tx *ledger.Tx) error { return c.drafter.Amend(tx, command) })
 	case control.Note:
 		return c.workers.Note(command)
 	case control.Retry:

@@ -14,6 +14,7 @@ import (
 	"flowgate/flow/change"
 	"flowgate/flow/check"
 	"flowgate/flow/control"
+	"flowgate/flow/decide"
 	"flowgate/flow/draft"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
@@ -178,7 +179,7 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 			return c.branch.CommitSpec(ctx, c.checks.Lend)
 		}}))
 	}
-	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && quiet && !c.jobs.Has(commit)) {
+	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && (quiet || decide.PhaseEnded(tx.State)) && !c.jobs.Has(commit)) {
 		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: "push"}, Run: c.branch.Push})
 	}
 }

@@ -51,7 +51,7 @@ func eventfulProject(t *testing.T) *flowtest.Project {
 		return flowtest.Task(id, "Depends: "+depends, "Verify: `grep -qE 'right|polished' "+id+".txt`")
 	}
 	p := flowtest.New(t, eventful, "PLAN.md", "## Phase 1: One\n\n"+task("1.1", "none")+task("1.2", "none")+task("1.3", "none")+task("1.4", "1.1")+
-		"## Phase 2: Two\n\n"+task("2.1", "1.2")+task("2.2", "1.3"))
+		task("2.1", "1.2")+task("2.2", "1.3"))
 	p.Options.Flags.Budget.Calls = 100_000
 	return p
 }

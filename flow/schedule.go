@@ -68,7 +68,7 @@ func idle(running *job.Set) bool { return !running.Any(attempt.JobKind, review.C
 // accepted reports whether the cards and the commands are those that were last approved.
 func accepted(s *state.State) bool {
 	tasks := s.Document(state.PhaseTasks)
-	return s.Accepted == tasks.Approval.Hash && s.Commands.Equal(tasks.Briefing.Commands)
+	return s.Accepted == tasks.Approval.Hash && tasks.Briefing.InForce(s)
 }
 
 // accept makes cards of the approved plan, and fixes the budget that was shown with it.
@@ -76,7 +76,7 @@ func (c *Coordinator) accept(tx *ledger.Tx) {
 	tasks := tx.Document(state.PhaseTasks)
 	p := c.files.PlanAt(tx.State, tasks.Approval.Hash)
 	tx.Record(
-		&state.PlanAccepted{Hash: tasks.Approval.Hash, Phases: p.Phases, Tasks: p.Tasks, Commands: tasks.Briefing.Commands},
+		tasks.Briefing.Accept(tasks.Approval.Hash, p),
 		&state.BudgetSet{Budget: tasks.Briefing.Budget},
 	)
 }

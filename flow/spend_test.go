@@ -100,7 +100,7 @@ builder() {
 }
 
 func TestSpendAddsUpByTaskAndRoleAndPausesAtItsLimit(t *testing.T) {
-	p := withClaudeLike(t, `builder() { [ $FLOWGATE_TASK,$N = 1.1,1 ] || build; }`, flowtest.Task("1.1")+flowtest.Task("1.2"))
+	p := withClaudeLike(t, `builder() { [ $FLOWGATE_TASK,$N = 1.1,1 ] || build; }`, flowtest.Task("1.1")+flowtest.Task("1.2", "Depends: 1.1"))
 	p.Options.Flags.Budget.USD = 0.5
 	flowtest.Mentions(t, flowtest.EndsAs(t, state.Waiting, p.Run("PLAN.md")).Pause.Message, "$0.50 is used up")
 	p.Options.Flags.Budget.USD = 5

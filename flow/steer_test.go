@@ -138,7 +138,7 @@ func TestABlockedTasksLaneKeepsAMendAcrossRestarts(t *testing.T) {
 }
 
 func TestABudgetHoldsAcrossRestartsUntilItIsRaised(t *testing.T) {
-	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1")+flowtest.Task("1.2")+flowtest.Task("1.3"))
+	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1")+flowtest.Task("1.2", "Depends: 1.1")+flowtest.Task("1.3", "Depends: 1.2"))
 	p.Options.Flags.Budget.Calls = 1
 	flowtest.Mentions(t, flowtest.EndsAs(t, state.Waiting, p.Run("PLAN.md")).Pause.Message, "--budget 2calls")
 	p.Options.Flags.Budget.Calls = 0

@@ -43,15 +43,16 @@ type Card struct {
 	Doubts        []string       // why the check alone was not enough
 	Verdicts      []doc.Judgment // on the criteria, by the evaluator or a review
 
-	Attempts  []Attempt
-	Calls     []int
-	Failure   *Failure // the latest
-	Retries   int      // used, since a person last granted more
-	FixesUsed int      // likewise
-	Fixes     []*Fix
-	Subs      []string // the cards that it was split into
-	Conflicts []string // files in which it met another card's work
-	Blocker   string   // why it is blocked, and what a person can do
+	Attempts      []Attempt
+	Calls         []int
+	Failure       *Failure // the latest
+	Retries       int      // used, since a person last granted more
+	FixesUsed     int      // likewise
+	Fixes         []*Fix
+	Subs          []string // the cards that it was split into
+	Conflicts     []string // files in which it met another card's work
+	Prerequisites []string // tasks that it was found to need, beyond its Depends
+	Blocker       string   // why it is blocked, and what a person can do
 
 	Commit, Parent string // once it is done; Commit is empty if nothing changed
 	Began, Landed  time.Time

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state/config"
 )
 
@@ -28,6 +29,7 @@ type Document struct {
 	Revisions []*Revision // revision n is Revisions[n-1]
 	Problems  []Problem   // lint, of the last revision
 	Briefing  *Briefing   // at the tasks gate
+	Supplied  Supplied    // for the plan: what the planner and people have added to it
 	Comments  []*Comment
 	Request   *RevisionRequested // what the writer is, or was last, asked for
 	Failure   string             // why the writer gave nothing
@@ -97,16 +99,24 @@ type Briefing struct {
 	Weak      []TaskNote          `json:"weak,omitzero"`   // checks that are prose or cannot fail, and why
 	Waves     [][]string          `json:"waves,omitzero"`
 	Coverage  []Coverage          `json:"coverage,omitzero"`
-	Criteria  map[string][]string `json:"criteria,omitzero"` // the planner's, by task, where the plan gives none
+	Criteria  map[string][]string `json:"criteria,omitzero"` // by task; only in journals from before Additions
 	Open      int                 `json:"open"`              // tasks to build
 	Delivery  []string            `json:"delivery,omitzero"` // tasks left to a person
+	Human     []string            `json:"human,omitzero"`    // tasks that a person does during the run
 	Calls     int                 `json:"calls"`             // expected, if nothing fails
 	Budget    config.Budget       `json:"budget"`
 	Agent     string              `json:"agent"`
 	Sandbox   string              `json:"sandbox"`
 	Reproduce string              `json:"reproduce,omitzero"`
 
-	Tried map[string]*CommandTried `json:"-"` // by command
+	Additions []plan.Addition `json:"additions,omitzero"` // what the plan lacked, in plan order
+	Proposed  Commands        `json:"proposed,omitzero"`  // those of Commands that were added too
+	Refused   []TaskNote      `json:"refused,omitzero"`   // the planner's lines that could not be used, and why
+	InOrder   bool            `json:"in_order,omitzero"`  // tasks run one at a time, as written
+	Expected  []Slot          `json:"expected,omitzero"`  // the timeline, if nothing fails
+
+	Digest string                   `json:"-"` // identifies Additions and Proposed; empty if there are none
+	Tried  map[string]*CommandTried `json:"-"` // by command
 }
 
 // Commands are the project's own, which the coordinator runs in lanes.

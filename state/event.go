@@ -61,6 +61,7 @@ var bodies = map[string]Body{
 	"revision_requested":   (*RevisionRequested)(nil),
 	"document_written":     (*DocumentWritten)(nil),
 	"writer_failed":        (*WriterFailed)(nil),
+	"plan_completed":       (*PlanCompleted)(nil),
 	"gate_opened":          (*GateOpened)(nil),
 	"commented":            (*Commented)(nil),
 	"comment_withdrawn":    (*CommentWithdrawn)(nil),

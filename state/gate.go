@@ -100,7 +100,7 @@ func (e *GateOpened) apply(s *State, _ time.Time) error {
 		d.Status = DocumentOpen
 		if e.Briefing != nil {
 			briefing := *e.Briefing
-			briefing.Tried = map[string]*CommandTried{}
+			briefing.Digest, briefing.Tried = briefing.digest(), map[string]*CommandTried{}
 			d.Briefing = &briefing
 		}
 	})

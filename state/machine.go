@@ -63,6 +63,9 @@ func (e OfCard) move(s *State, to Status, change func(*Card)) error {
 		return fmt.Errorf("card %s cannot go from %s to %s", e.Card, card.Status, to)
 	}
 	return e.change(s, func(card *Card) {
+		if ends := []Status{Done, Skipped, Blocked}; slices.Contains(ends, card.Status) || slices.Contains(ends, to) {
+			s.OrderChanged++
+		}
 		card.Status = to
 		change(card)
 	})

@@ -16,6 +16,9 @@ type PlanAccepted struct {
 	Phases   []string    `json:"phases"`
 	Tasks    []plan.Task `json:"tasks"`
 	Commands Commands    `json:"commands,omitzero"`
+
+	Additions string `json:"additions,omitzero"` // Briefing.Digest
+	InOrder   bool   `json:"in_order,omitzero"`
 }
 
 func (e *PlanAccepted) apply(s *State, _ time.Time) error {
@@ -53,6 +56,11 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	// A plan with nothing to build has had no baseline.
 	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Quality)
 	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
+	s.Additions, s.InOrder = e.Additions, e.InOrder
+	s.OrderChanged++
+	for _, card := range s.Cards {
+		card.Prerequisites = nil // with the new plan's edges they could make a cycle
+	}
 	return nil
 }
 
@@ -100,7 +108,7 @@ func carryOver(old *Card, task plan.Task) *Card {
 	case old == nil:
 	// An open box with another check is other work, whatever its title.
 	case old.Status == Done && old.Title == task.Title && (task.Ticked || old.Check.Text == task.Check.Text),
-		!task.Ticked && old.Block == task.Block && old.Origin == nil:
+		!task.Ticked && old.Block == task.Block && old.Origin == nil && old.Supplied.SameContract(task.Supplied):
 		old.Task = task
 		return old
 	case !added || task.Ticked:

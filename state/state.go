@@ -34,6 +34,8 @@ type State struct {
 	Phases     []string // the plan's own phases, by title
 	Cards      []*Card  // in plan order
 	Commands   Commands
+	Additions  string        // the digest of what was added to that plan at its gate
+	InOrder    bool          // its tasks run one at a time, as written
 	Baseline   []CheckResult // the quality commands before the first card
 	Prepared   bool          // the accepted plan's commands were tried in a lane
 	Unreviewed []string      // cards landed since the last review began
@@ -42,6 +44,9 @@ type State struct {
 	Experience Experience
 	Delivery   Delivery
 	Changes    Changes
+
+	// OrderChanged counts the events that changed which cards are open, or what they wait for.
+	OrderChanged int
 
 	Calls   []*Call // Calls[i].ID is i+1
 	Budget  config.Budget

@@ -76,6 +76,7 @@ func (s *State) insert(card *Card) {
 	}
 	s.Cards = slices.Insert(s.Cards, at, card)
 	s.reindex(at)
+	s.OrderChanged++
 	s.groups[card.Group] = append(s.groups[card.Group], card.Key)
 	slices.SortFunc(s.groups[card.Group], func(a, b string) int { return s.index[a] - s.index[b] })
 }

@@ -99,16 +99,6 @@ func TestRedAndGreenLandAsOneCommit(t *testing.T) {
 	mentions(t, p.prompt("evaluator", "1.1", 1), "must fail", "No such file")
 }
 
-func TestAPairAcrossAPhasesEndIsReviewedBeforeTheRestGoesOn(t *testing.T) {
-	p := newScene(t, redThenGreen+`
-		reviewer() { [ $N != 1 ] || echo 'FINDING: Greet louder'; echo REVIEW_PASS; }`,
-		"## Phase 1: Red\n\n"+red("1.1")+"## Phase 2: Green\n\n"+green("2.2")+task("2.3"))
-
-	s := p.run(state.Complete)
-
-	flowtest.Equal(t, "the calls", calls(s, "builder", "reviewer"), "1.1 2.2 reviewer 2.2.1 reviewer 2.3 reviewer")
-}
-
 func TestTasksThatShareAServerKeepItUntilTheLast(t *testing.T) {
 	checkpoint := func(title, command string) string {
 		return "- [ ] " + title + "\n  - **Verify**: `" + command + "`\n\n"

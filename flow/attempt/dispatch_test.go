@@ -29,7 +29,7 @@ const heldBuilders = `builder() { await "$FLOWGATE_TASK"; build; }`
 func TestEachTaskStartsTheMomentThatItIsReady(t *testing.T) {
 	p := newScene(t, heldBuilders,
 		task("1.1", "[P] One", "Files: 1.1.txt, both.txt")+task("1.2", "[P] Two")+task("1.3", "[P] Three", "Files: 1.3.txt, both.txt")+
-			task("1.4", "Depends: 1.2")+"- [ ] V1 [VERIFY] So far\n  - **Verify**: `test -f 1.3.txt`\n\n"+task("1.5", "Depends: none"))
+			task("1.4", "Depends: 1.2")+"- [ ] V1 [VERIFY] So far\n  - **Verify**: `test -f 1.3.txt`\n\n"+task("1.5", "Depends: V1"))
 	p.fifos("1.1", "1.2", "1.3", "1.4", "1.5")
 	session := p.begin()
 

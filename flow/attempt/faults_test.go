@@ -171,7 +171,7 @@ func TestA11_AgentsThatDoNothingStopWithinTheCapsForGood(t *testing.T) {
 }
 
 func TestA12_SuccessOnTheLastPermittedCallIsSuccess(t *testing.T) {
-	p := newScene(t, `builder() { [ "$FLOWGATE_TASK,$N" = 1.2,1 ] || build; }`, task("1.1")+task("1.2"))
+	p := newScene(t, `builder() { [ "$FLOWGATE_TASK,$N" = 1.2,1 ] || build; }`, task("1.1")+task("1.2", "Depends: 1.1"))
 	p.Options.Flags.Budget.Calls = 3
 
 	s := p.run(state.Complete)

@@ -142,13 +142,15 @@ func hindrance(s *state.State, card *state.Card, atRest bool) string {
 		if other.Settled() || other.Group == card.Group {
 			continue
 		}
-		// A review may add a fix at any moment, above tasks that are under way.
-		late := !atRest && other.Origin != nil && other.Origin.Review != 0
+		reviewFix := other.Origin != nil && other.Origin.Review != 0
 		switch {
 		case slices.Contains(card.Depends, other.Key):
 			return "it depends on " + other.Key
-		case !late && (i < s.Place(card.From) || other.Phase < card.Phase):
+		case !reviewFix && i < s.Place(card.From):
 			return "it comes after " + other.Key
+		case atRest && other.Checkpoint() && other.Failure != nil:
+			return other.Key + " is red"
+		case other.Checkpoint() || card.Checkpoint():
 		case other.Step != "" && card.Origin == nil && other.Origin == nil && plan.Overlap(card.Files, other.Files):
 			return "it shares files with " + other.Key
 		}

@@ -16,7 +16,7 @@ func TestReviewsComeAtEveryFifthTaskAPhasesEndAndTheLast(t *testing.T) {
 	// The first review and the sixth builder wait for each other, so they must run together.
 	p := newScene(t, `builder() { [ "$FLOWGATE_TASK" != 1.6 ] || await sixth; build; }
 		reviewer() { [ $N != 1 ] || signal sixth; echo 'AC-1.1: PASS - it greets'; echo REVIEW_PASS; }`,
-		plan+"## Phase 2: Polish\n\n"+task("2.1", "Depends: none"), "requirements.md", "# Requirements\n\n- AC-1.1: the greeting is warm\n")
+		plan+"## Phase 2: Polish\n\n"+task("2.1"), "requirements.md", "# Requirements\n\n- AC-1.1: the greeting is warm\n")
 	p.Options.Flags.MaxParallel = 1
 	p.fifos("sixth")
 
@@ -27,9 +27,6 @@ func TestReviewsComeAtEveryFifthTaskAPhasesEndAndTheLast(t *testing.T) {
 		schedule += fmt.Sprintln(r.Cards, r.Barrier, r.SignOff)
 	}
 	flowtest.Equal(t, "the reviews", schedule, "[1.1 1.2 1.3 1.4 1.5] false false\n[1.6] true false\n[2.1] true true\n")
-	if ended := s.Calls[s.Review(2).Calls[0]-1].Ended; s.Card("2.1").Began.Before(ended) {
-		t.Error("the next phase began before the review of the first had ended")
-	}
 	mentions(t, p.prompt("reviewer", "", 2), "+1.6")
 	omits(t, p.prompt("reviewer", "", 2), "+1.5")
 	mentions(t, p.prompt("reviewer", "", 3), "AC-1.1", "the greeting is warm")
@@ -39,12 +36,12 @@ func TestCodeFindingsBecomeFixTasksAndSpecFindingsSuggestions(t *testing.T) {
 	p := newScene(t, `reviewer() {
 		[ $N = 1 ] || { echo REVIEW_PASS; return; }
 		printf 'CODE FINDING: The name is missing\nTask: 1.1\nFiles: 1.1.txt\nAdd it.\n\nSPEC FINDING: Nothing says which language\n\nREVIEW_FAIL\n'
-	}`, "## Phase 1: Build\n\n"+task("1.1")+task("1.2")+"## Phase 2: Polish\n\n"+task("2.1", "Depends: none"))
+	}`, "## Phase 1: Build\n\n"+task("1.1")+task("1.2"))
 
 	s := p.run(state.Complete)
 
-	flowtest.Equal(t, "the calls", calls(s, "builder", "reviewer"), "1.1 1.2 reviewer 1.1.1 reviewer 2.1 reviewer")
-	flowtest.Equal(t, "the plan", p.boxes(), "x1.1 x1.1.1 x1.2 x2.1")
+	flowtest.Equal(t, "the calls", calls(s, "builder", "reviewer"), "1.1 1.2 reviewer 1.1.1 reviewer")
+	flowtest.Equal(t, "the plan", p.boxes(), "x1.1 x1.1.1 x1.2")
 	mentions(t, p.prompt("builder", "1.1.1", 1), "The name is missing", "Add it.")
 	mentions(t, p.prompt("reviewer", "", 2), "The name is missing", "+1.1.1")
 	mentions(t, p.Read(s.Spec.Dir+"/.progress.md"), "## Review Suggestions", "Nothing says which language")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -40,6 +41,7 @@ const (
 	Revise   Verb = "revise"    // Document; from the open comments, and Text as one more
 	Opinion  Verb = "opinion"   // Document: an agent reviews it, and its findings become comments
 	Try      Verb = "try"       // Text: one of the tasks gate's commands
+	Amend    Verb = "amend"     // Card (empty: the project), Field (empty: all of a task's), Text (empty: drop it), Hash
 	Approve  Verb = "approve"   // Document, Hash (empty: whatever is at the gate now)
 	Waive    Verb = "waive"     // Document, Hash: approve this and every gate before the tasks gate; trivial goals only
 	MakeFull Verb = "make-full" // Hash: give the small job at its gate all four documents
@@ -73,6 +75,7 @@ type Command struct {
 	Document state.Phase    `json:"document,omitzero"`
 	Hash     string         `json:"hash,omitzero"`
 	Card     string         `json:"card,omitzero"`
+	Field    plan.Field     `json:"field,omitzero"`
 	ID       int            `json:"id,omitzero"`
 	Text     string         `json:"text,omitzero"`
 	Quote    string         `json:"quote,omitzero"`

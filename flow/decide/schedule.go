@@ -10,69 +10,130 @@ import (
 	"flowgate/state"
 )
 
-// Ready returns the groups that can start now, in plan order. Running groups
-// take up room and hold their files; stalled ones only hold their files.
-func Ready(s *state.State, room int, running, stalled []string) []string {
-	var ready []string
-	var taken [][]string
-	passed := map[string]bool{}
-	for _, group := range slices.Concat(running, stalled) {
-		passed[group] = true
-		taken = append(taken, files(Members(s, group)))
+// Ready is Graph.Ready for a caller that keeps no graph.
+func Ready(s *state.State, room int, running, waiting []string) []string {
+	return NewGraph(s).Ready(room, running, waiting)
+}
+
+// Ready returns the groups that can start now, the most urgent first. Room is the
+// number of builders. Running groups use a builder and hold their files. Waiting
+// groups, which are proven but have not landed, only hold their files.
+func (g *Graph) Ready(room int, running, waiting []string) []string {
+	if g.inOrder && len(running)+len(waiting) > 0 {
+		return nil
 	}
-	room -= len(running)
-	open := firstOpen(s, 0, "")
-	for i := open; i < len(s.Cards) && len(ready) < room; i++ {
-		card := s.Cards[i]
-		if card.Settled() || passed[card.Group] {
-			continue
+	var held []string
+	active := map[*node]bool{}
+	for _, group := range slices.Concat(running, waiting) {
+		if n := g.byGroup[group]; n != nil {
+			active[n], held = true, append(held, files(n.cards)...)
+			if n.usesBuilder() && !slices.Contains(waiting, group) {
+				room--
+			}
 		}
-		if card.Phase > s.Cards[open].Phase {
-			break
+	}
+	var ready []string
+	_, mayStart := g.redCheckpoint()
+	// Work that has begun goes first, so that a card which met a conflict gets its files.
+	for _, begun := range []bool{true, false} {
+		for _, n := range g.free {
+			if room <= 0 && n.usesBuilder() || n.begun() != begun || active[n] || !mayStart(n) {
+				continue
+			}
+			wanted := files(n.cards)
+			if plan.Overlap(held, wanted) {
+				continue
+			}
+			if ready, held = append(ready, n.cards[0].Group), append(held, wanted...); g.inOrder {
+				return ready
+			}
+			if n.usesBuilder() {
+				room--
+			}
 		}
-		// Most cards of a long plan fail this test, and need no look at their group.
-		if !unhindered(s, card, open) || awaitsReview(s, card) {
-			continue
-		}
-		passed[card.Group] = true
-		members := Members(s, card.Group)
-		wanted := files(members)
-		if slices.ContainsFunc(members, func(c *state.Card) bool { return c.Status == state.Blocked || !unhindered(s, c, open) }) ||
-			slices.ContainsFunc(taken, func(held []string) bool { return plan.Overlap(held, wanted) }) {
-			continue
-		}
-		ready, taken = append(ready, card.Group), append(taken, wanted)
 	}
 	return ready
 }
 
-// awaitsReview reports whether a barrier, or the review of an earlier phase, is
-// still to come. A review's own fixes wait for none, as it waits for them.
-func awaitsReview(s *state.State, card *state.Card) bool {
-	if fixesReview(card) {
-		return false
-	}
-	return slices.ContainsFunc(s.Unreviewed, func(key string) bool { return s.Card(key).Phase < card.Phase }) ||
-		slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() && (r.Barrier || r.Phase < card.Phase) })
+func (n *node) usesBuilder() bool { return slices.ContainsFunc(n.cards, changesFiles) }
+
+func (n *node) begun() bool {
+	return slices.ContainsFunc(n.cards, func(c *state.Card) bool { return len(c.Attempts) > 0 })
 }
 
-// unhindered reports whether all that a card waits for outside its group is settled.
-func unhindered(s *state.State, card *state.Card, open int) bool {
-	if s.Place(card.From) > firstOpen(s, open, card.Group) {
-		return false
-	}
-	return !slices.ContainsFunc(card.Depends, func(key string) bool {
-		other := s.Card(key)
-		return other != nil && !other.Settled() && other.Group != card.Group
-	})
+// changesFiles is false of a checkpoint until it needs a fix.
+func changesFiles(c *state.Card) bool { return !c.Checkpoint() || isRed(c) }
+
+// isRed reports whether an unsettled checkpoint has failed.
+func isRed(c *state.Card) bool {
+	failed := c.Failure != nil && (c.Failure.Cause == state.CauseRed || c.Failure.Cause == state.CauseRejected)
+	return failed || len(c.Fixes)+len(c.Subs) > 0
 }
 
-// firstOpen is the place of the first unsettled card outside a group.
-func firstOpen(s *state.State, from int, group string) int {
-	for from < len(s.Cards) && (s.Cards[from].Settled() || s.Cards[from].Group == group) {
-		from++
+// redCheckpoint returns the first checkpoint that is red, if any, and which groups
+// may start meanwhile: those that have begun, fixes, and what the checkpoint itself waits for.
+func (g *Graph) redCheckpoint() (key string, mayStart func(*node) bool) {
+	i := slices.IndexFunc(g.checkpoints, isRed)
+	if i < 0 {
+		return "", func(*node) bool { return true }
 	}
-	return from
+	key = g.checkpoints[i].Key
+	awaited := upstream(g.byCard[key], (*node).awaited)
+	return key, func(n *node) bool { return n.begun() || n.cards[0].Origin != nil || awaited[n] }
+}
+
+// Wait is why a card does not start. With no field set, it waits only for a free builder.
+type Wait struct {
+	After      []string // the unsettled cards that must land first, in plan order
+	Files      string   // a card that has its files, or gets them first
+	Checkpoint string   // a checkpoint that is red
+}
+
+// Why says what a card waits for, while the given groups are at work. Of the cards
+// that it waits for only because they are written earlier, it names the nearest.
+func (g *Graph) Why(key string, active []string) Wait {
+	n := g.byCard[key]
+	if n == nil {
+		return Wait{}
+	}
+	var w Wait
+	var needs []*node
+	for _, other := range n.needs {
+		if len(other.cards) == 0 {
+			other = other.needs[0]
+		}
+		needs = append(needs, other)
+	}
+	slices.SortFunc(needs, func(a, b *node) int { return a.place - b.place })
+	for _, other := range slices.Compact(needs) {
+		w.After = append(w.After, other.last().Key)
+	}
+	if i := slices.IndexFunc(n.cards, func(c *state.Card) bool { return c.Key == key }); len(n.cards[i].Subs) > 0 {
+		w.After = append(w.After, slices.DeleteFunc(slices.Clone(n.cards[i].Subs), func(sub string) bool { return g.byCard[sub] == nil })...)
+	} else if i > 0 && !slices.Contains(n.cards[i-1].Subs, key) {
+		w.After = append(w.After, n.cards[i-1].Key)
+	}
+	if len(n.sharesWith) > 0 {
+		w.Files = slices.MaxFunc(n.sharesWith, func(a, b *node) int { return a.rank - b.rank }).last().Key
+	}
+	for _, group := range active {
+		if other := g.byGroup[group]; w.Files == "" && other != nil && other != n && plan.Overlap(files(other.cards), files(n.cards)) {
+			w.Files = other.last().Key
+		}
+	}
+	if red, mayStart := g.redCheckpoint(); !mayStart(n) {
+		w.Checkpoint = red
+	}
+	return w
+}
+
+func (n *node) last() *state.Card { return n.cards[len(n.cards)-1] }
+
+// Due reports whether a card is unsettled and all that it needs is settled. For a
+// person's task, that is when they are asked to do it.
+func (g *Graph) Due(key string) bool {
+	n := g.byCard[key]
+	return n != nil && len(n.needs) == 0
 }
 
 // Members returns a group's unsettled cards, in plan order.
@@ -86,11 +147,13 @@ func Members(s *state.State, group string) []*state.Card {
 	return members
 }
 
-// files are those that cards declare, and those in which they met a conflict.
+// files are those that cards say they will change, and those in which they met a conflict.
 func files(cards []*state.Card) []string {
 	var all []string
 	for _, card := range cards {
-		all = append(append(all, card.Files...), card.Conflicts...)
+		if changesFiles(card) {
+			all = append(append(all, card.Files...), card.Conflicts...)
+		}
 	}
 	return all
 }
@@ -112,4 +175,13 @@ func Next(s *state.State, group string) *state.Card {
 		return s.Card(held[len(held)-1])
 	}
 	return nil
+}
+
+// PhaseEnded reports whether the card that landed last left nothing to do in its phase.
+func PhaseEnded(s *state.State) bool {
+	if len(s.Cards) == 0 {
+		return false
+	}
+	last := slices.MaxFunc(s.Cards, func(a, b *state.Card) int { return a.Landed.Compare(b.Landed) })
+	return !last.Landed.IsZero() && !slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return c.Phase == last.Phase && !c.Settled() })
 }

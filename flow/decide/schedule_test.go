@@ -46,41 +46,16 @@ func accepted(t *testing.T, short string) *state.State {
 	return s
 }
 
-func TestWhatIsReady(t *testing.T) {
-	for _, c := range []struct{ plan, running, want string }{
-		{"a; b", "", "1.1"},
-		{"a; b", "1.1", ""},
-		{"[P] a; [P] b; c", "", "1.1 1.2"},
-		{"a; [P] b; [P] c", "", "1.1"},
-		{"[P] a; [P] b; [P] c; [P] d", "1.2", "1.1 1.3"},
-		{"a; b|Depends: 1.1; c|Depends: none", "", "1.1 1.3"},
-		{"+a; b; c|Depends: 1.1", "1.2", "1.3"},
-		{"a|Depends: 1.2; b|Depends: none", "", "1.2"},
-		{"[P] a|Files: x/a.go; [P] b|Files: x/*.go; [P] c|Files: y.go", "", "1.1 1.3"},
-		{"[P] a|Files: x/a.go; [P] b|Files: x/", "1.2", ""},
-		{"a; [VERIFY] b|Depends: none; c|Depends: none", "", "1.1"},
-		{"a; #; b|Depends: none", "", "1.1"},
-		{"+a; #; b", "", ""},
-		{"[RED] a|Depends: none; [GREEN] b|Depends: 1.1; c|Depends: none", "", "1.1 1.3"},
-		{"a; [RED] b|Depends: none; [GREEN] c|Depends: 1.1", "", "1.1"},
-		{"Push and create the pull request; b", "", "1.2"},
-	} {
-		if got := strings.Join(decide.Ready(accepted(t, c.plan), 3, strings.Fields(c.running), nil), " "); got != c.want {
-			t.Errorf("%s, with %q running: %q is ready, want %q", c.plan, c.running, got, c.want)
-		}
-	}
-}
-
 func TestWhenAReviewIsDue(t *testing.T) {
 	for short, want := range map[string]string{
-		"a":                                    "none",
-		"+a; +b; +c; +d; e":                    "none",
-		"+a; +b; +c; +d; +e; f":                "beside",
-		"+a; +b; +c; +d; +e":                   "sign-off",
-		"+a; #; b":                             "barrier",
-		"+a; b; #; c":                          "none",
-		"+a; #; +b; c":                         "barrier",
-		"+a; Push and create the pull request": "sign-off",
+		"a":                     "none",
+		"+a; +b; +c; +d; e":     "none",
+		"+a; +b; +c; +d; +e; f": "beside",
+		"+a; +b; +c; +d; +e":    "sign-off",
+		"+a; #; b":              "barrier",
+		"+a; b; #; c":           "none",
+		"+a; #; +b; c":          "barrier",
+		"+a; [DELIVERY] Push":   "sign-off",
 	} {
 		got := "beside"
 		switch due := decide.ReviewDue(accepted(t, short)); {

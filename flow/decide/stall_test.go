@@ -16,11 +16,7 @@ import (
 
 // With no process to wait for, far more orders of events can be tried here than through the coordinator.
 func TestInAnyOrderOfLandingsAndFindingsEveryTaskLandsAndIsReviewed(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		if err := flag.Set("rapid.seed", "1"); err != nil {
-			t.Fatal(err)
-		}
-	}
+	seed(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		tasks := rapid.SliceOfN(rapid.SampledFrom([]string{
 			"a", "[P] a", "[P] a|Files: x", "a|Depends: none", "[VERIFY] a", "#; a", "[RED] a; [GREEN] a", "[RED] a; #; [GREEN] a",
@@ -96,4 +92,14 @@ func (d *dryRun) review(r *state.Review) {
 		round.Fixes = []state.TaskAdded{{Task: plan.Task{Key: key, Group: key, Phase: about.Phase}, Origin: state.Origin{After: about.Key, Review: r.ID}}}
 	}
 	d.record(round)
+}
+
+// seed makes a property test repeatable, unless a seed was asked for.
+func seed(t *testing.T) {
+	t.Helper()
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		if err := flag.Set("rapid.seed", "1"); err != nil {
+			t.Fatal(err)
+		}
+	}
 }

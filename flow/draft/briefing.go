@@ -1,14 +1,11 @@
 package draft
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/agent/calls"
-	"flowgate/flow/agent/prompt"
-	"flowgate/flow/agent/reply"
 	"flowgate/flow/decide"
 	"flowgate/flow/ledger"
 	"flowgate/spec/doc"
@@ -23,68 +20,115 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 	if err != nil {
 		return err
 	}
-	described := builder.Describe()
-	briefing := &state.Briefing{Agent: described.Name, Sandbox: described.Sandbox, Criteria: map[string][]string{}}
-	var revision *state.Revision
-	var bare []prompt.Task
-	d.Ledger.Look(func(s *state.State) {
-		tasks := s.Document(phase)
-		if revision = tasks.Latest(); len(tasks.Errors()) == 0 {
-			bare = d.describe(s, d.Files.PlanAt(s, revision.Hash), briefing)
-		}
-	})
-	briefing.Setup = d.setup(revision.Text)
-	if len(briefing.Waves) > 0 && !d.Branch.Spec.InPlace {
-		d.warm(ctx, briefing.Waves)
-	}
-	if err := d.writeCriteria(ctx, bare, briefing); err != nil {
+	revision := ledger.Read(d.Ledger, func(s *state.State) *state.Revision { return s.Document(phase).Latest() })
+	if err := d.complete(ctx, revision); err != nil {
 		return err
 	}
-	return d.Ledger.Update(func(tx *ledger.Tx) error {
+	described := builder.Describe()
+	briefing := &state.Briefing{Agent: described.Name, Sandbox: described.Sandbox}
+	err = d.Ledger.Update(func(tx *ledger.Tx) error {
 		if tasks := tx.Document(phase); tasks.Latest() == revision && tasks.Status == state.DocumentDrafted {
+			d.describe(tx.State, briefing)
 			tx.Record(&state.GateOpened{OfDocument: state.OfDocument{Document: phase}, Briefing: briefing})
 		}
 		return nil
 	})
+	if len(briefing.Expected) > 0 && !d.Branch.Spec.InPlace {
+		d.warm(ctx, briefing.Expected)
+	}
+	return err
 }
 
-// describe fills a briefing in, and returns the tasks that have no criteria.
-func (d *Drafter) describe(s *state.State, p *plan.Plan, b *state.Briefing) (bare []prompt.Task) {
-	tasks := p.Tasks
-	earlier := s.Document(state.PhaseTasks).Briefing
-	for _, task := range tasks {
-		switch {
-		case task.Ticked:
-			continue
-		case task.Kind == plan.Delivery:
-			b.Delivery = append(b.Delivery, task.Key)
-			continue
-		case task.DoneWhen != "" || task.Check.Text != "":
-		case earlier != nil && earlier.Criteria[task.Key] != nil && s.Card(task.Key) != nil && s.Card(task.Key).Block == task.Block:
-			b.Criteria[task.Key] = earlier.Criteria[task.Key]
-		default:
-			bare = append(bare, prompt.Task{Key: task.Key, Text: task.Block})
-		}
-		b.Open++
-		if task.Check.Command != "" {
-			b.Checks = append(b.Checks, state.TaskNote{Task: task.Key, Text: task.Check.Command})
-		}
-		if task.Check.Judged && task.Kind != plan.Red {
-			b.Weak = append(b.Weak, state.TaskNote{Task: task.Key, Text: task.Check.Why})
-		}
+// describe fills a briefing in from the plan's latest text and what was added to it.
+func (d *Drafter) describe(s *state.State, b *state.Briefing) {
+	document := s.Document(state.PhaseTasks)
+	b.Commands, b.Proposed = d.commands(s, document.Latest().Text)
+	if b.InOrder = d.Settings.Order == "written"; len(document.Errors()) > 0 {
+		return
 	}
-	if d.Settings.Build != nil {
-		b.Build = *d.Settings.Build
+	p := d.Files.PlanAt(s, document.Latest().Hash)
+	completed := p.Complete(additions(s, p), b.InOrder)
+	for _, refusal := range completed.Refused {
+		b.Refused = append(b.Refused, state.TaskNote{Task: refusal.Task, Text: string(refusal.Field) + ": " + refusal.Why})
 	}
-	if b.Quality = d.Settings.Quality; b.Quality == nil {
-		b.Quality = doc.QualityCommands(d.Files.Text(s, state.PhaseResearch))
+	for _, task := range completed.Tasks {
+		describeTask(b, task)
 	}
 	if s.Before != nil {
 		b.Reproduce = s.Before.Command
 	}
+	builders := d.Settings.MaxParallel
+	if s.Spec.InPlace {
+		builders = 1
+	}
+	graph := decide.Planned(completed.Tasks, b.InOrder)
+	b.Waves, b.Expected = graph.Waves(), graph.Forecast(builders)
 	b.Coverage = coverage(p, doc.Criteria(d.Files.Text(s, state.PhaseRequirements)))
-	b.Waves, b.Calls, b.Budget = p.Waves(), decide.ExpectedCalls(tasks, d.Settings.Evaluate == "always"), d.budget(s, b.Open)
-	return bare
+	b.Calls, b.Budget = decide.ExpectedCalls(completed.Tasks, d.Settings.Evaluate == "always"), d.budget(s, b.Open)
+}
+
+func describeTask(b *state.Briefing, task plan.Task) {
+	if task.Supplied != nil {
+		b.Additions = append(b.Additions, *task.Supplied)
+	}
+	switch {
+	case task.Ticked:
+		return
+	case task.Kind == plan.Human:
+		b.Human = append(b.Human, task.Key)
+		return
+	case task.Kind == plan.Delivery:
+		b.Delivery = append(b.Delivery, task.Key)
+		return
+	}
+	b.Open++
+	if task.Check.Command != "" {
+		b.Checks = append(b.Checks, state.TaskNote{Task: task.Key, Text: task.Check.Command})
+	}
+	if task.Check.Judged && task.Kind != plan.Red {
+		b.Weak = append(b.Weak, state.TaskNote{Task: task.Key, Text: task.Check.Why})
+	}
+}
+
+// additions returns what was supplied for the tasks of a plan as they now read.
+// A task that has landed keeps what it was built with, so that it is not built again.
+func additions(s *state.State, p *plan.Plan) (found []plan.Addition) {
+	supplied := s.Document(state.PhaseTasks).Supplied.Tasks
+	for _, task := range p.Tasks {
+		if card := landed(s, task); card != nil {
+			if card.Supplied != nil {
+				found = append(found, *card.Supplied)
+			}
+		} else if addition, known := supplied[task.Fingerprint()]; known && !task.Ticked {
+			found = append(found, addition)
+		}
+	}
+	return found
+}
+
+// commands returns the project's commands, and those among them that were
+// supplied. Settings come first, and the research's quality commands second.
+func (d *Drafter) commands(s *state.State, planText string) (all, proposed state.Commands) {
+	if supplied := s.Document(state.PhaseTasks).Supplied.Commands; supplied != nil {
+		proposed = *supplied
+	}
+	all = state.Commands{Setup: d.setup(planText), Quality: d.Settings.Quality}
+	if d.Settings.Setup != nil || proposed.Setup == all.Setup {
+		proposed.Setup = ""
+	}
+	if d.Settings.Build != nil {
+		all.Build, proposed.Build = *d.Settings.Build, ""
+	}
+	if all.Quality == nil {
+		all.Quality = doc.QualityCommands(d.Files.Text(s, state.PhaseResearch))
+	}
+	if d.Settings.Quality != nil || len(all.Quality) > 0 {
+		proposed.Quality = nil
+	} else {
+		all.Quality = proposed.Quality
+	}
+	all.Setup, all.Build = cmp.Or(proposed.Setup, all.Setup), cmp.Or(proposed.Build, all.Build)
+	return all, proposed
 }
 
 func coverage(p *plan.Plan, criteria []doc.Criterion) []state.Coverage {
@@ -116,34 +160,21 @@ func (d *Drafter) budget(s *state.State, open int) config.Budget {
 }
 
 // warm makes the lanes that the plan will need while a person reads it.
-func (d *Drafter) warm(ctx context.Context, waves [][]string) {
-	widest := len(slices.MaxFunc(waves, func(a, b []string) int { return len(a) - len(b) }))
+func (d *Drafter) warm(ctx context.Context, expected []state.Slot) {
+	lanes := slices.MaxFunc(expected, func(a, b state.Slot) int { return a.Lane - b.Lane }).Lane
 	if tip, err := d.Branch.Tip(ctx); err == nil {
-		d.Lanes.Warm(context.WithoutCancel(ctx), min(widest, d.Settings.MaxParallel)+1, tip) // one more, for reviews
+		d.Lanes.Warm(context.WithoutCancel(ctx), lanes+1, tip) // one more, for reviews
 	}
 }
 
-// writeCriteria asks once for the whole plan. A task that gets none is held to its own words.
-func (d *Drafter) writeCriteria(ctx context.Context, bare []prompt.Task, briefing *state.Briefing) error {
-	if len(bare) == 0 {
-		return nil
-	}
-	text, err := d.Prompts.Criteria(prompt.Criteria{Spec: ledger.Read(d.Ledger, d.Files.About), Tasks: bare, Output: calls.Scratch})
-	if err != nil {
-		return err
-	}
-	written, err := d.ask(ctx, calls.Request{Role: agent.Planner, Label: "acceptance criteria", Prompt: text}, nil)
-	maps.Copy(briefing.Criteria, reply.Criteria(doc.Text(written.Raw)))
-	return err
-}
-
-// Outdated reports whether the settings now name other commands than the tasks gate showed.
+// Outdated reports whether the settings now name other commands, or another order, than the tasks gate showed.
 func (d *Drafter) Outdated(s *state.State) bool {
 	tasks := s.Document(state.PhaseTasks)
 	if tasks == nil || tasks.Briefing == nil || s.Finished() || tasks.Status != state.DocumentOpen && tasks.Status != state.DocumentIsApproved {
 		return false
 	}
-	return d.Settings.Setup != nil && *d.Settings.Setup != tasks.Briefing.Setup ||
+	return (d.Settings.Order == "written") != tasks.Briefing.InOrder ||
+		d.Settings.Setup != nil && *d.Settings.Setup != tasks.Briefing.Setup ||
 		d.Settings.Build != nil && *d.Settings.Build != tasks.Briefing.Build ||
 		d.Settings.Quality != nil && !slices.Equal(d.Settings.Quality, tasks.Briefing.Quality)
 }

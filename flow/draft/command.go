@@ -82,8 +82,11 @@ func atItsGate(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocum
 	d, of, err := written(tx, c)
 	switch {
 	case err != nil:
-	case c.Hash != "" && !strings.HasPrefix(d.Latest().Hash, c.Hash):
+	case c.Hash != "" && !strings.HasPrefix(d.GateHash(), c.Hash):
 		err = fmt.Errorf("%s has changed since you read it; read revision %d first", d.Path, len(d.Revisions))
+		if d.GateHash() != d.Latest().Hash {
+			err = fmt.Errorf("%s, or what was added to it, has changed since you read it; read revision %d and its additions first", d.Path, len(d.Revisions))
+		}
 	case d.Status == state.DocumentIsApproved && !tx.Stale(d):
 		err = fmt.Errorf("%s has approved %s already", d.Approval.By, d.Path)
 	case d.Status == state.DocumentDrafted:

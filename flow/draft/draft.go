@@ -102,7 +102,12 @@ func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (writt
 
 // run runs a command that a person has asked for, in a lane that is set up.
 func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckResult, err error) {
-	setup := d.setup(ledger.Read(d.Ledger, d.planText))
+	setup := ledger.Read(d.Ledger, func(s *state.State) string {
+		if tasks := s.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
+			return tasks.Briefing.Setup
+		}
+		return d.setup(d.planText(s))
+	})
 	err = d.inLane(ctx, func(l lane.Lane) error {
 		if command == setup {
 			setup = ""

@@ -95,7 +95,7 @@ func TestASmallJobMadeFullGetsEveryGateAndKeepsItsComments(t *testing.T) {
 
 	run.Do(control.Command{Verb: control.MakeFull})
 
-	p.Share("tasks.md", task("1.1")+task("1.2"))
+	p.Share("tasks.md", task("1.1")+task("1.2", "Depends: 1.1"))
 	run.Pass(research, requirements, design)
 	count(t, "tasks", run.Gate(tasks).Briefing.Open, 2)
 	mentions(t, last(p.Prompts("planner", "")), "written for a small job", "this needs a migration", "specs/greet/design.md")

@@ -181,7 +181,6 @@ func FuzzParse(f *testing.F) {
 		for _, task := range p.Tasks {
 			task.Check.Scripts()
 		}
-		p.Waves()
 		p.Edit(Edits{Tick: slices.Collect(maps.Keys(p.index)), Insert: []Insertion{{Key: p.NextID("", nil), Block: text}}})
 		doc.NewPassages(text, text).For([]string{"1", "AC-1.1"}, []string{text}, nil, 50)
 		doc.LintRequirements(doc.MergeResearch("", []doc.Part{{Text: text}}))

@@ -53,7 +53,7 @@ func (p *Plan) lastGreen(first int) (last, seen int) {
 	for seen = first; seen < len(p.Tasks); seen++ {
 		t := &p.Tasks[seen]
 		moved := t.Phase != p.Tasks[last].Phase
-		if t.Kind == Delivery || t.Kind == Red && (last > first || moved) || last > first && moved {
+		if t.Kind == Delivery || t.Kind == Human || t.Kind == Red && (last > first || moved) || last > first && moved {
 			break
 		}
 		if t.Kind == Red {
@@ -71,7 +71,7 @@ func (p *Plan) lastGreen(first int) (last, seen int) {
 func (p *Plan) cleanUp(first int) (last, seen int) {
 	for seen = first + 1; seen < len(p.Tasks); seen++ {
 		t := &p.Tasks[seen]
-		if t.Phase != p.Tasks[first].Phase || t.Kind == Red || t.Kind == Delivery {
+		if t.Phase != p.Tasks[first].Phase || t.Kind == Red || t.Kind == Delivery || t.Kind == Human {
 			break
 		}
 		if t.Kind == Verify && stopsServer().MatchString(t.Title) {

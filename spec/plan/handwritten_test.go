@@ -35,7 +35,7 @@ func TestACommitSubjectIsReadWhole(t *testing.T) {
 func TestADependsThatIsMoreThanIDsWaitsForAllBefore(t *testing.T) {
 	for depends, from := range map[string]string{
 		"1.1..1.3": "1.4", "(1.1, 1.2)": "1.4", "上一个任务": "1.4", "Phase 1": "1.4",
-		"task1.1": "1.1", "none (unlike 1.2)": "1.1", "—": "1.1", "无": "1.1",
+		"task1.1": "", "none (unlike 1.2)": "", "—": "", "无": "",
 	} {
 		p := parse(t, "- [ ] 1.1 A\n- [ ] 1.2 B\n- [ ] 1.3 C\n- [ ] 1.4 D\n  - Depends: "+depends)
 		if got := p.Tasks[3].From; got != from {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,59 +11,64 @@ import (
 var dependsInTitle = doc.Pattern(`(?i)\bdepends on ([^)]*)`)
 
 // order gives each task its Depends and From, and reports what can never start.
+// A task that says what it depends on has no From: it waits for nothing else.
 func (p *Plan) order() {
+	p.written = slices.Clone(p.Tasks)
 	groups := map[string]*item{}
 	for _, g := range p.groups {
 		groups[g.id] = g
 	}
-	afterBarrier, run := 0, -1
+	run := -1 // where the present stretch of [P] tasks begins
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
 		if i > 0 && t.Phase != p.Tasks[i-1].Phase {
-			afterBarrier, run = i, -1
+			run = -1
 		}
 		declared := t.Depends != nil
-		p.resolveDepends(i, groups)
+		loose := p.resolveDepends(i, groups)
 		switch {
 		case t.Parallel && run < 0:
 			run = i
 		case !t.Parallel && t.Kind != Fix: // a fix added later doesn't part its neighbours
 			run = -1
 		}
-		from := i
 		switch {
-		case t.Kind == Verify || t.Kind == Reality:
-			afterBarrier, run = i+1, -1
-		case t.Kind == Delivery || p.items[i].loose:
+		case t.Checkpoint():
+			t.From, run = t.Key, -1
+		case t.Kind == Delivery || loose:
+			t.From = t.Key
 		case declared:
-			from = afterBarrier
+			t.From = ""
 		case t.Parallel:
-			from = run
+			t.From = p.Tasks[run].Key
+		default:
+			t.From = t.Key
 		}
-		t.From = p.Tasks[from].Key
 	}
 	if p.Dialect == OpenSpec {
 		p.orderChildren()
 	}
-	p.findDeadlock()
+	if cycle := p.findCycle(); cycle != nil {
+		p.reportCycle(cycle)
+	}
 }
 
-func (p *Plan) resolveDepends(i int, groups map[string]*item) {
+// resolveDepends leaves only tasks in a task's Depends. It reports whether the
+// plan says more than those can, so that the task must wait for all before it.
+func (p *Plan) resolveDepends(i int, groups map[string]*item) (loose bool) {
 	t, it := &p.Tasks[i], p.items[i]
-	if it.loose && len(t.Depends) == 0 {
+	if loose = it.loose; loose && len(t.Depends) == 0 {
 		p.report(doc.Warning, t, "names no task in Depends, so it waits for all before it; list ids, or write none")
 	}
 	seen := map[string]bool{}
-	t.Depends = slices.DeleteFunc(t.Depends, func(key string) bool {
-		j, known := p.index[key]
+	t.Depends = slices.DeleteFunc(slices.Clone(t.Depends), func(key string) bool {
+		_, known := p.index[key]
 		switch {
 		case seen[key]:
 		case groups[key] != nil && groups[key].start < it.start:
-			it.loose = true
+			loose = true
 		case !known:
 			p.report(doc.Error, t, "depends on %s, which is not a task of this plan; correct the id", key)
-		case p.Tasks[j].Phase > t.Phase:
-			p.report(doc.Error, t, "depends on %s, which is in a later phase; move one of them", key)
 		default:
 			seen[key] = true
 			return false
@@ -70,32 +76,38 @@ func (p *Plan) resolveDepends(i int, groups map[string]*item) {
 		return true
 	})
 	if p.Dialect != SpecKit {
-		return
+		return loose
 	}
 	for _, key := range anyID().FindAllString(dependsInTitle().FindString(t.Title), -1) {
 		if j, known := p.index[key]; known && j < i && !seen[key] {
 			t.Depends = append(t.Depends, key)
 		}
 	}
+	return loose
 }
 
-// orderChildren runs nested tasks one after another, each parent after its
-// children. A parent is listed first, so they take their From from the outermost.
+// orderChildren puts each parent after its nested tasks. Those that keep their
+// written order follow one another, and all that is written before the outermost parent.
 func (p *Plan) orderChildren() {
 	type family struct {
 		task     *Task
-		previous string // the task that its next child follows
+		from     string
+		previous []string // the tasks that its next child follows
 	}
 	families := map[*item]*family{}
 	for i, it := range p.items {
-		t, own := &p.Tasks[i], &family{task: &p.Tasks[i]}
+		t := &p.Tasks[i]
+		own := &family{task: t, from: cmp.Or(t.From, t.Key)}
 		if parent := families[it.parent]; parent != nil {
-			t.From, own.previous = parent.task.From, parent.previous
-			if t.Depends == nil && parent.previous != "" {
-				t.Depends = []string{parent.previous}
+			own.from, own.previous = parent.from, slices.Clone(parent.previous)
+			if t.From != "" || slices.Contains(t.Depends, parent.task.Key) {
+				t.From = parent.from
+				t.Depends = slices.DeleteFunc(t.Depends, func(key string) bool { return key == parent.task.Key })
+				if len(t.Depends) == 0 {
+					t.Depends, parent.previous = parent.previous, nil
+				}
 			}
-			t.Depends = slices.DeleteFunc(t.Depends, func(key string) bool { return key == parent.task.Key })
-			parent.task.Depends, parent.previous = append(parent.task.Depends, t.Key), t.Key
+			parent.task.Depends, parent.previous = append(slices.Clip(parent.task.Depends), t.Key), append(parent.previous, t.Key)
 		}
 		families[it] = own
 	}
@@ -116,18 +128,21 @@ func (p *Plan) waitsFor(node int) []int {
 	for _, key := range t.Depends {
 		edges = append(edges, p.index[key])
 	}
+	if t.From == "" {
+		return edges
+	}
 	return append(edges, n+p.index[t.From])
 }
 
-// findDeadlock reports the first tasks that wait for one another.
-func (p *Plan) findDeadlock() {
+// findCycle returns the first nodes that wait for one another, or nil.
+func (p *Plan) findCycle() (cycle []int) {
 	const visiting, visited = 1, 2
 	state := make([]uint8, 2*len(p.Tasks))
 	var trail []int
 	var visit func(node int) bool
 	visit = func(node int) bool {
 		if state[node] == visiting {
-			p.reportCycle(trail[slices.Index(trail, node):])
+			cycle = slices.Clone(trail[slices.Index(trail, node):])
 		}
 		if state[node] != 0 {
 			return state[node] == visiting
@@ -139,9 +154,10 @@ func (p *Plan) findDeadlock() {
 	}
 	for i := range p.Tasks {
 		if visit(i) {
-			return
+			break
 		}
 	}
+	return cycle
 }
 
 func (p *Plan) reportCycle(nodes []int) {
@@ -157,49 +173,6 @@ func (p *Plan) reportCycle(nodes []int) {
 		return
 	}
 	p.report(doc.Error, first, "can never start: with the order of the plan, its Depends make the cycle %s; move it after what it needs", cycle)
-}
-
-// Waves returns the keys of the open tasks, in rounds that could run together
-// given enough lanes. Tasks that name the same file are put in different rounds.
-func (p *Plan) Waves() [][]string {
-	ends := make([]int, 2*len(p.Tasks)) // a node's last wave, plus one; 0 until visited
-	busy := map[string]int{}            // the last wave that uses a file or a lane
-	var waves [][]string
-	var place func(node int) int
-	place = func(node int) int {
-		if ends[node] > 0 {
-			return ends[node] - 1
-		}
-		ends[node] = 1
-		if node < len(p.Tasks) && p.Tasks[node].Ticked {
-			return 0
-		}
-		wave := 0
-		for _, edge := range p.waitsFor(node) {
-			wave = max(wave, place(edge))
-		}
-		if node < len(p.Tasks) {
-			t := &p.Tasks[node]
-			uses := append([]string{"\x00" + t.Group}, t.Files...)
-			for _, used := range uses {
-				wave = max(wave, busy[used])
-			}
-			if wave == len(waves) {
-				waves = append(waves, nil)
-			}
-			waves[wave] = append(waves[wave], t.Key)
-			wave++
-			for _, used := range uses {
-				busy[used] = wave
-			}
-		}
-		ends[node] = wave + 1
-		return wave
-	}
-	for i := range p.Tasks {
-		place(i)
-	}
-	return waves
 }
 
 // Covering returns, for each criterion, the keys of the tasks that cite it: by

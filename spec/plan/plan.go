@@ -61,6 +61,9 @@ type Plan struct {
 	items  []*item // where each task is written
 	groups []*item // Kiro's groups, inner before outer
 	index  map[string]int
+
+	shared  Check  // the commands that the plan gives all its tasks
+	written []Task // the tasks before their order was worked out
 }
 
 // Task is one unit of work. It is ready when its Depends are settled, and so is
@@ -85,6 +88,8 @@ type Task struct {
 	Parallel bool     `json:"parallel,omitzero"`
 	FixOf    string   `json:"fix_of,omitzero"`
 	Check    Check    `json:"check,omitzero"`
+
+	Supplied *Addition `json:"supplied,omitzero"` // which of these fields the plan itself lacks
 
 	Depends []string `json:"depends,omitzero"` // keys; empty but not nil for "none"
 	From    string   `json:"from,omitzero"`
@@ -161,9 +166,9 @@ func readBlocks(lines []doc.Line) []Task {
 
 func (p *Plan) readTasks() {
 	p.Tasks = make([]Task, len(p.items))
-	shared := p.validationCommands()
+	p.shared = p.validationCommands()
 	for i, it := range p.items {
-		p.Tasks[i] = p.readTask(it, shared)
+		p.Tasks[i] = p.readTask(it, p.shared)
 	}
 }
 

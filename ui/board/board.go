@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"flowgate/flow/decide"
 	"flowgate/state"
 	"flowgate/ui/kit"
 	"flowgate/ui/theme"
@@ -25,6 +26,7 @@ const (
 
 // Screen is the run screen. It lays its panes out, and gives each key to one of them.
 type Screen struct {
+	graphs  decide.GraphCache
 	c       *kit.Context
 	run     *snapshot
 	setting setting // as of the snapshot
@@ -95,7 +97,7 @@ func onlyOutput(events []state.Event) bool {
 // refresh counts the run again, and turns to the summary when it ends.
 func (b *Screen) refresh() {
 	hadEnded := b.run.ended
-	*b.run, b.detail.stale = takeSnapshot(b.c), true
+	*b.run, b.detail.stale = takeSnapshot(b.c, b.graphs.Of(b.c.State)), true
 	b.lists.relist()
 	switch {
 	case b.run.ended && !hadEnded && b.lists.following:

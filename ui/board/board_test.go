@@ -61,9 +61,10 @@ func TestShowsProgressAndTheThreeLists(t *testing.T) {
 
 func TestEachWaitingTaskSaysWhatFor(t *testing.T) {
 	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).Add(&state.PlanAccepted{Hash: "h", Phases: []string{"One", "Two"}, Tasks: []plan.Task{
-		{Key: "a", Files: []string{"auth/*.go"}}, {Key: "b", Files: []string{"auth/jwt.go"}}, {Key: "c"}, {Key: "d", From: "d"}, {Key: "e", Phase: 1},
+		{Key: "a", Group: "a", Files: []string{"auth/*.go"}}, {Key: "b", Group: "b", Files: []string{"auth/jwt.go"}},
+		{Key: "c", Group: "c"}, {Key: "d", Group: "d", From: "d"}, {Key: "e", Group: "e", Phase: 1, Kind: plan.Human},
 	}})
-	watch(t, run.Dispatch("a")).Sees("a has its files", "queued", "after c", "later phase")
+	watch(t, run.Dispatch("a")).Sees("a has its files", "queued", "after c", "for you")
 }
 
 func TestFollowsTheWorkUntilThePersonMoves(t *testing.T) {

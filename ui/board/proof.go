@@ -41,7 +41,7 @@ func writeStanding(w *writer, c *state.Card) {
 		w.mark(theme.Needed, "Proven, but it cannot land: "+c.Waiting)
 	case c.Step == "" || w.run.c.Gone:
 		w.mark(theme.Pending, "Waiting ("+w.run.waitsFor(c)+").")
-		if open := w.run.awaited(c); len(open) > 1 {
+		if open := w.run.graph.Why(c.Key, nil).After; len(open) > 1 {
 			w.aside("It waits for " + strings.Join(open, ", "))
 		}
 	case c.Step == state.StepWait:

@@ -110,41 +110,27 @@ func (run *snapshot) clock(c *state.Card) string { return text.Duration(run.c.No
 // waitsFor says why an unfinished card is not running.
 func (run *snapshot) waitsFor(c *state.Card) string {
 	s := run.c.State
-	switch open := run.awaited(c); {
+	var active []string
+	for _, other := range run.running {
+		active = append(active, other.Group)
+	}
+	switch wait := run.graph.Why(c.Key, active); {
 	case slices.Contains(s.Held(c.Group), c.Key):
 		return "proven, held"
-	case len(open) == 1:
-		return "after " + text.Line(open[0])
-	case len(open) > 1:
-		return fmt.Sprintf("after %s +%d", text.Line(open[len(open)-1]), len(open)-1)
+	case len(wait.After) == 1:
+		return "after " + text.Line(wait.After[0])
+	case len(wait.After) > 1:
+		return fmt.Sprintf("after %s +%d", text.Line(wait.After[len(wait.After)-1]), len(wait.After)-1)
+	case c.Kind == plan.Human:
+		return "for you"
 	case !run.live() || s.Pause != nil:
 		return "not running"
-	case run.firstOpen < len(s.Cards) && s.Cards[run.firstOpen].Phase < c.Phase:
-		return "later phase"
-	case slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() && r.Phase < c.Phase }):
-		return "after review"
-	}
-	if i := slices.IndexFunc(run.running, func(other *state.Card) bool { return plan.Overlap(other.Files, c.Files) }); i >= 0 {
-		return text.Line(run.running[i].Key) + " has its files"
+	case wait.Checkpoint != "":
+		return text.Line(wait.Checkpoint) + " is red"
+	case wait.Files != "":
+		return text.Line(wait.Files) + " has its files"
 	}
 	return "queued"
-}
-
-// awaited lists the unfinished cards that a card names, and the nearest of
-// those that it waits for only because they come before it.
-func (run *snapshot) awaited(c *state.Card) (keys []string) {
-	s := run.c.State
-	for _, key := range slices.Concat(c.Depends, c.Subs) {
-		if other := s.Card(key); other != nil && !other.Settled() {
-			keys = append(keys, key)
-		}
-	}
-	for i := s.Place(c.From) - 1; i >= run.firstOpen; i-- {
-		if other := s.Cards[i]; !other.Settled() {
-			return append(slices.DeleteFunc(keys, func(key string) bool { return key == other.Key }), other.Key)
-		}
-	}
-	return keys
 }
 
 func (run *snapshot) fixRow(c *state.Card, fix *state.Fix) row {

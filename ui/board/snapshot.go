@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"flowgate/flow/decide"
 	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/kit"
@@ -13,15 +14,15 @@ import (
 // that take a pass over all cards. They are counted when the state changes, and
 // not for each frame.
 type snapshot struct {
-	c         *kit.Context
-	progress  state.Progress
-	phases    []phaseTally
-	needs     []state.Need
-	running   []*state.Card
-	firstOpen int           // the place of the first card that is not settled
-	left      time.Duration // an estimate, or 0 while there is too little to go on
-	outcome   state.Outcome
-	ended     bool // nothing more will happen, and nothing waits for an answer here
+	c        *kit.Context
+	progress state.Progress
+	phases   []phaseTally
+	needs    []state.Need
+	running  []*state.Card
+	graph    *decide.Graph
+	left     time.Duration // an estimate, or 0 while there is too little to go on
+	outcome  state.Outcome
+	ended    bool // nothing more will happen, and nothing waits for an answer here
 }
 
 type phaseTally struct{ done, total, running, blocked int }
@@ -30,9 +31,9 @@ type phaseTally struct{ done, total, running, blocked int }
 // leaves its steps and calls open in the journal.
 func (run *snapshot) live() bool { return run.c.State.Busy && !run.c.Gone }
 
-func takeSnapshot(c *kit.Context) snapshot {
+func takeSnapshot(c *kit.Context, graph *decide.Graph) snapshot {
 	s := c.State
-	t := snapshot{c: c, progress: s.Progress(), needs: s.Needs(), outcome: s.Outcome(), phases: make([]phaseTally, max(1, len(s.Phases)))}
+	t := snapshot{c: c, graph: graph, progress: s.Progress(), needs: s.Needs(), outcome: s.Outcome(), phases: make([]phaseTally, max(1, len(s.Phases)))}
 	t.ended = s.Accepted != "" && (c.Gone || !s.Busy && t.outcome != state.Waiting)
 	for _, card := range s.Cards {
 		phase := &t.phases[phaseOf(s, card)]
@@ -51,9 +52,6 @@ func takeSnapshot(c *kit.Context) snapshot {
 			t.running = append(t.running, card)
 		}
 		phase.total++
-	}
-	for t.firstOpen < len(s.Cards) && s.Cards[t.firstOpen].Settled() {
-		t.firstOpen++
 	}
 	t.left = estimate(s, t.progress)
 	return t

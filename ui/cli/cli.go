@@ -65,7 +65,7 @@ With no command it opens home, where you find a spec or start one.`,
 	root.SetFlagErrorFunc(badFlag)
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
 	group(root, "Build", startCommand(), runCommand(), changeCommand(), triageCommand(), attachCommand(), demoCommand())
-	group(root, "Steer", approveCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
+	group(root, "Steer", approveCommand(), amendCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
 		noteCommand(), retryCommand(), skipCommand(), undoCommand())
 	group(root, "Look", statusCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())
 	group(root, "Set up", switchCommand(), setupCommand(), doctorCommand(), completionCommand())

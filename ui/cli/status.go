@@ -96,7 +96,7 @@ func standingOf(name string, s *state.State, running bool) standing {
 		Tasks: []taskStanding{}, Viewers: []state.Viewer{}, Changes: changeStandings(s), Proposal: s.OpenProposal(),
 	}
 	if d := s.OpenGate(); d != nil {
-		now.Gate = &openGate{d.Gate, d.Latest().Hash, len(d.Revisions)}
+		now.Gate = &openGate{d.Gate, d.GateHash(), len(d.Revisions)}
 	}
 	for _, c := range s.Cards {
 		task := taskStanding{ID: c.Key, Title: c.Title, Status: c.Status, Commit: c.Commit, Lane: c.Lane}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"flowgate/flow/specfiles"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/kit"
 	"flowgate/ui/narrate"
@@ -31,8 +32,9 @@ type item struct {
 	mark    theme.Mark
 	label   string
 	words   string
-	command string // one that can be tried
-	task    string // where enter goes
+	command string    // one that can be tried
+	added   plan.Line // what was added to the plan, if the item shows that
+	task    string    // where enter goes
 }
 
 func newBriefing(from *state.Briefing, s *state.State) *briefing {
@@ -40,12 +42,16 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
 	b.summary(spec.Unseen, !specfiles.PlanInForce(s) && s.Accepted != "")
 	b.commands()
+	b.additions()
 	b.section("Weak checks", mapped(b.Weak, func(n state.TaskNote) item {
 		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
 	}))
 	b.coverage()
 	b.section("Criteria that the planner added", mapped(slices.Sorted(maps.Keys(b.Criteria)), func(task string) item {
 		return item{label: task, words: strings.Join(b.Criteria[task], "\n"), task: task}
+	}))
+	b.section("For you to do", mapped(b.Human, func(task string) item {
+		return item{mark: theme.Needed, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
 	}))
 	b.section("Left for you to deliver", mapped(b.Delivery, func(task string) item {
 		return item{mark: theme.Skipped, label: task, words: "no agent runs this task", task: task}
@@ -91,7 +97,11 @@ func (b *briefing) summary(unseen []string, changed bool) {
 	if gaps := len(b.criteria(false)); gaps > 0 {
 		items = append(items, item{mark: theme.Warning, words: fmt.Sprintf("Criteria that no task covers: %d of %d", gaps, len(b.Coverage))})
 	}
+	if added := narrate.Added(b.Briefing); added != "" {
+		items = append(items, item{label: "Added", words: added})
+	}
 	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
+	doubt(len(b.Human), "task", "for you to do during the run")
 	doubt(len(b.Delivery), "task", "left for you to deliver")
 	doubt(len(unseen), "uncommitted change", "that agents won't see: "+text.Some(unseen, 3))
 	b.section("The run", items)

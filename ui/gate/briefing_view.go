@@ -19,7 +19,8 @@ func (s *Screen) rebrief(d *state.Document) {
 		return
 	}
 	s.briefing = newBriefing(d.Briefing, s.c.State)
-	if old != nil && slices.Equal(old.runs(), s.briefing.runs()) {
+	// Whoever has just changed an addition is still reading that list.
+	if old != nil && (slices.Equal(old.runs(), s.briefing.runs()) || s.briefed && old.selected().added.Field != "") {
 		s.briefing.pager = old.pager
 		return
 	}
@@ -43,6 +44,8 @@ func (s *Screen) itemRows(it item, width int) []string {
 	switch {
 	case it.heading:
 		return theme.Paint(t.Title, text.Wrap(words, width))
+	case it.added.Field != "":
+		return s.additionRows(it, width)
 	case it.command != "":
 		return s.commandRows(it, width)
 	case it.label == "" && it.mark != "":

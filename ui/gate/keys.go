@@ -13,7 +13,7 @@ import (
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {
-	changing := s.changing()
+	changing := append(s.amending(), s.changing()...)
 	for i := range changing {
 		changing[i].Changes = true
 	}

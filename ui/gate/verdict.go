@@ -51,7 +51,7 @@ func (s *Screen) approve(verb control.Verb) tea.Cmd {
 	if !s.readable() {
 		return s.tooSoon()
 	}
-	hash := s.page.hash
+	hash := s.document().GateHash()
 	send := func() tea.Cmd { return s.send(control.Command{Verb: verb, Hash: hash}) }
 	if n := len(s.document().OpenComments()); n > 0 {
 		return s.c.Confirm("Approve with "+text.Plural(n, "open comment")+"?", "The text is approved as it stands. To have comments dealt with, press n and then r.", send)

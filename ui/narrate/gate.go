@@ -25,6 +25,10 @@ func ofGate(s *state.State, body state.Body) lines {
 		return say("Could not write %s: %s", path(e.OfDocument), e.Why)
 	case *state.GateOpened:
 		return gate(s.Document(e.Document), e.Briefing)
+	case *state.PlanCompleted:
+		if e.By != "" {
+			return say("What was added to the plan is changed%s", by(e.By))
+		}
 	case *state.Commented:
 		return say("Comment on %s%s: %s", path(e.OfDocument), by(e.By), e.Text)
 	case *state.OpinionGiven:
@@ -97,6 +101,7 @@ func briefing(b *state.Briefing) lines {
 	told := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
 		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Budget(b.Budget))
 	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
+	told = append(told, additions(b)...)
 	if listed := commands(b); len(listed) > 0 {
 		told.add("  flowgate will run these commands. They run code that agents wrote, with your rights:")
 		told = append(told, listed...)
@@ -113,6 +118,9 @@ func briefing(b *state.Briefing) lines {
 		if len(c.Tasks) == 0 {
 			told.add("  No task covers %s: %s", c.ID, c.Text)
 		}
+	}
+	if len(b.Human) > 0 {
+		told.add("  For you to do during the run: %s", strings.Join(b.Human, ", "))
 	}
 	if len(b.Delivery) > 0 {
 		told.add("  Left for you to deliver: %s", strings.Join(b.Delivery, ", "))

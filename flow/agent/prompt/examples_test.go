@@ -116,8 +116,8 @@ func TestThePlannersExamplesParse(t *testing.T) {
 	}
 	parts := plan.ParseBlocks(example("planner split", "2.3.1"))
 	expect(t, len(parts) == 2 && slices.Equal(parts[1].Depends, []string{"2.3.1"}) && !parts[1].Check.Judged, parts)
-	criteria := reply.Criteria(example("planner criteria", "TASK:"))
-	expect(t, len(criteria["1.1"]) == 2 && len(criteria["1.2"]) == 1, criteria)
+	completion := plan.ParseCompletion(example("planner completion", "TASK:"))
+	expect(t, len(completion.Commands) == 2 && len(completion.Tasks) == 3 && len(completion.Tasks[0].Lines()) == 4 && completion.Tasks[2].Kind == "human", completion)
 }
 
 func TestTheSmallPlansExampleHasCriteriaCommandsAndOneTask(t *testing.T) {

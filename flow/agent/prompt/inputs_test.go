@@ -62,7 +62,9 @@ func every(t *testing.T, text string, n int) map[string]string {
 			add(role + " " + spec.Intent)(set.Write(prompt.Write{Spec: spec, Document: document, Output: "/lane/out.md"}))
 		}
 	}
-	add("planner criteria")(set.Criteria(prompt.Criteria{Spec: spec, Tasks: many(n, prompt.Task{Key: "1", Text: text}), Output: "/lane/out.md"}))
+	add("planner completion")(set.Completion(prompt.Completion{
+		Spec: spec, Tasks: many(n, prompt.OpenTask{Key: "1", Text: text}), Outline: list, Output: "/lane/out.md", AskSetup: true, AskBuild: true, AskQuality: true,
+	}))
 	add("planner converting")(set.Write(prompt.Write{Spec: spec, Document: "tasks", Output: "/lane/out.md", Source: &prompt.Source{Path: "PLAN.md", Text: long}}))
 	for _, intent := range []interview.Intent{interview.Trivial, interview.BugFix} {
 		spec := spec

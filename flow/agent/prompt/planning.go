@@ -118,24 +118,6 @@ func (s *Set) DocReview(in DocReview) (string, error) {
 	return s.render("doc-review", call{"reviewer", "", in.Spec.Name}, in)
 }
 
-// Criteria asks for acceptance criteria for the tasks of a plan that have none.
-type Criteria struct {
-	Spec   Spec
-	Tasks  []Task
-	Output string
-}
-
-// Task is a task's block in the plan, and the key that it is known by.
-type Task struct{ Key, Text string }
-
-// String gives the task as a list item.
-func (t Task) String() string { return "key " + t.Key + "\n" + t.Text }
-
-// Criteria gives the prompt whose output file reply.Criteria reads.
-func (s *Set) Criteria(in Criteria) (string, error) {
-	return s.render("criteria", call{"planner", "", in.Spec.Name}, in)
-}
-
 // Split asks for a task that can't be finished to be made into smaller ones.
 type Split struct {
 	Spec       Spec

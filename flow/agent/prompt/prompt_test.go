@@ -32,7 +32,7 @@ func TestAnEchoedPromptAnswersNothing(t *testing.T) {
 	read := func(message string) []any {
 		return []any{
 			reply.Build(message, "1.3", ""), reply.Evaluation(message), reply.Review(message),
-			reply.Interview(message), reply.Writer(message), reply.Criteria(message), reply.Entries(message),
+			reply.Interview(message), reply.Writer(message), reply.Entries(message),
 		}
 	}
 	for _, breakout := range []string{"", "```", "`````", "~~~", "``\x1b[0m``", "x\r```"} {

@@ -211,7 +211,7 @@ func FuzzNothingQuotedIsAnAnswer(f *testing.F) {
 func answers(message string) []any {
 	return []any{
 		reply.Build(message, "1", ""), reply.Evaluation(message), reply.Review(message),
-		reply.Interview(message), reply.Writer(message), reply.Criteria(message), reply.Entries(message),
+		reply.Interview(message), reply.Writer(message), reply.Entries(message),
 	}
 }
 

@@ -111,11 +111,6 @@ func TestAWritersMessage(t *testing.T) {
 	same(t, reply.Writer("QUESTION: Which port?").Question, &interview.Question{Topic: "Which port?", Text: "Which port?", Recommended: -1})
 }
 
-func TestCriteriaByTask(t *testing.T) {
-	same(t, reply.Criteria("\ufeff- stray\r\n## TASK: T001\r\n- one\r\n  wrapped\r\n* two\r\nProse.\r\nTASK: `1.2#2`\r\n1. three\r\nTASK: empty\r\n"),
-		map[string][]string{"T001": {"one wrapped", "two"}, "1.2#2": {"three"}})
-}
-
 func TestEntries(t *testing.T) {
 	same(t, reply.Entries("Two.\nLESSON: Open the fixture\nTech: go, sqlite\nFiles: store/**\nWhen: no such table\nA bare store\nhas no schema.\n\nPATTERN: none\nANTI-PATTERN: Don't sleep"), []experience.Entry{
 		{Kind: experience.Lesson, Title: "Open the fixture", Body: "A bare store\nhas no schema.", Tech: []string{"go", "sqlite"}, Files: []string{"store/**"}, FailureContext: "no such table"},

@@ -31,7 +31,6 @@ var (
 	sizeValue      = doc.Pattern(`^[\W_]*((?i:small|full))\b[\s*_\x60:：,.–—-]*(.*)`)
 	optionLabel    = doc.Pattern(`^(?i:option)(?: \w)?` + colon)
 	fateLabel      = doc.Pattern(`^(?i:comment) #?(\d{1,6})[\s*:：–—-]+((?i:changed|kept|unchanged))\b`)
-	taskLabel      = doc.Pattern(`^TASK` + colon)
 )
 
 const maxOptions = 4
@@ -120,23 +119,4 @@ func Writer(message string) Written {
 		written.Fates = append(written.Fates, Fate{Comment: number, Changed: strings.EqualFold(r.label[2], "changed"), Note: note(r.wrapped())})
 	}
 	return written
-}
-
-// Criteria reads the planner's file of acceptance criteria, by task key.
-func Criteria(text string) map[string][]string {
-	criteria := map[string][]string{}
-	for _, r := range records(split(text), taskLabel()) {
-		key := strings.Trim(r.value, "`")
-		for _, l := range r.body {
-			item, known := unmarked(l.text), criteria[key]
-			switch {
-			case l.quoted || item == "" || strings.HasPrefix(l.text, "#"):
-			case item != strings.TrimSpace(l.text):
-				criteria[key] = append(known, clip(item))
-			case l.indent() > 0 && len(known) > 0:
-				known[len(known)-1] = clip(known[len(known)-1] + " " + item)
-			}
-		}
-	}
-	return criteria
 }

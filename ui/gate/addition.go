@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"flowgate/flow/control"
+	"flowgate/spec/plan"
+	"flowgate/state"
+	"flowgate/ui/kit"
+	"flowgate/ui/markdown"
+	"flowgate/ui/narrate"
+	"flowgate/ui/text"
+	"flowgate/ui/theme"
+)
+
+// additions lists what the plan's own text lacks, one field to an item, so that each can be changed.
+func (b *briefing) additions() {
+	var items []item
+	for _, line := range narrate.ProposedCommands(b.Briefing) {
+		items = append(items, item{label: "project", added: line, words: line.Value})
+	}
+	for _, addition := range b.Additions {
+		label := addition.Task
+		for _, line := range addition.Lines() {
+			items, label = append(items, item{label: label, task: addition.Task, added: line, words: line.Value}), ""
+		}
+	}
+	if len(items) > 0 {
+		lead := item{words: "Your file stays as it is. Press e to change a line, or x to drop it."}
+		b.section(fmt.Sprintf("Added to the plan (%d)", len(items)), append([]item{lead}, items...))
+	}
+	b.section("The planner's lines that were not used", mapped(b.Refused, func(n state.TaskNote) item {
+		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
+	}))
+}
+
+func (s *Screen) additionRows(it item, width int) []string {
+	t := s.c.Theme
+	prefix := t.Dim.Render(text.Pad(text.Truncate(text.Line(it.label), width/4), 8)) + " " + t.Accent.Render(text.Pad("+ "+string(it.added.Field), 11))
+	var rows []string
+	for line := range strings.SplitSeq(markdown.Reveal(it.added.Value), "\n") {
+		rows = append(rows, text.Wrap(line, width-text.Width(prefix))...)
+	}
+	return text.Hang(prefix, rows)
+}
+
+// amending are the keys of a selected addition. They come before the same keys' other meanings.
+func (s *Screen) amending() []kit.Action {
+	selected := func() bool {
+		return s.open() && s.briefed && s.focus == mainPane && s.briefing.selected().added.Field != ""
+	}
+	return []kit.Action{
+		{Keys: keys("e"), Short: "change", Help: "Change the selected addition to the plan", When: selected, Do: s.changeAddition},
+		{Keys: keys("x"), Short: "drop", Help: "Drop the selected addition to the plan", When: selected, Do: s.dropAddition},
+	}
+}
+
+// amend returns what sends a new value for the selected addition, and a name for that addition.
+func (s *Screen) amend() (send func(value string) tea.Cmd, name string) {
+	it, hash := s.briefing.selected(), s.document().GateHash()
+	if name = "the project's " + string(it.added.Field); it.task != "" {
+		name = "the " + string(it.added.Field) + " of " + text.Line(it.task)
+	}
+	return func(value string) tea.Cmd {
+		return s.send(control.Command{Verb: control.Amend, Card: it.task, Field: it.added.Field, Text: value, Hash: hash})
+	}, name
+}
+
+func (s *Screen) changeAddition() tea.Cmd {
+	send, name := s.amend()
+	line := s.briefing.selected().added
+	several := line.Field == plan.AddedCriteria || line.Field == plan.AddedQuality || strings.Contains(line.Value, "\n")
+	return s.c.Ask(kit.Prompt{Title: "Change " + name, Value: line.Value, Multiline: several, Submit: send})
+}
+
+func (s *Screen) dropAddition() tea.Cmd {
+	send, name := s.amend()
+	return s.c.Confirm("Drop "+name+"?", text.Line(s.briefing.selected().added.Value), func() tea.Cmd { return send("") })
+}

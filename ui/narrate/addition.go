@@ -1,0 +1,61 @@
+package narrate
+
+import (
+	"slices"
+	"strings"
+
+	"flowgate/flow/proc"
+	"flowgate/spec/plan"
+	"flowgate/state"
+	"flowgate/ui/text"
+)
+
+// ProposedCommands returns the project's commands that were added at the gate.
+func ProposedCommands(b *state.Briefing) []plan.Line {
+	all := []plan.Line{
+		{Field: plan.AddedSetup, Value: b.Proposed.Setup},
+		{Field: plan.AddedBuild, Value: b.Proposed.Build},
+		{Field: plan.AddedQuality, Value: strings.Join(b.Proposed.Quality, "\n")},
+	}
+	return slices.DeleteFunc(all, func(l plan.Line) bool { return l.Value == "" })
+}
+
+// Added says in a few words how much was added to a plan, or nothing.
+func Added(b *state.Briefing) string {
+	var parts []string
+	if n := len(b.Additions); n > 0 {
+		parts = append(parts, "what the plan lacks for "+text.Plural(n, "task"))
+	}
+	for _, line := range ProposedCommands(b) {
+		parts = append(parts, "the project's "+string(line.Field))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// additions marks each line that is not the plan's own with a plus.
+func additions(b *state.Briefing) (told lines) {
+	if b.InOrder {
+		told.add("  Tasks run one at a time, in their written order.")
+	}
+	if Added(b) != "" {
+		told.add("  Added to the plan, and covered by your approval; `flowgate amend` changes or drops each:")
+	}
+	list := func(task string, line plan.Line) {
+		told.block("    + "+strings.TrimSpace(text.Line(task)+" "+string(line.Field))+": ", proc.Spell(line.Value))
+	}
+	for _, line := range ProposedCommands(b) {
+		list("", line)
+	}
+	for _, addition := range b.Additions {
+		for _, line := range addition.Lines() {
+			list(addition.Task, line)
+		}
+	}
+	if len(b.Refused) > 0 {
+		told.add("  These lines of the planner's were not used:")
+	}
+	for _, refused := range b.Refused {
+		told.add("    %s %s", refused.Task, refused.Text)
+	}
+	return told
+}

@@ -53,8 +53,6 @@ Sleep 600ms
 Enter
 
 # Research and requirements.
-Wait+Screen /Researching/
-Sleep 1.2s
 Hide
 Wait+Screen /(?s)research\.md.*a approve/
 Show
@@ -66,12 +64,17 @@ Show
 Sleep 1.5s
 Type "a"
 
-# The design, with a comment and its revision.
+# The design, with a question, a comment and its revision.
 Hide
 Wait+Screen /(?s)# Design.*a approve/
 Show
 Sleep 800ms
 Down@100ms 12
+Type "@"
+Wait+Screen /Ask about line/
+Type "Why not one awk program?" Enter
+Wait+Screen /tested alone\./
+Sleep 2s
 Type "c"
 Wait+Screen /Comment on line/
 Type "Could the total come first?"

@@ -9,6 +9,7 @@ import (
 	"flowgate/flow/change"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
+	"flowgate/flow/job"
 	"flowgate/flow/ledger"
 	"flowgate/state"
 )
@@ -68,11 +69,9 @@ func (c *Coordinator) handle(ctx context.Context, r request) {
 func (c *Coordinator) carryOut(ctx context.Context, command control.Command) error {
 	switch command.Verb {
 	case control.Try:
-		try, err := c.drafter.Try(command)
-		if err == nil {
-			c.jobs.Start(ctx, try)
-		}
-		return err
+		return c.startJob(ctx, command, c.drafter.Try)
+	case control.Ask:
+		return c.startJob(ctx, command, c.drafter.Ask)
 	case control.ApproveChanges:
 		return c.changes.Approve(ctx, command)
 	case control.Amend:
@@ -99,6 +98,15 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		return fmt.Errorf("this coordinator does not know the command %q", command.Verb)
 	}
 	return c.ledger.Update(func(tx *ledger.Tx) error { return decide(tx, command) })
+}
+
+// startJob starts the job that a command asks for. It runs even while the spec is paused.
+func (c *Coordinator) startJob(ctx context.Context, command control.Command, accept func(control.Command) (job.Job, error)) error {
+	j, err := accept(command)
+	if err == nil {
+		c.jobs.Start(ctx, j)
+	}
+	return err
 }
 
 func (c *Coordinator) retry(ctx context.Context, command control.Command) error {

@@ -70,14 +70,15 @@ func (i *Inquiry) Transcript() string {
 	return "Question: " + i.Text + "\nAnswer: " + i.Reply.Text
 }
 
-// Forwarded reports whether a comment or a note on an inquiry's subject quotes it.
+// Forwarded reports whether a comment, a note or a change request quotes an inquiry.
 func (s *State) Forwarded(i *Inquiry) bool {
 	if !i.Answered() {
 		return false
 	}
 	transcript := i.Transcript()
 	if card := s.Card(i.Card); card != nil {
-		return slices.ContainsFunc(card.Notes, func(n Note) bool { return strings.Contains(n.Text, transcript) })
+		return slices.ContainsFunc(card.Notes, func(n Note) bool { return strings.Contains(n.Text, transcript) }) ||
+			slices.ContainsFunc(s.Changes.Requests, func(r *ChangeRequest) bool { return strings.Contains(r.Text, transcript) })
 	}
 	d := s.Document(i.Document)
 	return d != nil && slices.ContainsFunc(d.Comments, func(c *Comment) bool { return strings.Contains(c.Text, transcript) })
@@ -90,4 +91,13 @@ func (s *State) abandonInquiries() {
 			inquiry.Reply = &InquiryAnswered{Inquiry: inquiry.ID, Failure: "the coordinator stopped before the answer came"}
 		}
 	}
+}
+
+// Subject is what a question about a proposal's new tasks is about.
+func (p *Proposal) Subject() Subject {
+	about := Subject{Document: PhaseTasks}
+	for _, task := range p.Tasks {
+		about.Quote += task.Block + "\n"
+	}
+	return about
 }

@@ -47,6 +47,8 @@ const (
 	MakeFull Verb = "make-full" // Hash: give the small job at its gate all four documents
 	Reopen   Verb = "reopen"    // Document: go back to its gate
 
+	Ask Verb = "ask" // Text; about Card, or else Document and Quote. It changes nothing
+
 	Pause  Verb = "pause"  // after the running tasks
 	Cancel Verb = "cancel" // stop now; nothing is deleted
 	Resume Verb = "resume"

@@ -16,9 +16,9 @@ import (
 
 // script is assets/demo/script.toml, which explains its fields.
 type script struct {
-	Goal, Name       string
-	Problem, Comment string
-	Change           struct {
+	Goal, Name                 string
+	Problem, Question, Comment string
+	Change                     struct {
 		After, File, Quote, Text string
 		Line                     int
 	}

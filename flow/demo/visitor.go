@@ -11,7 +11,7 @@ import (
 const Visitor = "the demo"
 
 // Visit does a person's part until the run ends: it takes each recommendation,
-// comments once on the design and once on the code, and approves at each gate.
+// asks about the design, comments once on it and once on the code, and approves at each gate.
 func Visit(ctx context.Context, run control.Run) error {
 	var last control.Command
 	for s := new(state.State); s.Pause == nil && (s.Busy || s.Phase() != state.PhaseRun || s.OpenProposal() != nil || len(s.Cards) == 0); {
@@ -45,6 +45,10 @@ func move(s *state.State) control.Command {
 	case q != nil:
 		return control.Command{Verb: control.Answer, ID: q.ID, Text: q.Options[max(0, q.Recommended)].Text}
 	case gate == nil:
+		return control.Command{}
+	case gate.Phase == state.PhaseDesign && len(s.Inquiries) == 0:
+		return control.Command{Verb: control.Ask, Text: story().Question}
+	case gate.Phase == state.PhaseDesign && s.Inquiries[0].Reply == nil:
 		return control.Command{}
 	case gate.Phase == state.PhaseDesign && len(gate.Revisions) == 1:
 		return control.Command{Verb: control.Revise, Text: story().Comment}

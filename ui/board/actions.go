@@ -11,7 +11,8 @@ import (
 
 // Actions implements kit.Screen.
 func (b *Screen) Actions() []kit.Action {
-	all := slices.Concat(b.steering.answering(), b.leading(), b.looking(), b.searching(), b.steering.actions(), b.paging(), kit.Motions(b.move, b.pageRows))
+	all := slices.Concat(b.steering.answering(), b.leading(), b.looking(), b.searching(), b.steering.actions(),
+		b.steering.threadActions(b.detail.openThread), b.paging(), kit.Motions(b.move, b.pageRows))
 	for i, action := range all {
 		all[i].Do = func() tea.Cmd { return tea.Batch(action.Do(), b.show()) }
 	}
@@ -48,7 +49,7 @@ func (b *Screen) looking() []kit.Action {
 	return []kit.Action{
 		{Keys: key("esc"), Short: "back", Help: "End a search, return to the lists, or clear their filter", When: b.canGoBack, Do: kit.Do(b.goBack)},
 		{Keys: key("enter"), Short: "open", Help: "Read the selected row's pane", When: b.inList, Do: kit.Do(func() { b.reading = true })},
-		{Keys: key("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.turnTab(1) })},
+		{Keys: key("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof, questions", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.turnTab(1) })},
 		{Keys: key("left", "h"), Help: "Open the tab before", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.turnTab(-1) })},
 		{Keys: key("tab"), Help: "Go to the next list: tasks, fixes, reviews", When: onLists, Do: kit.Do(func() { b.turnList(1) })},
 		{Keys: key("shift+tab"), Help: "Go to the list before", When: onLists, Do: kit.Do(func() { b.turnList(-1) })},

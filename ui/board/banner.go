@@ -34,6 +34,9 @@ func (b *banner) view(open page, selected *state.Card) []string {
 	case b.run.ended:
 		rows = append(rows, t.Bold.Render("The run has ended.")+"  "+keyHints(t, "S", "summary"))
 	}
+	if inquiry := c.Answering(); inquiry != nil && inquiry.Card != "" && inquiry.By != c.Viewer {
+		rows = append(rows, t.Mark(theme.Question)+" "+text.Line(inquiry.By+" asks about task "+inquiry.Card+": "+inquiry.Text))
+	}
 	if n := len(s.Notices); n > 0 && s.Notices[n-1].At.After(b.noticesRead) {
 		rows = append(rows, text.Spread(t.Mark(theme.Warning)+" "+text.Line(s.Notices[n-1].Text), keyHints(t, "i", "notices"), c.Width-2))
 	}

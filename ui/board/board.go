@@ -84,7 +84,7 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 }
 
 // Moving implements kit.Screen.
-func (b *Screen) Moving() bool { return b.run.live() }
+func (b *Screen) Moving() bool { return b.run.live() || b.c.Answering() != nil }
 
 // onlyOutput reports whether events can have changed nothing but the streams.
 func onlyOutput(events []state.Event) bool {

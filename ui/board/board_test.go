@@ -118,7 +118,7 @@ func TestTabsShowCardDiffAndProof(t *testing.T) {
 func TestATickThatWasNeverCheckedIsNotShownAsProven(t *testing.T) {
 	run := uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).
 		Add(&state.PlanAccepted{Hash: "h", Tasks: []plan.Task{{Key: "1", Title: "Old work", Ticked: true}}})
-	watch(t, run).Sees("not checked").Press("h").Sees("Ticked before flowgate saw it").Lacks("Landed")
+	watch(t, run).Sees("not checked").Press("h", "h").Sees("Ticked before flowgate saw it").Lacks("Landed")
 }
 
 func TestAFixShowsItsCauseAndAReviewItsFindingsFate(t *testing.T) {

@@ -20,13 +20,14 @@ const (
 	cardTab     tab = "Card"
 	diffTab     tab = "Diff"
 	proofTab    tab = "Proof"
+	askTab      tab = "Ask"
 	causeTab    tab = "Cause"
 	findingsTab tab = "Findings"
 )
 
 var tabsOf = [3][]tab{
-	tasks:   {outputTab, cardTab, diffTab, proofTab},
-	fixes:   {causeTab, outputTab, diffTab, proofTab},
+	tasks:   {outputTab, cardTab, diffTab, proofTab, askTab},
+	fixes:   {causeTab, outputTab, diffTab, proofTab, askTab},
 	reviews: {findingsTab, outputTab},
 }
 
@@ -58,6 +59,11 @@ func (d *detail) openTab() int {
 func (d *detail) turnTab(by int) {
 	n := len(tabsOf[d.lists.active])
 	d.tabs[d.lists.active], d.lists.following = (d.openTab()+by+n)%n, false
+}
+
+// openThread turns to the selected task's questions, at their end.
+func (d *detail) openThread() {
+	d.turnTab(slices.Index(tabsOf[d.lists.active], askTab) - d.openTab())
 }
 
 // calls lists the selection's agent calls, the earliest first.
@@ -146,6 +152,8 @@ func (d *detail) writeSelection(w *writer) {
 		writeDiff(w, card)
 	case tab == proofTab:
 		writeProof(w, card)
+	case tab == askTab:
+		writeThread(w, card)
 	case tab == causeTab:
 		writeCause(w, card, fixOf(card, it.fix))
 	case tab == findingsTab:

@@ -34,13 +34,13 @@ type reader struct {
 	found int    // the entry of the present match
 }
 
-// open turns to a subject. A new one starts at the end of a stream, or the top of anything else.
+// open turns to a subject. A new one starts at the end of a stream or a thread, or the top of anything else.
 func (r *reader) open(about subject) {
 	if about == r.about {
 		return
 	}
 	*r = reader{about: about, stale: true, height: r.height}
-	if about.call == nil {
+	if about.call == nil && about.tab != askTab {
 		r.Show(0)
 	}
 }

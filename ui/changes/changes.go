@@ -83,6 +83,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		}
 		s.followProposal()
 		s.showReply(msg.Events)
+		s.followThread(msg.Events)
 	case read:
 		if msg.screen != s {
 			return nil
@@ -144,5 +145,5 @@ func (s *Screen) fetch() tea.Cmd {
 
 // Moving implements kit.Screen.
 func (s *Screen) Moving() bool {
-	return !s.reading.IsZero() || s.c.State.Busy || s.focus == proposalPane && !s.approvable()
+	return !s.reading.IsZero() || s.c.State.Busy || s.c.Answering() != nil || s.focus == proposalPane && !s.approvable()
 }

@@ -64,6 +64,22 @@ func (b branch) propose() {
 	}})
 }
 
+func TestAQuestionAboutTheNewTasksIsAnsweredAtTheirGateAndCanReviseThem(t *testing.T) {
+	b := open(t, "auth/refresh.go", refresh)
+	b.Press("c").Type("take a context").Press("enter")
+	b.propose()
+
+	b.Press("@").Type("Why?").Press("enter")
+	asked := b.last()
+	b.Add(&state.InquiryMade{ID: 900, Subject: state.Subject{Document: asked.Document, Quote: asked.Quote}, Text: asked.Text, By: uitest.Viewer},
+		&state.InquiryAnswered{Inquiry: 900, Text: "To cancel it. " + uitest.Awkward})
+
+	b.Sees("you: Why?", "To cancel it.").FitsEverySize().Press("M")
+	if sent := b.last(); sent.Verb != control.ReviseChanges || !strings.Contains(sent.Text, "To cancel it.") {
+		t.Errorf("sent %+v", sent)
+	}
+}
+
 // land commits files as the work of task 2.4.
 func (b branch) land(files ...string) {
 	b.repo.Commit("Context\n\nFlowgate-Task: oauth-login/2.4", files...)

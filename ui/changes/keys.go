@@ -21,7 +21,7 @@ func (s *Screen) Actions() []kit.Action {
 	for i := range changing {
 		changing[i].Changes = true
 	}
-	actions := slices.Concat(changing, s.looking(), kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin }))
+	actions := slices.Concat(changing, s.threadActions(), s.looking(), kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin }))
 	for i, a := range actions {
 		// Any action may bring files into view that have no details yet.
 		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), s.fetch()) }

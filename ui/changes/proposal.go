@@ -64,7 +64,7 @@ func (s *Screen) proposalSheet() kit.Sheet {
 	if p.width != width || p.theme != s.c.Theme {
 		p.rows, p.width, p.theme = s.proposalRows(width), width, s.c.Theme
 	}
-	return kit.Sheet{
+	return s.withThread(kit.Sheet{
 		Count: len(p.rows), Height: s.paneHeight(),
 		Rows: func(i int, selected bool) []string {
 			if selected {
@@ -73,7 +73,7 @@ func (s *Screen) proposalSheet() kit.Sheet {
 			return []string{" " + p.rows[i]}
 		},
 		Text: func(i int) string { return ansi.Strip(p.rows[i]) },
-	}
+	}, width)
 }
 
 // proposalRows leaves no command, amendment or task out, because it is what a person

@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"flowgate/state/config"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -44,6 +46,7 @@ func Run(args []string) int {
 
 func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
+	var flags config.Flags
 	root := &cobra.Command{
 		Use:   "flowgate",
 		Short: "Take a goal to verified commits, built by coding agents",
@@ -51,23 +54,25 @@ func newRoot() *cobra.Command {
 then has coding agents build it. It runs each task's check itself, and only
 proven work lands on the branch.
 
-With no command it opens home, where you find a spec or start one.`,
+With no command it opens home, where you find a spec or start one. Its flags
+apply to each spec that you start or take up there.`,
 		Example: `  flowgate demo
   flowgate start "Add a --json flag to the export command"
   flowgate run PLAN.md
   flowgate status`,
 		Version:       buildVersion(),
-		RunE:          home,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return home(cmd.Context(), flags) },
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	agentFlags(root, &flags)
 	root.SetVersionTemplate("flowgate {{.Version}}\n")
 	root.SetFlagErrorFunc(badFlag)
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
 	group(root, "Build", startCommand(), runCommand(), changeCommand(), triageCommand(), attachCommand(), demoCommand())
 	group(root, "Steer", approveCommand(), amendCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
 		noteCommand(), retryCommand(), skipCommand(), undoCommand())
-	group(root, "Look", statusCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())
+	group(root, "Look", statusCommand(), askCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())
 	group(root, "Set up", switchCommand(), setupCommand(), doctorCommand(), completionCommand())
 	root.SetHelpCommandGroupID("Set up")
 	root.AddCommand(coordinateCommand(), manCommand())

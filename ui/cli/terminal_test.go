@@ -153,6 +153,11 @@ func TestHomeTakesAGoalToItsInterview(t *testing.T) {
 	u.opens().sees("fix the crash")
 }
 
+func TestHomeGivesItsAgentFlagsToASpecThatItStarts(t *testing.T) {
+	newUser(t).opens("--agent", "command", "--agent-command", "no-such-agent").sees("New spec").
+		types("fix the crash").sees("Bug fix").types("\r").sees("no-such-agent")
+}
+
 func TestAttachingToAStoppedSpecStillRunsItsPreflight(t *testing.T) {
 	u := newUser(t)
 	u.sh(`flowgate run PLAN.md || [ $? = 3 ]

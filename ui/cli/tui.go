@@ -5,8 +5,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/spf13/cobra"
-
 	"flowgate/flow"
 	"flowgate/flow/control"
 	"flowgate/flow/forge"
@@ -14,25 +12,28 @@ import (
 	"flowgate/spec"
 	"flowgate/spec/experience"
 	"flowgate/state"
+	"flowgate/state/config"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
 	"flowgate/ui/tui"
 )
 
 // home is the command with no name. Without a terminal it lists the specs.
-func home(cmd *cobra.Command, _ []string) error {
-	p, err := openProject(cmd.Context())
+func home(ctx context.Context, flags config.Flags) error {
+	p, err := openProject(ctx)
 	if err != nil {
 		return err
 	}
 	if !onTerminal() {
-		return p.listSpecs(cmd.Context(), false)
+		return p.listSpecs(ctx, false)
 	}
 	p.mentionIgnored()
-	return p.compose(cmd.Context(), nil)
+	b := p.newBackend(ctx, display{})
+	b.flags = flags
+	return b.show(ctx, tui.Options{})
 }
 
-// compose opens the TUI on home, or on the new-spec form filled in from start.
+// compose opens the TUI on the new-spec form, filled in from start.
 func (p project) compose(ctx context.Context, start *control.Start) error {
 	return p.newBackend(ctx, display{}).show(ctx, tui.Options{Start: start})
 }
@@ -48,7 +49,8 @@ func (p project) watch(ctx context.Context, l launch, shown display) error {
 type backend struct {
 	project
 	viewer host.Viewer
-	ready  sync.Map // name to flow.Mode, of each spec whose next attachment needs no preflight
+	flags  config.Flags // given on the command line, for every spec that is opened
+	ready  sync.Map     // name to flow.Mode, of each spec whose next attachment needs no preflight
 }
 
 func (p project) newBackend(ctx context.Context, shown display) *backend {
@@ -77,6 +79,7 @@ func (b *backend) Start(ctx context.Context, start control.Start) (string, error
 	if b.viewer.ReadOnly {
 		return "", control.ErrReadOnly
 	}
+	start.Flags = start.Flags.Over(b.flags)
 	name, err := b.project.Start(ctx, start)
 	if err == nil {
 		b.ready.Store(name, flow.Mode{})
@@ -99,9 +102,9 @@ func (b *backend) enter(ctx context.Context, name string, resume bool) (tui.Atta
 	l := launch{name: name}
 	if mode, ready := b.ready.LoadAndDelete(name); ready {
 		l.mode = mode.(flow.Mode)
-	} else if b.Journal(name).Exists() {
+	} else if b.Journal(name).Exists() && b.flags == (config.Flags{}) {
 		l.mode.Preflight = true // a coordinator that runs already has passed it
-	} else if _, err := b.prepare(ctx, name, control.Options{}); err != nil && !errors.As(err, new(alreadyRunning)) {
+	} else if _, err := b.prepare(ctx, name, control.Options{Flags: b.flags}); err != nil && !errors.As(err, new(alreadyRunning)) {
 		return nil, err
 	}
 	l.mode.Resume = resume

@@ -24,16 +24,20 @@ func fate(c *state.Comment) (theme.Mark, string) {
 	return theme.Warning, fmt.Sprintf("not changed in revision %d", c.FateIn)
 }
 
-func (s *Screen) commentRows(c *state.Comment, width int) []string {
-	on := ""
+// whereOn says what a comment or a question is on, unless it is drawn under that very block.
+func (s *Screen) whereOn(id int, quote string) string {
 	switch {
-	case c.Quote == "":
-		on = " on the whole document"
-	case s.page.anchor(c) < 0:
-		on = " on “" + text.Truncate(text.Line(c.Quote), 40) + "”, which is gone"
+	case quote == "":
+		return " on the whole document"
+	case s.page.anchor(id, quote) < 0:
+		return " on “" + text.Truncate(text.Line(quote), 40) + "”, which is gone"
 	}
+	return ""
+}
+
+func (s *Screen) commentRows(c *state.Comment, width int) []string {
 	mark, outcome := fate(c)
-	comment := kit.Comment{Mark: mark, By: c.By, On: on, Text: c.Text, Outcome: outcome}
+	comment := kit.Comment{Mark: mark, By: c.By, On: s.whereOn(c.ID, c.Quote), Text: c.Text, Outcome: outcome}
 	if c.Fate != nil {
 		comment.Note = c.Fate.Note
 	}
@@ -69,8 +73,9 @@ func (s *Screen) comment(block int) tea.Cmd {
 // withdrawable are the open comments under the cursor.
 func (s *Screen) withdrawable() []*state.Comment {
 	here := s.page.comments[s.block()]
-	if all := s.document().Comments; s.focus == commentsPane && len(all) > 0 {
-		here = all[min(s.lists[commentsPane].Cursor, len(all)-1):][:1]
+	if all := s.document().Comments; s.focus == commentsPane {
+		at := s.lists[commentsPane].Cursor
+		here = all[min(at, len(all)):min(at+1, len(all))] // questions follow the comments
 	}
 	return slices.DeleteFunc(slices.Clone(here), func(c *state.Comment) bool { return c.Fate != nil })
 }

@@ -30,7 +30,8 @@ type Screen struct {
 	looked   int       // the last revision that this viewer had before them at its gate
 	sighting sighting
 
-	unrevised string // why the revision that was last asked for never came
+	awaitsAnswer bool   // this viewer has asked a question, and not moved since
+	unrevised    string // why the revision that was last asked for never came
 
 	form    form
 	briefed bool // the main pane shows the briefing, not the document
@@ -108,8 +109,9 @@ func (s *Screen) catchUp() tea.Cmd {
 	if len(d.Revisions) != s.page.number {
 		compare = s.reload(d)
 	}
-	s.page.annotate(d)
+	s.page.annotate(d, s.inquiries())
 	s.rebrief(d)
+	s.keepAnswerInView()
 	return tea.Batch(compare, s.markSeen(d))
 }
 
@@ -174,5 +176,5 @@ func (s *Screen) paint() tea.Cmd {
 
 // Moving implements kit.Screen.
 func (s *Screen) Moving() bool {
-	return s.open() && s.mainInView() && !s.readable() || s.working() || s.trying()
+	return s.open() && s.mainInView() && !s.readable() || s.working() || s.trying() || s.c.Answering() != nil || s.draftingAhead() != nil
 }

@@ -37,7 +37,7 @@ func (s *Screen) changing() []kit.Action {
 	if s.readable() {
 		approve, waive = "approve", "approve up to tasks"
 	}
-	return []kit.Action{
+	actions := []kit.Action{
 		{Keys: keys("a"), Short: approve, Help: "Approve the text on show", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
 		{Keys: keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
 			When: func() bool { return s.open() && s.waivable() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
@@ -45,6 +45,10 @@ func (s *Screen) changing() []kit.Action {
 		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
 		{Keys: keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
 		{Keys: keys("r"), Short: revise, Help: "Ask for a revision from the open comments", When: s.open, Do: s.revise},
+	}
+	return slices.Concat(actions, s.threadActions(), []kit.Action{
+		{Keys: keys("F"), Short: "make it full", Help: "Make this small job a full one, with research, requirements and a design",
+			When: func() bool { return s.open() && s.c.State.Small() }, Do: s.makeFull},
 		{Keys: keys("x"), Short: "withdraw", Help: "Withdraw the selected comment",
 			When: func() bool { return s.open() && len(s.withdrawable()) > 0 }, Do: s.withdraw},
 		{Keys: keys("e"), Short: "edit", Help: "Edit by hand in $EDITOR, at the selected block", When: s.open, Do: s.edit},
@@ -54,7 +58,7 @@ func (s *Screen) changing() []kit.Action {
 			When: func() bool { return d.Status == state.DocumentIsApproved }, Do: func() tea.Cmd { return s.reopen(d) }},
 		{Keys: keys("b"), Help: "Go back a phase",
 			When: func() bool { return d.Status != state.DocumentIsApproved && s.earlier() != nil }, Do: func() tea.Cmd { return s.reopen(s.earlier()) }},
-	}
+	})
 }
 
 func (s *Screen) reading() []kit.Action {

@@ -32,6 +32,7 @@ func (s *Screen) cycle(by int) {
 }
 
 func (s *Screen) move(rows int) {
+	s.awaitsAnswer = false
 	if s.focus == mainPane {
 		p, sheet := s.main()
 		p.Move(sheet, rows)
@@ -101,7 +102,7 @@ func next(from, by, count int, wanted func(int) bool) int {
 func (s *Screen) nextMark(by int) tea.Cmd {
 	p := s.page
 	block := next(s.block(), by, len(p.Blocks), func(i int) bool {
-		return len(p.comments[i])+len(p.problems[i]) > 0 || p.changed(i)
+		return len(p.comments[i])+len(p.inquiries[i])+len(p.problems[i]) > 0 || p.changed(i)
 	})
 	if block < 0 {
 		return kit.Say("There is no comment, problem or change to go to.")
@@ -133,7 +134,7 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 		return
 	}
 	side, row := s.paneAt(m.X, m.Y)
-	s.focus = side
+	s.focus, s.awaitsAnswer = side, false
 	p, sheet := s.main()
 	switch {
 	case side == mainPane && wheel != 0:

@@ -18,9 +18,10 @@ type page struct {
 	unseen bool  // which is the last that the viewer looked at
 	diff   *diff // nil until it has been worked out
 
-	anchors  map[int]int // comment id to block; -1 if it is on none
-	comments map[int][]*state.Comment
-	problems map[int][]state.Problem
+	anchors   map[int]int // from the id of a comment or an inquiry to its block; -1 if it is on none
+	comments  map[int][]*state.Comment
+	inquiries map[int][]*state.Inquiry
+	problems  map[int][]state.Problem
 }
 
 func newPage(number int, r *state.Revision) *page {
@@ -33,14 +34,19 @@ func newPage(number int, r *state.Revision) *page {
 	return p
 }
 
-// annotate attaches comments and lint to blocks. A comment that is on none
-// goes under the first; one that was dealt with before the viewer last looked
+// annotate attaches comments, questions and lint to blocks. A comment that is on
+// none goes under the first; one that was dealt with before the viewer last looked
 // leaves the page.
-func (p *page) annotate(d *state.Document) {
+func (p *page) annotate(d *state.Document, inquiries []*state.Inquiry) {
+	p.inquiries = map[int][]*state.Inquiry{}
+	for _, inquiry := range inquiries {
+		block := max(0, p.anchor(inquiry.ID, inquiry.Quote))
+		p.inquiries[block] = append(p.inquiries[block], inquiry)
+	}
 	p.comments, p.problems = map[int][]*state.Comment{}, map[int][]state.Problem{}
 	for _, c := range d.Comments {
 		if c.Fate == nil || c.FateIn > p.since {
-			block := max(0, p.anchor(c))
+			block := max(0, p.anchor(c.ID, c.Quote))
 			p.comments[block] = append(p.comments[block], c)
 		}
 	}
@@ -52,11 +58,11 @@ func (p *page) annotate(d *state.Document) {
 	}
 }
 
-func (p *page) anchor(c *state.Comment) int {
-	block, known := p.anchors[c.ID]
+func (p *page) anchor(id int, quote string) int {
+	block, known := p.anchors[id]
 	if !known {
-		block = p.find(c.Quote, 0)
-		p.anchors[c.ID] = block
+		block = p.find(quote, 0)
+		p.anchors[id] = block
 	}
 	return block
 }

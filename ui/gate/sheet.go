@@ -109,7 +109,7 @@ func spaced(gap bool, rows []string) []string {
 	return rows
 }
 
-// notes are the rows of lint and comments under a block.
+// notes are the rows of lint, comments and questions under a block.
 func (s *Screen) notes(block, width int) []string {
 	var rows []string
 	for _, problem := range s.page.problems[block] {
@@ -117,6 +117,9 @@ func (s *Screen) notes(block, width int) []string {
 	}
 	for _, c := range s.page.comments[block] {
 		rows = append(rows, s.commentRows(c, width)...)
+	}
+	for _, inquiry := range s.page.inquiries[block] {
+		rows = append(rows, s.c.InquiryRows(inquiry, s.whereOn(inquiry.ID, inquiry.Quote), width)...)
 	}
 	return rows
 }

@@ -102,21 +102,32 @@ func (s *Screen) section() int {
 	return max(0, sort.SearchInts(starts, at+1)-1)
 }
 
+// comments lists the comments, and then the questions.
 func (s *Screen) comments() panel {
-	comments := s.document().Comments
+	type remark struct {
+		mark            theme.Mark
+		id              int
+		by, text, quote string
+		note            string
+	}
+	var remarks []remark
+	for _, c := range s.document().Comments {
+		r := remark{id: c.ID, by: c.By, text: c.Text, quote: c.Quote}
+		if r.mark, _ = fate(c); c.Fate != nil {
+			r.note = fmt.Sprintf("rev %d", c.FateIn)
+		}
+		remarks = append(remarks, r)
+	}
+	for _, inquiry := range s.inquiries() {
+		remarks = append(remarks, remark{mark: theme.Question, id: inquiry.ID, by: inquiry.By, text: inquiry.Text, quote: inquiry.Quote})
+	}
 	return panel{
-		title: "Comments", empty: "None yet.", count: len(comments),
+		title: "Comments", empty: "None yet.", count: len(remarks),
 		label: func(i int) string {
-			mark, _ := fate(comments[i])
-			return s.c.Theme.Mark(mark) + " " + s.c.Theme.Dim.Render(s.c.Author(comments[i].By)+":") + " " + text.Line(comments[i].Text)
+			return s.c.Theme.Mark(remarks[i].mark) + " " + s.c.Theme.Dim.Render(s.c.Author(remarks[i].by)+":") + " " + text.Line(remarks[i].text)
 		},
-		note: func(i int) string {
-			if comments[i].Fate == nil {
-				return ""
-			}
-			return fmt.Sprintf("rev %d", comments[i].FateIn)
-		},
-		show: func(i int) { s.showBlock(s.page.anchor(comments[i])) },
+		note: func(i int) string { return remarks[i].note },
+		show: func(i int) { s.showBlock(s.page.anchor(remarks[i].id, remarks[i].quote)) },
 	}
 }
 

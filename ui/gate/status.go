@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"cmp"
+	"path"
 	"slices"
 
 	"flowgate/state"
@@ -18,7 +20,7 @@ func (s *Screen) working() bool {
 
 // calls are the agents at work on this document.
 func (s *Screen) calls() []*state.Call {
-	return slices.DeleteFunc(s.c.State.Running(), func(c *state.Call) bool { return c.Phase != s.phase || c.Card != "" || c.Review != 0 })
+	return slices.DeleteFunc(s.c.State.Running(), func(c *state.Call) bool { return c.Phase != s.phase || c.Card != "" || c.Review != 0 || c.Inquiry != 0 })
 }
 
 // status is the line under the panes. It is empty while there is only reading to do.
@@ -36,7 +38,39 @@ func (s *Screen) status() string {
 	case !s.open():
 		return t.Say(theme.Pending, "Read-only until it is back at its gate.")
 	}
-	return s.outcome(d)
+	if inquiry := s.c.Answering(); inquiry != nil && inquiry.By != s.c.Viewer {
+		return s.c.Working(text.Line(inquiry.By+" asks: "+inquiry.Text), inquiry.At)
+	}
+	return cmp.Or(s.outcome(d), s.nextDocument(d))
+}
+
+// draftingAhead is the call that drafts the next document while this one is at its gate, or nil.
+func (s *Screen) draftingAhead() *state.Call {
+	if !s.open() || s.c.Gone {
+		return nil
+	}
+	for _, call := range s.c.State.Running() {
+		if call.Ahead != "" {
+			return call
+		}
+	}
+	return nil
+}
+
+// nextDocument says how far the draft of the next document is, and nothing of its text.
+func (s *Screen) nextDocument(d *state.Document) string {
+	t, next := s.c.Theme, s.c.State.Next(d)
+	if next == nil {
+		return ""
+	}
+	name := text.Line(path.Base(next.Path))
+	if call := s.draftingAhead(); call != nil {
+		return s.c.Working(t.Dim.Render(name+" is being drafted while you read"), call.Started)
+	}
+	if ahead := s.c.State.UpToDateAhead(next); ahead != nil && ahead.Draft != nil {
+		return t.Dim.Render(string(theme.Done) + " " + name + " is drafted, and appears once you approve")
+	}
+	return ""
 }
 
 func (s *Screen) progress(d *state.Document) string {

@@ -63,6 +63,12 @@ func (s *Screen) waivable() bool {
 	return s.c.State.Interview.Intent == string(interview.Trivial) && s.phase != state.PhaseTasks && s.phase != state.PhaseEpic
 }
 
+func (s *Screen) makeFull() tea.Cmd {
+	const detail = "It gets research, requirements and a design, each with its gate. This plan and its comments are kept, and it is rewritten from them."
+	hash := s.page.hash
+	return s.c.Confirm("Make this a full job?", detail, func() tea.Cmd { return s.send(control.Command{Verb: control.MakeFull, Hash: hash}) })
+}
+
 // earlier is the approved document before this one, or nil.
 func (s *Screen) earlier() *state.Document {
 	documents := s.c.State.Documents

@@ -25,6 +25,14 @@ const (
 	fields
 )
 
+// size is a choice of the Size row.
+type size struct {
+	job  control.Size
+	epic bool
+}
+
+var sizes = []size{{}, {job: control.Small}, {job: control.Full}, {epic: true}}
+
 type surveyed struct {
 	setting control.Setting
 	err     error
@@ -153,7 +161,8 @@ func (f *form) cycle(by int) {
 	case pushField:
 		f.wanted.Push = !f.wanted.Push
 	case sizeField:
-		f.wanted.Triage = !f.wanted.Triage
+		chosen := after(sizes, size{f.wanted.Size, f.wanted.Triage}, by)
+		f.wanted.Size, f.wanted.Triage = chosen.job, chosen.epic
 	default:
 	}
 }

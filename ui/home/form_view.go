@@ -77,8 +77,12 @@ func (f *form) choice(row field) string {
 		return say("No", "the commits stay on this machine")
 	case f.wanted.Triage:
 		return say("An epic", "split the goal into several specs")
+	case f.wanted.Size == control.Small:
+		return say("Small", "one plan and one gate, with the same proof")
+	case f.wanted.Size == control.Full:
+		return say("Full", "research, requirements, design and tasks")
 	}
-	return say("One spec", "or an epic, if it is too big for one")
+	return say("Choose later", "small or full, at the end of the interview")
 }
 
 func (f *form) intent() string {

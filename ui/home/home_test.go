@@ -72,7 +72,8 @@ func TestEmptyProjectWelcomesAndWhatIsTypedBecomesTheGoal(t *testing.T) {
 func TestFormSendsEveryChoice(t *testing.T) {
 	project := new(uitest.Repository)
 	d := open(t, project, &control.Start{Quick: true}).Paste("Add billing\r\nwith 发票").
-		Press("tab", "right", "tab").Type("money").Press("tab", "right", "tab", " ", "tab", " ").FitsEverySize().Press("enter")
+		Press("tab", "right", "tab").Type("money").Press("tab", "right", "tab", " ", "tab").
+		Press(" ").Sees("one plan and one gate").Press(" ").Sees("Full").Press(" ").FitsEverySize().Press("enter")
 	want := control.Start{
 		Goal: "Add billing\nwith 发票", Intent: interview.BugFix, Name: "money", Place: control.NewWorktree,
 		Options: control.Options{Push: true}, Triage: true, Quick: true,

@@ -15,7 +15,7 @@ import (
 )
 
 const demoWelcome = "This is a demo on punch, a scratch timesheet project. The agent is a replay; git, the checks and these screens are real. " +
-	"Press enter through the questions, then a to approve each document."
+	"Press enter through the questions, then a to approve each document. At the design, try @ to ask: Why not one awk program?"
 
 // width is that of the text, which stays readable in a wide terminal.
 func (s *screen) width() int { return min(s.c.Width-4, 116) }

@@ -41,6 +41,23 @@ func ofGate(s *state.State, body state.Body) lines {
 		return say("Approved %s (%s)", path(e.OfDocument), e.By)
 	case *state.GateReopened:
 		return say("Reopened %s%s; the documents after it are stale", path(e.OfDocument), by(e.By))
+	case *state.InquiryMade:
+		about := "task " + e.Card
+		if d := s.Document(e.Document); d != nil {
+			about = d.Path
+		}
+		return say("Asked about %s%s: %s", about, by(e.By), e.Text)
+	case *state.InquiryAnswered:
+		if e.Text == "" {
+			return say("No answer came: %s", e.Failure)
+		}
+		told := lines{}
+		told.block("Answer: ", e.Text)
+		return told
+	case *state.DraftedAhead:
+		if e.Draft != nil {
+			return say("Drafted %s ahead; it is shown once the document before it is approved", path(e.OfDocument))
+		}
 	case *state.SizeChosen:
 		if e.Small {
 			return say("This is a small job: its plan is its one document")
@@ -70,8 +87,6 @@ func written(d *state.Document) lines {
 	switch n := len(d.Revisions); {
 	case n == 1 && d.Latest().ByHand:
 		return say("Read %s", d.Path)
-	case n == 1 && d.Latest().Ahead:
-		return say("Wrote %s, drafted during the gate before", d.Path)
 	case n == 1:
 		return say("Wrote %s", d.Path)
 	case d.Latest().ByHand:

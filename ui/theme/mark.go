@@ -13,16 +13,17 @@ type Mark string
 
 // The marks.
 const (
-	Done    Mark = "✓"
-	Failed  Mark = "✗"
-	Warning Mark = "!"
-	Needed  Mark = "◆" // a person is needed, or has said something
-	Again   Mark = "↻"
-	Paused  Mark = "‖"
-	Active  Mark = "●"
-	Pending Mark = "○"
-	Skipped Mark = "–"
-	Pointer Mark = "▸"
+	Done     Mark = "✓"
+	Failed   Mark = "✗"
+	Warning  Mark = "!"
+	Needed   Mark = "◆" // a person is needed, or has said something
+	Question Mark = "?"
+	Again    Mark = "↻"
+	Paused   Mark = "‖"
+	Active   Mark = "●"
+	Pending  Mark = "○"
+	Skipped  Mark = "–"
+	Pointer  Mark = "▸"
 )
 
 // Style is a mark's colour.
@@ -34,7 +35,7 @@ func (t *Theme) Style(m Mark) lipgloss.Style {
 		return t.Bad
 	case Warning, Needed, Again, Paused:
 		return t.Warn
-	case Active, Pointer:
+	case Active, Pointer, Question:
 		return t.Accent
 	default:
 		return t.Dim

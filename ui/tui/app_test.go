@@ -36,7 +36,7 @@ func TestInterviewLeadsThroughResearchToTheGate(t *testing.T) {
 	}
 }
 
-func TestD6_ChineseGoalTypedAndPastedThenResized(t *testing.T) {
+func TestChineseGoalTypedAndPastedThenResized(t *testing.T) {
 	const goal = "修复登录错误 🙂"
 	for name, keys := range map[string][]tea.KeyMsg{
 		"typed":  {uitest.Key("修复"), uitest.Key("登录错误"), uitest.Key(" "), uitest.Key("🙂")},

@@ -12,28 +12,44 @@ import (
 	"flowgate/ui/theme"
 )
 
+// labels is how much the header says of the phases that are not in view.
+type labels int
+
+const (
+	spacedNames labels = iota
+	tightNames         // and the interview, once it is over, is only a mark
+	marksOnly
+)
+
 // header names the spec, its phases and who is there. As the window narrows it
-// gives up the branch, our own name, and the names of phases that are not in view.
+// gives up our own name, the branch and the end of the spec's name, and only then
+// the names of the phases that are not in view.
 func (a *app) header() string {
+	const shortestName = 8
 	t, s := a.theme, a.session
 	brand := " " + t.Title.Render("flowgate")
 	if s == nil {
 		return text.Spread(brand, a.standing()+" ", a.width)
 	}
-	spec := s.c.State.Spec
-	name := " " + t.Bold.Render(text.Truncate(text.Line(path.Base(spec.Name)), a.width/4))
-	standing := a.standing()
+	spec, standing := s.c.State.Spec, a.standing()
+	name := text.Line(path.Base(spec.Name))
 	withBranch := t.Join(standing, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
-	var left, right string
-	for _, form := range []struct {
-		left, right string
-		named       bool
+	forms := []struct {
+		brand, right string
+		nameWidth    int // the least of the name that must have room
+		labels       labels
 	}{
-		{brand + " " + name, withBranch, true}, {name, withBranch, true},
-		{brand + " " + name, withBranch, false}, {name, withBranch, false}, {name, standing, false},
-	} {
+		{brand + " ", withBranch, a.width / 4, spacedNames}, {"", withBranch, a.width / 4, spacedNames},
+		{"", standing, a.width / 4, spacedNames}, {"", standing, shortestName, tightNames},
+		{"", withBranch, a.width / 4, marksOnly}, {"", standing, 0, marksOnly},
+	}
+	var left, right string
+	for _, form := range forms {
+		right = form.right + " "
+		room := a.width - text.Width(a.addPhases(form.brand+"  ", form.labels)+right) - 1
 		a.links = a.links[:0]
-		if left, right = a.addPhases(form.left+" ", form.named), form.right+" "; text.Width(left+right)+2 <= a.width {
+		left = a.addPhases(form.brand+" "+t.Bold.Render(text.Truncate(name, max(room, shortestName)))+" ", form.labels)
+		if room >= min(form.nameWidth, text.Width(name)) {
 			break
 		}
 	}
@@ -70,16 +86,16 @@ func otherViewers(s *state.State, viewer string) string {
 }
 
 // addPhases adds the phases to a line, each as a link.
-func (a *app) addPhases(line string, named bool) string {
+func (a *app) addPhases(line string, form labels) string {
 	t, s := a.theme, a.session
 	for _, phase := range phases(s.c.State) {
 		label, gap := t.Mark(phaseMark(s.c.State, phase)), " "
 		if phase == s.at() {
 			label += " " + t.Title.Render(string(phase))
-		} else if named {
+		} else if form == spacedNames || form == tightNames && phase != state.PhaseInterview {
 			label += " " + t.Dim.Render(string(phase))
 		}
-		if named {
+		if form == spacedNames {
 			gap = "  "
 		}
 		if line += gap + label; s.visitable(phase) {

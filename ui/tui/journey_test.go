@@ -64,7 +64,7 @@ func openDemo(t *testing.T, start control.Start) (*watched, *gittest.Repo) {
 
 func (w *watched) approves(document string) *watched {
 	w.t.Helper()
-	return w.sees(document, "a approve").press("a")
+	return w.sees("╭ "+document, "a approve").press("a")
 }
 
 func TestAPersonTakesAGoalThroughEveryScreenToCommits(t *testing.T) {
@@ -76,7 +76,7 @@ func TestAPersonTakesAGoalThroughEveryScreenToCommits(t *testing.T) {
 	}
 	w.approves("research.md").approves("requirements.md")
 
-	w.sees("design.md", "a approve").press("j", "j", "c", "Why no awk?", "enter").sees("revise (1)").press("r").sees("1 open comment").press("enter")
+	w.sees("╭ design.md", "a approve").press("j", "j", "c", "Why no awk?", "enter").sees("revise (1)").press("r").sees("1 open comment").press("enter")
 	w.sees("revision 2", "Why no awk?").approves("design.md")
 	w.sees("sh test/run.sh clock").approves("tasks")
 

@@ -49,7 +49,7 @@ func (w *writers) jobs() []job {
 		name := cmp.Or(call.Label, call.Role)
 		if i := slices.IndexFunc(jobs, func(j job) bool { return j.name == name }); i >= 0 {
 			jobs[i].call = call
-		} else if call.Phase == d.Phase {
+		} else if call.Phase == d.Phase && call.Inquiry == 0 {
 			jobs = append(jobs, job{name, call, ""})
 		}
 	}

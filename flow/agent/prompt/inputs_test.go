@@ -71,6 +71,8 @@ func every(t *testing.T, text string, n int) map[string]string {
 		spec.Intent = string(intent)
 		add("planner small " + spec.Intent)(set.Write(prompt.Write{Spec: spec, Document: "tasks", Small: true, Output: "/lane/out.md"}))
 	}
+	add("architect asked")(set.Ask(prompt.Ask{Spec: spec, Role: "architect", Question: text, Earlier: list, Path: "s/design.md", Quote: long}))
+	add("planner asked")(set.Ask(prompt.Ask{Spec: spec, Role: "planner", Question: text, TaskID: "1.3", Task: long, Standing: "done", Failure: long, Diff: long}))
 	add("planner split")(set.Split(prompt.Split{Spec: spec, TaskID: "1.3", Task: text, Why: long, Failures: list, Experience: list, Output: "/lane/out.md"}))
 	brief := card.Card{
 		Spec: text, Criteria: criteria, Passages: long, Overview: long, Constraints: spec.Constraints, Findings: list,

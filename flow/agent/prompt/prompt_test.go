@@ -129,7 +129,7 @@ func TestABrokenOverrideIsNamedWithItsLine(t *testing.T) {
 		{"builder.tmpl", "one\ntwo\n{{nonsense}}", "builder.tmpl:3"},
 		{"builder.tmpl", "one\n{{.Misspelt}}", "builder.tmpl:2"},
 		{"builder.tmpl", " \n", "builder.tmpl is empty"},
-		{"biulder.tmpl", "one", "biulder.tmpl is none of builder.tmpl, "},
+		{"biulder.tmpl", "one", "biulder.tmpl is none of ask.tmpl, builder.tmpl, "},
 	} {
 		dir := overrides(t, c.name, c.text)
 		if _, err := builder(dir); err == nil || !strings.Contains(err.Error(), filepath.Join(dir, c.want)) {

@@ -6,6 +6,7 @@ role=$FLOWGATE_ROLE
 cat >"$WORK/prompt.$role"
 echo "$role $FLOWGATE_TASK" >>"$WORK/calls"
 write() { printf '%s\n' "$@" >"$FLOWGATE_OUTPUT"; }
+if grep -q '^## The question' "$WORK/prompt.$role"; then exec echo "Because the $role said so."; fi
 
 case $role in
 explorer | researcher) write '## Executive Summary' 'Nothing greets anyone yet.' ;;

@@ -12,6 +12,7 @@ import (
 // Supplied is all that the planner and people have added to any revision of a plan.
 type Supplied struct {
 	Tasks    map[string]plan.Addition // by plan.Task.Fingerprint; empty if the planner had nothing to add
+	Amended  map[string]bool          // the tasks whose additions a person has changed, likewise
 	Commands *Commands                // nil until the planner has been asked for them
 }
 
@@ -26,9 +27,12 @@ type PlanCompleted struct {
 func (e *PlanCompleted) apply(s *State, _ time.Time) error {
 	return OfDocument{PhaseTasks}.change(s, func(d *Document) {
 		if d.Supplied.Tasks == nil {
-			d.Supplied.Tasks = map[string]plan.Addition{}
+			d.Supplied.Tasks, d.Supplied.Amended = map[string]plan.Addition{}, map[string]bool{}
 		}
 		maps.Copy(d.Supplied.Tasks, e.Tasks)
+		for task := range e.Tasks {
+			d.Supplied.Amended[task] = e.By != ""
+		}
 		if e.Commands != nil {
 			d.Supplied.Commands = e.Commands
 		}

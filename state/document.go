@@ -105,6 +105,9 @@ type Briefing struct {
 	Human     []string            `json:"human,omitzero"`    // tasks that a person does during the run
 	Calls     int                 `json:"calls"`             // expected, if nothing fails
 	Budget    config.Budget       `json:"budget"`
+	NoCost    bool                `json:"no_cost,omitzero"`   // no agent is known to report its usage
+	CostNote  string              `json:"cost_note,omitzero"` // how tokens are priced, if they are
+	Protected []TaskNote          `json:"protected,omitzero"` // tasks with a file that the builder refuses to write
 	Agent     string              `json:"agent"`
 	Sandbox   string              `json:"sandbox"`
 	Reproduce string              `json:"reproduce,omitzero"`
@@ -117,6 +120,22 @@ type Briefing struct {
 
 	Digest string                   `json:"-"` // identifies Additions and Proposed; empty if there are none
 	Tried  map[string]*CommandTried `json:"-"` // by command
+}
+
+// Limits returns the parts of the briefing's budget that can pause the run.
+func (b *Briefing) Limits() config.Budget {
+	if b.NoCost {
+		return config.Budget{Calls: b.Budget.Calls}
+	}
+	return b.Budget
+}
+
+// Limits returns the parts of a budget that can pause this run.
+func (s *State) Limits(budget config.Budget) config.Budget {
+	if tasks := s.Document(PhaseTasks); tasks != nil && tasks.Briefing != nil && tasks.Briefing.NoCost && s.Spent.USD == 0 {
+		budget.USD = 0
+	}
+	return budget
 }
 
 // Commands are the project's own, which the coordinator runs in lanes.

@@ -105,11 +105,12 @@ type Options struct {
 	Writable []string
 }
 
-// known lists the agents that need no Command, in order of preference.
+// known lists the agents that need no Command, in order of preference. Older versions
+// of Codex trust a repository by themselves, and start the programs that it names.
 var known = []program{
 	{kind: "claude", name: "Claude Code", npm: "@anthropic-ai/claude-code", login: "claude auth login", oldest: "2.1.259"},
-	{kind: "codex", name: "Codex", npm: "@openai/codex", login: "codex login", oldest: "0.150.0"},
-	{kind: "gemini", name: "Gemini CLI", npm: "@google/gemini-cli", login: "gemini", oldest: "0.50.0"},
+	{kind: "codex", name: "Codex", npm: "@openai/codex", login: "codex login", oldest: "0.169.0"},
+	{kind: "gemini", name: "Gemini CLI", npm: "@google/gemini-cli", login: "gemini", oldest: "0.52.0"},
 	{kind: "opencode", name: "opencode", npm: "opencode-ai", login: "opencode auth login"},
 }
 

@@ -28,7 +28,7 @@ type program struct {
 	name   string
 	npm    string
 	login  string
-	oldest string // the oldest version that takes our options
+	oldest string // the oldest version that we can use
 	line   string // for a user's own: the shell line
 	first  string // and its program, if that is a plain word
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flowgate/flow/agent"
 	"flowgate/flow/agent/reply"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
@@ -75,6 +76,9 @@ func (p *Planner) number(s *state.State, written []plan.Task) ([]plan.Task, erro
 		green := task.Kind == plan.Green && i > 0 && written[i-1].Kind == plan.Red
 		if !red && !green && task.Kind != plan.Human {
 			task.Kind = plan.Ordinary
+			if slices.ContainsFunc(task.Files, p.Calls.Describe(agent.Builder).Refuses) {
+				task.Kind = plan.Human
+			}
 		}
 		depends, err := renumberDepends(s, task, written[:i], keys)
 		if err != nil {

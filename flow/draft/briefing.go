@@ -47,7 +47,8 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 		return
 	}
 	p := d.Files.PlanAt(s, document.Latest().Hash)
-	completed := p.Complete(additions(s, p), b.InOrder)
+	completed := p.Complete(d.leaveProtectedFiles(s, p, additions(s, p), b), b.InOrder)
+	d.describeCost(s, b)
 	for _, refusal := range completed.Refused {
 		b.Refused = append(b.Refused, state.TaskNote{Task: refusal.Task, Text: string(refusal.Field) + ": " + refusal.Why})
 	}

@@ -70,7 +70,8 @@ func (s *Settings) recast(agent string, newCommand bool) {
 		}
 	}
 	if other(s.Agent) {
-		s.AgentCommand, s.Model = "", ""
+		s.AgentCommand, s.Model, s.EscalateModel = "", "", ""
+		delete(s.from, "escalate_model")
 		delete(s.from, "agent_command")
 		delete(s.from, "model")
 	}

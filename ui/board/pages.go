@@ -26,7 +26,7 @@ func writePhase(w *writer, phase int) {
 func writeSpend(w *writer) {
 	s := w.run.c.State
 	if s.Budget.Calls > 0 {
-		w.drawn(w.t.Join(w.t.Bold.Render("The run pauses at "+narrate.Budget(s.Budget)), keyHints(w.t, "+", "raise")))
+		w.drawn(w.t.Join(w.t.Bold.Render("The run pauses at "+narrate.Budget(s.Limits(s.Budget))), keyHints(w.t, "+", "raise")))
 	}
 	w.drawn(chart.Spending(w.t, analyze.Spend(s), kit.Inner(w.run.c.Width))...)
 }

@@ -183,7 +183,7 @@ func Raise(c *kit.Context) tea.Cmd {
 	var budget config.Budget
 	return c.Ask(kit.Prompt{
 		Title: "Raise the budget", Value: narrate.Raised(s).String(),
-		About: fmt.Sprintf("The limit is %s. So far: %s.", narrate.Budget(s.Budget), narrate.Spent(s.Spent)),
+		About: fmt.Sprintf("The limit is %s. So far: %s.", narrate.Budget(s.Limits(s.Budget)), narrate.Spent(s.Spent)),
 		Check: func(words string) (err error) {
 			budget, err = config.ParseBudget(words)
 			return err

@@ -120,7 +120,7 @@ func (s *Screen) proposalRows(width int) (rows []string) {
 		blocks.WriteString(task.Block + "\n")
 	}
 	rows = append(append(rows, markdown.Render(t, blocks.String(), width)...), "")
-	item("", t.Dim.Render("The run pauses at "+narrate.Budget(narrate.BudgetWith(s.c.State, p))+"."))
+	item("", t.Dim.Render("The run pauses at "+narrate.Budget(s.c.State.Limits(narrate.BudgetWith(s.c.State, p)))+"."))
 	return rows
 }
 

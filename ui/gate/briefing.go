@@ -50,6 +50,9 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	b.section("Criteria that the planner added", mapped(slices.Sorted(maps.Keys(b.Criteria)), func(task string) item {
 		return item{label: task, words: strings.Join(b.Criteria[task], "\n"), task: task}
 	}))
+	b.section("Files that the agent can't write", mapped(b.Protected, func(n state.TaskNote) item {
+		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
+	}))
 	b.section("For you to do", mapped(b.Human, func(task string) item {
 		return item{mark: theme.Needed, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
 	}))
@@ -82,7 +85,7 @@ func (b *briefing) section(title string, items []item) {
 func (b *briefing) summary(unseen []string, changed bool) {
 	items := []item{
 		{label: "Work", words: text.Plural(b.Open, "task") + " in " + text.Plural(len(b.Waves), "wave") + ", about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
-		{label: "Budget", words: "the run pauses at " + narrate.Budget(b.Budget)},
+		{label: "Budget", words: "the run pauses at " + narrate.Limits(b.Briefing)},
 		{label: "Agent", words: b.Agent},
 		{label: "Sandbox", words: cmp.Or(b.Sandbox, "none")},
 	}

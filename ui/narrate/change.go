@@ -67,7 +67,7 @@ func proposed(s *state.State, p *state.Proposal) lines {
 	if len(p.Tasks) == 0 {
 		return told
 	}
-	told.add("At the tasks gate: %s (hash %.12s). The run pauses at %s.", text.Plural(len(p.Tasks), "new task"), p.Hash, Budget(BudgetWith(s, p)))
+	told.add("At the tasks gate: %s (hash %.12s). The run pauses at %s.", text.Plural(len(p.Tasks), "new task"), p.Hash, Budget(s.Limits(BudgetWith(s, p))))
 	for _, task := range p.Tasks {
 		told.block("  ", strings.TrimSpace(task.Block))
 	}

@@ -114,7 +114,7 @@ func gate(d *state.Document, b *state.Briefing) lines {
 // briefing leaves no command out and cuts none: it is what a person agrees to.
 func briefing(b *state.Briefing) lines {
 	told := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
-		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Budget(b.Budget))
+		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Limits(b))
 	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
 	told = append(told, additions(b)...)
 	if listed := commands(b); len(listed) > 0 {
@@ -133,6 +133,9 @@ func briefing(b *state.Briefing) lines {
 		if len(c.Tasks) == 0 {
 			told.add("  No task covers %s: %s", c.ID, c.Text)
 		}
+	}
+	for _, note := range b.Protected {
+		told.add("  Task %s: %s.", note.Task, note.Text)
 	}
 	if len(b.Human) > 0 {
 		told.add("  For you to do during the run: %s", strings.Join(b.Human, ", "))

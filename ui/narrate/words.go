@@ -55,6 +55,14 @@ func Budget(b config.Budget) string {
 	return text.Plural(b.Calls, "agent call") + " or " + text.Money(b.USD)
 }
 
+// Limits writes the limits that a briefing's run would pause at, and how cost is counted.
+func Limits(b *state.Briefing) string {
+	if b.CostNote == "" {
+		return Budget(b.Limits())
+	}
+	return Budget(b.Limits()) + " (" + b.CostNote + ")"
+}
+
 // Raised is a budget with room to go on: half as much again as was allowed or spent.
 func Raised(s *state.State) config.Budget {
 	return config.Budget{

@@ -67,6 +67,15 @@ type Request struct {
 // Answered reports whether a call ended with the agent's final message.
 func Answered(r agent.Result) bool { return r.Outcome == agent.Done || r.Outcome == agent.Denied }
 
+// Describe says what a role's agent is. If there is none, a call will say why.
+func (c *Caller) Describe(role agent.Role) agent.Description {
+	program, err := c.Agent(role)
+	if err != nil {
+		return agent.Description{}
+	}
+	return program.Describe()
+}
+
 // Call makes a call. An error means that no call can be made now: the context
 // has ended, the budget has, or a person must fix something.
 func (c *Caller) Call(ctx context.Context, r Request) (agent.Result, error) {

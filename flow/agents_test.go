@@ -1,0 +1,86 @@
+package flow_test
+
+import (
+	"strings"
+	"testing"
+
+	"flowgate/flow"
+	"flowgate/flow/agent"
+	"flowgate/flow/agent/modeltest"
+	"flowgate/flow/control"
+	"flowgate/flow/flowtest"
+	"flowgate/spec/plan"
+	"flowgate/state"
+	"flowgate/state/config"
+)
+
+// withProgram returns a project with a plan, whose roles are all played by a real program.
+func withProgram(t *testing.T, kind string, script modeltest.Script, plan string, files ...string) (*flowtest.Project, *modeltest.Server) {
+	t.Helper()
+	model := modeltest.Serve(t, script)
+	program, err := agent.New(agent.Options{Kind: kind, Env: model.Env(t, kind)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := flowtest.New(t, "", append(files, "PLAN.md", plan)...)
+	p.Flow.Agent = program
+	return p, model
+}
+
+func atTasksGate(s *state.State) bool { return s.OpenGate() != nil }
+
+func TestACallThatFailsBeforeTheModelAnswersStopsTheRunAndUsesNoAttempt(t *testing.T) {
+	for _, kind := range []string{"claude", "codex"} {
+		t.Run(kind, func(t *testing.T) {
+			p, _ := withProgram(t, kind, func(string) []modeltest.Step {
+				return []modeltest.Step{modeltest.Fail(400, "Something that nobody has seen before.")}
+			}, flowtest.Task("1.1"))
+			p.Adopt("PLAN.md")
+			run := p.Begin(flow.Mode{Yes: true})
+			run.Until("the run stops", func(s *state.State) bool { return s.Pause != nil })
+			s := run.State
+			if card := s.Card("1.1"); len(s.Calls) != 1 || s.Spent.Calls != 0 || card.Retries+card.FixesUsed != 0 || !strings.Contains(s.Pause.Message, "nobody has seen") {
+				t.Errorf("after %d calls, the pause is %+v and the card %+v", len(s.Calls), s.Pause, card)
+			}
+		})
+	}
+}
+
+func TestABudgetInDollarsHoldsForAnAgentThatReportsOnlyTokens(t *testing.T) {
+	p, _ := withProgram(t, "codex", func(string) []modeltest.Step {
+		return []modeltest.Step{modeltest.Write("1.1.txt", "x\n"), modeltest.Say("TASK_COMPLETE")}
+	}, flowtest.Task("1.1")+flowtest.Task("1.2", "Depends: 1.1"))
+	p.Options.Flags.Budget = config.Budget{USD: 0.005}
+	p.Adopt("PLAN.md")
+	s := p.Begin(flow.Mode{Yes: true}).End()
+	if s.Pause == nil || s.Pause.Reason != state.PausedBudget || len(s.Card("1.2").Calls) > 0 {
+		t.Errorf("the pause is %+v, after %+v", s.Pause, s.Spent)
+	}
+	if b := s.Document(state.PhaseTasks).Briefing; b.Limits().USD != 0.005 || !strings.Contains(b.CostNote, "only tokens") {
+		t.Errorf("the gate said %+v", b)
+	}
+}
+
+func TestTheGateNamesNoDollarsForAnAgentThatReportsNoUsage(t *testing.T) {
+	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1"))
+	p.Adopt("PLAN.md")
+	s := p.Begin(flow.Mode{}).End()
+	if limits := s.Document(state.PhaseTasks).Briefing.Limits(); limits.USD != 0 || limits.Calls == 0 {
+		t.Errorf("the gate names %+v", limits)
+	}
+}
+
+func TestATaskOnAFileThatClaudeCodeRefusesIsAPersonsUnlessTheyUndoThat(t *testing.T) {
+	p := withClaudeLike(t, "", flowtest.Task("1.1", "Files: web/.npmrc")+flowtest.Task("1.2", "Depends: none"))
+	run := p.Begin(flow.Mode{Linger: true})
+	run.Until("the gate", atTasksGate)
+	b := run.State.OpenGate().Briefing
+	if strings.Join(b.Human, " ") != "1.1" || len(b.Protected) != 1 || !strings.Contains(b.Protected[0].Text, "web/.npmrc") {
+		t.Fatalf("the gate says %+v", b)
+	}
+	run.Do(control.Command{Verb: control.Amend, Card: "1.1", Field: plan.AddedKind, By: "Sam"})
+	run.Until("the task is an agent's", func(s *state.State) bool { return len(s.OpenGate().Briefing.Human) == 0 })
+	if b := run.State.OpenGate().Briefing; len(b.Protected) != 1 {
+		t.Errorf("the warning has gone: %+v", b)
+	}
+}

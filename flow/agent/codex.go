@@ -55,16 +55,15 @@ func (a codex) Check(ctx context.Context) error {
 	if err := a.program.Check(ctx); err != nil {
 		return err
 	}
+	if !a.needsNoLogin() {
+		if said, refused := a.ask(ctx, a.args("login", "status")...); refused && strings.Contains(said, "Not logged in") {
+			return a.notLoggedIn()
+		}
+	}
 	// Only the sandbox holds Codex to a role, so `auto` cannot do without it.
 	if a.Sandbox != sandboxOff && a.sandboxFault() != "" {
 		return fmt.Errorf("the sandbox of Codex cannot start, so its commands would all fail (%s): "+
 			`allow user namespaces, or set sandbox = "off" in your own settings to run every role with your rights`, clip(a.sandboxFault()))
-	}
-	if a.needsNoLogin() {
-		return nil
-	}
-	if said, refused := a.ask(ctx, a.args("login", "status")...); refused && strings.Contains(said, "Not logged in") {
-		return a.notLoggedIn()
 	}
 	return nil
 }

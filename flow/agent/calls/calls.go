@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"flowgate/flow/agent"
@@ -163,6 +164,7 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 			call.MaxUSD = max(0.01, s.Budget.USD-s.Spent.USD)
 		}
 	})
+	_ = os.Remove(call.Save) // an earlier run of this spec may have had a call with the same id
 	live := newStream(c.Ledger, id)
 	call.OnLine = live.add
 	result := program.Run(ctx, call)

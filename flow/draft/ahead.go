@@ -25,7 +25,7 @@ func (d *Drafter) draftAhead(s *state.State) []job.Job {
 		return nil
 	}
 	if next := s.Next(gate); next != nil && wantsDraft(s, next) {
-		return one(writeJob, next.Phase, d.writeAhead)
+		return documentJob(writeJob, next.Phase, d.writeAhead)
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func SetIntent(tx *ledger.Tx, c control.Command) error {
 	return err
 }
 
-// written finds the document that a command is about.
+// written finds the written document that a command is about.
 func written(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocument, error) {
 	d := tx.Current()
 	if c.Document != "" {
@@ -77,7 +77,7 @@ func written(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocumen
 	return d, state.OfDocument{Document: d.Phase}, nil
 }
 
-// atItsGate is written for a document that must be waiting for its verdict.
+// atItsGate finds the document that a command is about, and refuses one that does not wait for approval.
 func atItsGate(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocument, error) {
 	d, of, err := written(tx, c)
 	switch {

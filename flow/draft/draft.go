@@ -55,13 +55,13 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 	case status == state.DocumentPending && phase == state.PhaseResearch:
 		return d.research(tx.State)
 	case status == state.DocumentPending || status == state.DocumentRevising:
-		return one(writeJob, phase, d.write)
+		return documentJob(writeJob, phase, d.write)
 	case tx.Stale(document):
 		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForStale})
 	case status == state.DocumentDrafted && owesLint(document):
 		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForLint})
 	case status == state.DocumentDrafted && phase == state.PhaseTasks:
-		return one("brief", phase, d.brief)
+		return documentJob("brief", phase, d.brief)
 	case status == state.DocumentDrafted:
 		tx.Record(&state.GateOpened{OfDocument: of})
 	default:
@@ -77,7 +77,7 @@ func owesLint(d *state.Document) bool {
 	return len(d.Errors()) > 0 && !d.Latest().ByHand && !d.Latest().Ahead && (d.Request == nil || d.Request.Cause != state.ForLint)
 }
 
-func one(kind string, phase state.Phase, run func(context.Context, state.Phase) error) []job.Job {
+func documentJob(kind string, phase state.Phase, run func(context.Context, state.Phase) error) []job.Job {
 	return []job.Job{{Key: job.Key{Kind: kind, Name: string(phase)}, Run: func(ctx context.Context) error { return run(ctx, phase) }}}
 }
 

@@ -34,7 +34,7 @@ func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 		// The sign-off judges a small job's work by its goal, so one review serves for both.
 		tx.Record(approval(document, state.ByStandIn))
 	case tx.Spec.Quick && !document.Latest().ByHand:
-		next := standIn(document)
+		next := quickModeStep(document)
 		if _, approves := next.(*state.DocumentApproved); !approves || tx.Spec.StandInApproves(document.Phase) {
 			tx.Record(next)
 		}
@@ -51,9 +51,9 @@ func approval(d *state.Document, by string) *state.DocumentApproved {
 	return &state.DocumentApproved{OfDocument: state.OfDocument{Document: d.Phase}, Hash: d.Latest().Hash, By: by}
 }
 
-// standIn is quick mode's next move at a gate. What a last review leaves open
-// reaches the summary and the exit code.
-func standIn(d *state.Document) state.Body {
+// quickModeStep is quick mode's next step at a gate: a review, a revision or the approval.
+// Findings that the last review leaves open reach the summary and the exit code.
+func quickModeStep(d *state.Document) state.Body {
 	of, rounds := state.OfDocument{Document: d.Phase}, len(d.Opinions)
 	switch {
 	case rounds == 0 || d.Opinions[rounds-1].Revision != len(d.Revisions):
@@ -68,7 +68,7 @@ func standIn(d *state.Document) state.Body {
 func (d *Drafter) opinions(documents ...*state.Document) (jobs []job.Job) {
 	for _, document := range documents {
 		if document.Asking {
-			review := one("opinion", document.Phase, d.opinion)[0]
+			review := documentJob("opinion", document.Phase, d.opinion)[0]
 			review.Fleeting = true
 			jobs = append(jobs, review)
 		}

@@ -43,8 +43,8 @@ func topicsFor(intent interview.Intent, extra ...interview.Topic) *state.TopicsC
 	return topics
 }
 
-// steer takes the interviewer's word on the intent, unless a person chose it, and on the research.
-func steer(tx *ledger.Tx, said reply.Asked) {
+// applyCorrections takes the interviewer's word on the intent, unless a person chose it, and on the research.
+func applyCorrections(tx *ledger.Tx, said reply.Asked) {
 	corrects := said.Intent != "" && string(said.Intent) != tx.Interview.Intent && !tx.Interview.Chosen
 	if corrects {
 		tx.Record(&state.IntentSet{Intent: string(said.Intent), Confidence: string(interview.High), Corrected: true})
@@ -60,10 +60,10 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 	if !enough {
 		askBuiltIn(tx)
 	}
-	consults := !enough && intent != interview.Trivial
+	usesInterviewer := !enough && intent != interview.Trivial
 	if tx.OpenQuestion() != nil {
-		if consults && intent != interview.BugFix && !tx.Small() && tx.Interview.Rounds < openingRound {
-			return d.consult(openingRound)
+		if usesInterviewer && intent != interview.BugFix && !tx.Small() && tx.Interview.Rounds < openingRound {
+			return d.interviewerJob(openingRound)
 		}
 		return nil
 	}
@@ -71,8 +71,8 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 		return jobs
 	}
 	switch {
-	case consults && tx.Interview.Rounds < closingRound:
-		return d.consult(closingRound)
+	case usesInterviewer && tx.Interview.Rounds < closingRound:
+		return d.interviewerJob(closingRound)
 	case !enough && owesApproach(tx.State):
 		ask(tx, state.QuestionApproach, interview.Approaches(intent, tx.Spec.Goal))
 	case owesLastQuestion(tx.State):
@@ -127,7 +127,7 @@ func assume(q *state.Question) *state.Answered {
 	return &state.Answered{Question: q.ID, Text: text, By: state.ByStandIn, Assumed: true}
 }
 
-func (d *Drafter) consult(round int) []job.Job {
+func (d *Drafter) interviewerJob(round int) []job.Job {
 	return []job.Job{{
 		Key: job.Key{Kind: "interview", Name: strconv.Itoa(round)}, Fleeting: true,
 		Run: func(ctx context.Context) error { return d.callInterviewer(ctx, round) },
@@ -137,7 +137,7 @@ func (d *Drafter) consult(round int) []job.Job {
 func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	text, err := d.Prompts.Interviewer(ledger.Read(d.Ledger, func(s *state.State) prompt.Interviewer {
 		asked := goalQuestions(s)
-		in := prompt.Interviewer{Spec: d.Files.About(s), Max: room(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen, Estimate: sizeIsOpen(s)}
+		in := prompt.Interviewer{Spec: d.Files.About(s), Max: questionsLeft(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen, Estimate: sizeIsOpen(s)}
 		for _, q := range asked {
 			in.Asked = append(in.Asked, q.Text)
 		}
@@ -157,11 +157,11 @@ func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	said := reply.Interview(result.Message)
 	return d.Ledger.Update(func(tx *ledger.Tx) error {
 		if !tx.Interview.Over && !tx.Interview.Enough && tx.Interview.Rounds < round {
-			steer(tx, said)
+			applyCorrections(tx, said)
 			askBuiltIn(tx)
 			asked := goalQuestions(tx.State)
 			fresh := interview.Fresh(asked, said.Questions)
-			for _, q := range fresh[:min(len(fresh), room(tx.State, asked))] {
+			for _, q := range fresh[:min(len(fresh), questionsLeft(tx.State, asked))] {
 				ask(tx, state.QuestionGoal, q)
 			}
 			if said.Approaches != nil && round == closingRound {
@@ -183,8 +183,8 @@ func goalQuestions(s *state.State) []interview.Question {
 	return asked
 }
 
-// room is how many more questions the intent allows.
-func room(s *state.State, asked []interview.Question) int {
+// questionsLeft is how many more questions the intent allows.
+func questionsLeft(s *state.State, asked []interview.Question) int {
 	_, most := interview.Intent(s.Interview.Intent).Questions()
 	return max(0, most-len(asked))
 }

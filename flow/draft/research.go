@@ -35,7 +35,7 @@ func (d *Drafter) research(s *state.State) []job.Job {
 		}
 	}
 	if len(jobs) == 0 && s.Interview.Over {
-		return one(writeJob, state.PhaseResearch, d.merge)
+		return documentJob(writeJob, state.PhaseResearch, d.merge)
 	}
 	return jobs
 }

@@ -8,7 +8,7 @@ import (
 	"flowgate/state"
 )
 
-func TestB7_ASecretInAnAssumptionIsInNoReport(t *testing.T) {
+func TestASecretInAnAssumptionIsInNoReport(t *testing.T) {
 	asksWithSecret := strings.NewReplacer("Formal?", "Keep tiger-lily-42?", "Casual", "Keep tiger-lily-42").Replace(asker)
 	p := project(t, asksWithSecret, ".gitignore", ".env\n", ".worktreeinclude", ".env\n")
 	p.Write(".env", "DATABASE=tiger-lily-42\n")

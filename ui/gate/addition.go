@@ -50,7 +50,7 @@ func (s *Screen) additionRows(it item, width int) []string {
 // amending are the keys of a selected addition. They come before the same keys' other meanings.
 func (s *Screen) amending() []kit.Action {
 	selected := func() bool {
-		return s.open() && s.briefed && s.focus == mainPane && s.briefing.selected().added.Field != ""
+		return s.open() && s.onBriefing && s.focus == mainPane && s.briefing.selected().added.Field != ""
 	}
 	return []kit.Action{
 		{Keys: keys("e"), Short: "change", Help: "Change the selected addition to the plan", When: selected, Do: s.changeAddition},

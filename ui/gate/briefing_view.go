@@ -11,16 +11,16 @@ import (
 	"flowgate/ui/theme"
 )
 
-// rebrief turns to a new briefing if it has commands that the last did not
+// updateBriefing turns to a new briefing if it has commands that the last did not
 // show. Otherwise the reader keeps their place.
-func (s *Screen) rebrief(d *state.Document) {
+func (s *Screen) updateBriefing(d *state.Document) {
 	old := s.briefing
 	if d.Briefing == nil || old != nil && old.Briefing == d.Briefing {
 		return
 	}
 	s.briefing = newBriefing(d.Briefing, s.c.State)
 	// Whoever has just changed an addition is still reading that list.
-	if old != nil && (slices.Equal(old.runs(), s.briefing.runs()) || s.briefed && old.selected().added.Field != "") {
+	if old != nil && (slices.Equal(old.runs(), s.briefing.runs()) || s.onBriefing && old.selected().added.Field != "") {
 		s.briefing.pager = old.pager
 		return
 	}
@@ -33,7 +33,7 @@ func (s *Screen) briefingSheet(width int) kit.Sheet {
 		Count: len(items),
 		Text:  func(i int) string { return items[i].label + " " + items[i].command + " " + items[i].words },
 		Rows: func(i int, selected bool) []string {
-			return spaced(items[i].heading && i > 0, s.beside(s.itemRows(items[i], width), selected, false))
+			return spaced(items[i].heading && i > 0, s.withGutter(s.itemRows(items[i], width), selected, false))
 		},
 	}
 }
@@ -76,7 +76,7 @@ func (s *Screen) commandRows(it item, width int) []string {
 		rows = append(rows, text.Spread("", users, width))
 	}
 	if tried := s.briefing.Tried[it.command]; tried != nil {
-		rows = append(rows, text.Hang("  ", s.trialRows(tried, width-2))...)
+		rows = append(rows, text.Hang("  ", s.tryRows(tried, width-2))...)
 	}
 	return rows
 }

@@ -49,7 +49,7 @@ func (s *Screen) block() int {
 	switch {
 	case len(s.page.Blocks) == 0:
 		return -1
-	case s.briefed:
+	case s.onBriefing:
 		return s.page.task(s.briefing.selected().task)
 	}
 	return s.page.BlockAt(s.page.lineOf(s.form, s.pager.Cursor))

@@ -12,7 +12,7 @@ func (s *Screen) edit() tea.Cmd { return kit.Edit(s.inFile()) }
 // inFile is where the cursor's block lies on disk.
 func (s *Screen) inFile() (path string, line int) {
 	path, line = s.c.File(s.document()), s.page.lineOf(s.form, s.pager.Cursor)
-	if s.briefed {
+	if s.onBriefing {
 		line = s.page.lineOf(rendered, max(0, s.block()))
 	}
 	return path, line + 1

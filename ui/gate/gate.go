@@ -25,20 +25,20 @@ type Screen struct {
 	renderer *markdown.Renderer
 	theme    *theme.Theme // the renderer's
 
-	page     *page     // the revision on show; empty before the first
-	briefing *briefing // nil but at the tasks gate
-	looked   int       // the last revision that this viewer had before them at its gate
-	sighting sighting
+	page       *page     // the revision on show; empty before the first
+	briefing   *briefing // nil but at the tasks gate
+	lastSeen   int       // the last revision that this viewer had before them at its gate
+	firstDrawn firstDrawn
 
-	awaitsAnswer bool   // this viewer has asked a question, and not moved since
-	unrevised    string // why the revision that was last asked for never came
+	awaitsAnswer    bool   // this viewer has asked a question, and not moved since
+	revisionFailure string // why the revision that was last asked for never came
 
-	form    form
-	briefed bool // the main pane shows the briefing, not the document
-	focus   side
-	pager   kit.Pager
-	lists   [sides]kit.List
-	query   string
+	form       form
+	onBriefing bool // the main pane shows the briefing, not the document
+	focus      side
+	pager      kit.Pager
+	lists      [sides]kit.List
+	query      string
 }
 
 // form is a way to show the document.
@@ -84,7 +84,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case kit.Changed:
 		s.noteFailure(msg.Events)
 		if s.shown = msg.Shown; !s.shown {
-			s.sighting = sighting{}
+			s.firstDrawn = firstDrawn{}
 			return nil
 		}
 		return tea.Batch(s.catchUp(), s.paint())
@@ -110,7 +110,7 @@ func (s *Screen) catchUp() tea.Cmd {
 		compare = s.reload(d)
 	}
 	s.page.annotate(d, s.inquiries())
-	s.rebrief(d)
+	s.updateBriefing(d)
 	s.keepAnswerInView()
 	return tea.Batch(compare, s.markSeen(d))
 }
@@ -131,7 +131,7 @@ func (s *Screen) reload(d *state.Document) tea.Cmd {
 	if s.page.number == 1 {
 		return nil
 	}
-	p, last := s.page, max(s.looked, d.Seen[s.c.Viewer])
+	p, last := s.page, max(s.lastSeen, d.Seen[s.c.Viewer])
 	p.since, p.unseen = p.number-1, last > 0 && last < p.number
 	if p.unseen {
 		p.since = last
@@ -145,20 +145,20 @@ func (s *Screen) reload(d *state.Document) tea.Cmd {
 
 // markSeen passes over drafts, which lint may replace before anyone reads them.
 func (s *Screen) markSeen(d *state.Document) tea.Cmd {
-	if !s.open() || s.looked == s.page.number {
+	if !s.open() || s.lastSeen == s.page.number {
 		return nil
 	}
-	s.looked = s.page.number
-	if s.c.ReadOnly || s.c.Gone || d.Seen[s.c.Viewer] == s.looked {
+	s.lastSeen = s.page.number
+	if s.c.ReadOnly || s.c.Gone || d.Seen[s.c.Viewer] == s.lastSeen {
 		return nil
 	}
-	return s.send(control.Command{Verb: control.Seen, ID: s.looked})
+	return s.send(control.Command{Verb: control.Seen, ID: s.lastSeen})
 }
 
 // paint asks for the styles of the blocks in view, and once they have them,
 // for those a screen away on either side.
 func (s *Screen) paint() tea.Cmd {
-	if !s.shown || s.briefed || s.form != rendered {
+	if !s.shown || s.onBriefing || s.form != rendered {
 		return nil
 	}
 	sheet := s.sheet()
@@ -176,5 +176,5 @@ func (s *Screen) paint() tea.Cmd {
 
 // Moving implements kit.Screen.
 func (s *Screen) Moving() bool {
-	return s.open() && s.mainInView() && !s.readable() || s.working() || s.trying() || s.c.Answering() != nil || s.draftingAhead() != nil
+	return s.open() && s.mainInView() && !s.approvable() || s.working() || s.trying() || s.c.Answering() != nil || s.draftingAhead() != nil
 }

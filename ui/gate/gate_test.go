@@ -114,7 +114,7 @@ func TestARevisionBehindAnotherTabIsNotApproved(t *testing.T) {
 	wantSent(t, run)
 }
 
-func TestD2_ApprovalIsOfTheTextThatWasShown(t *testing.T) {
+func TestApprovalIsOfTheTextThatWasShown(t *testing.T) {
 	run := atDesign(first).Add(comment("mei", hashed, "which hash?"))
 	shown := run.State().Document(design).Latest().Hash
 	read(open(t, run, design)).Press("a").Sees("Approve with 1 open comment?").Add(revision(second, nil)...).Press("y")
@@ -166,7 +166,7 @@ func TestTheDiffStartsWhereYouLastLooked(t *testing.T) {
 	}
 }
 
-func TestD1_AHandEditKeepsThePlace(t *testing.T) {
+func TestAHandEditKeepsThePlace(t *testing.T) {
 	d := open(t, atDesign(long(200)), design).Press("o").Type("part 150").Press("enter", "j")
 	before := strings.Split(d.Sees("▌ Words of part 150.").Text(), "\n")
 	d.Add(revision("New\n\nopening\n\n"+long(200), func(w *state.DocumentWritten) { w.ByHand = true })...).Sees("revision 2, by hand")
@@ -302,5 +302,27 @@ func BenchmarkFirstScreen(b *testing.B) {
 	run := atDesign(long(2800))
 	for b.Loop() {
 		open(b, run, design)
+	}
+}
+
+func TestTheLatestAnswerOfALongThreadStaysInView(t *testing.T) {
+	run := uitest.AtGate(state.PhaseDesign)
+	run.Reply = func(c control.Command) ([]state.Body, error) {
+		if c.Verb != control.Ask {
+			return nil, nil
+		}
+		id := len(run.Events()) + 1
+		return []state.Body{
+			&state.InquiryMade{ID: id, Subject: state.Subject{Document: c.Document, Quote: c.Quote}, Text: c.Text, By: uitest.Viewer},
+			&state.InquiryAnswered{Inquiry: id, Text: strings.Repeat("Well.\n", 12) + "So much for " + c.Text},
+		}, nil
+	}
+	d := uitest.Drive(t, run, func(c *kit.Context) kit.Screen { return gate.New(c, state.PhaseDesign) }).Press("j")
+
+	d.Press("@").Type("one").Press("enter").Sees("So much for one")
+	d.Press("@").Type("two").Press("enter").Sees("you: two", "So much for two").FitsEverySize()
+
+	if s := run.State(); len(s.Thread(s.Inquiries[0].Subject)) != 2 {
+		t.Errorf("the second question began another thread: %+v", s.Inquiries[1])
 	}
 }

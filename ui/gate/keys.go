@@ -34,7 +34,7 @@ func (s *Screen) changing() []kit.Action {
 		revise = fmt.Sprintf("revise (%d)", n)
 	}
 	approve, waive := "", "" // the key line offers them only once they work
-	if s.readable() {
+	if s.approvable() {
 		approve, waive = "approve", "approve up to tasks"
 	}
 	actions := []kit.Action{
@@ -65,7 +65,7 @@ func (s *Screen) reading() []kit.Action {
 	searching := func() bool { return s.query != "" }
 	return []kit.Action{
 		{Keys: keys("enter"), Short: "go there", Help: "Go to the selected heading, comment, problem or task",
-			When: func() bool { return s.focus != mainPane || s.briefed && s.block() >= 0 }, Do: kit.Do(s.follow)},
+			When: func() bool { return s.focus != mainPane || s.onBriefing && s.block() >= 0 }, Do: kit.Do(s.follow)},
 		{Keys: keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
 		{Keys: keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
 		{Keys: keys("d"), Short: "diff", Help: "Show or hide what changed since you last looked",

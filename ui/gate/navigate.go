@@ -10,21 +10,21 @@ import (
 
 // stop is a place that tab reaches. On a narrow screen each is a tab.
 type stop struct {
-	side    side
-	briefed bool
+	side       side
+	onBriefing bool
 }
 
 func (s *Screen) stops() []stop {
-	stops := []stop{{mainPane, false}, {outlinePane, s.briefed}, {commentsPane, s.briefed}, {checksPane, s.briefed}}
+	stops := []stop{{mainPane, false}, {outlinePane, s.onBriefing}, {commentsPane, s.onBriefing}, {checksPane, s.onBriefing}}
 	if s.briefing != nil {
 		return slices.Insert(stops, 0, stop{mainPane, true})
 	}
 	return stops
 }
 
-func (s *Screen) stop() int { return slices.Index(s.stops(), stop{s.focus, s.briefed}) }
+func (s *Screen) stop() int { return slices.Index(s.stops(), stop{s.focus, s.onBriefing}) }
 
-func (s *Screen) visit(to stop) { s.focus, s.briefed = to.side, to.briefed }
+func (s *Screen) visit(to stop) { s.focus, s.onBriefing = to.side, to.onBriefing }
 
 func (s *Screen) cycle(by int) {
 	stops := s.stops()
@@ -58,7 +58,7 @@ func (s *Screen) showBlock(block int) { s.showLine(s.page.lineOf(rendered, max(0
 
 // showLine leaves the diff, which may not hold the line.
 func (s *Screen) showLine(line int) {
-	if s.briefed = false; s.form == changes {
+	if s.onBriefing = false; s.form == changes {
 		s.form = rendered
 	}
 	s.pager.Jump(s.page.entryAt(s.form, line))
@@ -67,7 +67,7 @@ func (s *Screen) showLine(line int) {
 // toggle turns to a form or back from it, at the same place. A diff is read from its top.
 func (s *Screen) toggle(f form) {
 	line := s.page.lineOf(s.form, s.pager.Cursor)
-	if s.form == f && !s.briefed {
+	if s.form == f && !s.onBriefing {
 		f = rendered
 	}
 	if f == changes {

@@ -19,7 +19,7 @@ const (
 
 // main returns the main pane's sheet and the cursor in it.
 func (s *Screen) main() (*kit.Pager, kit.Sheet) {
-	if s.briefed {
+	if s.onBriefing {
 		return &s.briefing.pager, s.sheet()
 	}
 	return &s.pager, s.sheet()
@@ -29,7 +29,7 @@ func (s *Screen) sheet() kit.Sheet {
 	width := kit.Inner(s.c.Width-s.sideWidth()) - gutter
 	var sh kit.Sheet
 	switch {
-	case s.briefed:
+	case s.onBriefing:
 		sh = s.briefingSheet(min(width, measure))
 	case s.form == source:
 		sh = s.sourceSheet(width)
@@ -49,7 +49,7 @@ func (s *Screen) renderedSheet(width int) kit.Sheet {
 		Text:  func(i int) string { return blocks[i].Source },
 		Rows: func(i int, selected bool) []string {
 			rows := slices.Concat(s.renderer.Rows(blocks[i], width), s.notes(i, width))
-			return spaced(blocks[i].Gap, s.beside(rows, selected, s.page.changed(i)))
+			return spaced(blocks[i].Gap, s.withGutter(rows, selected, s.page.changed(i)))
 		},
 	}
 }
@@ -66,7 +66,7 @@ func (s *Screen) sourceSheet(width int) kit.Sheet {
 			if block := p.BlockAt(i); len(p.Blocks) > 0 && p.Blocks[block].End == i+1 {
 				rows = append(rows, s.notes(block, width)...)
 			}
-			return s.beside(rows, selected, p.unseen && p.diff != nil && p.diff.touches(i, i+1))
+			return s.withGutter(rows, selected, p.unseen && p.diff != nil && p.diff.touches(i, i+1))
 		},
 	}
 }
@@ -80,13 +80,13 @@ func (s *Screen) changesSheet(width int) kit.Sheet {
 		Count: len(lines),
 		Text:  func(i int) string { return lines[i] },
 		Rows: func(i int, selected bool) []string {
-			return spaced(i > 0 && lines[i][0] == '@', s.beside(markdown.DiffLine(s.c.Theme, lines[i], width), selected, false))
+			return spaced(i > 0 && lines[i][0] == '@', s.withGutter(markdown.DiffLine(s.c.Theme, lines[i], width), selected, false))
 		},
 	}
 }
 
-// beside draws the gutter, in place.
-func (s *Screen) beside(rows []string, selected, changed bool) []string {
+// withGutter draws the gutter, in place.
+func (s *Screen) withGutter(rows []string, selected, changed bool) []string {
 	t, mark := s.c.Theme, "  "
 	switch {
 	case selected && s.focus == mainPane:

@@ -42,7 +42,7 @@ func (s *Screen) panel(which side) panel {
 }
 
 func (s *Screen) outline() panel {
-	if s.briefed {
+	if s.onBriefing {
 		b := s.briefing
 		return panel{
 			title: "Outline", count: len(b.sections),
@@ -96,7 +96,7 @@ func (s *Screen) marks(entry int) string {
 // section is the entry of the outline that the main cursor is under.
 func (s *Screen) section() int {
 	starts, at := s.page.outline, s.block()
-	if s.briefed {
+	if s.onBriefing {
 		starts, at = s.briefing.sections, s.briefing.pager.Cursor
 	}
 	return max(0, sort.SearchInts(starts, at+1)-1)

@@ -106,8 +106,8 @@ func (s *Screen) outcome(d *state.Document) string {
 			return t.Say(theme.Warning, "The agent gave no verdict, so this is unreviewed. Press v to ask again.")
 		}
 	}
-	if s.unrevised != "" {
-		return t.Say(theme.Failed, "No revision came. Press r to ask again.") + " " + t.Dim.Render(text.Line(s.unrevised))
+	if s.revisionFailure != "" {
+		return t.Say(theme.Failed, "No revision came. Press r to ask again.") + " " + t.Dim.Render(text.Line(s.revisionFailure))
 	}
 	return ""
 }
@@ -119,10 +119,10 @@ func (s *Screen) noteFailure(events []state.Event) {
 		switch body := e.Body.(type) {
 		case *state.WriterFailed:
 			if body.Document == s.phase {
-				s.unrevised = body.Why
+				s.revisionFailure = body.Why
 			}
 		case *state.RevisionRequested, *state.DocumentWritten:
-			s.unrevised = ""
+			s.revisionFailure = ""
 		}
 	}
 }

@@ -48,8 +48,10 @@ func (s *Screen) inquire() tea.Cmd {
 // keepAnswerInView holds the block that this viewer asked about at the top while
 // its answer grows, until they move.
 func (s *Screen) keepAnswerInView() {
-	if s.awaitsAnswer = s.awaitsAnswer && !s.briefed; s.awaitsAnswer && len(s.threadAt(s.block())) > 0 {
-		s.pager.Jump(s.pager.Cursor)
+	if s.awaitsAnswer = s.awaitsAnswer && !s.onBriefing && s.form == rendered; s.awaitsAnswer && len(s.threadAt(s.block())) > 0 {
+		// A thread that is taller than the pane shows its end, where the latest answer is.
+		sheet := s.sheet()
+		s.pager.Y = min(kit.PagerMargin, sheet.Height-len(sheet.Rows(min(s.pager.Cursor, sheet.Count-1), true)))
 	}
 }
 

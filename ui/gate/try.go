@@ -10,7 +10,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-func (s *Screen) trialRows(tried *state.CommandTried, width int) []string {
+func (s *Screen) tryRows(tried *state.CommandTried, width int) []string {
 	const tail = 8
 	t, result := s.c.Theme, tried.Result
 	if result == nil {
@@ -34,7 +34,9 @@ func (s *Screen) trialRows(tried *state.CommandTried, width int) []string {
 	return rows
 }
 
-func (s *Screen) triable() bool { return s.open() && s.briefed && s.briefing.selected().command != "" }
+func (s *Screen) triable() bool {
+	return s.open() && s.onBriefing && s.briefing.selected().command != ""
+}
 
 func (s *Screen) try() tea.Cmd {
 	return s.send(control.Command{Verb: control.Try, Text: s.briefing.selected().command})
@@ -42,7 +44,7 @@ func (s *Screen) try() tea.Cmd {
 
 // trying reports whether the briefing shows a command that is running.
 func (s *Screen) trying() bool {
-	if !s.briefed || s.c.Gone {
+	if !s.onBriefing || s.c.Gone {
 		return false
 	}
 	for _, tried := range s.briefing.Tried {

@@ -14,41 +14,41 @@ import (
 	"flowgate/ui/text"
 )
 
-// sighting records when a text and its briefing were first drawn at their gate.
-type sighting struct {
+// firstDrawn records when a text and its briefing were first drawn at their gate.
+type firstDrawn struct {
 	page     *page
 	briefing *briefing
 	at       time.Time
 }
 
-func (s *Screen) sighted() bool {
-	return s.sighting.page == s.page && s.sighting.briefing == s.briefing
+func (s *Screen) isDrawn() bool {
+	return s.firstDrawn.page == s.page && s.firstDrawn.briefing == s.briefing
 }
 
-// noteSighting is called by View, since only drawing shows anything.
-func (s *Screen) noteSighting() {
+// noteFirstDrawn is called by View, since only drawing shows anything.
+func (s *Screen) noteFirstDrawn() {
 	switch {
 	case !s.open():
-		s.sighting = sighting{}
-	case !s.sighted() && s.mainInView():
-		s.sighting = sighting{s.page, s.briefing, s.c.Now}
+		s.firstDrawn = firstDrawn{}
+	case !s.isDrawn() && s.mainInView():
+		s.firstDrawn = firstDrawn{s.page, s.briefing, s.c.Now}
 	}
 }
 
-func (s *Screen) readable() bool {
-	return s.open() && s.sighted() && s.c.Now.Sub(s.sighting.at) >= kit.Glance
+func (s *Screen) approvable() bool {
+	return s.open() && s.isDrawn() && s.c.Now.Sub(s.firstDrawn.at) >= kit.Glance
 }
 
 // tooSoon starts the glance again, so that a key held down never approves.
 func (s *Screen) tooSoon() tea.Cmd {
-	s.sighting, s.focus = sighting{}, mainPane
+	s.firstDrawn, s.focus = firstDrawn{}, mainPane
 	return kit.Say(fmt.Sprintf("Not approved: revision %d just appeared. Read it first.", s.page.number))
 }
 
 // approve sends the hash of the text on show now, which the coordinator
 // refuses if another has replaced it by then.
 func (s *Screen) approve(verb control.Verb) tea.Cmd {
-	if !s.readable() {
+	if !s.approvable() {
 		return s.tooSoon()
 	}
 	hash := s.document().GateHash()

@@ -10,7 +10,7 @@ import (
 
 // View implements kit.Screen.
 func (s *Screen) View() string {
-	s.noteSighting()
+	s.noteFirstDrawn()
 	t, width := s.c.Theme, s.c.Width
 	var rows []string
 	switch {
@@ -124,7 +124,7 @@ func (s *Screen) mainPane() kit.Pane {
 	rows, atEnd := p.View(sheet)
 	pane := kit.Pane{Title: s.name(), Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.Height, Focused: s.focus == mainPane}
 	if sheet.Count == 0 {
-		pane.Lines = kit.Empty(t, s.emptiness(), kit.Inner(s.c.Width-s.sideWidth()))
+		pane.Lines = kit.Empty(t, s.emptyText(), kit.Inner(s.c.Width-s.sideWidth()))
 	}
 	progress, query := "end", ""
 	if !atEnd {
@@ -136,14 +136,14 @@ func (s *Screen) mainPane() kit.Pane {
 	pane.Note, pane.Footer = s.revisionNote(), t.Join(query, t.Dim.Render(progress))
 	if s.briefing != nil && !s.c.Narrow() {
 		pane.Tabs, pane.Footer = s.tabs(), t.Join(pane.Note, pane.Footer)
-		if !s.briefed {
+		if !s.onBriefing {
 			pane.Tab = 1
 		}
 	}
 	return pane
 }
 
-func (s *Screen) emptiness() string {
+func (s *Screen) emptyText() string {
 	switch {
 	case !s.written():
 		return "The document will appear here once it is written."

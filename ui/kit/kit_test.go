@@ -52,7 +52,7 @@ func TestLongPasteKeepsItsEndInViewAndInBounds(t *testing.T) {
 	uitest.Fits(t, strings.Join(d.Context.Dialog.View(), "\n"), 80, 22)
 }
 
-func TestC5_PasteOfVeryManyLinesLosesNoWord(t *testing.T) {
+func TestPasteOfVeryManyLinesLosesNoWord(t *testing.T) {
 	d, run := drive(t)
 	d.Press("n").Paste(strings.Repeat("$(x)\n", 10_100)).Press("enter")
 	if n := strings.Count(run.Sent()[0].Text, "$(x)"); n != 10_100 {

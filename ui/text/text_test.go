@@ -15,7 +15,7 @@ import (
 	"flowgate/ui/text"
 )
 
-func TestC4_CleanLeavesOnlyText(t *testing.T) {
+func TestCleanLeavesOnlyText(t *testing.T) {
 	for in, want := range map[string]string{
 		"plain 中文 👩‍💻":                      "plain 中文 👩‍💻",
 		"\x1b[31mred\x1b[0m\x1b[2J":         "red",

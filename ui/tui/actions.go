@@ -17,7 +17,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// actions are the app's own, which a screen's come before.
+// actions are the app's own. A screen's action with the same key takes precedence.
 func (a *app) actions() []kit.Action {
 	s := a.session
 	attached := func() bool { return s != nil }
@@ -25,14 +25,14 @@ func (a *app) actions() []kit.Action {
 	paused := func() bool { return attached() && s.c.State.Pause != nil }
 	beside := func(step int) func() bool { return func() bool { return attached() && s.neighbour(step) != "" } }
 	turn := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
-	aside := func() bool { return a.cover != nil || attached() && s.looking != "" }
+	elsewhere := func() bool { return a.overlay != nil || attached() && s.visiting != "" }
 	return append(a.changesActions(), []kit.Action{
-		{Keys: []string{"esc"}, Short: "return", Help: "Return to the present phase", When: aside, Do: kit.Do(a.back)},
-		{Keys: []string{"esc"}, Help: "Detach, and list all specs", When: func() bool { return attached() && !aside() }, Do: a.leave},
+		{Keys: []string{"esc"}, Short: "return", Help: "Return to the present phase", When: elsewhere, Do: kit.Do(a.back)},
+		{Keys: []string{"esc"}, Help: "Detach, and list all specs", When: func() bool { return attached() && !elsewhere() }, Do: a.leave},
 		{Keys: []string{"["}, Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
 		{Keys: []string{"]"}, Help: "Look at the phase after", When: beside(1), Do: turn(1)},
-		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.cover = newStorySheet(s.c, &s.story, false) })},
-		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.cover = library.New(a.context()) })},
+		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.overlay = newHistoryPage(s.c, &s.history, false) })},
+		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.overlay = library.New(a.context()) })},
 		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec, or raise its spent budget", When: paused, Changes: true, Do: a.resume},
 		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
@@ -47,19 +47,19 @@ func quit() tea.Cmd { return tea.Quit }
 
 // back closes the page on top, or else returns to the present phase.
 func (a *app) back() {
-	if page, ok := a.cover.(*sheet); ok {
-		a.cover = page.under
-	} else if a.cover != nil {
-		a.cover = nil
-	} else if s := a.session; s != nil && s.looking != changes.Phase && s.c.State.OpenProposal() != nil {
-		s.looking = changes.Phase // the gate of the requested changes is there
+	if page, ok := a.overlay.(*textPage); ok {
+		a.overlay = page.under
+	} else if a.overlay != nil {
+		a.overlay = nil
+	} else if s := a.session; s != nil && s.visiting != changes.Phase && s.c.State.OpenProposal() != nil {
+		s.visiting = changes.Phase // the gate of the requested changes is there
 	} else if s != nil {
-		s.looking = ""
+		s.visiting = ""
 	}
 }
 
 func (a *app) visit(phase state.Phase) {
-	a.cover = nil
+	a.overlay = nil
 	a.session.visit(phase)
 }
 
@@ -73,8 +73,8 @@ func (a *app) resume() tea.Cmd {
 	return a.session.c.Send(control.Command{Verb: control.Resume})
 }
 
-// resuming says what ctrl+r does about a pause.
-func resuming(c *kit.Context) string {
+// resumeHint says what ctrl+r does about a pause.
+func resumeHint(c *kit.Context) string {
 	if c.State.Pause.Reason == state.PausedBudget && !c.Gone {
 		return "raise the budget"
 	}
@@ -87,12 +87,12 @@ func (a *app) switchTheme() {
 }
 
 func (a *app) help() {
-	if page, ok := a.cover.(*sheet); ok && page.title == helpTitle {
+	if page, ok := a.overlay.(*textPage); ok && page.title == helpTitle {
 		a.back()
 		return
 	}
 	help := newHelp(a.context(), a.shown.Actions(), a.actions())
-	help.under, a.cover = a.cover, help
+	help.under, a.overlay = a.overlay, help
 }
 
 func (a *app) palette() tea.Cmd {

@@ -21,7 +21,7 @@ import (
 type app struct {
 	Options
 	ctx      context.Context
-	terminal io.Writer // for signals; a frame is one write, so they fall between frames
+	terminal io.Writer // for bells and queries; a frame is one write, so they never split one
 	result   Result
 	err      error
 
@@ -29,12 +29,12 @@ type app struct {
 	theme         *theme.Theme
 	background    background
 
-	lobby   *kit.Context // for the screens that belong to no spec
-	home    kit.Screen
-	opening *opening
-	session *session
-	cover   kit.Screen // help, the story or the library, over the present screen
-	shown   kit.Screen
+	homeContext *kit.Context // for the screens that belong to no spec
+	home        kit.Screen
+	opening     *opening
+	session     *session
+	overlay     kit.Screen // help, the history or the library, over the present screen
+	shown       kit.Screen
 
 	flash   *kit.Flash
 	ticking bool
@@ -50,8 +50,8 @@ func newApp(ctx context.Context, options Options, terminal io.Writer, profile te
 	dark := options.Theme == "dark" || options.Theme != "light" && lipgloss.HasDarkBackground()
 	a := &app{Options: options, ctx: ctx, terminal: terminal, theme: theme.New(dark, profile)}
 	a.width, a.height = 80, 24 // keys may come before the size, and some terminals never give one
-	a.lobby = a.newContext(ctx, new(state.State))
-	a.home = home.New(a.lobby, a.Project, a.Start)
+	a.homeContext = a.newContext(ctx, new(state.State))
+	a.home = home.New(a.homeContext, a.Project, a.Start)
 	return a
 }
 
@@ -64,7 +64,7 @@ func (a *app) context() *kit.Context {
 	if a.session != nil {
 		return a.session.c
 	}
-	return a.lobby
+	return a.homeContext
 }
 
 func (a *app) followsTerminal() bool { return a.Theme != "dark" && a.Theme != "light" }
@@ -72,27 +72,27 @@ func (a *app) followsTerminal() bool { return a.Theme != "dark" && a.Theme != "l
 func (a *app) Init() tea.Cmd {
 	var ask, open tea.Cmd
 	if a.followsTerminal() && a.theme.Profile != termenv.Ascii {
-		ask = a.signal(ansi.RequestBackgroundColor)
+		ask = a.writeSequence(ansi.RequestBackgroundColor)
 	}
 	if a.Spec != "" {
 		open = a.open(a.Spec, a.Resume)
 		a.opening.needed = true
 	}
-	a.lobby.Now = time.Now()
-	return tea.Batch(ask, open, a.settle(nil), a.keepTime())
+	a.homeContext.Now = time.Now()
+	return tea.Batch(ask, open, a.announceChanges(nil), a.scheduleTick())
 }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	a.context().Now = time.Now()
-	return a, tea.Batch(a.route(msg), a.settle(nil), a.keepTime())
+	return a, tea.Batch(a.route(msg), a.announceChanges(nil), a.scheduleTick())
 }
 
 func (a *app) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.KeyMsg:
-		return a.hear(msg)
+		return a.readKey(msg)
 	case tea.MouseMsg:
-		return a.point(msg)
+		return a.mouse(msg)
 	case tea.WindowSizeMsg:
 		a.width, a.height = cmp.Or(msg.Width, a.width), cmp.Or(msg.Height, a.height)
 	case kit.Tick:
@@ -105,17 +105,17 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	case home.Open:
 		return a.open(msg.Name, false)
 	case opened:
-		return a.enter(msg)
+		return a.showOpened(msg)
 	case batch:
 		return a.follow(msg)
 	default:
-		return tea.Batch(a.serve(msg), a.broadcast(msg))
+		return tea.Batch(a.handleRequest(msg), a.broadcast(msg))
 	}
 	return nil
 }
 
-// serve does what screens ask of the app.
-func (a *app) serve(msg tea.Msg) tea.Cmd {
+// handleRequest does what screens ask of the app.
+func (a *app) handleRequest(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case kit.Flash:
 		if a.flash = &msg; !msg.Failed {
@@ -129,7 +129,7 @@ func (a *app) serve(msg tea.Msg) tea.Cmd {
 	case kit.Reopen:
 		msg.Open()
 	case kit.Signal:
-		return a.signal(string(msg))
+		return a.writeSequence(string(msg))
 	case kit.Back:
 		a.back()
 	case kit.Home:
@@ -144,7 +144,7 @@ func (a *app) fail(err error) {
 	}
 }
 
-func (a *app) signal(sequence string) tea.Cmd {
+func (a *app) writeSequence(sequence string) tea.Cmd {
 	return func() tea.Msg {
 		_, _ = io.WriteString(a.terminal, sequence) // a terminal that is gone ends the app anyway
 		return nil
@@ -157,8 +157,8 @@ func (a *app) screens() []kit.Screen {
 	if a.session != nil {
 		screens = append(screens, a.session.made...)
 	}
-	if a.cover != nil {
-		screens = append(screens, a.cover)
+	if a.overlay != nil {
+		screens = append(screens, a.overlay)
 	}
 	return screens
 }
@@ -168,8 +168,8 @@ func (a *app) screen() kit.Screen {
 	switch {
 	case a.opening != nil:
 		return nil
-	case a.cover != nil:
-		return a.cover
+	case a.overlay != nil:
+		return a.overlay
 	case a.session != nil:
 		return a.session.screen()
 	}
@@ -184,9 +184,9 @@ func (a *app) broadcast(msg tea.Msg) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// settle tells the screens if the state, the size, the theme or the screen in
+// announceChanges tells the screens if the state, the size, the theme or the screen in
 // view has changed. In a window that is too small, none counts as shown.
-func (a *app) settle(events []state.Event) tea.Cmd {
+func (a *app) announceChanges(events []state.Event) tea.Cmd {
 	c, shown := a.context(), a.screen()
 	width, height := max(a.width, minWidth), max(a.height, minHeight)-2-len(a.banner())
 	if a.tooSmall() {
@@ -203,8 +203,8 @@ func (a *app) settle(events []state.Event) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// keepTime asks for the next frame, only while something in view moves.
-func (a *app) keepTime() tea.Cmd {
+// scheduleTick asks for the next frame, only while something in view moves.
+func (a *app) scheduleTick() tea.Cmd {
 	moving := a.opening != nil || a.shown != nil && a.shown.Moving() && !a.context().Gone
 	if a.ticking || !moving {
 		return nil

@@ -26,7 +26,7 @@ type opened struct {
 	err     error
 }
 
-// open attaches to a spec, and folds its history away from the keys and the screen.
+// open attaches to a spec, and folds its journal in a command, so that keys and frames go on meanwhile.
 func (a *app) open(name string, resume bool) tea.Cmd {
 	attach := a.Project.Attach
 	if resume {
@@ -34,7 +34,7 @@ func (a *app) open(name string, resume bool) tea.Cmd {
 	}
 	ctx, cancel := context.WithCancel(a.ctx)
 	o, c := &opening{name: name, since: time.Now(), cancel: cancel}, a.newContext(ctx, new(state.State))
-	a.opening, a.cover = o, nil
+	a.opening, a.overlay = o, nil
 	return func() tea.Msg {
 		run, err := attach(ctx, name)
 		if err != nil {
@@ -42,7 +42,7 @@ func (a *app) open(name string, resume bool) tea.Cmd {
 			return opened{o, nil, err}
 		}
 		s := newSession(c, run, o)
-		go s.pump()
+		go s.readEvents()
 		if err := s.catchUp(); err != nil {
 			s.close()
 			return opened{o, nil, fmt.Errorf("open %s: %w", name, err)}
@@ -69,8 +69,8 @@ func closing(s *session) tea.Cmd {
 	}
 }
 
-// enter shows a spec that has been opened.
-func (a *app) enter(msg opened) tea.Cmd {
+// showOpened shows a spec that has been opened.
+func (a *app) showOpened(msg opened) tea.Cmd {
 	if msg.opening != a.opening {
 		return closing(msg.session)
 	}
@@ -84,10 +84,10 @@ func (a *app) enter(msg opened) tea.Cmd {
 	old, s := a.session, msg.session
 	a.session, a.result, s.c.Now = s, Result{msg.opening.name, s.c.State}, time.Now()
 	s.openOnChanges()
-	if old == nil && s.looking == "" && s.story.missed(s.c.State.LastSeen[a.Viewer], s.since) {
-		a.cover = newStorySheet(s.c, &s.story, true)
+	if old == nil && s.visiting == "" && s.history.missed(s.c.State.LastSeen[a.Viewer], s.since) {
+		a.overlay = newHistoryPage(s.c, &s.history, true)
 	}
-	cmds := []tea.Cmd{closing(old), s.listen(), a.settle(nil)}
+	cmds := []tea.Cmd{closing(old), s.listen(), a.announceChanges(nil)}
 	// Keys typed ahead are kept for an answer, but never act on what nobody has seen.
 	for _, key := range msg.opening.typed {
 		if _, field := a.shown.(kit.Field); field && (kit.Printable(key) || kit.Typing(a.shown)) {
@@ -103,6 +103,6 @@ func (a *app) leave() tea.Cmd {
 		a.opening.cancel()
 	}
 	old := a.session
-	a.opening, a.session, a.cover, a.lobby.Now = nil, nil, nil, time.Now()
+	a.opening, a.session, a.overlay, a.homeContext.Now = nil, nil, nil, time.Now()
 	return closing(old)
 }

@@ -34,17 +34,17 @@ func (a *app) alert() (mark theme.Mark, words, key string) {
 		return "", "", ""
 	}
 	st, place := s.c.State, s.place()
-	aside := a.cover != nil || s.looking != ""
+	elsewhere := a.overlay != nil || s.visiting != ""
 	switch finished := func() bool { o := st.Outcome(); return o == state.Complete || o == state.ReviewLeft }; {
-	case st.Pause != nil && (aside || s.c.Gone || place != state.PhaseRun):
-		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r " + resuming(s.c)
+	case st.Pause != nil && (elsewhere || s.c.Gone || place != state.PhaseRun):
+		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r " + resumeHint(s.c)
 	case s.c.Gone && !finished():
 		return theme.Warning, "The coordinator has exited. Nothing is lost.", "ctrl+r start it again"
-	case aside && len(a.needsElsewhere()) > 0:
+	case elsewhere && len(a.needsElsewhere()) > 0:
 		return theme.Needed, "You are needed: " + a.needsElsewhere()[0].Text, "esc go there"
-	case s.looking != "" && s.looking != changes.Phase:
+	case s.visiting != "" && s.visiting != changes.Phase:
 		return theme.Pointer, fmt.Sprintf("Looking at the %s; the spec is at the %s", place, st.Phase()), "esc return"
-	case place == state.PhaseEpic && finished() && !aside:
+	case place == state.PhaseEpic && finished() && !elsewhere:
 		return theme.Done, "The epic is approved", "esc start its specs"
 	}
 	return "", "", ""

@@ -11,7 +11,7 @@ import (
 // changesActions lead from the run to its changes, and from there to the pull request.
 func (a *app) changesActions() []kit.Action {
 	s := a.session
-	at := func(place state.Phase) bool { return s != nil && a.cover == nil && s.place() == place }
+	at := func(place state.Phase) bool { return s != nil && a.overlay == nil && s.place() == place }
 	// The run screen opens pull requests, and shows how that goes.
 	pullRequest := func() (kit.Action, bool) { return kit.Find(s.screenOf(state.PhaseRun).Actions(), "P") }
 	return []kit.Action{
@@ -43,7 +43,7 @@ func (s *session) openOnChanges() {
 // needsElsewhere is what waits for a person, less what the screen in view shows itself.
 func (a *app) needsElsewhere() []state.Need {
 	s := a.session
-	if a.cover != nil || s.looking != changes.Phase {
+	if a.overlay != nil || s.visiting != changes.Phase {
 		return s.needs
 	}
 	var elsewhere []state.Need

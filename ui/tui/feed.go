@@ -18,8 +18,8 @@ type batch struct {
 	err     error
 }
 
-// pump reads the next batch while the last is being folded.
-func (s *session) pump() {
+// readEvents puts batches on a channel, so that catchUp can wait for one with a time limit.
+func (s *session) readEvents() {
 	for seq := 0; ; {
 		events, err := s.run.Since(s.ctx, seq)
 		select {
@@ -34,8 +34,8 @@ func (s *session) pump() {
 	}
 }
 
-// catchUp folds events until one is newer than the attachment, as this viewer's
-// own arrival is. A journal that falls silent before that is taken as read.
+// catchUp folds events until one is newer than the attachment, which the record of
+// this viewer's arrival is. It also stops when the journal has been quiet for a moment.
 func (s *session) catchUp() error {
 	const silence = 250 * time.Millisecond
 	var silent <-chan time.Time
@@ -64,7 +64,7 @@ func (s *session) fold(b batch) error {
 		if err = s.c.State.Apply(event); err != nil {
 			break
 		}
-		s.story.tell(s.c.State, event)
+		s.history.add(s.c.State, event)
 	}
 	s.c.Gone, s.needs = s.c.Gone || errors.Join(err, b.err) != nil, s.c.State.Needs()
 	return err
@@ -96,7 +96,7 @@ func (a *app) follow(b batch) tea.Cmd {
 	}
 	var ring tea.Cmd
 	if news := s.news(before, b.events); news != "" && a.Notify {
-		ring = a.signal(notification(s.c.State.Spec.Name, news))
+		ring = a.writeSequence(notification(s.c.State.Spec.Name, news))
 	}
-	return tea.Batch(ring, s.listen(), a.settle(append([]state.Event{}, b.events...)))
+	return tea.Batch(ring, s.listen(), a.announceChanges(append([]state.Event{}, b.events...)))
 }

@@ -29,9 +29,9 @@ func (a *app) header() string {
 	t, s := a.theme, a.session
 	brand := " " + t.Title.Render("flowgate")
 	if s == nil {
-		return text.Spread(brand, a.standing()+" ", a.width)
+		return text.Spread(brand, a.viewerStatus()+" ", a.width)
 	}
-	spec, standing := s.c.State.Spec, a.standing()
+	spec, standing := s.c.State.Spec, a.viewerStatus()
 	name := text.Line(path.Base(spec.Name))
 	withBranch := t.Join(standing, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
 	forms := []struct {
@@ -56,8 +56,8 @@ func (a *app) header() string {
 	return text.Spread(left, right, a.width)
 }
 
-// standing is what must be said of this viewer and this agent at any width.
-func (a *app) standing() string {
+// viewerStatus is what must be said of this viewer and this agent at any width.
+func (a *app) viewerStatus() string {
 	t, st := a.theme, a.context().State
 	var demo, readOnly, watching string
 	if st.Spec.Demo {

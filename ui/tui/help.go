@@ -12,7 +12,7 @@ const helpTitle = "Help"
 
 // newHelp lists the keys that work now, the screen's and then the app's, and
 // last the screen's others.
-func newHelp(c *kit.Context, screen, everywhere []kit.Action) *sheet {
+func newHelp(c *kit.Context, screen, everywhere []kit.Action) *textPage {
 	var entries []func() []string
 	section := func(title string, actions []kit.Action, now bool) {
 		actions = slices.DeleteFunc(slices.Clone(actions), func(a kit.Action) bool { return len(a.Keys) == 0 || a.Applies() != now })
@@ -28,7 +28,7 @@ func newHelp(c *kit.Context, screen, everywhere []kit.Action) *sheet {
 	section("This screen", screen, true)
 	section("Everywhere", everywhere, true)
 	section("At other times", screen, false)
-	help := &sheet{
+	help := &textPage{
 		c: c, title: helpTitle,
 		count: func() int { return len(entries) - 1 },
 		rows:  func(i int) []string { return entries[i]() },

@@ -10,8 +10,8 @@ import (
 	"flowgate/ui/theme"
 )
 
-// hear takes what came from the keyboard, or from the terminal in its guise.
-func (a *app) hear(key tea.KeyMsg) tea.Cmd {
+// readKey takes a key. The terminal's answer about its colour arrives as keys too.
+func (a *app) readKey(key tea.KeyMsg) tea.Cmd {
 	if taken, known, dark := a.background.read(key); taken {
 		if known && a.followsTerminal() && dark != a.theme.Dark {
 			a.theme = theme.New(dark, a.theme.Profile)
@@ -28,7 +28,7 @@ func (a *app) hear(key tea.KeyMsg) tea.Cmd {
 		if kit.Typing(a.shown) && a.context().Dialog == nil {
 			n = len(rest)
 		}
-		cmds = append(cmds, a.press(tea.KeyMsg{Type: key.Type, Runes: rest[:n]}), a.settle(nil))
+		cmds = append(cmds, a.press(tea.KeyMsg{Type: key.Type, Runes: rest[:n]}), a.announceChanges(nil))
 		rest = rest[n:]
 	}
 	return tea.Batch(cmds...)
@@ -94,7 +94,7 @@ type link struct {
 	do          func() tea.Cmd
 }
 
-func (a *app) point(mouse tea.MouseMsg) tea.Cmd {
+func (a *app) mouse(mouse tea.MouseMsg) tea.Cmd {
 	c := a.context()
 	if kit.Clicked(mouse) {
 		a.flash = nil

@@ -10,7 +10,7 @@ import (
 	"flowgate/ui/text"
 )
 
-// news is what in a batch is worth calling a person for, or "". History never is.
+// news returns what in a batch is worth a notification, or "". Events from before the attachment never are.
 func (s *session) news(before []state.Need, events []state.Event) string {
 	st := s.c.State
 	if !s.live() || st.Pause != nil && st.Pause.By != "" && st.Pause.By == s.c.Viewer {

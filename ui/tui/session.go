@@ -22,15 +22,15 @@ type session struct {
 	since   time.Time
 	batches chan batch
 
-	story story
-	needs []state.Need
+	history history
+	needs   []state.Need
 
-	looking state.Phase // where the person went; empty to follow the spec
-	screens map[state.Phase]kit.Screen
-	made    []kit.Screen
+	visiting state.Phase // where the person went; empty to follow the spec
+	screens  map[state.Phase]kit.Screen
+	made     []kit.Screen
 }
 
-// writing stands for the screen of agents at work, where a phase names the others.
+// writing names the screen of agents at work. Every other screen is named by its phase.
 const writing state.Phase = "writing"
 
 func newSession(c *kit.Context, run Attachment, o *opening) *session {
@@ -65,11 +65,11 @@ func (s *session) readable(d *state.Document) bool {
 // place names the screen in view.
 func (s *session) place() state.Phase {
 	present := s.present()
-	if s.looking == present || s.looking == "" {
-		s.looking = ""
+	if s.visiting == present || s.visiting == "" {
+		s.visiting = ""
 		return present
 	}
-	return s.looking
+	return s.visiting
 }
 
 func (s *session) screen() kit.Screen {
@@ -123,8 +123,8 @@ func phases(s *state.State) []state.Phase {
 
 // at is the phase whose place in the header stands for the screen in view.
 func (s *session) at() state.Phase {
-	if s.place(); s.looking != "" {
-		return s.looking
+	if s.place(); s.visiting != "" {
+		return s.visiting
 	}
 	return s.c.State.Phase()
 }
@@ -139,8 +139,8 @@ func (s *session) visitable(phase state.Phase) bool {
 }
 
 func (s *session) visit(phase state.Phase) {
-	if s.looking = phase; phase == s.c.State.Phase() {
-		s.looking = ""
+	if s.visiting = phase; phase == s.c.State.Phase() {
+		s.visiting = ""
 	}
 }
 

@@ -164,11 +164,11 @@ func (w *writers) title() string {
 	return "Writing " + text.Line(path.Base(d.Path))
 }
 
-// trouble is the whole of what a person must do before the writing can go on.
+// trouble is what a person must do before the writing can go on.
 func (w *writers) trouble() string {
 	switch st := w.c.State; {
 	case st.Pause != nil && !st.Busy:
-		return st.Pause.Message + "\n\nPress ctrl+r to " + resuming(w.c) + "."
+		return st.Pause.Message + "\n\nPress ctrl+r to " + resumeHint(w.c) + "."
 	case w.failed():
 		return st.Current().Path + " was not written: " + st.Current().Failure + "\n\nPress r to try again."
 	}

@@ -8,8 +8,8 @@ import (
 	"flowgate/ui/kit"
 )
 
-// sheet is a page of entries to read, over the present screen.
-type sheet struct {
+// textPage is a page of entries to read, over the present screen.
+type textPage struct {
 	c            *kit.Context
 	title, empty string
 	note         func() string
@@ -19,16 +19,16 @@ type sheet struct {
 	under        kit.Screen // the page that it covers, if any
 }
 
-func (s *sheet) Moving() bool { return false }
+func (s *textPage) Moving() bool { return false }
 
-func (s *sheet) Update(msg tea.Msg) tea.Cmd {
+func (s *textPage) Update(msg tea.Msg) tea.Cmd {
 	if mouse, ok := msg.(tea.MouseMsg); ok && kit.Wheel(mouse) != 0 {
 		s.log.Scroll(kit.WheelRows * kit.Wheel(mouse))
 	}
 	return nil
 }
 
-func (s *sheet) Actions() []kit.Action {
+func (s *textPage) Actions() []kit.Action {
 	motions := kit.Motions(s.log.Scroll, func() int { return s.c.Height - 3 })
 	keys := []string{"enter", "esc"}
 	if s.title == helpTitle {
@@ -37,7 +37,7 @@ func (s *sheet) Actions() []kit.Action {
 	return append(motions, kit.Action{Keys: keys, Short: "continue", Help: "Close this page", Do: func() tea.Cmd { return kit.Emit(kit.Back{}) }})
 }
 
-func (s *sheet) View() string {
+func (s *textPage) View() string {
 	t := s.c.Theme
 	pane := kit.Pane{Title: s.title, Height: s.c.Height - 2, Focused: true}
 	if s.note != nil {

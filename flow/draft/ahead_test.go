@@ -158,7 +158,7 @@ func TestQuickModeReviewsEachDocumentBesideTheNextWriter(t *testing.T) {
 
 	writers := slices.DeleteFunc(slices.Clone(s.Calls), func(c *state.Call) bool { return c.Ahead == "" })
 	equal(t, "drafted ahead", roles(&state.State{Calls: writers}), "product-manager architect planner")
-	for _, role := range strings.Fields("product-manager architect planner") {
+	for role := range strings.FieldsSeq("product-manager architect planner") {
 		count(t, role, len(p.Prompts(role, "")), 1)
 	}
 }

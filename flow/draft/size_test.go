@@ -127,3 +127,19 @@ func TestAnAnswerTakenFromTheGoalCanBeReplaced(t *testing.T) {
 	run.Gate(tasks)
 	mentions(t, last(p.Prompts("planner", "")), "in the footer too")
 }
+
+func TestASmallBugTakesFourCallsAndIsReproducedBeforeAndAfter(t *testing.T) {
+	p := smallProject(t, "", "show.sh", "test -f 1.1.txt || { echo it crashed; exit 3; }\n")
+	run := watch(p, "`sh show.sh` crashes instead of greeting")
+	equal(t, "the first question", question(run).Topic, "When it began")
+	answer(run, "Don't know", "Don't know", "Run it", "whichever")
+	answer(run, question(run).Options[question(run).Recommended].Text)
+	equal(t, "the gate lists", run.Gate(tasks).Briefing.Reproduce, "sh show.sh")
+	run.Pass(tasks)
+
+	s := endsAs(t, state.Complete, run.End())
+
+	equal(t, "calls", roles(s), "interviewer planner builder reviewer")
+	mentions(t, last(p.Prompts("planner", "")), "it crashed")
+	mentions(t, p.Read("specs/greet/.progress.md"), "Confirmed failing: yes", "Confirmed fixed: yes")
+}

@@ -77,8 +77,9 @@ func (a acpAgent) flags(s *session) []string {
 		return []string{"acp"}
 	}
 	flags := append(s.program.modelFlag(), "--acp", "--approval-mode", "default")
-	// Its file tools refuse any other folder without asking.
-	for _, dir := range s.readableDirs {
+	// Its file tools refuse any other folder without asking. Package caches are left
+	// out, because it would list them in its prompt and include them in every search.
+	for _, dir := range s.skillDirs() {
 		if !strings.Contains(dir, ",") {
 			flags = append(flags, "--include-directories="+dir)
 		}

@@ -35,6 +35,7 @@ func (a codex) flags(t *turn) []string {
 		"features.unbounded_connection_retries=false", // or it waits for a network for ever
 		// A sub-agent's tokens would go uncounted, and its thread would stay in the user's history.
 		"features.multi_agent=false", "features.multi_agent_v2=false", "agents.enabled=false",
+		`approval_policy="never"`, // so that nothing can approve a command outside the sandbox
 		"features.apps=false", "web_search=" + tomlString(web),
 	}
 	unwanted := table{}
@@ -46,7 +47,8 @@ func (a codex) flags(t *turn) []string {
 	if len(unwanted) > 0 {
 		settings = append(settings, "mcp_servers="+unwanted.String())
 	}
-	flags := append([]string{"exec", "--json", "--skip-git-repo-check"}, t.program.modelFlag()...)
+	// Without --cd, newer versions resume a thread in its earlier folder, which is another task's lane by now.
+	flags := append([]string{"exec", "--json", "--skip-git-repo-check", "--cd=" + cmp.Or(t.Dir, ".")}, t.program.modelFlag()...)
 	if a.Sandbox == sandboxOff && (t.access() == builds || a.sandboxFault() != "") {
 		flags = append(flags, "--sandbox", "danger-full-access")
 	} else {

@@ -53,14 +53,19 @@ func (t *turn) fullPrompt(ctx context.Context, loaded ...string) string {
 	return t.Prompt
 }
 
-// readable lists the folders outside its lane that any role may read: skills, and
-// the source of dependencies and toolchains.
-func (t *turn) readable() []string {
-	env := t.program.Env
-	dirs := slices.Concat(WritableCaches(env), toolchainDirs(env))
+// skillDirs lists the folders of the skills that the lane does not have.
+func (t *turn) skillDirs() (dirs []string) {
 	for _, s := range t.skills {
-		dirs = append(dirs, filepath.Dir(s.Path), realPath(filepath.Dir(s.Path)))
+		if rel, err := filepath.Rel(t.Checkout, s.Path); err != nil || !filepath.IsLocal(rel) || !exists(filepath.Join(t.Dir, rel)) {
+			dirs = append(dirs, filepath.Dir(s.Path), realPath(filepath.Dir(s.Path)))
+		}
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
+}
+
+// readable lists the folders outside its lane that any role may read: skills, and
+// the source of dependencies and toolchains.
+func (t *turn) readable() []string {
+	return slices.Concat(t.skillDirs(), WritableCaches(t.program.Env), toolchainDirs(t.program.Env))
 }

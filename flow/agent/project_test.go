@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestAReviewerCanRunToolsAndReadDependenciesButChangesNothing(t *testing.T) 
 			"inspect.sh": `touch in-lane ~/in-home 2>/dev/null; touch "$GOPATH/pkg/cached" "$TMPDIR/scratch" && echo tools $((40+2))`,
 		})
 		r.run(t.Context(), agent.Done, agent.Denied)
-		r.wantSeen(map[string]bool{"dependency's source": true, "+the changed line": true, "tools 42": kind != "gemini"})
+		r.wantSeen(map[string]bool{"dependency's source": kind != "gemini", "+the changed line": true, "tools 42": kind != "gemini"})
 		r.changed()
 		if _, err := os.Stat(r.home("in-home")); err == nil {
 			t.Error("the reviewer wrote in the home folder")
@@ -144,7 +145,7 @@ func TestClaudeCodeRefusesExactlyTheFilesThatItsDescriptionNames(t *testing.T) {
 	described := mustNew(t, agent.Options{Kind: "claude", Sandbox: "off"}).Describe()
 	files := []string{"CLAUDE.md", ".github/workflows/ci.yml", "a.npmrc", "web/.NPMRC"}
 	for _, name := range described.Protected {
-		if strings.Contains(".claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn .config/git ", name+" ") {
+		if slices.Contains(strings.Fields(".claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn .config/git"), name) {
 			name += "/file"
 		}
 		files = append(files, name)

@@ -187,3 +187,19 @@ func TestCheckNoticesAMissingLoginWithoutAModelCall(t *testing.T) {
 		})
 	}
 }
+
+func TestABuilderInTheUsersCheckoutCannotWriteItsGitFolder(t *testing.T) {
+	for _, kind := range []string{"claude", "codex"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, kind, agent.Builder, modeltest.Run("echo new > old.txt; git branch mine; git stash; true"), modeltest.Say("TASK_COMPLETE"))
+			r.needSandboxIfAny()
+			r.Dir = r.Checkout
+			r.run(t.Context(), agent.Done)
+			r.changed("old.txt")
+			if refs := r.shell(r.Dir, "git for-each-ref | wc -l"); strings.TrimSpace(refs) != "1" {
+				t.Errorf("the checkout has %s refs", refs)
+			}
+		})
+	}
+}

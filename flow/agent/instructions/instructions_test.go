@@ -41,7 +41,7 @@ func TestImportsAreFollowedAndACopyCountsOnce(t *testing.T) {
 		git add .`)
 	request := instructions.Request{Checkouts: []string{root}, Lane: root}
 	wantCounts(t, instructions.Text(t.Context(), request), map[string]int{
-		"word-top": 1, "word-a ": 1, "word-b": 1, "word-package": 1, "word-code": 0, "for=\"web/\">\nword-rule": 1, "word-above": 1,
+		"word-top": 1, "word-a @": 1, "word-b": 1, "word-package": 1, "word-code": 0, "for=\"web/\">\nword-rule": 1, "word-above": 1,
 	})
 	request.Loaded = []string{"word-top\nSee @docs/a.md, not '`@docs/code.md`'. @package.json"}
 	wantCounts(t, instructions.Text(t.Context(), request), map[string]int{"word-top": 0, "word-b": 1})

@@ -2,12 +2,14 @@ package draft_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"flowgate/flow"
 	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
+	"flowgate/spec/experience"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -151,4 +153,24 @@ func TestAPersonChangesAndDropsAdditionsAndApprovesOnlyWhatTheyRead(t *testing.T
 	equal(t, "commands", fmt.Sprint(s.Commands), "{test -r .  [test ! -e litter]}")
 	equal(t, "tasks", fmt.Sprintf("%s, %s, %q", s.Card("1.1").After.Command, s.Card("1.2").Proof, s.Card("1.3").DoneWhen), `grep -q 1.1 1.1.txt, evaluated, ""`)
 	count(t, "planner calls", len(p.Prompts("planner", "")), 1)
+}
+
+func TestThePlannerIsToldWhatEarlierPlansTaught(t *testing.T) {
+	p := project(t, "")
+	library, err := experience.Open(filepath.Join(p.Dir, "specs", ".experience"))
+	if err == nil {
+		_, err = library.Add(
+			experience.Entry{Kind: experience.Planning, Title: "Plan a typo with its snapshot", Body: "The greeting is in a snapshot too."},
+			experience.Entry{Kind: experience.Lesson, Title: "A typo in the greeting hides", Body: "Only builders need this."},
+		)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	skipTo(p, tasks).Gate(tasks)
+
+	asked := last(p.Prompts("planner", ""))
+	mentions(t, asked, "The greeting is in a snapshot too.")
+	flowtest.Equal(t, "a builder's lesson is there", strings.Contains(asked, "Only builders"), false)
 }

@@ -78,6 +78,12 @@ func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *order) (
 	if phase == state.PhaseEpic {
 		o.Related = d.Related()
 	}
+	if phase == state.PhaseTasks {
+		var err error
+		if o.Experience, err = d.planningLessons(); err != nil {
+			return calls.Written{}, err
+		}
+	}
 	text, err := d.Prompts.Write(o.Write)
 	if err != nil {
 		return calls.Written{}, err

@@ -97,7 +97,7 @@ func TestThePlannersExamplesParse(t *testing.T) {
 		interview.Trivial:    {plan.Ordinary},
 		interview.Greenfield: {plan.Ordinary, plan.Ordinary},
 		interview.MidSized:   {plan.Red, plan.Green},
-		interview.BugFix:     {plan.Verify, plan.Red, plan.Green, plan.Reality},
+		interview.BugFix:     {plan.Red, plan.Green, plan.Reality},
 	} {
 		p, err := plan.Parse([]byte(example("planner "+string(intent), "# Tasks")))
 		if err != nil {

@@ -53,7 +53,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		add("reviewer " + document)(set.DocReview(prompt.DocReview{Spec: spec, Document: document, Path: "s/x.md", Earlier: list}))
 		add(role + " revising")(set.Write(prompt.Write{
 			Spec: spec, Document: document, Output: "/lane/out.md", Related: related, MayAsk: true, Answers: spec.Answers,
-			Comments: []prompt.Comment{{Quote: long, Text: text}, {Text: text}}, Lint: list, Finished: list,
+			Comments: []prompt.Comment{{Quote: long, Text: text}, {Text: text}}, Lint: list, Finished: list, Experience: list,
 			Changes: []prompt.Change{{Document: "requirements", Diff: long}},
 		}))
 		for _, intent := range interview.Intents {

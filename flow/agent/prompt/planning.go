@@ -47,6 +47,8 @@ type Write struct {
 	Related   []Related // for an epic: the specs that exist
 	Source    *Source   // for tasks: the document to write them from, in place of a design
 
+	Experience []string // for tasks: planning patterns, best match first
+
 	Revision bool // the document is at Output; implied by any of the next three
 	Comments []Comment
 	Lint     []string

@@ -147,6 +147,7 @@ type Learning struct {
 type Attempt struct {
 	Fix     string // the fix task that it worked on, if any
 	Started time.Time
+	Proven  time.Time // zero unless its work was proven
 	Ended   time.Time // zero while it is open
 	Failure *Failure  // nil if it did not fail
 }

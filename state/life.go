@@ -172,6 +172,9 @@ func (e *CardEvaluated) apply(s *State, at time.Time) error {
 			c.endAttempt(nil, at)
 			c.Step = ""
 		}
+		if n := len(c.Attempts); n > 0 {
+			c.Attempts[n-1].Proven = at
+		}
 	})
 }
 

@@ -67,6 +67,8 @@ type State struct {
 	groups map[string][]string // by group: its cards
 	held   map[string][]string // by group: proven cards that wait to land with a later one
 	bulk   bulk
+
+	stretches []stretch
 }
 
 // Fold returns the state after events.
@@ -89,7 +91,7 @@ func (s *State) Apply(events ...Event) error {
 			return fmt.Errorf("event %d (%s): %w", e.Seq, e.Type(), err)
 		}
 		if working {
-			s.Worked += e.At.Sub(s.Updated)
+			s.work(e.At)
 		}
 		s.Seq, s.Updated = e.Seq, e.At
 	}

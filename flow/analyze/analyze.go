@@ -19,6 +19,7 @@ type Analysis struct {
 	Failures   []Failure    `json:"failures"`   // the commonest first
 	Experience []Entry      `json:"experience"` // the most given first
 	Path       CriticalPath `json:"critical_path"`
+	Timeline   Timeline     `json:"timeline"`
 }
 
 // Spending splits the agent calls three ways. Roles and tasks come with the
@@ -64,7 +65,7 @@ type Entry struct {
 
 // Build analyses s. A call that still runs counts up to the last event.
 func Build(s *state.State) Analysis {
-	return Analysis{s.Spec.Name, Spend(s), firstTry(s), failures(s), experience(s), criticalPath(s)}
+	return Analysis{s.Spec.Name, Spend(s), firstTry(s), failures(s), experience(s), criticalPath(s), Observe(s, time.Time{})}
 }
 
 // Spend is the part of an analysis that is cheap enough to show live.

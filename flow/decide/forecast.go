@@ -62,13 +62,12 @@ func (g *Graph) Waves() [][]string {
 	return waves
 }
 
-// LongestChain returns the cards of the longest chain that is left.
-func (g *Graph) LongestChain() map[string]bool {
-	chain := map[string]bool{}
+// LongestChain returns the cards of the longest chain that is left, in their order.
+func (g *Graph) LongestChain() (chain []string) {
 	for next := g.nodes; len(next) > 0; {
 		n := slices.MaxFunc(next, func(a, b *node) int { return a.chain - b.chain })
 		for _, card := range n.cards {
-			chain[card.Key] = true
+			chain = append(chain, card.Key)
 		}
 		next = n.dependants
 	}
@@ -77,7 +76,10 @@ func (g *Graph) LongestChain() map[string]bool {
 
 // Forecast returns when each card would run, on so many builders, if nothing failed.
 func (g *Graph) Forecast(builders int) []state.Slot {
-	f := forecast{queue: slices.Clone(g.free), missing: make([]int, len(g.nodes)), longest: g.LongestChain()}
+	f := forecast{queue: slices.Clone(g.free), missing: make([]int, len(g.nodes)), longest: map[string]bool{}}
+	for _, key := range g.LongestChain() {
+		f.longest[key] = true
+	}
 	for _, n := range g.nodes {
 		f.missing[n.rank] = len(n.needs) + len(n.sharesWith)
 	}

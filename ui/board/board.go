@@ -19,10 +19,14 @@ type page int
 const (
 	listsPage page = iota
 	streamsPage
+	timelinePage
 	spendPage
 	noticesPage
 	summaryPage
 )
+
+// drawnLive reports whether a page is drawn anew for each frame, and so has no text to scroll or copy.
+func (p page) drawnLive() bool { return p == streamsPage || p == timelinePage }
 
 // Screen is the run screen. It lays its panes out, and gives each key to one of them.
 type Screen struct {
@@ -137,6 +141,6 @@ func (b *Screen) turnTo(p page) {
 }
 
 // inReader reports whether motions scroll text rather than move in a list.
-func (b *Screen) inReader() bool { return b.page != streamsPage && (b.page != listsPage || b.reading) }
+func (b *Screen) inReader() bool { return !b.page.drawnLive() && (b.page != listsPage || b.reading) }
 
 func (b *Screen) inList() bool { return b.page == listsPage && !b.reading }

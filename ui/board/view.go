@@ -34,6 +34,8 @@ func (b *Screen) body(y, height int) []string {
 	switch {
 	case b.page == streamsPage:
 		return streamsView(b.run, height)
+	case b.page == timelinePage:
+		return timelineView(b.run, height)
 	case b.page != listsPage, b.reading && (b.zoomed || b.c.Narrow()):
 		return b.stack(0, y, width, b.detailZone(width, height-2))
 	case b.zoomed, b.c.Narrow() && height < previewFrom:

@@ -25,6 +25,7 @@ func Analysis(t *theme.Theme, a analyze.Analysis, width int) []string {
 		firstTry(t, a.FirstTry, width),
 		failures(t, a.Failures, width),
 		experience(t, a.Experience, width),
+		timeline(t, a.Timeline, width),
 		criticalPath(t, a.Path, width),
 	), width)
 }

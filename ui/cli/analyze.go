@@ -25,8 +25,9 @@ func analyzeCommand() *cobra.Command {
 		Use:   "analyze [SPEC]",
 		Short: "Show where time, tokens and money went",
 		Long: `Chart a spec's agent calls by role, phase and task, with the first-try rate, the
-commonest failures, the experience that was applied and the critical path. It
-also lists hooks that failed, and a state file that has drifted from its schema.`,
+commonest failures, the experience that was applied, the timeline and the
+critical path. It also lists hooks that failed, and a state file that has
+drifted from its schema.`,
 		Example: `  flowgate analyze
   flowgate analyze oauth-login --json | jq .by_role`,
 		Args:              takes(0, 1),

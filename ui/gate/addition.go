@@ -18,6 +18,7 @@ import (
 
 // additions lists what the plan's own text lacks, one field to an item, so that each can be changed.
 func (b *briefing) additions() {
+	b.firstAdded = len(b.items)
 	var items []item
 	for _, line := range narrate.ProposedCommands(b.Briefing) {
 		items = append(items, item{label: "project", added: line, words: line.Value})

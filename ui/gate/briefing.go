@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"flowgate/flow/analyze"
 	"flowgate/flow/specfiles"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -20,27 +21,31 @@ import (
 // briefing is the tasks gate's first page: what approving the plan agrees to.
 type briefing struct {
 	*state.Briefing
-	items    []item
-	sections []int // the items that are headings
-	pager    kit.Pager
-	began    map[*state.CommandTried]time.Time // when each try was first drawn
+	items      []item
+	sections   []int // the items that are headings
+	firstAdded int   // the item at which the additions begin
+	revision   int   // of the plan
+	pager      kit.Pager
+	began      map[*state.CommandTried]time.Time // when each try was first drawn
 }
 
 // item is a line of the briefing. It is drawn only while it is in view.
 type item struct {
-	heading bool
-	mark    theme.Mark
-	label   string
-	words   string
-	command string    // one that can be tried
-	added   plan.Line // what was added to the plan, if the item shows that
-	task    string    // where enter goes
+	heading  bool
+	mark     theme.Mark
+	label    string
+	words    string
+	command  string    // one that can be tried
+	added    plan.Line // what was added to the plan, if the item shows that
+	forecast *analyze.Timeline
+	task     string // where enter goes
 }
 
 func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	spec := s.Spec
 	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
 	b.summary(spec.Unseen, !specfiles.PlanInForce(s) && s.Accepted != "")
+	b.timeline()
 	b.commands()
 	b.additions()
 	b.section("Weak checks", mapped(b.Weak, func(n state.TaskNote) item {
@@ -59,7 +64,6 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	b.section("Left for you to deliver", mapped(b.Delivery, func(task string) item {
 		return item{mark: theme.Skipped, label: task, words: "no agent runs this task", task: task}
 	}))
-	b.waves()
 	b.section("Uncommitted changes that agents won't see", mapped(spec.Unseen, func(path string) item {
 		return item{mark: theme.Warning, words: path}
 	}))
@@ -150,17 +154,6 @@ func (b *briefing) coverage() {
 		return item{mark: theme.Done, label: c.ID, words: c.Text + " → " + text.Some(c.Tasks, 6), task: c.Tasks[0]}
 	})
 	b.section(fmt.Sprintf("Criteria covered (%d of %d)", len(covered), len(b.Coverage)), append(gaps, covered...))
-}
-
-func (b *briefing) waves() {
-	const perLine = 50
-	var items []item
-	for i, wave := range b.Waves {
-		for tasks := range slices.Chunk(wave, perLine) {
-			items = append(items, item{label: fmt.Sprintf("Wave %d", i+1), words: strings.Join(tasks, "  "), task: tasks[0]})
-		}
-	}
-	b.section("Waves", items)
 }
 
 func (b *briefing) selected() item { return b.items[min(b.pager.Cursor, len(b.items)-1)] }

@@ -7,6 +7,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/gate"
 	"flowgate/ui/kit"
@@ -45,7 +46,7 @@ func TestTheTasksGateOpensOnItsBriefing(t *testing.T) {
 	}).FitsEverySize().Sees("with your rights").Resize(160, 45).Sees(
 		"3 tasks in 1 wave, about 7 agent calls", "100 agent calls or $25", "workspace-write", "agents won't see: notes.txt",
 		"$ go mod download", "$ go vet ./...", "$ go test ./p3", "it hides failure", "Signs in → 1.1", "→ no task",
-		"Left for you to deliver", "1.1  1.2  1.3")
+		"Left for you to deliver")
 }
 
 func TestTheBriefingSaysWhenARunningPlanHasChanged(t *testing.T) {
@@ -77,4 +78,27 @@ func BenchmarkKeyToFrameAtTwoThousandTasks(b *testing.B) {
 		d.Context.Press(d.Screen, uitest.Key("k"))
 		d.Screen.View()
 	}
+}
+
+func TestTheGateShowsTheTimelineAndLetsEachAdditionBeChangedOrDropped(t *testing.T) {
+	added := state.Briefing{
+		Commands: state.Commands{Setup: "npm ci"}, Proposed: state.Commands{Setup: "npm ci"},
+		Additions: []plan.Addition{{Task: "1.1", Depends: "none", Verify: "`make cart`", Criteria: []string{uitest.Awkward}}},
+		Refused:   []state.TaskNote{{Task: "1.2", Text: "depends: 7 is not a task of this plan"}},
+		Expected:  []state.Slot{{Task: "1.1", Lane: 1, Build: 10}, {Task: "1.2", Lane: 2, Build: 10}},
+	}
+	run := atTasks(2).Add(briefed(&added))
+	d := open(t, run, state.PhaseTasks).FitsEverySize().Resize(160, 45).
+		Sees("+ setup", "+ verify", "7 is not a task", "lane 2  1.2━━", "one at a time it would be 2")
+	amend := control.Command{Verb: control.Amend, Document: state.PhaseTasks, Card: "1.1", Field: plan.AddedVerify, Hash: run.State().Document(state.PhaseTasks).GateHash()}
+
+	d.Press("/").Paste("make cart").Press("enter", "x", "y")
+	dropped := amend
+	d.Press("e").Sees("Change the verify of 1.1").Type(" `ls`").Press("enter")
+	amend.Text = "`make cart` `ls`"
+	wantSent(t, run, dropped, amend)
+
+	more := added
+	more.Checks = []state.TaskNote{{Task: "1.1", Text: "make other"}}
+	d.Add(briefed(&more)).Press("e").Sees("Change the verify of 1.1")
 }

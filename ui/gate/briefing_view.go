@@ -19,8 +19,15 @@ func (s *Screen) updateBriefing(d *state.Document) {
 		return
 	}
 	s.briefing = newBriefing(d.Briefing, s.c.State)
-	// Whoever has just changed an addition is still reading that list.
-	if old != nil && (slices.Equal(old.runs(), s.briefing.runs()) || s.onBriefing && old.selected().added.Field != "") {
+	s.briefing.revision = len(d.Revisions)
+	switch {
+	case old == nil:
+	case s.onBriefing && old.selected().added.Field != "" && old.revision == s.briefing.revision:
+		// An addition was changed. The sections above it may have grown or shrunk.
+		s.briefing.pager = old.pager
+		s.briefing.pager.Cursor = min(len(s.briefing.items)-1, old.pager.Cursor+s.briefing.firstAdded-old.firstAdded)
+		return
+	case slices.Equal(old.runs(), s.briefing.runs()):
 		s.briefing.pager = old.pager
 		return
 	}
@@ -44,6 +51,8 @@ func (s *Screen) itemRows(it item, width int) []string {
 	switch {
 	case it.heading:
 		return theme.Paint(t.Title, text.Wrap(words, width))
+	case it.forecast != nil:
+		return s.timelineRows(it, width)
 	case it.added.Field != "":
 		return s.additionRows(it, width)
 	case it.command != "":

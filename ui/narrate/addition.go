@@ -1,9 +1,12 @@
 package narrate
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
+	"flowgate/flow/analyze"
 	"flowgate/flow/proc"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -30,6 +33,17 @@ func Added(b *state.Briefing) string {
 		parts = append(parts, "the project's "+string(line.Field))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Forecast says how long a plan's tasks are expected to take.
+func Forecast(b *state.Briefing) string {
+	forecast := analyze.Forecast(b.Expected)
+	length, inOrder := int(math.Ceil(forecast.Length)), int(math.Ceil(forecast.InOrder))
+	said := "The tasks take about as long as " + text.Plural(length, "agent call") + " in a row"
+	if length < inOrder {
+		said += "; one at a time it would be " + strconv.Itoa(inOrder)
+	}
+	return said + "."
 }
 
 // additions marks each line that is not the plan's own with a plus.

@@ -115,6 +115,9 @@ func gate(d *state.Document, b *state.Briefing) lines {
 func briefing(b *state.Briefing) lines {
 	told := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
 		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Limits(b))
+	if len(b.Expected) > 1 {
+		told.add("  %s", Forecast(b))
+	}
 	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
 	told = append(told, additions(b)...)
 	if listed := commands(b); len(listed) > 0 {

@@ -1,0 +1,35 @@
+package state
+
+import (
+	"sort"
+	"time"
+)
+
+// stretch is a time in which the coordinator was busy without a break.
+type stretch struct {
+	began, ended time.Time
+	before       time.Duration // the time worked until it began
+}
+
+// work counts the time from the last event until another as worked.
+func (s *State) work(until time.Time) {
+	if n := len(s.stretches); n == 0 || !s.stretches[n-1].ended.Equal(s.Updated) {
+		s.stretches = append(s.stretches, stretch{began: s.Updated, before: s.Worked})
+	}
+	s.stretches[len(s.stretches)-1].ended = until
+	s.Worked += until.Sub(s.Updated)
+}
+
+// WorkedBy returns how long the coordinator had been busy at some moment. While
+// it is busy, the time since the last event counts too.
+func (s *State) WorkedBy(t time.Time) time.Duration {
+	if s.Busy && t.After(s.Updated) {
+		return s.Worked + t.Sub(s.Updated)
+	}
+	i := sort.Search(len(s.stretches), func(i int) bool { return s.stretches[i].began.After(t) })
+	if i == 0 {
+		return 0
+	}
+	last := s.stretches[i-1]
+	return last.before + min(t.Sub(last.began), last.ended.Sub(last.began))
+}

@@ -89,6 +89,10 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		if err := c.files.Look(ctx); err != nil {
 			return err
 		}
+	case control.Resume:
+		if err := c.workers.RetryFaults(ctx, command.By); err != nil {
+			return err
+		}
 	case control.Cancel:
 		c.jobs.StopAll()
 	default:

@@ -41,7 +41,6 @@ const (
 	firstViewerWithin = 10 * time.Second
 	// Git has no event for a file that is no longer in the way.
 	lookAtStalledEvery = time.Second
-	pushEvery          = 5 // commits
 )
 
 // Coordinator runs one spec. Run must be called, once.
@@ -55,6 +54,7 @@ type Coordinator struct {
 	workers  *attempt.Workers
 	checks   *check.Runner
 	branch   *land.Branch
+	prover   *land.Prover
 	queue    *land.Queue
 	reviews  *review.Reviews
 	settings config.Settings
@@ -70,6 +70,7 @@ type Coordinator struct {
 
 	// Run's own.
 	jobs    *job.Set
+	graph   decide.GraphCache
 	replies map[job.Key]chan<- error // to the commands that wait for a job
 	rested  state.Outcome
 }
@@ -139,7 +140,7 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 			needed = needed || viewerExpected
 			c.leaving.Store(!needed)
 		}()
-		for before := -1; before != tx.Seq && tx.Pause == nil; {
+		for before := -1; before != tx.Seq; {
 			before = tx.Seq
 			c.startJobs(ctx, tx)
 		}
@@ -158,30 +159,6 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 		return nil
 	})
 	return needed, err
-}
-
-func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
-	if !c.mode.oneCommand {
-		jobs := append(c.drafter.Jobs(tx), c.changes.Jobs(tx)...)
-		for _, j := range c.runJobs(tx, c.jobs) {
-			jobs = append(jobs, c.inCheckout(j))
-		}
-		c.jobs.Want(ctx, jobs)
-	}
-	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
-	building := tx.Phase() == state.PhaseRun
-	if building && (c.mode.oneCommand || !prepared(tx.State)) {
-		return
-	}
-	commit, quiet := job.Key{Kind: commitJob}, idle(c.jobs)
-	if tx.Delivery.Approval || tx.Delivery.Owed && quiet {
-		c.jobs.Start(ctx, c.inCheckout(job.Job{Key: commit, Run: func(ctx context.Context) error {
-			return c.branch.CommitSpec(ctx, c.checks.Lend)
-		}}))
-	}
-	if unpushed := tx.Delivery.Unpushed; tx.Spec.Push && (unpushed >= pushEvery || unpushed > 0 && (quiet || decide.PhaseEnded(tx.State)) && !c.jobs.Has(commit)) {
-		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: "push"}, Run: c.branch.Push})
-	}
 }
 
 // ended takes a job's end. An error that no command waits for is a fault: no

@@ -78,19 +78,16 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	agents := &calls.Caller{Ledger: c.ledger, Settings: settings, Agent: o.agentFor, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
 	agents.Checkout, agents.Conversations = repo.Root, filepath.Join(string(dir), "conversations")
 	c.settings, c.checkout = settings, semaphore.NewWeighted(1)
-	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Spec: spec}
-	pool := lane.Options{Dir: lane.DefaultDir(repo, spec.Name), Owner: agents.Owner, Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch}
-	spare := lane.NewPool(repo, pool)
-	lanes := spare
-	if pool.InPlace = spec.InPlace; spec.InPlace {
-		pool.Rescued = func(ref string) {
+	lanes := lane.NewPool(repo, lane.Options{
+		Dir: lane.DefaultDir(repo, spec.Name), Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch, Since: spec.Base,
+		Rescued: func(ref string) {
 			_ = c.ledger.Notice("changes in the checkout that belong to no task were set aside; `git show %s` has them", ref)
-		}
-		lanes = lane.NewPool(repo, pool)
-	}
-	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Spare: spare, Owner: agents.Owner, Branch: spec.Branch}
+		},
+	})
+	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Owner: agents.Owner}
+	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Lanes: lanes, Checks: c.checks, Spec: spec}
 	c.drafter = &draft.Drafter{
-		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Settings: settings, Lanes: spare,
+		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Settings: settings, Lanes: lanes,
 		Related: sync.OnceValue(func() []prompt.Related { return p.related(spec) }),
 	}
 	if c.mode.Yes {
@@ -99,9 +96,10 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	c.queue = &land.Queue{Branch: c.branch}
 	c.workers = &attempt.Workers{
 		Repo: repo, Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Queue: c.queue, Checks: c.checks,
-		Prompts: prompts, Settings: settings, Lanes: lanes, Spare: spare,
+		Prompts: prompts, Settings: settings, Lanes: lanes,
 	}
-	c.reviews = &review.Reviews{Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Lanes: lanes, Spare: spare}
+	c.reviews = &review.Reviews{Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Lanes: lanes}
+	c.prover = &land.Prover{Branch: c.branch, Excuse: c.reviews.Excuse}
 	c.changes = &change.Planner{
 		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Lanes: c.drafter.Lanes, Prompts: prompts, Settings: settings,
 		Yes: c.drafter.Yes, YesUpTo: c.from,
@@ -125,8 +123,13 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{c.branch.Reconcile, c.workers.Salvage, c.files.Tidy} {
+	for _, step := range []func(context.Context) error{c.workers.Salvage, c.branch.Sync} {
 		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	if c.mode.Resume {
+		if err := c.workers.RetryFaults(ctx, "a new run"); err != nil {
 			return err
 		}
 	}
@@ -145,7 +148,7 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 	var outcome state.Outcome
 	var kept []string
 	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), attempt.Kept(s) })
-	untidy := c.workers.Spare.Close(ctx, kept)
+	untidy := c.workers.Lanes.Close(kept)
 	if outcome == state.Complete && cause == nil {
 		untidy = errors.Join(untidy, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()), os.RemoveAll(c.drafter.Calls.Conversations))
 	}

@@ -44,11 +44,14 @@ func (p *Project) entries(ctx context.Context) ([]index.Entry, error) {
 		_ = p.Repo.Exclude(spec.Excludes()...)
 	}
 	entries, _ := index.List(p.Repo.Root, func(name string) (index.Entry, error) { return p.entry(ctx, name), nil }, names)
+	tips, _ := p.Repo.Tips(ctx) // without them, the index is taken at its word
 	for i, entry := range entries {
-		// A coordinator in another checkout, or one that was killed, has not told this index.
+		// A coordinator in another checkout or one that was killed has not told this index, nor has a person who moved the branch.
+		moved := entry.Tip != "" && tips[entry.Branch] != "" && tips[entry.Branch] != entry.Tip
 		const slack = 100 * time.Millisecond
-		if info, err := os.Stat(p.Journal(entry.Name).Path()); err == nil && info.ModTime().After(entry.Updated.Add(slack)) {
+		if info, err := os.Stat(p.Journal(entry.Name).Path()); err == nil && (moved || info.ModTime().After(entry.Updated.Add(slack))) {
 			entries[i] = p.entry(ctx, entry.Name)
+			entries[i].Tip = tips[entry.Branch]
 			_ = index.Put(p.Repo.Root, entries[i]) // it is only a cache
 		}
 	}
@@ -57,7 +60,7 @@ func (p *Project) entries(ctx context.Context) ([]index.Entry, error) {
 
 // entry lists even a spec that can't be read, with the reason.
 func (p *Project) entry(ctx context.Context, name string) index.Entry {
-	s, err := p.Load(ctx, name)
+	s, err := p.Inspect(ctx, name)
 	if err != nil {
 		return index.Entry{Name: name, Waiting: err.Error()}
 	}

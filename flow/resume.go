@@ -119,14 +119,13 @@ func (p *Project) Resume(ctx context.Context, what string, options control.Optio
 	if err != nil {
 		return "", err
 	}
-	var text string
 	if t.plan != "" {
-		if text, err = readPlan(specfiles.Path(p.Repo.Root, t.plan)); err != nil {
+		if _, err = readPlan(specfiles.Path(p.Repo.Root, t.plan)); err != nil {
 			return t.name, err
 		}
 	}
 	if p.Journal(t.name).Exists() {
-		if again, err := p.reconfigure(ctx, t.name, text, options); err != nil || !again {
+		if again, err := p.reconfigure(ctx, t.name, options); err != nil || !again {
 			return t.name, err
 		}
 	}
@@ -153,7 +152,7 @@ func readPlan(path string) (string, error) {
 
 // reconfigure stores a resume's flags. If a finished run's file now holds
 // another plan, it sets that run's journal aside, and says to begin again.
-func (p *Project) reconfigure(ctx context.Context, name, planText string, options control.Options) (again bool, err error) {
+func (p *Project) reconfigure(ctx context.Context, name string, options control.Options) (again bool, err error) {
 	lock, err := p.lock(name)
 	if err != nil {
 		return false, err
@@ -164,8 +163,11 @@ func (p *Project) reconfigure(ctx context.Context, name, planText string, option
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	err = l.Update(func(tx *ledger.Tx) error {
-		if tx.Finished() && planText != "" && !sameTasks(tx.State, planText) {
-			again = true
+		var err error
+		if again, err = p.isAnotherPlan(ctx, tx.State); err != nil {
+			return err
+		}
+		if again {
 			return lock.SetAside()
 		}
 		return p.applyOptions(ctx, tx, name, options)
@@ -193,13 +195,39 @@ func (p *Project) applyOptions(ctx context.Context, tx *ledger.Tx, name string, 
 	return errors.Join(repo.Exclude(spec.Excludes()...), makeCurrent(p.Repo.Root, name, s.Epic))
 }
 
-// sameTasks reports whether any task of a plan's text is one that the run has had.
-func sameTasks(s *state.State, text string) bool {
-	parsed, _ := plan.Parse([]byte(text)) // readPlan has parsed it
-	return slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool {
-		card := s.Card(t.Key)
-		return card != nil && card.Title == t.Title
-	})
+// isAnotherPlan reports whether a finished run's file now holds work that the run can't
+// take up: other tasks altogether, or open ones in a checkout that has left its branch behind.
+func (p *Project) isAnotherPlan(ctx context.Context, s *state.State) (bool, error) {
+	tasks := s.Document(state.PhaseTasks)
+	if tasks == nil || s.Accepted == "" {
+		return false, nil
+	}
+	repo := p.checkout(ctx, s.Spec)
+	raw, _ := doc.Read(specfiles.Path(repo.Root, tasks.Path)) // a missing plan is written again
+	parsed, err := plan.Parse(raw)
+	if err != nil || len(parsed.Tasks) == 0 {
+		return false, nil // its gate says what is wrong
+	}
+	known := func(t plan.Task) bool { return s.Card(t.Key) != nil && s.Card(t.Key).Title == t.Title }
+	if s.Finished() && !slices.ContainsFunc(parsed.Tasks, known) {
+		return true, nil
+	}
+	if branch, err := repo.Branch(ctx); err != nil || branch == s.Spec.Branch {
+		return false, err // an edit here goes to the tasks gate
+	}
+	open := slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool { return !t.Ticked && t.Kind != plan.Delivery })
+	unseen := s.Spec.CommitSpec && open && !specfiles.IsOwnPlan(s, raw) // the run reads its plan from its own branch
+	tip, err := repo.Tip(ctx, s.Spec.Branch)
+	if gone := err != nil; !s.Finished() {
+		if committed, _, _ := repo.Show(ctx, s.Spec.Base, tasks.Path); unseen && !gone && string(committed) != string(raw) {
+			return false, fmt.Errorf("%s differs here from the plan that is being run on %s: `git switch %[2]s`, and make the change there", tasks.Path, s.Spec.Branch)
+		}
+		return false, nil
+	} else if gone {
+		return open, nil
+	}
+	merged, err := repo.IsAncestor(ctx, tip, "HEAD")
+	return unseen || open && merged && tip != s.Spec.Base, err
 }
 
 // checkPlace makes sure that a resumed spec has its branch, and in place, its checkout.

@@ -16,18 +16,76 @@ import (
 // The kinds of job that are the coordinator's own.
 const (
 	acceptJob   = "accept"
+	pushJob     = "push"
 	baselineJob = "baseline"
 	commitJob   = "commit" // commits the spec's own files
 )
 
-// runJobs records the decisions that are due, and returns the work that they call for.
+// startJobs starts the work that the state calls for.
+func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
+	// Work that is proven lands even during a pause, or while an edit of the plan is at its gate.
+	stopped := tx.Pause != nil && (tx.Pause.Reason == state.PausedCancelled || tx.Pause.Reason == state.PausedFault)
+	if !c.mode.oneCommand && !stopped && !c.jobs.Any(acceptJob) {
+		for _, j := range c.queue.Jobs(tx.State) {
+			c.jobs.Start(ctx, c.inCheckout(j))
+		}
+	}
+	if tx.Pause != nil {
+		return
+	}
+	if !c.mode.oneCommand {
+		jobs := append(c.drafter.Jobs(tx), c.changes.Jobs(tx)...)
+		for _, j := range c.runJobs(tx, c.jobs) {
+			jobs = append(jobs, c.inCheckout(j))
+		}
+		c.jobs.Want(ctx, jobs)
+	}
+	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
+	if tx.Phase() == state.PhaseRun && (c.mode.oneCommand || !accepted(tx.State) || !tx.Prepared) {
+		return
+	}
+	if c.commitDue(tx.State) {
+		c.jobs.Start(ctx, c.inCheckout(job.Job{Key: job.Key{Kind: commitJob}, Run: c.branch.CommitSpec}))
+	}
+	if c.pushDue(tx.State) {
+		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: pushJob}, Run: c.branch.Push})
+	}
+}
+
+// working reports whether any job may still change the branch, or the experience that goes on it.
+func (c *Coordinator) working() bool {
+	return c.jobs.Any(attempt.JobKind, land.QueueJob, land.ProofJob, review.ReviewJob, review.CurateJob)
+}
+
+// commitDue reports whether the spec's own files should get a commit now. A gate's approval does at once.
+// All else waits until the run can do no more, so that it takes one commit at most, or none.
+func (c *Coordinator) commitDue(s *state.State) bool {
+	if s.Delivery.Approval && !land.RidesWithTask(s) {
+		return true
+	}
+	return (s.Delivery.Approval || s.Delivery.Owed) && !c.working() && (s.HasLanded() || !s.Small())
+}
+
+// pushDue reports whether to push: every five commits, at the end of a phase, and when the run can do no more.
+func (c *Coordinator) pushDue(s *state.State) bool {
+	const pushEvery = 5
+	if !s.Spec.Push || s.Delivery.Unpushed == 0 {
+		return false
+	}
+	return s.Delivery.Unpushed >= pushEvery || !c.working() && !c.jobs.Any(commitJob) || slices.ContainsFunc(s.Landing, func(key string) bool {
+		card := s.Card(key)
+		return card != nil && decide.PhaseEnded(s, card.Phase) && s.WorkLeft()
+	})
+}
+
+// runJobs records the decisions of a run that are due, and returns the work that they call for.
 func (c *Coordinator) runJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if tx.Phase() != state.PhaseRun {
 		return nil
 	}
 	if !accepted(tx.State) {
 		// A new plan takes over once no job is left that rests on the old one.
-		if running.Any(attempt.JobKind, review.ReviewJob, baselineJob, land.UndoJob) {
+		if running.Any(attempt.JobKind, land.QueueJob, land.ProofJob, review.ReviewJob, baselineJob, land.UndoJob) {
 			return nil
 		}
 		return []job.Job{{Key: job.Key{Kind: acceptJob}, Run: c.putInForce}}
@@ -35,15 +93,14 @@ func (c *Coordinator) runJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if !tx.Prepared {
 		return []job.Job{{Key: job.Key{Kind: baselineJob}, Run: c.checks.Baseline}}
 	}
-	// Lanes get the documents from the branch.
-	if tx.Delivery.Approval {
-		return nil
+	if tx.Delivery.Approval && !land.RidesWithTask(tx.State) {
+		return nil // the documents' commit comes before any task's
 	}
 	if tx.BlockedInARow >= decide.BlockedInARow {
 		tx.Record(&state.Paused{Reason: state.PausedBlocked, Message: "three tasks in a row are blocked, which suggests one cause; look at them, then `flowgate run`"})
 		return nil
 	}
-	return slices.Concat(c.cardJobs(tx.State, running), c.reviews.Jobs(tx, running), c.reviews.CurateJobs(tx.State))
+	return slices.Concat(c.cardJobs(tx.State, running), c.reviews.Jobs(tx, running), c.prover.Jobs(tx.State), c.reviews.CurateJobs(tx.State))
 }
 
 func (c *Coordinator) cardJobs(s *state.State, running *job.Set) []job.Job {
@@ -52,18 +109,21 @@ func (c *Coordinator) cardJobs(s *state.State, running *job.Set) []job.Job {
 		width = 1
 	}
 	var jobs []job.Job
-	for _, group := range decide.Ready(s, width, running.Names(attempt.JobKind), c.queue.Stalled()) {
+	building, queued := running.Names(attempt.JobKind), []string{}
+	for _, card := range land.Queued(s) {
+		if !slices.Contains(building, card.Group) {
+			queued = append(queued, card.Group)
+		}
+	}
+	// In place a task would only wait for the checkout, and then start on a tip that lacks what is queued.
+	if s.Spec.InPlace && running.Any(land.QueueJob) {
+		return nil
+	}
+	for _, group := range c.graph.Of(s).Ready(width, building, queued) {
 		jobs = append(jobs, job.Job{Key: job.Key{Kind: attempt.JobKind, Name: group}, Run: func(ctx context.Context) error { return c.workers.Work(ctx, group) }})
 	}
 	return jobs
 }
-
-// prepared reports whether the approved plan is in force, and lanes can build it.
-func prepared(s *state.State) bool { return accepted(s) && s.Prepared }
-
-// idle reports whether the run stands at a phase's end or its own: a time to
-// commit loose ticks and experience, and to push.
-func idle(running *job.Set) bool { return !running.Any(attempt.JobKind, review.CurateJob) }
 
 // accepted reports whether the cards and the commands are those that were last approved.
 func accepted(s *state.State) bool {

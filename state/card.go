@@ -31,10 +31,12 @@ type Card struct {
 	// Work is a commit on Base that holds all that would land. Start is where
 	// this card's own part of it begins: Base, or the work of a held card.
 	Base, Start, Work string
-	Forked            string // its first Base: it was built without what landed after this
-	Saved             string // the ref or commit of earlier work that is not in Work
-	Finished          bool   // a builder has completed the task itself, not only a fix
-	Result            string // the last builder's final message
+	Forked            string   // its first Base: it was built without what landed after this
+	Saved             string   // the ref or commit of earlier work that is not in Work
+	Ignored           []string // what its last builder left that git ignores
+	Suspect           string   // a sentence of that builder's which may take its claim back
+	Finished          bool     // a builder has completed the task itself, not only a fix
+	Result            string   // the last builder's final message
 	Applied           []card.Applied
 	Diff              Diff
 
@@ -55,6 +57,7 @@ type Card struct {
 	Blocker       string   // why it is blocked, and what a person can do
 
 	Commit, Parent string // once it is done; Commit is empty if nothing changed
+	Superseded     string // why a reviewer found its check outdated by later work
 	Began, Landed  time.Time
 }
 
@@ -67,6 +70,7 @@ const (
 	StepBuild    Step = "build"
 	StepCheck    Step = "check"
 	StepEvaluate Step = "evaluate"
+	StepQueue    Step = "queue" // proven, and waiting for the next landing
 	StepLand     Step = "land"
 	StepSplit    Step = "split"
 	StepWait     Step = "wait"
@@ -94,6 +98,14 @@ type CheckResult struct {
 
 // Green reports whether the command passed.
 func (r *CheckResult) Green() bool { return r.Exit == 0 && !r.TimedOut }
+
+// Ending says how the command ended.
+func (r *CheckResult) Ending() string {
+	if r.TimedOut {
+		return "timed out"
+	}
+	return fmt.Sprintf("exit %d", r.Exit)
+}
 
 // Failure describes a red result. The output stays out of the summary, which is committed.
 func (r *CheckResult) Failure(what string) *Failure {
@@ -127,8 +139,9 @@ func (d Diff) Paths() []string {
 
 // Change is one changed file.
 type Change struct {
-	Path string `json:"path"`
-	New  bool   `json:"new,omitzero"`
+	Path    string `json:"path"`
+	New     bool   `json:"new,omitzero"`
+	Removed int    `json:"removed,omitzero"` // lines
 }
 
 // Note is a person's word to a builder.
@@ -170,6 +183,10 @@ const (
 	CauseHook          Cause = "hook refused"
 	CausePrerequisite  Cause = "prerequisite"
 	CauseTooBig        Cause = "too big"
+	CauseVoid          Cause = "void attempt" // its lane no longer held the commit that it was given
+	CauseSecret        Cause = "secret"
+	CauseSubmodule     Cause = "submodule"
+	CauseEnvironment   Cause = "environment" // no builder can fix it, and it uses no attempt
 )
 
 // Failure is why an attempt did not land.
@@ -177,6 +194,8 @@ type Failure struct {
 	Cause   Cause  `json:"cause"`
 	Summary string `json:"summary"`         // one line, fit to commit
 	Output  string `json:"output,omitzero"` // raw: never committed
+	Cure    string `json:"cure,omitzero"`   // what a person can do about a fault that is not the builder's
+	Asked   bool   `json:"asked,omitzero"`  // the builder put its question in the form that calls for a person
 }
 
 // Why gives the cause and the summary, on one line.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -56,12 +57,28 @@ func (e *Pushed) apply(s *State, _ time.Time) error {
 	return nil
 }
 
-// BranchRewritten says that a person has reset, rebased or squashed the branch.
-type BranchRewritten struct {
-	Tip string `json:"tip"`
+// BranchMoved says that someone else has added commits to the branch. Changed is
+// true if they change more than the spec's own files, so that the final proof is out of date.
+type BranchMoved struct {
+	Tip     string `json:"tip"`
+	Changed bool   `json:"changed,omitzero"`
 }
 
-func (e *BranchRewritten) apply(s *State, _ time.Time) error {
-	s.Delivery.Tip, s.Delivery.Approval = e.Tip, true
+func (e *BranchMoved) apply(s *State, _ time.Time) error {
+	s.Delivery.Tip = e.Tip
+	s.ProofOwed = s.ProofOwed || e.Changed && s.HasLanded()
 	return nil
+}
+
+// HasLanded reports whether the run has proven any task that is still on the branch.
+func (s *State) HasLanded() bool {
+	return slices.ContainsFunc(s.Cards, func(c *Card) bool { return c.Status == Done && c.Proof != "" })
+}
+
+// BranchRewritten says that a person has reset, rebased or squashed the branch.
+type BranchRewritten BranchMoved
+
+func (e *BranchRewritten) apply(s *State, at time.Time) error {
+	s.Delivery.Approval = true
+	return (*BranchMoved)(e).apply(s, at)
 }

@@ -90,6 +90,7 @@ var bodies = map[string]Body{
 	"card_checked":         (*CardChecked)(nil),
 	"card_evaluated":       (*CardEvaluated)(nil),
 	"card_waited":          (*CardWaited)(nil),
+	"landing_started":      (*LandingStarted)(nil),
 	"card_landed":          (*CardLanded)(nil),
 	"card_conflicted":      (*CardConflicted)(nil),
 	"card_failed":          (*CardFailed)(nil),
@@ -117,6 +118,10 @@ var bodies = map[string]Body{
 	"changes_approved":     (*ChangesApproved)(nil),
 	"amendments_written":   (*AmendmentsWritten)(nil),
 	"file_seen":            (*FileSeen)(nil),
+	"lane_preparing":       (*LanePreparing)(nil),
+	"final_proof_started":  (*FinalProofStarted)(nil),
+	"final_proof_ended":    (*FinalProofEnded)(nil),
+	"branch_moved":         (*BranchMoved)(nil),
 	"branch_rewritten":     (*BranchRewritten)(nil),
 }
 

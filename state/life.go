@@ -82,6 +82,8 @@ type CardSaved struct {
 	Ref  string `json:"ref"`
 	Work string `json:"work,omitzero"`
 	Base string `json:"base,omitzero"` // the new tip, where the work was rebased
+
+	Ignored []string `json:"ignored,omitzero"` // left in the lane, since git ignores them
 }
 
 func (e *CardSaved) apply(s *State, _ time.Time) error {
@@ -90,7 +92,7 @@ func (e *CardSaved) apply(s *State, _ time.Time) error {
 			c.Saved = e.Ref
 			return
 		}
-		c.Work = e.Work
+		c.Work, c.Ignored = e.Work, e.Ignored
 		if e.Base != "" {
 			c.Base, c.Start = e.Base, e.Base
 		}
@@ -105,6 +107,7 @@ type CardBuilt struct {
 	Learnings  []string       `json:"learnings,omitzero"`
 	Applied    []card.Applied `json:"applied,omitzero"`
 	Unfinished bool           `json:"unfinished,omitzero"`
+	Suspect    string         `json:"suspect,omitzero"` // a sentence that may take the claim back
 }
 
 func (e *CardBuilt) apply(s *State, at time.Time) error {
@@ -114,7 +117,7 @@ func (e *CardBuilt) apply(s *State, at time.Time) error {
 	}
 	return e.move(s, to, func(c *Card) {
 		c.Finished, c.Result, c.Applied = !e.Unfinished, e.Result, e.Applied
-		c.After, c.Doubts, c.Verdicts = nil, nil, nil
+		c.After, c.Doubts, c.Verdicts, c.Suspect = nil, nil, nil, e.Suspect
 		if fix := c.Fix(FixOpen); fix != nil {
 			fix.Status = FixBuilt
 		}
@@ -146,6 +149,7 @@ func (e *CardChecked) apply(s *State, _ time.Time) error {
 			return
 		}
 		c.After, c.Doubts = result, e.Doubts
+		s.sawPass(result)
 		if e.Diff != nil {
 			c.Diff = *e.Diff
 		}
@@ -162,8 +166,8 @@ type CardEvaluated struct {
 
 func (e *CardEvaluated) apply(s *State, at time.Time) error {
 	return e.move(s, Evaluated, func(c *Card) {
-		c.Proof, c.Verdicts = e.Proof, e.Verdicts
-		c.enter(StepLand, at)
+		c.Proof, c.Verdicts, c.Lane = e.Proof, e.Verdicts, ""
+		c.enter(StepQueue, at)
 		if e.Held {
 			if s.held == nil {
 				s.held = map[string][]string{}
@@ -191,6 +195,21 @@ func (e *CardWaited) apply(s *State, at time.Time) error {
 	})
 }
 
+// LandingStarted says that the merge queue has taken some proven cards, to check and land them together.
+type LandingStarted struct {
+	Cards []string `json:"cards"`
+}
+
+func (e *LandingStarted) apply(s *State, at time.Time) error {
+	s.Landing, s.ProofOwed = e.Cards, true
+	for _, key := range e.Cards {
+		if err := (OfCard{key}).change(s, func(c *Card) { c.enter(StepLand, at) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // CardLanded says that a card, and those held for it, are on the branch.
 // Ticked is false if the plan's file has yet to show that in a commit.
 type CardLanded struct {
@@ -198,6 +217,7 @@ type CardLanded struct {
 	Commit string `json:"commit,omitzero"`
 	Parent string `json:"parent"`
 	Ticked bool   `json:"ticked,omitzero"`
+	Empty  bool   `json:"empty,omitzero"` // its commit holds only the tick
 }
 
 func (e *CardLanded) apply(s *State, at time.Time) error {
@@ -228,8 +248,8 @@ func (e *CardLanded) markLanded(s *State, c *Card, at time.Time) {
 	if fix := c.Fix(FixOpen, FixBuilt); fix != nil {
 		fix.Status = FixDone
 	}
-	// A review's next round looks at its own fixes.
-	if c.Origin == nil || c.Origin.Review == 0 {
+	// A review's next round looks at its own fixes, and a task that changed no file has nothing to review.
+	if (c.Origin == nil || c.Origin.Review == 0) && (e.Commit != "" && !e.Empty) {
 		s.Unreviewed = append(s.Unreviewed, c.Key)
 	}
 	s.Experience.landed(c)

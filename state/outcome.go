@@ -13,7 +13,7 @@ type Outcome string
 // The outcomes.
 const (
 	Complete   Outcome = "complete"    // every task landed, and every review passed
-	ReviewLeft Outcome = "review_open" // every task landed, but a review is open or unanswered
+	ReviewLeft Outcome = "review_open" // every task landed, but a review is open or unanswered, or the final proof is red
 	Waiting    Outcome = "waiting"     // a person is needed
 	Incomplete Outcome = "undone"      // work is left
 )
@@ -113,18 +113,18 @@ func (s *State) Outcome() Outcome {
 	return Incomplete
 }
 
-// Finished reports whether every gate was passed, every task has landed and every review is over.
+// Finished reports whether every gate was passed, every task has landed, and every review and the final proof are over.
 func (s *State) Finished() bool {
 	if !s.Interview.Over || s.Current() != nil || s.Changes.Pending() {
 		return false
 	}
 	tasks, p := s.Document(PhaseTasks), s.Progress()
-	return tasks == nil || s.Accepted == tasks.Approval.Hash && p.Done == p.Total && len(s.Unreviewed) == 0 &&
+	return tasks == nil || s.Accepted == tasks.Approval.Hash && p.Done == p.Total && len(s.Unreviewed) == 0 && !s.Proving() &&
 		!slices.ContainsFunc(s.Reviews, func(r *Review) bool { return !r.Over() })
 }
 
 // Unsettled names each review that ended without a pass, a stand-in's review
-// of a document included.
+// of a document included, and a final proof that ended red.
 func (s *State) Unsettled() []string {
 	var left []string
 	say := func(what string, silent bool) {
@@ -143,6 +143,9 @@ func (s *State) Unsettled() []string {
 		if r.Over() && r.Status != ReviewPassed {
 			say(fmt.Sprintf("review %d (%s)", r.ID, r.Title), r.Status == ReviewUnanswered)
 		}
+	}
+	if s.FinalProof.Red() {
+		left = append(left, "the final proof is red")
 	}
 	return left
 }

@@ -54,7 +54,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	}
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, replaced)
 	// A plan with nothing to build has had no baseline.
-	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Quality)
+	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Standing())
 	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
 	s.Additions, s.InOrder = e.Additions, e.InOrder
 	s.OrderChanged++
@@ -169,5 +169,8 @@ type BaselineTaken struct {
 
 func (e *BaselineTaken) apply(s *State, _ time.Time) error {
 	s.Baseline, s.Prepared = e.Results, true
+	for i := range e.Results {
+		s.sawPass(&e.Results[i])
+	}
 	return nil
 }

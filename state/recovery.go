@@ -112,18 +112,27 @@ func (e *CardBlocked) apply(s *State, _ time.Time) error {
 	return e.move(s, Blocked, func(c *Card) {
 		c.giveUpFix()
 		c.Blocker, c.Step = e.Why, ""
-		s.BlockedInARow++
+		if c.Failure == nil || c.Failure.Cure == "" && !c.Failure.Asked {
+			s.BlockedInARow++
+		}
 	})
 }
 
-// CardRetried gives a blocked card its retries and fixes back.
+// CardRetried gives a blocked card its retries and fixes back. With KeepWork, what
+// its builder had finished is checked again, and no builder is called for it.
 type CardRetried struct {
 	OfCard
-	By string `json:"by,omitzero"`
+	By       string `json:"by,omitzero"`
+	KeepWork bool   `json:"keep_work,omitzero"`
 }
 
 func (e *CardRetried) apply(s *State, _ time.Time) error {
-	return e.move(s, FixQueued, func(c *Card) { c.Retries, c.FixesUsed, c.Finished, c.Blocker, c.Lane = 0, 0, false, "", "" })
+	return e.move(s, FixQueued, func(c *Card) {
+		c.Retries, c.FixesUsed, c.Finished, c.Blocker, c.Lane = 0, 0, c.Finished && e.KeepWork, "", ""
+		if e.KeepWork && c.Before != nil && c.Failure != nil && c.Failure.Cause == CauseEnvironment {
+			c.Before = nil // its red may have been the same fault
+		}
+	})
 }
 
 // CardMended has a blocked card proven again, as a person left it in its lane.
@@ -183,7 +192,7 @@ func (s *State) unland(c *Card) {
 	if fix := c.Fix(FixDone); fix != nil {
 		fix.Status = FixFailed // its work left the branch with the task's
 	}
-	c.Commit, c.Parent, c.Before, c.Failure = "", "", nil, nil
+	c.Commit, c.Parent, c.Before, c.Failure, c.Superseded = "", "", nil, nil, ""
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, func(key string) bool { return key == c.Key })
 }
 

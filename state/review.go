@@ -76,7 +76,7 @@ type ReviewStarted struct {
 	ID      int      `json:"id"`
 	Title   string   `json:"title"`
 	Phase   int      `json:"phase,omitzero"`   // of the plan: where its fix tasks go
-	Barrier bool     `json:"barrier,omitzero"` // later tasks wait for it
+	Barrier bool     `json:"barrier,omitzero"` // stored by version 1; nothing waits for a review
 	SignOff bool     `json:"sign_off,omitzero"`
 	Cards   []string `json:"cards"`
 	From    string   `json:"from"`
@@ -110,13 +110,14 @@ func (e *RoundStarted) apply(s *State, at time.Time) error {
 
 // RoundEnded is a round's verdict, with the fix tasks that it adds.
 type RoundEnded struct {
-	Review   int            `json:"review"`
-	Verdict  Verdict        `json:"verdict"`
-	Status   ReviewStatus   `json:"status"`
-	Findings []Finding      `json:"findings,omitzero"`
-	Verdicts []doc.Judgment `json:"verdicts,omitzero"` // on "1.2/B1" of a card, or "AC-1.1" at the sign-off
-	Quality  []CheckResult  `json:"quality,omitzero"`
-	Fixes    []TaskAdded    `json:"fixes,omitzero"`
+	Review     int            `json:"review"`
+	Verdict    Verdict        `json:"verdict"`
+	Unanswered bool           `json:"unanswered,omitzero"` // the reviewer was silent, and any Verdict is a quality command's
+	Status     ReviewStatus   `json:"status"`
+	Findings   []Finding      `json:"findings,omitzero"`
+	Verdicts   []doc.Judgment `json:"verdicts,omitzero"` // on "1.2/B1" of a card, or "AC-1.1" at the sign-off
+	Quality    []CheckResult  `json:"quality,omitzero"`
+	Fixes      []TaskAdded    `json:"fixes,omitzero"`
 }
 
 func (e *RoundEnded) apply(s *State, at time.Time) error {
@@ -125,6 +126,9 @@ func (e *RoundEnded) apply(s *State, at time.Time) error {
 		return fmt.Errorf("no review %d", e.Review)
 	}
 	r.Status, r.Last().RoundEnded = e.Status, *e
+	for i := range e.Quality {
+		s.sawPass(&e.Quality[i])
+	}
 	s.retireRound(r.Last())
 	for _, verdict := range e.Verdicts {
 		key, id, _ := strings.Cut(verdict.ID, "/")

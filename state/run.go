@@ -43,6 +43,7 @@ func (s *State) abandon() {
 		maps.DeleteFunc(tasks.Briefing.Tried, func(_ string, tried *CommandTried) bool { return tried.Result == nil })
 	}
 	s.abandonInquiries()
+	s.Preparing = nil
 	for _, viewer := range s.Viewers {
 		s.sawUntilNow(viewer.Name)
 	}

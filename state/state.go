@@ -30,20 +30,25 @@ type State struct {
 	Inquiries []*Inquiry
 	Waiver    *GatesWaived
 
-	Accepted   string   // the hash of the plan that Cards come from
-	Phases     []string // the plan's own phases, by title
-	Cards      []*Card  // in plan order
-	Commands   Commands
-	Additions  string        // the digest of what was added to that plan at its gate
-	InOrder    bool          // its tasks run one at a time, as written
-	Baseline   []CheckResult // the quality commands before the first card
-	Prepared   bool          // the accepted plan's commands were tried in a lane
-	Unreviewed []string      // cards landed since the last review began
-	Reviews    []*Review
-	Learnings  []Learning
-	Experience Experience
-	Delivery   Delivery
-	Changes    Changes
+	Accepted        string   // the hash of the plan that Cards come from
+	Phases          []string // the plan's own phases, by title
+	Cards           []*Card  // in plan order
+	Commands        Commands
+	Additions       string        // the digest of what was added to that plan at its gate
+	InOrder         bool          // its tasks run one at a time, as written
+	Baseline        []CheckResult // the quality commands before the first card
+	Prepared        bool          // the accepted plan's commands were tried in a lane
+	Unreviewed      []string      // cards landed since the last review began
+	Reviews         []*Review
+	Learnings       []Learning
+	Experience      Experience
+	Delivery        Delivery
+	Changes         Changes
+	Landing         []string             // the cards of the merge queue's latest batch
+	FinalProof      *FinalProof          // the latest
+	ProofOwed       bool                 // the branch has changed since that began
+	MovedSinceProof bool                 // not from the journal: a reader has seen in git that the code changed after the run
+	Preparing       map[string]Preparing // by lane: the set-up or build command that runs there now
 
 	// OrderChanged counts the events that changed which cards are open, or what they wait for.
 	OrderChanged int
@@ -66,6 +71,7 @@ type State struct {
 	index  map[string]int      // card key to its place in Cards
 	groups map[string][]string // by group: its cards
 	held   map[string][]string // by group: proven cards that wait to land with a later one
+	passed map[string]bool     // the quality commands that have been green
 	bulk   bulk
 
 	stretches []stretch

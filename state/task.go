@@ -9,12 +9,13 @@ import (
 )
 
 // Origin says how a task that the approved plan lacks came to be. Exactly one
-// of Parent, Asker, Review and Change is set.
+// of Parent, Asker, Review, Proof and Change is set.
 type Origin struct {
 	After  string `json:"after,omitzero"`  // the task that it follows in the plan
 	Parent string `json:"parent,omitzero"` // the card that was split
 	Asker  string `json:"asker,omitzero"`  // the card whose builder asked for a follow-up
 	Review int    `json:"review,omitzero"` // the review whose finding it fixes
+	Proof  bool   `json:"proof,omitzero"`  // it fixes a command that the final proof found red
 	Change bool   `json:"change,omitzero"` // it carries out a change request
 }
 

@@ -4,6 +4,7 @@ package attempt
 
 import (
 	"context"
+	"errors"
 
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/agent/prompt"
@@ -13,7 +14,9 @@ import (
 	"flowgate/flow/land"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
+	"flowgate/flow/proc"
 	"flowgate/flow/specfiles"
+	"flowgate/state"
 	"flowgate/state/config"
 )
 
@@ -28,8 +31,7 @@ type Workers struct {
 	Checks   *check.Runner
 	Prompts  *prompt.Set
 	Settings config.Settings
-	Lanes    *lane.Pool // where cards are built: in place, the checkout itself
-	Spare    *lane.Pool // for agents that only read and write documents
+	Lanes    *lane.Pool
 
 	builders job.Table[context.CancelCauseFunc] // by card: interrupts its builder
 	kept     job.Table[lane.Lane]               // by blocked card
@@ -38,28 +40,52 @@ type Workers struct {
 // JobKind is the kind of the jobs that Work does, each named for its group.
 const JobKind = "cards"
 
-// worker works on one group of tasks, in one lane.
+// worker works on one group of tasks.
 type worker struct {
 	*Workers
-	space *check.Workspace
+	space  *check.Workspace // where its builders and evaluators work
+	server *check.Workspace // where the checks of a group that shares a server run
+	built  string           // the card whose builder was the last to work in space
+	keep   bool             // space holds a blocked card
 }
 
-// request starts a request for an agent that works in the worker's lane.
-func (b *worker) request(r calls.Request) calls.Request {
-	b.space.Touched = true
-	r.Lane, r.Scope = b.space.Lane, b.space.Scope
-	return r
+// inProofLane lends use a lane where no agent has been, for a card's checks.
+func (w *worker) inProofLane(ctx context.Context, card *state.Card, use func(*check.Workspace) error) error {
+	switch {
+	case card.Serves:
+		if w.server == nil {
+			w.server = w.Checks.Open(lane.ForProof)
+			w.server.Scope = proc.NewScope(w.Checks.Owner)
+		}
+		return use(w.server)
+	case !w.space.Lane.Private():
+		return use(w.space)
+	case card.Origin != nil && card.Origin.Proof:
+		return w.Checks.With(ctx, lane.Fresh, use) // the failure may show only after a fresh set-up
+	}
+	return w.Checks.With(ctx, lane.ForProof, use)
+}
+
+// close gives the worker's lanes back, but for one that holds a blocked card.
+func (w *worker) close(ctx context.Context) (err error) {
+	if w.server != nil {
+		err = w.server.Close(ctx)
+	}
+	if !w.keep {
+		err = errors.Join(err, w.space.Close(ctx))
+	}
+	return err
 }
 
 // SaveKept saves what people have done in the lanes of blocked cards.
-func (l *Workers) SaveKept(ctx context.Context) error {
-	for key := range l.kept.All() {
-		kept, err := l.saveKept(ctx, key)
+func (ws *Workers) SaveKept(ctx context.Context) error {
+	for key := range ws.kept.All() {
+		kept, err := ws.saveKept(ctx, key)
 		if err != nil {
 			return err
 		}
 		if kept != nil {
-			l.kept.Set(key, kept)
+			ws.kept.Set(key, kept)
 		}
 	}
 	return nil

@@ -4,67 +4,114 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/agent/prompt"
-	"flowgate/flow/agent/reply"
+	"flowgate/flow/check"
 	"flowgate/flow/decide"
+	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
-	"flowgate/spec/card/excerpt"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
-
-// beforeLimit keeps a slow check from doubling a task's time. One that doesn't
-// end within it was not seen red, so the evaluator decides.
-const beforeLimit = time.Minute
 
 // errNoted interrupts a builder, so that the next one gets a person's note.
 var errNoted = errors.New("a note has come")
 
 // build makes one attempt at a card, or at its open fix.
-func (b *worker) build(ctx context.Context, card *state.Card) error {
-	if err := b.chooseBase(ctx, card); err != nil {
+func (w *worker) build(ctx context.Context, card *state.Card) error {
+	if err := w.chooseBase(ctx, card); err != nil {
 		return err
 	}
-	building, done := b.interruptible(ctx, card.Key)
+	building, done := w.interruptible(ctx, card.Key)
 	defer done()
-	request, err := b.dispatch(card)
+	request, err := w.dispatch(card)
 	if err != nil {
 		return err
 	}
+	built := &state.CardBuilt{OfCard: card.Ref(), Result: card.Result, Applied: card.Applied, Suspect: card.Suspect}
 	if !decide.NeedsBuilder(card) {
-		return b.Ledger.Record(&state.CardBuilt{OfCard: card.Ref(), Result: card.Result, Applied: card.Applied})
+		return w.Ledger.Record(built)
 	}
-	if err := b.setUp(ctx, card); err != nil {
-		return err
-	}
-	result, err := b.Calls.Call(building, b.request(request))
-	// Whatever ended the call, what the builder did is kept.
-	if err := b.save(context.WithoutCancel(ctx), card); err != nil {
-		return err
-	}
+	before := w.startBefore(ctx, card)
+	defer before.stop()
+	failure, err := w.ready(ctx, card, before)
 	switch {
-	case err != nil && ctx.Err() == nil && errors.Is(context.Cause(building), errNoted):
-		return nil
 	case err != nil:
 		return err
+	case failure != nil:
+		return w.fail(card, *failure)
+	case decide.AlreadyFixed(card):
+		return w.Ledger.Record(built)
 	}
-	return b.parseReply(card, request.Fix, result)
+
+	request.Lane, w.built = w.space.Use(), card.Key
+	if w.server != nil {
+		request.Scope = w.server.Scope
+	}
+	result, callErr := w.Calls.Call(building, request)
+	// Whatever ended the call, what the builder did is kept.
+	failure, err = w.save(context.WithoutCancel(ctx), card, w.space.Lane)
+	if err == nil && ctx.Err() == nil {
+		err = before.wait()
+	}
+	switch {
+	case err != nil:
+		return err
+	case callErr != nil && ctx.Err() == nil && errors.Is(context.Cause(building), errNoted):
+		return nil
+	case callErr != nil:
+		return callErr
+	case failure != nil:
+		return w.fail(card, *failure)
+	}
+	return w.parseReply(ctx, card, request.Fix, result)
 }
 
-// chooseBase sets the commits that an attempt starts from.
-func (b *worker) chooseBase(ctx context.Context, card *state.Card) error {
+// ready prepares the builder's lane. It returns the fault of the environment that makes a builder pointless, if there is one.
+func (w *worker) ready(ctx context.Context, card *state.Card, before *checkBefore) (*state.Failure, error) {
+	tree := lane.Tree{Base: card.Base, Work: card.Tree()}
+	if w.built == card.Key {
+		tree.Keep = lane.KeepIgnored
+	}
+	if !w.space.Lane.Private() {
+		if err := before.wait(); err != nil { // there is only one lane
+			return nil, err
+		}
+	}
+	err := w.space.Show(ctx, tree)
+	if failed, ok := errors.AsType[*check.PrepareFailed](err); ok {
+		if !failed.Build && tree.Work == tree.Base && card.Origin == nil {
+			return w.space.Blame(failed), nil
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	// The check before runs beside the builder, unless its result may make one needless.
+	if card.Origin != nil && card.Origin.Proof || w.space.LacksProgram(card.Check.Command) {
+		if err := before.wait(); err != nil || card.Before == nil || card.Before.Green() || card.Work != "" {
+			return nil, err
+		}
+		if fault := w.space.Fault(card.Before, ""); fault != nil && !slices.ContainsFunc(card.Files, lane.PinsDependencies) {
+			return fault, nil
+		}
+	}
+	return nil, nil
+}
+
+// chooseBase sets the commits that an attempt starts from. Earlier work is moved onto the branch's tip.
+func (w *worker) chooseBase(ctx context.Context, card *state.Card) error {
 	var held *state.Card
-	b.Ledger.Look(func(s *state.State) {
+	w.Ledger.Look(func(s *state.State) {
 		if keys := s.Held(card.Group); len(keys) > 0 {
 			held = new(*s.Card(keys[len(keys)-1]))
 		}
 	})
-	tip, err := b.Branch.Tip(ctx)
+	tip, err := w.Branch.Tip(ctx)
 	if err != nil {
 		return err
 	}
@@ -75,8 +122,32 @@ func (b *worker) chooseBase(ctx context.Context, card *state.Card) error {
 	default:
 		card.Base, card.Start = tip, tip
 	}
-	if card.Base != tip && (card.Work != "" && (decide.Unbuilt(card) || conflicted(card)) || b.space.Lane.InPlace()) {
-		_, err = b.Queue.Rebase(ctx, b.space, card, tip)
+	if card.Base == tip {
+		return nil
+	}
+	return w.rebase(ctx, card, tip)
+}
+
+// rebase moves a card's work onto the tip. Where that conflicts, the result lacks some
+// of the work, so it is taken only for a builder who has been told what to make again.
+func (w *worker) rebase(ctx context.Context, card *state.Card, tip string) error {
+	ref := w.Branch.NewRef(card.Key)
+	tree, conflicts, err := w.Lanes.Replay(ctx, lane.Replay{Base: card.Base, Work: card.Tree(), Onto: tip})
+	if err != nil || len(conflicts) > 0 && !conflicted(card) {
+		return err // the merge queue will meet the conflict, and say what is lost
+	}
+	start := tip
+	if card.Start != card.Base { // the work of the cards that are held for this one
+		held, _, err := w.Lanes.Replay(ctx, lane.Replay{Base: card.Base, Work: card.Start, Onto: tip})
+		if err == nil {
+			start, err = w.Repo.Store(ctx, held, tip, ref+"-start")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if card.Base, card.Start = tip, start; card.Work != "" {
+		card.Work, err = w.Repo.Store(ctx, tree, tip, ref)
 	}
 	return err
 }
@@ -86,22 +157,22 @@ func conflicted(card *state.Card) bool {
 }
 
 // dispatch begins the attempt, and returns what to ask of its builder.
-func (b *worker) dispatch(card *state.Card) (calls.Request, error) {
+func (w *worker) dispatch(card *state.Card) (calls.Request, error) {
 	request := calls.Request{Role: agent.Builder, Card: card.Key}
-	entries := b.Files.Entries(card.Experience)
+	entries := w.Files.Entries(card.Experience)
 	var in prompt.Builder
-	err := b.Ledger.Update(func(tx *ledger.Tx) error {
+	err := w.Ledger.Update(func(tx *ledger.Tx) error {
 		fix := card.Fix(state.FixOpen)
 		if fix != nil {
 			request.Fix = fix.ID
 		}
 		in = prompt.Builder{
-			Spec: b.Files.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == plan.Red,
-			Brief: b.Files.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
+			Spec: w.Files.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == plan.Red,
+			Brief: w.Files.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
 		}
-		for _, result := range tx.Baseline {
-			if result.Green() {
-				in.Quality = append(in.Quality, result.Command)
+		for _, command := range tx.Commands.Standing() {
+			if tx.Counts(command) {
+				in.Quality = append(in.Quality, command)
 			}
 		}
 		tx.Record(&state.CardDispatched{OfCard: card.Ref(), Base: card.Base, Start: card.Start, Work: card.Work, Fix: request.Fix, Brief: in.Brief})
@@ -110,106 +181,34 @@ func (b *worker) dispatch(card *state.Card) (calls.Request, error) {
 	if err != nil {
 		return request, err
 	}
-	request.Prompt, err = b.Prompts.Builder(in)
+	request.Prompt, err = w.Prompts.Builder(in)
 	return request, err
 }
 
-// setUp readies the lane for a builder, and before any work, tries the check.
-func (b *worker) setUp(ctx context.Context, card *state.Card) error {
-	b.space.Touched = b.space.Touched || card.Serves // a server's files are no part of the work
-	if _, err := b.space.ShowCard(ctx, card); err != nil {
-		return err
+// save puts a lane's files under a ref: they are what is checked, and what lands.
+// It returns the failure that they are by themselves, if any.
+func (ws *Workers) save(ctx context.Context, card *state.Card, from lane.Lane) (*state.Failure, error) {
+	const mostIgnored = 30
+	ref := ws.Branch.NewRef(card.Key)
+	saved, err := from.Save(ctx, card.Base, ref)
+	if errors.Is(err, lane.ErrVoid) {
+		return &state.Failure{
+			Cause: state.CauseVoid, Summary: err.Error(),
+			Output: "Nothing of that attempt was kept. You may commit, stash and branch, but HEAD must go on containing the commit " + card.Base + ".",
+		}, nil
 	}
-	if card.Work != "" || card.Check.Command == "" || card.Checkpoint() || len(card.Subs) > 0 {
-		return nil
-	}
-	before, err := b.tryBefore(ctx, card.Check.Command)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := b.Ledger.Record(&state.CardChecked{OfCard: card.Ref(), Before: true, Result: before}); err != nil {
-		return err
+	card.Work, card.Ignored = saved.Commit, saved.Ignored[:min(mostIgnored, len(saved.Ignored))]
+	err = ws.Ledger.Record(&state.CardSaved{OfCard: card.Ref(), Ref: ref, Work: card.Work, Ignored: card.Ignored})
+	if len(saved.Submodules) == 0 {
+		return nil, err
 	}
-	_, err = b.space.ShowCard(ctx, card)
-	return err
-}
-
-// tryBefore runs a check before any work. Its red is half of a card's proof, so
-// one that may only mean that another lane had a port or a lock is rerun alone.
-func (b *worker) tryBefore(ctx context.Context, command string) (*state.CheckResult, error) {
-	result, err := b.space.Once(ctx, command, beforeLimit)
-	if err != nil || result.Green() || !decide.Clashed(result.Output) {
-		return result, err
-	}
-	return b.space.Again(ctx, command, beforeLimit)
-}
-
-// save puts the lane's tree under a ref. That tree is what is checked, and what lands.
-func (b *worker) save(ctx context.Context, card *state.Card) error {
-	ref := b.Branch.NewRef(card.Key)
-	work, err := b.space.Lane.Save(ctx, card.Base, ref)
-	if err != nil {
-		return err
-	}
-	b.space.Holds(card.Base, work)
-	card.Work = work
-	return b.Ledger.Record(&state.CardSaved{OfCard: card.Ref(), Ref: ref, Work: work})
-}
-
-// parseReply applies the first two layers to a builder's last word: no contradiction,
-// and the signal. Passing them only earns the card its check.
-func (b *worker) parseReply(card *state.Card, fix string, result agent.Result) error {
-	said := reply.Build(result.Message, cmp.Or(fix, card.Key), card.Block)
-	if failure := refusal(result, said); failure != nil {
-		return b.fail(card, *failure)
-	}
-	built := &state.CardBuilt{
-		OfCard: card.Ref(), Result: calls.Tail(result.Message, messageKept), Learnings: said.Learnings, Applied: said.Applied,
-		Unfinished: fix != "" && decide.Unbuilt(card),
-	}
-	followUp := b.Lanes.Redact(said.FollowUp)
-	return b.Ledger.Update(func(tx *ledger.Tx) error {
-		tx.Record(built)
-		if followUp != "" && card.Origin == nil && decide.FixesLeft(card, b.Settings) && !askedFor(tx.State, card, followUp) {
-			tx.Record(b.followUp(tx.State, card, followUp))
-		}
-		return nil
-	})
-}
-
-// askedFor reports whether an earlier attempt at a card asked for the same follow-up.
-func askedFor(s *state.State, card *state.Card, work string) bool {
-	title := excerpt.Headline(work)
-	return slices.ContainsFunc(s.Cards, func(c *state.Card) bool {
-		return c.Origin != nil && c.Origin.Asker == card.Key && c.Title == title
-	})
-}
-
-const messageKept = 4 << 10
-
-func refusal(result agent.Result, said reply.Built) *state.Failure {
-	failure := func(cause state.Cause, summary string) *state.Failure {
-		return &state.Failure{Cause: cause, Summary: summary, Output: calls.Tail(result.Message, messageKept)}
-	}
-	switch {
-	case result.Outcome == agent.ContextTooLong:
-		return failure(state.CauseTooBig, "the task does not fit in the agent's context")
-	case result.Outcome == agent.TimedOut:
-		return failure(state.CauseTimeout, result.Detail)
-	case !calls.Answered(result):
-		return failure(state.CauseCrash, result.Detail)
-	case said.Complete:
-		return nil
-	case said.Split != "":
-		return failure(state.CauseTooBig, said.Split)
-	case said.Prerequisite != "":
-		return failure(state.CausePrerequisite, said.Prerequisite)
-	case said.Failed:
-		return failure(state.CauseReported, said.Report)
-	case said.Contradiction != "":
-		return failure(state.CauseContradiction, said.Contradiction)
-	case said.Question != "":
-		return failure(state.CauseQuestion, said.Question)
-	}
-	return failure(state.CauseNoSignal, "the final message has no TASK_COMPLETE on a line of its own")
+	return &state.Failure{
+		Cause:   state.CauseSubmodule,
+		Summary: "the work edits the submodule " + strings.Join(saved.Submodules, ", ") + ", which no commit of this repository can hold",
+		Cure: "Those edits stay in " + filepath.Join(from.Dir(), saved.Submodules[0]) + " until you retry or skip the task. " +
+			"Commit them in your own copy of the submodule, and commit its new version here",
+	}, err
 }

@@ -50,19 +50,19 @@ func TestA3_ASignalThatIsNotTheAgentsOwnDoesNotCount(t *testing.T) {
 	mentions(t, p.prompt("builder", "1.1", 4), "no TASK_COMPLETE on a line of its own")
 }
 
-func TestA4_OnlyARealAdmissionIsAContradiction(t *testing.T) {
+func TestASuspectPhraseIsShownToTheEvaluatorAndRejectsNothing(t *testing.T) {
 	p := newScene(t, `builder() {
-		case $FLOWGATE_TASK,$N in
-		1.1,*) echo 'No manual intervention needed.' ;;
-		1.2,*) echo 'Added the manual intervention queue.' ;;
-		1.3,1) echo 'The migration requires manual steps.' ;;
+		case $FLOWGATE_TASK in
+		1.1) echo 'No manual intervention needed.' ;;
+		1.2) echo 'Added the manual intervention queue.' ;;
+		1.3) echo 'The migration requires manual steps.' ;;
 		esac; build
 	}`, task("1.1")+task("1.2", "Add a manual intervention queue")+task("1.3"))
 
 	s := p.run(state.Complete)
 
-	flowtest.Equal(t, "the builders", calls(s, "builder"), "1.1 1.2 1.3 1.3")
-	mentions(t, p.prompt("builder", "1.3", 2), "contradiction", "requires manual steps")
+	flowtest.Equal(t, "the calls", calls(s, "builder", "evaluator"), "1.1 1.2 1.3 evaluator")
+	mentions(t, p.prompt("evaluator", "1.3", 1), "requires manual steps")
 }
 
 func TestA5_ThePlanAndItsHistoryOutliveTheBuilder(t *testing.T) {

@@ -49,11 +49,10 @@ func TestATrackedPlansUntrackedSiblingsReachLanesAndNoCommit(t *testing.T) {
 	flowtest.Equal(t, "what is uncommitted", p.Git("status", "--short"), "?? design.md")
 }
 
-func TestA7_ACheckThatRestsOnAnIgnoredFileIsNoProof(t *testing.T) {
-	p := newScene(t, `builder() { echo x >seen.md; build; }`, task("1.1", "Files: 1.1.txt, seen.md"), ".gitignore", "*.txt\n")
+func TestATaskFileThatGitIgnoresIsShownToTheEvaluator(t *testing.T) {
+	p := newScene(t, `builder() { echo x >notes.log; build; }`, task("1.1", "Files: 1.1.txt, notes.log"), ".gitignore", "*.log\n")
 
-	s := p.run(state.Complete)
+	p.run(state.Complete)
 
-	flowtest.Equal(t, "the proof", s.Card("1.1").Proof, state.ProofEvaluated)
-	flowtest.Mentions(t, p.prompt("evaluator", "1.1", 1), "git ignores 1.1.txt")
+	mentions(t, p.prompt("evaluator", "1.1", 1), "git ignores notes.log")
 }

@@ -44,10 +44,10 @@ func TestThoseWhoJudgeATaskSeeTheNotesThatItsBuilderGot(t *testing.T) {
 }
 
 func TestARetryIsToldWhereItsWorkIsAndWhatToDo(t *testing.T) {
-	p := newScene(t, `builder() { [ $N != 1 ] || echo 'This requires manual testing.'; build; }`, task("1.1"))
+	p := newScene(t, `builder() { [ $N = 1 ] || build; }`, task("1.1"))
 
 	p.run(state.Complete)
 
-	mentions(t, p.prompt("builder", "1.1", 2), "left to a person", "The work so far is in your working directory")
+	mentions(t, p.prompt("builder", "1.1", 2), "no TASK_COMPLETE", "The work so far is in your working directory")
 	omits(t, p.prompt("builder", "1.1", 2), "What has been tried")
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"flowgate/flow/agent/calls"
 	"flowgate/flow/decide"
+	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
@@ -13,30 +15,30 @@ import (
 )
 
 // recover takes a failed card up the ladder: retry, fix, split, and a person.
-func (b *worker) recover(ctx context.Context, card *state.Card) error {
-	switch decide.Recover(card, b.Settings) {
+func (w *worker) recover(ctx context.Context, card *state.Card) error {
+	switch decide.Recover(card, w.Settings, w.Branch.Spec.Quick) {
 	case decide.Retry:
-		if err := b.Ledger.Record(&state.CardRequeued{OfCard: card.Ref()}); err != nil || !conflicted(card) {
+		if err := w.Ledger.Record(&state.CardRequeued{OfCard: card.Ref()}); err != nil || !conflicted(card) {
 			return err
 		}
 		return errYield // it waits for the files that it lost
 	case decide.Fix:
-		return b.Ledger.Update(func(tx *ledger.Tx) error {
-			tx.Record(&state.CardRequeued{OfCard: card.Ref(), Fix: b.fix(tx.State, card)})
+		return w.Ledger.Update(func(tx *ledger.Tx) error {
+			tx.Record(&state.CardRequeued{OfCard: card.Ref(), Fix: w.fix(tx.State, card)})
 			return nil
 		})
 	case decide.Split:
-		return b.Ledger.Record(&state.CardEscalated{OfCard: card.Ref()})
+		return w.Ledger.Record(&state.CardEscalated{OfCard: card.Ref()})
 	default:
-		return b.block(ctx, card, "")
+		return w.block(ctx, card, "")
 	}
 }
 
 // fix writes the task that mends a card's failure. Its block is committed, so
 // it holds the failure's summary and never its output.
-func (l *Workers) fix(s *state.State, card *state.Card) *state.Fix {
+func (ws *Workers) fix(s *state.State, card *state.Card) *state.Fix {
 	failure, target := *card.Failure, decide.FixOf(card)
-	fix := &state.Fix{ID: l.Files.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, l.Settings)}
+	fix := &state.Fix{ID: ws.Files.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, ws.Settings)}
 	task := plan.Task{
 		ID: fix.ID, Kind: plan.Fix, FixOf: target, Title: "Fix: " + failure.Summary, Files: card.Files, Check: card.Check,
 		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " meets its criteria",
@@ -46,7 +48,7 @@ func (l *Workers) fix(s *state.State, card *state.Card) *state.Fix {
 		task.Title, task.Do, task.DoneWhen, task.Check = "First: "+failure.Summary, failure.Summary, "Task "+card.Key+" can go on", plan.Check{}
 	case state.CauseRed, state.CauseHook:
 		if line := telling().FindString(afterCommand(failure.Output)); line != "" {
-			fix.Title = excerpt.Headline(l.Lanes.Redact(line))
+			fix.Title = excerpt.Headline(ws.Lanes.Redact(line))
 		}
 	default:
 	}
@@ -65,27 +67,41 @@ func afterCommand(output string) string {
 }
 
 // followUp is the task that a builder asked to have done after its own.
-func (l *Workers) followUp(s *state.State, card *state.Card, work string) *state.TaskAdded {
+func (ws *Workers) followUp(s *state.State, card *state.Card, work string) *state.TaskAdded {
 	group := s.Group(card.Group)
 	last := s.Card(group[len(group)-1])
-	task := plan.Added(plan.Task{ID: l.Files.NextID(s, card.Key), Title: excerpt.Headline(work), Do: work, Depends: []string{card.Key}}, last.Phase)
+	task := plan.Added(plan.Task{ID: ws.Files.NextID(s, card.Key), Title: excerpt.Headline(work), Do: work, Depends: []string{card.Key}}, last.Phase)
 	return &state.TaskAdded{Task: task, Origin: state.Origin{After: last.Key, Asker: card.Key}}
 }
 
 // block leaves a card to a person, with its work in its lane.
-func (b *worker) block(ctx context.Context, card *state.Card, also string) error {
-	why := card.Failure.Why() + also
-	if card.Failure.Cause == state.CauseQuestion {
-		why = "its builder asks: " + card.Failure.Summary
-	}
-	if !b.space.Lane.InPlace() {
-		if _, err := b.space.ShowCard(ctx, card); err != nil {
-			return err
+func (w *worker) block(ctx context.Context, card *state.Card, also string) error {
+	failure := card.Failure
+	why := failure.Why() + also
+	switch {
+	case failure.Cause == state.CauseQuestion:
+		why = "its builder asks: " + failure.Summary
+	case failure.Cure != "":
+		why = failure.Summary + ". " + failure.Cure + "."
+		if printed := strings.TrimSpace(afterCommand(failure.Output)); printed != "" {
+			why += " The output ends: " + excerpt.Line(w.Lanes.Redact(calls.Tail(printed, 300)))
 		}
-		b.space.Keep = true
-		b.kept.Set(card.Key, b.space.Lane)
 	}
-	if err := b.Ledger.Record(&state.CardBlocked{OfCard: card.Ref(), Why: why}); err != nil {
+	if w.space.Lane.Private() {
+		// A reset would lose the edits in a submodule, which only this lane has.
+		if failure.Cause != state.CauseSubmodule || w.built != card.Key {
+			tree := lane.Tree{Base: card.Base, Work: card.Tree()}
+			if w.built == card.Key {
+				tree.Keep = lane.KeepIgnored
+			}
+			if err := w.space.ShowAnyway(ctx, tree); err != nil {
+				return err
+			}
+		}
+		w.keep = true
+		w.kept.Set(card.Key, w.space.Lane)
+	}
+	if err := w.Ledger.Record(&state.CardBlocked{OfCard: card.Ref(), Why: why}); err != nil {
 		return err
 	}
 	return errYield

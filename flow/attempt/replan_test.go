@@ -81,7 +81,7 @@ func TestATaskAddedToATickedPlanIsHeldToTheQualityCommands(t *testing.T) {
 
 	s := p.run(state.Complete)
 
-	flowtest.Equal(t, "the review's quality commands", len(s.Review(1).Last().Quality), 1)
+	flowtest.Equal(t, "the final proof's first command", s.FinalProof.Results[0].Command, "test ! -e litter")
 }
 
 func TestAFindingNeverRunsACheckThatTheGateDidNotList(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"flowgate/flow/flowtest"
+	"flowgate/flow/report"
 	"flowgate/state"
 )
 
@@ -24,9 +25,9 @@ func TestReviewsComeAtEveryFifthTaskAPhasesEndAndTheLast(t *testing.T) {
 
 	var schedule string
 	for _, r := range s.Reviews {
-		schedule += fmt.Sprintln(r.Cards, r.Barrier, r.SignOff)
+		schedule += fmt.Sprintln(r.Cards, r.SignOff)
 	}
-	flowtest.Equal(t, "the reviews", schedule, "[1.1 1.2 1.3 1.4 1.5] false false\n[1.6] true false\n[2.1] true true\n")
+	flowtest.Equal(t, "the reviews", schedule, "[1.1 1.2 1.3 1.4 1.5] false\n[1.6] false\n[2.1] true\n")
 	mentions(t, p.prompt("reviewer", "", 2), "+1.6")
 	omits(t, p.prompt("reviewer", "", 2), "+1.5")
 	mentions(t, p.prompt("reviewer", "", 3), "AC-1.1", "the greeting is warm")
@@ -53,11 +54,9 @@ func TestOnlyAQualityCommandThatWasGreenCountsAgainstTheRun(t *testing.T) {
 
 	s := p.run(state.Complete)
 
-	findings := s.Review(1).Rounds[0].Findings
-	if len(findings) != 1 || findings[0].Command != "test ! -e litter" {
-		t.Errorf("the findings are %+v", findings)
-	}
-	flowtest.Equal(t, "the calls", calls(s, "builder", "reviewer"), "1.1 reviewer 1.1.1 reviewer")
+	flowtest.Equal(t, "the fix's check", s.Card("1.1.1").Check.Command, "test ! -e litter")
+	mentions(t, report.Build(s).Markdown(), "test -e never", "has not been green")
+	flowtest.Equal(t, "the calls", calls(s, "builder"), "1.1 1.1.1")
 	flowtest.Equal(t, "the litter", p.Has("litter"), false)
 }
 

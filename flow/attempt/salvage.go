@@ -2,8 +2,9 @@ package attempt
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
-	"flowgate/flow/check"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/state"
@@ -11,9 +12,9 @@ import (
 
 // Salvage takes over the lanes that an earlier coordinator left. A blocked
 // card keeps its lane; what an interrupted builder had done is saved under a ref.
-func (l *Workers) Salvage(ctx context.Context) error {
+func (ws *Workers) Salvage(ctx context.Context) error {
 	var left []*state.Card
-	l.Ledger.Look(func(s *state.State) {
+	ws.Ledger.Look(func(s *state.State) {
 		for _, card := range s.Cards {
 			if card.Lane != "" {
 				left = append(left, new(*card))
@@ -22,18 +23,18 @@ func (l *Workers) Salvage(ctx context.Context) error {
 	})
 	for _, card := range left {
 		if card.Status == state.Blocked || card.Status == state.Dispatched {
-			adopted, err := l.Lanes.Adopt(ctx, card.Lane)
+			adopted, err := ws.Lanes.Adopt(ctx, card.Lane, lane.Tree{Base: card.Base, Work: card.Tree()})
 			if err == nil && card.Status == state.Blocked {
-				l.kept.Set(card.Key, adopted)
+				ws.kept.Set(card.Key, adopted)
 				continue
 			}
 			if err == nil {
-				if err := l.salvage(ctx, card, adopted); err != nil {
+				if err := ws.salvage(ctx, card, adopted); err != nil {
 					return err
 				}
 			}
 		}
-		if err := l.Ledger.Record(&state.CardReleased{OfCard: card.Ref()}); err != nil {
+		if err := ws.Ledger.Record(&state.CardReleased{OfCard: card.Ref()}); err != nil {
 			return err
 		}
 	}
@@ -41,32 +42,35 @@ func (l *Workers) Salvage(ctx context.Context) error {
 }
 
 // salvage does not build on the work: the lane may have been halfway through a reset.
-func (l *Workers) salvage(ctx context.Context, card *state.Card, left lane.Lane) error {
-	defer l.Lanes.Put(left)
-	ref := l.Branch.NewRef(card.Key)
-	work, err := left.Save(ctx, card.Base, ref)
-	if err != nil {
-		return l.Ledger.Notice("the interrupted attempt at %s could not be saved: %v", card.Key, err)
+func (ws *Workers) salvage(ctx context.Context, card *state.Card, left lane.Lane) error {
+	defer ws.Lanes.Put(left)
+	ref := ws.Branch.NewRef(card.Key)
+	saved, err := left.Save(ctx, card.Base, ref)
+	if errors.Is(err, lane.ErrVoid) {
+		return nil // its builder had not begun
 	}
-	if diff, err := l.Repo.Changes(ctx, card.Tree(), work, 0); err != nil || len(diff.Files) == 0 {
+	if err != nil {
+		return ws.Ledger.Notice("the interrupted attempt at %s could not be saved: %v", card.Key, err)
+	}
+	if diff, err := ws.Repo.Changes(ctx, card.Tree(), saved.Commit, 0); err != nil || len(diff.Files) == 0 {
 		return err
 	}
-	return l.Ledger.Record(&state.CardSaved{OfCard: card.Ref(), Ref: ref})
+	return ws.Ledger.Record(&state.CardSaved{OfCard: card.Ref(), Ref: ref})
 }
 
 // reclaim takes a blocked card's lane back, and keeps what a person did in it.
-func (l *Workers) reclaim(ctx context.Context, id string) error {
-	kept, err := l.saveKept(ctx, id)
+func (ws *Workers) reclaim(ctx context.Context, id string) error {
+	kept, err := ws.saveKept(ctx, id)
 	if kept != nil {
-		l.Lanes.Put(kept)
+		ws.Lanes.Put(kept)
 	}
 	return err
 }
 
 // saveKept makes what is in a blocked card's lane its work, and hands the lane
 // over. It returns none for a card that keeps none.
-func (l *Workers) saveKept(ctx context.Context, id string) (lane.Lane, error) {
-	card := ledger.Read(l.Ledger, func(s *state.State) *state.Card {
+func (ws *Workers) saveKept(ctx context.Context, id string) (lane.Lane, error) {
+	card := ledger.Read(ws.Ledger, func(s *state.State) *state.Card {
 		if card := s.Owner(id); card != nil && card.Status == state.Blocked {
 			return new(*card)
 		}
@@ -75,12 +79,16 @@ func (l *Workers) saveKept(ctx context.Context, id string) (lane.Lane, error) {
 	if card == nil {
 		return nil, nil
 	}
-	kept, ok := l.kept.Take(card.Key)
+	kept, ok := ws.kept.Take(card.Key)
 	if !ok {
 		return nil, nil
 	}
-	if err := (&worker{l, &check.Workspace{Runner: l.Checks, Lane: kept}}).save(ctx, card); err != nil {
-		l.kept.Set(card.Key, kept)
+	failure, err := ws.save(ctx, card, kept)
+	if failure != nil && failure.Cause == state.CauseVoid && failure.Summary != lane.ErrWiped.Error() {
+		err = fmt.Errorf("%s: run `git reset --soft %.12s` in %s, or delete that folder to give up what was done there", failure.Summary, card.Base, kept.Dir())
+	}
+	if err != nil {
+		ws.kept.Set(card.Key, kept)
 		return nil, err
 	}
 	return kept, nil

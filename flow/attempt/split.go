@@ -20,53 +20,53 @@ import (
 const mostSubs = 8
 
 // split has the planner break a card into smaller ones.
-func (b *worker) split(ctx context.Context, card *state.Card) error {
-	text, err := b.splitPrompt(card)
+func (w *worker) split(ctx context.Context, card *state.Card) error {
+	text, err := w.splitPrompt(card)
 	if err != nil {
 		return err
 	}
 	var written calls.Written
-	err = calls.InLane(ctx, b.Spare, lane.Tree{Base: card.Tree(), Overlay: ledger.Read(b.Ledger, b.Files.Documents)}, func(r calls.Request) (err error) {
+	err = calls.InLane(ctx, w.Lanes, lane.Tree{Base: card.Tree(), Overlay: ledger.Read(w.Ledger, w.Files.Documents)}, func(r calls.Request) (err error) {
 		r.Role, r.Card, r.Prompt = agent.Planner, card.Key, text
-		written, err = b.Calls.Write(ctx, r, nil)
+		written, err = w.Calls.Write(ctx, r, nil)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	blocks := plan.ParseBlocks(b.Lanes.Redact(doc.Text(written.Raw)))
+	blocks := plan.ParseBlocks(w.Lanes.Redact(doc.Text(written.Raw)))
 	if len(blocks) == 0 || len(blocks) > mostSubs {
-		return b.block(ctx, card, "; the planner found no way to split it")
+		return w.block(ctx, card, "; the planner found no way to split it")
 	}
-	return b.Ledger.Update(func(tx *ledger.Tx) error {
-		tx.Record(&state.CardSplit{OfCard: card.Ref(), Subs: b.subs(tx.State, card, blocks), Saved: card.Work})
+	return w.Ledger.Update(func(tx *ledger.Tx) error {
+		tx.Record(&state.CardSplit{OfCard: card.Ref(), Subs: w.subs(tx.State, card, blocks), Saved: card.Work})
 		return nil
 	})
 }
 
-func (b *worker) splitPrompt(card *state.Card) (string, error) {
-	patterns, err := b.Files.Match(card, experience.Planning)
+func (w *worker) splitPrompt(card *state.Card) (string, error) {
+	patterns, err := w.Files.Match(card, experience.Planning)
 	if err != nil {
 		return "", err
 	}
 	in := prompt.Split{
-		Spec: ledger.Read(b.Ledger, b.Files.About), TaskID: card.Key, Task: card.Block,
+		Spec: ledger.Read(w.Ledger, w.Files.About), TaskID: card.Key, Task: card.Block,
 		Why: card.Failure.Why(), Failures: specfiles.Failures(card), Output: calls.Scratch,
 	}
 	for _, pattern := range specfiles.Experience(patterns) {
 		in.Experience = append(in.Experience, pattern.String())
 	}
-	return b.Prompts.Split(in)
+	return w.Prompts.Split(in)
 }
 
 // subs makes sub-cards of a planner's blocks. They run in their parent's lane,
 // in order, and only a command that a person has approved is run for them.
-func (l *Workers) subs(s *state.State, parent *state.Card, blocks []plan.Task) []plan.Task {
+func (ws *Workers) subs(s *state.State, parent *state.Card, blocks []plan.Task) []plan.Task {
 	var subs []plan.Task
 	var ids []string
 	for _, block := range blocks {
-		if block.ID == "" || s.Owner(block.ID) != nil || slices.Contains(ids, block.ID) || l.Files.Plan(s).Dialect != plan.CurdX {
-			block.ID = l.Files.NextID(s, parent.Key, ids...)
+		if block.ID == "" || s.Owner(block.ID) != nil || slices.Contains(ids, block.ID) || ws.Files.Plan(s).Dialect != plan.CurdX {
+			block.ID = ws.Files.NextID(s, parent.Key, ids...)
 		}
 		if block.Kind != plan.Red && block.Kind != plan.Green {
 			block.Kind = plan.Ordinary

@@ -15,11 +15,11 @@ import (
 )
 
 // Note gives a card's builders a person's word, and with Now, restarts the running one.
-func (l *Workers) Note(c control.Command) error {
+func (ws *Workers) Note(c control.Command) error {
 	if c.Text == "" {
 		return errors.New("the note is empty")
 	}
-	err := l.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
+	err := ws.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
 		if card.Settled() {
 			return fmt.Errorf("no builder will work on task %s again", card.Key)
 		}
@@ -27,24 +27,28 @@ func (l *Workers) Note(c control.Command) error {
 		return nil
 	})
 	if err == nil && c.Now {
-		l.interrupt(ledger.Read(l.Ledger, func(s *state.State) string { return s.Owner(c.Card).Key }))
+		ws.interrupt(ledger.Read(ws.Ledger, func(s *state.State) string { return s.Owner(c.Card).Key }))
 	}
 	return err
 }
 
 // Retry gives blocked or skipped work another go: one card's, or with none
 // named, every blocked card's and each review's that ended without a pass.
-func (l *Workers) Retry(ctx context.Context, c control.Command) (retried bool, err error) {
+func (ws *Workers) Retry(ctx context.Context, c control.Command) (retried bool, err error) {
 	if c.Card != "" {
-		return true, l.retry(ctx, c)
+		return true, ws.retry(ctx, c)
 	}
 	var blocked []string
-	err = l.Ledger.Update(func(tx *ledger.Tx) error {
+	err = ws.Ledger.Update(func(tx *ledger.Tx) error {
 		for _, review := range tx.Reviews {
 			if review.Over() && review.Status != state.ReviewPassed {
 				tx.Record(&state.RoundStarted{Review: review.ID, To: tx.Tip(), By: c.By})
 				retried = true
 			}
+		}
+		if tx.FinalProof.Red() && !tx.WorkLeft() {
+			tx.Record(&state.FinalProofStarted{Commit: tx.Tip(), By: c.By})
+			retried = true
 		}
 		for _, card := range tx.Cards {
 			if card.Status == state.Blocked && !slices.ContainsFunc(blocked, func(key string) bool { return tx.Card(key).Group == card.Group }) {
@@ -54,20 +58,20 @@ func (l *Workers) Retry(ctx context.Context, c control.Command) (retried bool, e
 		return nil
 	})
 	for _, c.Card = range blocked {
-		err = errors.Join(err, l.retry(ctx, c))
+		err = errors.Join(err, ws.retry(ctx, c))
 	}
 	return retried || len(blocked) > 0, err
 }
 
-func (l *Workers) retry(ctx context.Context, c control.Command) error {
-	if err := l.reclaim(ctx, c.Card); err != nil {
+func (ws *Workers) retry(ctx context.Context, c control.Command) error {
+	if err := ws.reclaim(ctx, c.Card); err != nil {
 		return err
 	}
-	return l.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
+	return ws.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
 		if card.Status != state.Blocked && card.Status != state.Skipped && card.Waiting == "" {
 			return fmt.Errorf("task %s is neither blocked nor skipped", card.Key)
 		}
-		l.Queue.Retry(card.Group)
+		ws.Queue.Retry(card.Group)
 		if c.Text != "" {
 			tx.Record(&state.CardNoted{OfCard: card.Ref(), Note: state.Note{Text: c.Text, By: c.By}})
 		}
@@ -75,7 +79,7 @@ func (l *Workers) retry(ctx context.Context, c control.Command) error {
 		for _, key := range tx.Group(card.Group) {
 			switch mate := tx.Card(key); mate.Status {
 			case state.Blocked:
-				tx.Record(&state.CardRetried{OfCard: mate.Ref(), By: c.By})
+				tx.Record(&state.CardRetried{OfCard: mate.Ref(), By: c.By, KeepWork: c.Text == "" && byEnvironment(mate)})
 			case state.Skipped:
 				tx.Record(&state.CardReopened{OfCard: mate.Ref(), Why: "retried by " + c.By})
 			default:
@@ -86,35 +90,36 @@ func (l *Workers) retry(ctx context.Context, c control.Command) error {
 }
 
 // Mended has a blocked card proven as a person left it in its lane.
-func (l *Workers) Mended(ctx context.Context, c control.Command) error {
-	err := l.withCard(c.Card, func(_ *ledger.Tx, card *state.Card) error {
+func (ws *Workers) Mended(ctx context.Context, c control.Command) error {
+	err := ws.withCard(c.Card, func(_ *ledger.Tx, card *state.Card) error {
 		if card.Status != state.Blocked || card.Lane == "" {
 			return fmt.Errorf("task %s is not blocked in a lane, so there is nothing to check", card.Key)
 		}
 		return nil
 	})
 	if err == nil {
-		err = l.reclaim(ctx, c.Card)
+		err = ws.reclaim(ctx, c.Card)
 	}
 	if err != nil {
 		return err
 	}
-	return l.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
+	return ws.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
 		tx.Record(&state.CardMended{OfCard: card.Ref(), By: c.By})
 		return nil
 	})
 }
 
 // Skip gives a task up, with its sub-cards and the failing tests that wait for it.
-func (l *Workers) Skip(ctx context.Context, c control.Command, running *job.Set) error {
-	if err := l.reclaim(ctx, c.Card); err != nil {
+func (ws *Workers) Skip(ctx context.Context, c control.Command, running *job.Set) error {
+	if err := ws.reclaim(ctx, c.Card); err != nil {
 		return err
 	}
-	return l.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
+	return ws.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
 		switch {
 		case card.Settled():
 			return fmt.Errorf("task %s is not open", card.Key)
-		case card.Status != state.Blocked && running.Has(job.Key{Kind: JobKind, Name: card.Group}):
+		case card.Status != state.Blocked && running.Has(job.Key{Kind: JobKind, Name: card.Group}),
+			card.Status == state.Evaluated && card.Waiting == "" && running.Any(land.QueueJob):
 			return fmt.Errorf("task %s is under way: stop the run first, with `flowgate cancel`", card.Key)
 		}
 		for _, mate := range decide.Members(tx.State, card.Group) {
@@ -122,29 +127,29 @@ func (l *Workers) Skip(ctx context.Context, c control.Command, running *job.Set)
 				tx.Record(&state.CardSkipped{OfCard: mate.Ref(), By: c.By})
 			}
 		}
-		l.Queue.Retry(card.Group)
+		ws.Queue.Retry(card.Group)
 		return nil
 	})
 }
 
 // Undo returns the job that reverts a card.
-func (l *Workers) Undo(c control.Command, running *job.Set) (undo job.Job, err error) {
-	err = l.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
+func (ws *Workers) Undo(c control.Command, running *job.Set) (undo job.Job, err error) {
+	err = ws.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
 		switch key := card.Key; {
 		case card.Status != state.Done || card.Proof == "":
 			return fmt.Errorf("flowgate has landed no task %s to undo", key)
 		case tx.Spec.InPlace && running.Len() > 0:
 			return errors.New("the checkout is in use: pause the run first")
 		default:
-			undo = job.Job{Key: job.Key{Kind: land.UndoJob, Name: key}, Run: func(ctx context.Context) error { return l.Branch.Undo(ctx, key, c.By, l.Checks.Lend) }}
+			undo = job.Job{Key: job.Key{Kind: land.UndoJob, Name: key}, Run: func(ctx context.Context) error { return ws.Branch.Undo(ctx, key, c.By) }}
 			return nil
 		}
 	})
 	return undo, err
 }
 
-func (l *Workers) withCard(id string, change func(*ledger.Tx, *state.Card) error) error {
-	return l.Ledger.Update(func(tx *ledger.Tx) error {
+func (ws *Workers) withCard(id string, change func(*ledger.Tx, *state.Card) error) error {
+	return ws.Ledger.Update(func(tx *ledger.Tx) error {
 		card := tx.Owner(id)
 		if card == nil {
 			return fmt.Errorf("the plan has no task %q; `flowgate status` lists them", id)
@@ -153,17 +158,44 @@ func (l *Workers) withCard(id string, change func(*ledger.Tx, *state.Card) error
 	})
 }
 
-func (l *Workers) interruptible(ctx context.Context, key string) (context.Context, func()) {
+func (ws *Workers) interruptible(ctx context.Context, key string) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	l.builders.Set(key, cancel)
+	ws.builders.Set(key, cancel)
 	return ctx, func() {
-		l.builders.Take(key)
+		ws.builders.Take(key)
 		cancel(nil)
 	}
 }
 
-func (l *Workers) interrupt(key string) {
-	if cancel, ok := l.builders.Take(key); ok {
+func (ws *Workers) interrupt(key string) {
+	if cancel, ok := ws.builders.Take(key); ok {
 		cancel(errNoted)
 	}
+}
+
+func byEnvironment(card *state.Card) bool {
+	return card.Status == state.Blocked && card.Failure != nil && card.Failure.Cause == state.CauseEnvironment
+}
+
+// RetryFaults tries again all that a fault of the environment stopped. That calls no
+// builder for finished work, so every resume does it: the person may have fixed the cause.
+func (ws *Workers) RetryFaults(ctx context.Context, by string) error {
+	var keys []string
+	err := ws.Ledger.Update(func(tx *ledger.Tx) error {
+		for _, card := range tx.Cards {
+			if byEnvironment(card) {
+				keys = append(keys, card.Key)
+			}
+		}
+		if tx.FinalProof.Red() && !tx.WorkLeft() && slices.ContainsFunc(tx.FinalProof.Failed, func(f state.ProofFailure) bool { return f.Cure != "" }) {
+			tx.Record(&state.FinalProofStarted{Commit: tx.Tip()})
+		}
+		return nil
+	})
+	for _, key := range keys {
+		if ledger.Read(ws.Ledger, func(s *state.State) bool { return byEnvironment(s.Card(key)) }) { // a group's cards come back together
+			err = errors.Join(err, ws.retry(ctx, control.Command{Card: key, By: by}))
+		}
+	}
+	return err
 }

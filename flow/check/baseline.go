@@ -2,57 +2,67 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"flowgate/flow/lane"
 	"flowgate/state"
 )
 
-// Baseline shows that a lane can be set up, and notes which quality commands
-// pass before any work: only those count against the run.
-func (l *Runner) Baseline(ctx context.Context) error {
+// Baseline shows that a lane can be set up, and notes which of the build and the quality commands pass before any work.
+func (r *Runner) Baseline(ctx context.Context) error {
 	var commands state.Commands
 	var unasked, open bool
-	l.Ledger.Look(func(s *state.State) {
+	r.Ledger.Look(func(s *state.State) {
 		// Whoever resumes after the warning has chosen to go on.
-		commands, unasked = s.Commands, s.Spec.Quick || len(s.Baseline) > 0
-		open = s.WorkLeft()
+		commands, unasked, open = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft()
 	})
 	if !open || commands.Equal(state.Commands{}) {
-		return l.Ledger.Record(&state.BaselineTaken{})
+		return r.Ledger.Record(&state.BaselineTaken{})
 	}
-	tip, err := l.Repo.Tip(ctx, l.Branch)
+	tip, err := r.tip(ctx)
 	if err != nil {
 		return err
 	}
-	var results []state.CheckResult
+	taken := &state.BaselineTaken{}
 	var onlyInCheckout string
-	err = l.With(ctx, tip, func(b *Workspace) error {
-		for _, command := range commands.Quality {
-			result, err := b.Check(ctx, command)
-			if err != nil {
-				return err
+	err = r.With(ctx, lane.ForProof, func(w *Workspace) (err error) {
+		w.commands.Build = "" // it is tried below, where a failure is only noted
+		if err := w.Show(ctx, lane.Tree{Base: tip}); err != nil {
+			if failed, ok := errors.AsType[*PrepareFailed](err); ok {
+				fault := w.Blame(failed)
+				return fmt.Errorf("a lane cannot be set up: %s. %s, then `flowgate run`\n%s", fault.Summary, fault.Cure, fault.Output)
 			}
-			results = append(results, *result)
-			if result.Green() || b.Lane.InPlace() || onlyInCheckout != "" {
-				continue
-			}
-			if result, err = l.Run(ctx, Check{Command: command, Dir: l.Repo.Root}); err != nil {
-				return err
-			}
-			if result.Green() {
-				onlyInCheckout = command
-			}
+			return err
 		}
-		return nil
+		w.commands.Build, w.current = commands.Build, commands.Build == ""
+		if taken.Results, err = w.CheckAll(ctx, commands.Standing()); err == nil && w.Lane.Private() {
+			onlyInCheckout, err = r.passesInCheckout(ctx, taken.Results)
+		}
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	events := []state.Body{&state.BaselineTaken{Results: results}}
 	if onlyInCheckout != "" {
-		events = append(events, lanesCannotBuild(onlyInCheckout, unasked))
+		return r.Ledger.Record(taken, lanesCannotBuild(onlyInCheckout, unasked))
 	}
-	return l.Ledger.Record(events...)
+	return r.Ledger.Record(taken)
+}
+
+// passesInCheckout finds a command that was red in a lane and is green in the
+// user's checkout. Where commands are confined, it can only read there.
+func (r *Runner) passesInCheckout(ctx context.Context, results []state.CheckResult) (string, error) {
+	for _, inLane := range results {
+		if inLane.Green() {
+			continue
+		}
+		result, err := r.run(ctx, command{line: inLane.Command, dir: r.Repo.Root, readOnly: true})
+		if err != nil || result.Green() {
+			return inLane.Command, err
+		}
+	}
+	return "", nil
 }
 
 func lanesCannotBuild(command string, unasked bool) state.Body {

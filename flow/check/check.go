@@ -1,11 +1,18 @@
-// Package check runs the repository's own commands: checks, quality commands and set-up.
+// Package check runs every command of the repository's: Verify lines, quality
+// commands, set-up, the build and commit hooks. It confines them to their lane,
+// and says whether a failure is the work's or the environment's.
 package check
 
 import (
 	"context"
-	"sync/atomic"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"flowgate/flow/agent"
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
@@ -21,36 +28,99 @@ type Runner struct {
 	Ledger   *ledger.Ledger
 	Files    *specfiles.Files
 	Settings config.Settings
-	Lanes    *lane.Pool // where cards are built: in place, the checkout itself
-	Spare    *lane.Pool // for agents that only read and write documents
-	Owner    string     // marks every process, for the sweep after a crash
-	Branch   string
+	Lanes    *lane.Pool
+	Owner    string // marks every process, for the sweep after a crash
 
-	lock   checkLock
-	active atomic.Int32 // workspaces in use
+	lock checkLock
 }
 
-// Check is a command that a person has approved, and where to run it.
-type Check struct {
-	Command string
-	Dir     string
-	Env     []string      // added to ours
-	Timeout time.Duration // if it is shorter than the setting
-	Scope   *proc.Scope
-}
+// Confined reports whether commands can write only where they are allowed to.
+func (r *Runner) Confined() bool { return r.Settings.Sandbox != "off" && proc.CanConfine() }
 
-// Run runs a check. A red result is no error.
-func (c *Runner) Run(ctx context.Context, check Check) (*state.CheckResult, error) {
-	timeout := c.Settings.CheckTimeout
-	if check.Timeout > 0 {
-		timeout = min(timeout, check.Timeout)
+// Describe says, for the tasks gate, what holds the project's commands.
+func (r *Runner) Describe() string {
+	switch {
+	case r.Confined():
+		return "Checks, set-up and hooks are confined to their lane."
+	case r.Settings.Sandbox == "off":
+		return "Checks, set-up and hooks run with your rights."
 	}
-	began := state.Now()
-	ran, err := proc.Shell(ctx, check.Command, proc.Cmd{
-		Dir: check.Dir, Env: proc.Environ(nil, check.Env...), Timeout: timeout, Owner: c.Owner, Scope: check.Scope,
-	})
+	return "Checks, set-up and hooks can't be confined on this system, and run with your rights."
+}
+
+// writable lists where a command may write, besides some folders of its own. It is nil if commands are not confined.
+func (r *Runner) writable(own ...string) []string {
+	if !r.Confined() {
+		return nil
+	}
+	for _, dir := range r.Settings.SandboxWritable {
+		_ = os.MkdirAll(dir, 0o755) // only a folder that exists can be opened; the command reports one that is not
+	}
+	return slices.Concat(own, []string{"/tmp", os.TempDir()}, agent.WritableCaches(nil), r.Settings.SandboxWritable)
+}
+
+// command is one run of a shell line.
+type command struct {
+	line     string
+	dir      string
+	env      []string      // added to ours
+	readOnly bool          // it may not write in dir
+	timeout  time.Duration // if it is shorter than the setting
+	scope    *proc.Scope
+}
+
+// run runs a command. A red result is no error.
+func (r *Runner) run(ctx context.Context, c command) (*state.CheckResult, error) {
+	cmd := proc.Cmd{Dir: c.dir, Env: append(git.Environ(), c.env...), Timeout: r.Settings.CheckTimeout, Owner: r.Owner, Scope: c.scope}
+	if c.timeout > 0 {
+		cmd.Timeout = min(cmd.Timeout, c.timeout)
+	}
+	for {
+		if cmd.Writable = r.writable(c.dir); c.readOnly {
+			cmd.Writable = r.writable()
+		}
+		began := state.Now()
+		ran, err := proc.Shell(ctx, c.line, cmd)
+		if err != nil {
+			return nil, err
+		}
+		result := &state.CheckResult{Command: c.line, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, At: began, Took: ran.Took}
+		if result.Green() || !r.Confined() || !makeMissingCache(result.Output) {
+			return result, nil
+		}
+	}
+}
+
+// makeMissingCache makes the folder in the user's cache that a command was refused,
+// and reports whether there was one. A tool makes its own at first use, which a
+// confined one cannot: the cache as a whole stays closed, because it holds the lanes.
+func makeMissingCache(output string) bool {
+	cache, err := os.UserCacheDir()
 	if err != nil {
-		return nil, err
+		return false
 	}
-	return &state.CheckResult{Command: check.Command, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, At: began, Took: ran.Took}, nil
+	for _, path := range refusedPaths(output) {
+		if rest, ok := strings.CutPrefix(path, cache+"/"); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			if os.Mkdir(filepath.Join(cache, name), 0o755) == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// inLane makes a command that names the checkout's own path name the lane instead.
+func (r *Runner) inLane(line, dir string) string {
+	spellings := []string{regexp.QuoteMeta(r.Repo.Root), regexp.QuoteMeta(strings.ReplaceAll(r.Repo.Root, " ", `\ `))}
+	if home, err := os.UserHomeDir(); err == nil {
+		if rest, ok := strings.CutPrefix(r.Repo.Root, home+"/"); ok {
+			spellings = append(spellings, `(?:~|\$HOME|\$\{HOME\})/`+regexp.QuoteMeta(rest))
+		}
+	}
+	if dir == r.Repo.Root {
+		return line
+	}
+	root := regexp.MustCompile(`(^|[\s"'=:(<>])(?:` + strings.Join(spellings, "|") + `)($|[/\s"';:&|)])`)
+	return root.ReplaceAllString(line, "${1}"+strings.ReplaceAll(dir, "$", "$$")+"${2}")
 }

@@ -4,158 +4,170 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
-	"time"
+	"fmt"
 
+	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
 	"flowgate/state"
 )
 
-// Workspace is a lane in use. It knows what the lane holds, and so resets it only
-// when something may have changed that.
+// Workspace is a lane in use. It knows what the lane holds, and resets it only
+// when something may have changed that. It is not safe for concurrent use.
 type Workspace struct {
-	*Runner
-	Lane  lane.Lane
-	Scope *proc.Scope // of tasks that share a server
+	Lane lane.Lane
+	// Scope, if set, lets what a check starts live on until Close, and keeps its files.
+	Scope *proc.Scope
 
-	Base, Work string // what the lane was last made to hold
-	Touched    bool   // a process has run in it since
-	Keep       bool   // it holds a blocked card
-
-	Resting sync.WaitGroup // the lane is being readied for the next card
+	runner   *Runner
+	commands state.Commands
+	tree     lane.Tree // as last shown
+	current  bool      // the lane holds just that tree
+	prepared error     // how preparing it ended
 }
 
-func (l *Runner) Take(ctx context.Context) (*Workspace, error) {
-	taken, err := l.Lanes.Take(ctx)
-	if err != nil {
-		return nil, err
-	}
-	l.active.Add(1)
-	return &Workspace{Runner: l, Lane: taken}, nil
+// PrepareFailed means that the set-up or the build command failed in a lane.
+type PrepareFailed struct {
+	Build  bool // otherwise it was set-up
+	Result *state.CheckResult
 }
 
-func (b *Workspace) Leave(ctx context.Context) error {
-	b.Scope.Close()
-	b.active.Add(-1)
-	if b.Keep {
+// Step names the command that failed.
+func (e *PrepareFailed) Step() string {
+	if e.Build {
+		return "the build command"
+	}
+	return "the set-up command"
+}
+
+func (e *PrepareFailed) Error() string {
+	return fmt.Sprintf("%s `%s` fails in a fresh clone (%s). %s\n%s", e.Step(), e.Result.Command, e.Result.Ending(), setupCure, e.Result.Output)
+}
+
+const setupCure = "Correct the `setup` or `build` setting, or run with --in-place"
+
+// Open lends a lane of a kind. Once a plan is in force, that of an in-place run is the checkout.
+func (r *Runner) Open(kind lane.Kind) *Workspace {
+	w := &Workspace{runner: r}
+	var inPlace bool
+	r.Ledger.Look(func(s *state.State) { w.commands, inPlace = s.Commands, s.Spec.InPlace && s.Accepted != "" })
+	if w.Lane = r.Lanes.Checkout(); !inPlace {
+		w.Lane = r.Lanes.Take(kind)
+	}
+	return w
+}
+
+// Close gives the lane back. The checkout is left on the branch's tip: work that has not landed is under its ref.
+func (w *Workspace) Close(ctx context.Context) error {
+	w.Scope.Close()
+	if w.Lane.Private() || w.tree.Base == "" {
+		w.runner.Lanes.Put(w.Lane)
 		return nil
 	}
-	defer b.Lanes.Put(b.Lane)
-	if !b.Lane.InPlace() {
-		return nil
-	}
-	// The checkout is left on the branch's tip. Unlanded work is under its ref.
 	ctx = context.WithoutCancel(ctx)
-	tip, err := b.Repo.Tip(ctx, b.Branch)
+	tip, err := w.runner.tip(ctx)
 	if err != nil {
 		return err
 	}
-	return b.Lane.Reset(ctx, lane.Tree{Base: tip})
+	return w.Lane.Reset(ctx, lane.Tree{Base: tip})
 }
 
-// With calls use with a Workspace that is ready to build a commit. In place the
-// branch can't go back, so the Workspace is at its tip.
-func (l *Runner) With(ctx context.Context, commit string, use func(*Workspace) error) (err error) {
-	b, err := l.Take(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.Leave(ctx)) }()
-	if b.Lane.InPlace() {
-		if commit, err = l.Repo.Tip(ctx, l.Branch); err != nil {
-			return err
-		}
-	}
-	if err := b.Show(ctx, commit, ""); err != nil {
-		return err
-	}
-	return use(b)
+func (r *Runner) tip(ctx context.Context) (string, error) {
+	return r.Repo.Tip(ctx, ledger.Read(r.Ledger, func(s *state.State) string { return s.Spec.Branch }))
 }
 
-// Lend lends a lane that is ready to build a commit. Until the plan is in
-// force, that is never the checkout: a person may still be working there.
-func (l *Runner) Lend(ctx context.Context, commit string, use func(lane.Lane) error) error {
-	if ledger.Read(l.Ledger, (*state.State).Phase) != state.PhaseRun {
-		return l.Spare.With(ctx, lane.Tree{Base: commit}, use)
-	}
-	return l.With(ctx, commit, func(b *Workspace) error { return use(b.Lane) })
+// With lends use a lane of a kind.
+func (r *Runner) With(ctx context.Context, kind lane.Kind, use func(*Workspace) error) error {
+	w := r.Open(kind)
+	return errors.Join(use(w), w.Close(ctx))
 }
 
-// Show makes the lane hold exactly some work on a base, ready to build.
-func (b *Workspace) Show(ctx context.Context, base, work string) error {
-	var setup string
-	var overlay []lane.File
-	stale := b.Touched || b.Base != base || b.Work != cmp.Or(work, base)
-	b.Ledger.Look(func(s *state.State) {
-		if setup = s.Commands.Setup; stale {
-			overlay = b.Files.Uncommitted(s)
+// Show makes the lane hold a tree and the spec's documents, set up and built. If
+// either command fails, the error is a *PrepareFailed and the files are there all the
+// same. A build that has never passed doesn't fail: making it pass may be the plan's job.
+func (w *Workspace) Show(ctx context.Context, tree lane.Tree) error {
+	tree.Work = cmp.Or(tree.Work, tree.Base)
+	// Others use the checkout too, so what it holds is never taken on trust.
+	if w.current && w.Lane.Private() && w.tree.Base == tree.Base && w.tree.Work == tree.Work {
+		return w.prepared
+	}
+	if w.Scope != nil && w.tree.Base != "" {
+		tree.Keep = lane.KeepAll
+	}
+	var buildCounts bool
+	w.runner.Ledger.Look(func(s *state.State) {
+		buildCounts = s.Counts(w.commands.Build)
+		if tree.Overlay == nil {
+			tree.Overlay = w.runner.Files.Uncommitted(s)
 		}
 	})
-	if stale {
-		if err := b.Lane.Reset(ctx, lane.Tree{Base: base, Work: work, Overlay: overlay}); err != nil {
-			return err
-		}
-		b.Holds(base, work)
+	w.tree, w.current = tree, false
+	if err := w.Lane.Reset(ctx, tree); err != nil {
+		return err
 	}
-	return b.Lane.Prepare(ctx, setup, b.Settings.CheckTimeout)
-}
-
-// Rest readies the lane for the next card while this one lands. Wait for
-// b.Resting before using it again.
-func (b *Workspace) Rest(ctx context.Context, commit string) {
-	if b.Scope == nil { // a server may go on writing there
-		b.Resting.Go(func() { _ = b.Lane.Rest(ctx, commit) }) // the next reset tries again, and reports
+	err := w.Lane.Prepare(ctx, lane.Preparation{Setup: w.commands.Setup, Build: w.commands.Build, Run: func(line string) error { return w.prepare(ctx, line) }})
+	failed, isFailure := errors.AsType[*PrepareFailed](err)
+	if isFailure && failed.Build && !buildCounts {
+		err = nil
 	}
+	w.current, w.prepared = err == nil || isFailure, err
+	return err
 }
 
-func (b *Workspace) Holds(base, work string) {
-	b.Base, b.Work, b.Touched = base, cmp.Or(work, base), false
+// ShowAnyway is Show for an agent or a hook, which can do without set-up and the build, and may be there to fix them.
+func (w *Workspace) ShowAnyway(ctx context.Context, tree lane.Tree) error {
+	err := w.Show(ctx, tree)
+	if _, failed := errors.AsType[*PrepareFailed](err); failed {
+		return nil
+	}
+	return err
 }
 
-// try runs a command once, beside other checks or alone.
-func (b *Workspace) try(ctx context.Context, command string, share int64, timeout time.Duration) (*state.CheckResult, error) {
-	leave, err := b.lock.acquire(ctx, share)
+func (w *Workspace) prepare(ctx context.Context, line string) error {
+	r, dir := w.runner, w.Lane.Dir()
+	if err := r.Ledger.Record(&state.LanePreparing{Lane: dir, Command: line}); err != nil {
+		return err
+	}
+	result, err := r.run(ctx, command{line: line, dir: dir, env: append(w.Lane.Env(), lane.CheckoutVar+"="+r.Repo.Root)})
+	if err = cmp.Or(err, r.Ledger.Record(&state.LanePreparing{Lane: dir})); err == nil && !result.Green() {
+		return &PrepareFailed{Build: line != w.commands.Setup, Result: result}
+	}
+	return err
+}
+
+// Use returns the lane for an agent to work in. The next Show resets it.
+func (w *Workspace) Use() lane.Lane {
+	w.current = false
+	return w.Lane
+}
+
+// RunHooks has the user's commit hooks see the tree that is shown. They are confined like checks.
+func (w *Workspace) RunHooks(ctx context.Context, hooks lane.Hooks) (lane.Hooked, error) {
+	hooks.Run = func(cmd proc.Cmd, gitDir string) (proc.Result, error) {
+		cmd.Dir, cmd.Env, cmd.Owner = w.Lane.Dir(), append(git.Environ(), w.Lane.Env()...), w.runner.Owner
+		cmd.Writable = w.runner.writable(cmd.Dir, gitDir)
+		return proc.Run(ctx, cmd)
+	}
+	return w.Use().RunHooks(ctx, hooks)
+}
+
+// Try runs a command that a person has asked for before the run, in a private lane that is prepared with some commands.
+func (r *Runner) Try(ctx context.Context, commands state.Commands, line string) (*state.CheckResult, error) {
+	tip, err := r.tip(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer leave()
-	b.Touched = true
-	return b.Run(ctx, Check{Command: command, Dir: b.Lane.Dir(), Env: b.Lane.Env(), Timeout: timeout, Scope: b.Scope})
-}
-
-// Check runs a command that should pass. Lanes share ports and databases, so
-// if it goes red in company, it is the rerun with no other check that counts.
-func (b *Workspace) Check(ctx context.Context, command string) (*state.CheckResult, error) {
-	company := b.active.Load() > 1
-	result, err := b.try(ctx, command, shared, 0)
-	if err != nil || result.Green() || !company && b.active.Load() == 1 {
-		return result, err
+	switch line {
+	case commands.Setup:
+		commands = state.Commands{}
+	case commands.Build:
+		commands.Build = ""
 	}
-	return b.Again(ctx, command, 0)
-}
-
-// Again reruns a command with no other check beside it.
-func (b *Workspace) Again(ctx context.Context, command string, timeout time.Duration) (*state.CheckResult, error) {
-	// What the first run left behind must not turn the second green.
-	if err := b.Show(ctx, b.Base, b.Work); err != nil {
+	w := &Workspace{runner: r, commands: commands, Lane: r.Lanes.Take(lane.ForProof)}
+	defer r.Lanes.Put(w.Lane)
+	if err := w.Show(ctx, lane.Tree{Base: tip, Overlay: ledger.Read(r.Ledger, r.Files.Documents)}); err != nil {
 		return nil, err
 	}
-	return b.try(ctx, command, exclusive, timeout)
-}
-
-// Once runs a command beside other checks, and takes its result as it is.
-func (b *Workspace) Once(ctx context.Context, command string, timeout time.Duration) (*state.CheckResult, error) {
-	return b.try(ctx, command, shared, timeout)
-}
-
-// ShowCard puts a card's work in the lane. If that work is what keeps the lane
-// from being set up, it is the card's failure and not the run's.
-func (b *Workspace) ShowCard(ctx context.Context, card *state.Card) (*state.Failure, error) {
-	err := b.Show(ctx, card.Base, card.Tree())
-	if failed, ok := errors.AsType[*lane.SetupFailed](err); ok && card.Tree() != card.Base {
-		return &state.Failure{Cause: state.CauseRed, Summary: "the set-up command fails with this work", Output: failed.Output}, nil
-	}
-	return nil, err
+	return w.Once(ctx, line, 0)
 }

@@ -16,9 +16,6 @@ func Red(card *state.Card) bool {
 	return card.After != nil && !card.Check.Judged && !card.After.Green()
 }
 
-// Clashed reports whether a command's output blames a port or a lock that something else held.
-func Clashed(output string) bool { return clash().MatchString(output) }
-
 // Doubts lists why a check that isn't plainly red is still no proof. With none,
 // the card is checked, and lands with no agent call.
 func Doubts(card *state.Card, evaluateAlways bool) []string {
@@ -28,6 +25,10 @@ func Doubts(card *state.Card, evaluateAlways bool) []string {
 			doubts = append(doubts, why)
 		}
 	}
+	if AlreadyFixed(card) && len(card.Diff.Files) == 0 {
+		return nil
+	}
+	doubt(card.Suspect != "", "its builder claimed success, but also wrote: "+card.Suspect)
 	if card.Check.Judged || card.After == nil {
 		doubts = append(doubts, "the check is judged: "+card.Check.Why)
 	} else {
@@ -49,9 +50,10 @@ func doubtfulChanges(card *state.Card) []string {
 		what  string
 		holds func(state.Change) bool
 	}{
-		{"an existing test changed", func(c state.Change) bool { return !c.New && testFile().MatchString(c.Path) }},
+		{"an existing test changed", func(c state.Change) bool { return !c.New && c.Removed > 0 && testFile().MatchString(c.Path) }},
 		{"the tests' configuration changed", func(c state.Change) bool { return testConfig().MatchString(path.Base(c.Path)) }},
 		{"the check's own script changed", func(c state.Change) bool { return slices.Contains(scripts, c.Path) }},
+		{"a file that may hold secrets was added", func(c state.Change) bool { return c.New && secretsFile(path.Base(c.Path)) }},
 		{"files outside the task's Files changed", func(c state.Change) bool { return !plan.Covers(card.Files, c.Path) }},
 	}
 	var doubts []string
@@ -66,10 +68,11 @@ func doubtfulChanges(card *state.Card) []string {
 			doubts = append(doubts, kind.what+": "+some(paths))
 		}
 	}
-	if weakened().MatchString(card.Diff.Patch) {
-		doubts = append(doubts, "the diff skips a test or removes an assertion")
-	}
 	return doubts
+}
+
+func secretsFile(name string) bool {
+	return secretsName().MatchString(name) && !exampleName().MatchString(name)
 }
 
 func some(paths []string) string {
@@ -81,11 +84,14 @@ func some(paths []string) string {
 }
 
 var (
-	clash = doc.Pattern(`(?i)(address|port)\b.{0,20}\b(in use|already allocated)|EADDRINUSE|is locked|file exists|(could not|cannot|unable to|failed to) (get|obtain|acquire)\b.{0,20}\block`)
-
-	testFile = doc.Pattern(`(^|/)(tests?|__tests__|__snapshots__|spec|testdata|fixtures|e2e)/` +
+	testFile = doc.Pattern(`(^|/)(tests?|__tests__|__snapshots__|testdata|fixtures|e2e)/` +
 		`|(^|/)tests?([_.-][^/]*)?$|[_.-](tests?|spec)\.[^/]+$|(Tests?|Spec)\.\w+$|\.(bats|snap|golden|feature)$`)
-	testConfig = doc.Pattern(`^(conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml.*|\.mocharc.*|\.rspec|(jest|vitest|playwright|karma)\.conf.*)$`)
-	weakened   = doc.Pattern(`(?m)^\+.*(\bt\.Skip|\b(it|test|describe)\.(skip|only)\b|\bx(it|describe)\(|#\[ignore|mark\.(skip|xfail)|unittest\.skip|@Disabled|@Ignore|func TestMain\()` +
-		`|^-\s*(#\[(\w+::)?test\]|assert(_eq|_ne)?!)`)
+	testConfig  = doc.Pattern(`^(conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml.*|\.mocharc.*|\.rspec|(spec|rails)_helper\.rb|(jest|vitest|playwright|karma)\.conf.*)$`)
+	secretsName = doc.Pattern(`^(\.env(\..*)?|.*\.(env|pem|key|p12|pfx|jks|keystore|tfvars)|id_(rsa|dsa|ecdsa|ed25519)|\.(netrc|pgpass|pypirc|htpasswd)|(credentials|secrets?|service[_-]?account.*)(\.(json|ya?ml|toml|ini))?)$`)
+	exampleName = doc.Pattern(`\.(example|sample|template|dist)$`)
 )
+
+// AlreadyFixed reports whether a task's only purpose is to turn a command of the final proof green, and an earlier fix has done that.
+func AlreadyFixed(card *state.Card) bool {
+	return card.Origin != nil && card.Origin.Proof && card.Work == "" && !card.Check.Judged && card.Before != nil && card.Before.Green()
+}

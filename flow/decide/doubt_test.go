@@ -20,33 +20,38 @@ func checked() *state.Card {
 
 func TestAGreenCheckIsProofUnlessSomethingIsInDoubt(t *testing.T) {
 	changes := func(path string, isNew bool) func(*state.Card) {
-		return func(c *state.Card) { c.Diff.Files = append(c.Diff.Files, state.Change{Path: path, New: isNew}) }
+		return func(c *state.Card) {
+			c.Diff.Files = append(c.Diff.Files, state.Change{Path: path, New: isNew, Removed: 1})
+		}
 	}
-	patch := func(text string) func(*state.Card) { return func(c *state.Card) { c.Diff.Patch = text } }
 	for name, c := range map[string]struct {
 		edit  func(*state.Card)
 		doubt string
 	}{
-		"red, then green":     {func(*state.Card) {}, ""},
-		"a new test":          {changes("a/a_test.go", true), ""},
-		"a word like test":    {changes("a/latest.go", false), ""},
-		"a bare checkpoint":   {func(c *state.Card) { c.Kind, c.Before, c.Diff = plan.Verify, nil, state.Diff{} }, ""},
-		"a split parent":      {func(c *state.Card) { c.Subs, c.Diff = []string{"1.1.1"}, state.Diff{} }, ""},
-		"green before":        {func(c *state.Card) { c.Before.Exit = 0 }, "passed before"},
-		"slow before":         {func(c *state.Card) { c.Before.TimedOut = true }, "did not end in time"},
-		"untried before":      {func(c *state.Card) { c.Before = nil }, "not tried"},
-		"judged":              {func(c *state.Card) { c.Check.Judged = true }, "judged"},
-		"no change":           {func(c *state.Card) { c.Diff = state.Diff{} }, "nothing was changed"},
-		"no Files":            {func(c *state.Card) { c.Files = nil }, "outside"},
-		"another's file":      {changes("b/b.go", true), "outside the task's Files changed: b/b.go"},
-		"a Go test":           {changes("a/a_test.go", false), "an existing test"},
-		"a Python test":       {changes("a/test_a.py", false), "an existing test"},
-		"a JavaScript test":   {changes("a/a.spec.ts", false), "an existing test"},
-		"a golden file":       {changes("a/testdata/out.txt", false), "an existing test"},
-		"a new conftest":      {changes("a/conftest.py", true), "configuration"},
-		"the check's recipe":  {changes("Makefile", false), "own script"},
-		"a skip":              {patch("+\tt.Skip()\n"), "skips a test"},
-		"a Rust test removed": {patch("-    #[test]\n"), "skips a test"},
+		"red, then green":         {func(*state.Card) {}, ""},
+		"a new test":              {changes("a/a_test.go", true), ""},
+		"a word like test":        {changes("a/latest.go", false), ""},
+		"a bare checkpoint":       {func(c *state.Card) { c.Kind, c.Before, c.Diff = plan.Verify, nil, state.Diff{} }, ""},
+		"a split parent":          {func(c *state.Card) { c.Subs, c.Diff = []string{"1.1.1"}, state.Diff{} }, ""},
+		"green before":            {func(c *state.Card) { c.Before.Exit = 0 }, "passed before"},
+		"slow before":             {func(c *state.Card) { c.Before.TimedOut = true }, "did not end in time"},
+		"untried before":          {func(c *state.Card) { c.Before = nil }, "not tried"},
+		"judged":                  {func(c *state.Card) { c.Check.Judged = true }, "judged"},
+		"no change":               {func(c *state.Card) { c.Diff = state.Diff{} }, "nothing was changed"},
+		"no Files":                {func(c *state.Card) { c.Files = nil }, "outside"},
+		"another's file":          {changes("b/b.go", true), "outside the task's Files changed: b/b.go"},
+		"a Go test":               {changes("a/a_test.go", false), "an existing test"},
+		"a Python test":           {changes("a/test_a.py", false), "an existing test"},
+		"a JavaScript test":       {changes("a/a.spec.ts", false), "an existing test"},
+		"a golden file":           {changes("a/testdata/out.txt", false), "an existing test"},
+		"a new conftest":          {changes("a/conftest.py", true), "configuration"},
+		"the check's recipe":      {changes("Makefile", false), "own script"},
+		"a test that only grew":   {func(c *state.Card) { c.Diff.Files[0].Path = "a/a_test.go" }, ""},
+		"source in a spec folder": {changes("a/spec/plan.go", false), ""},
+		"an RSpec example":        {changes("a/spec/user_spec.rb", false), "an existing test"},
+		"a new secrets file":      {changes("a/.env.production", true), "may hold secrets"},
+		"an example of one":       {changes("a/.env.example", true), ""},
+		"a suspect phrase":        {func(c *state.Card) { c.Suspect = "It needs manual steps." }, "It needs manual steps."},
 	} {
 		card := checked()
 		c.edit(card)
@@ -101,6 +106,28 @@ func TestA13_ARunnerThatRanNoTestsIsNoProof(t *testing.T) {
 			if doubts := decide.Doubts(card, false); (len(doubts) > 0) != doubted {
 				t.Errorf("%q gives the doubts %q", output, doubts)
 			}
+		}
+	}
+}
+
+func TestChangedLinesRaiseDoubts(t *testing.T) {
+	for _, c := range []struct {
+		path, line, doubt string
+	}{
+		{"a_test.go", "+\tt.Skip()", "skips a test"},
+		{"a.test.js", "+describe.only('x', () => {})", "skips a test"},
+		{"a.test.js", "+xit('x', () => {})", "skips a test"},
+		{"test_a.py", "+@pytest.mark.xfail", "skips a test"},
+		{"a.rs", "-    #[test]", "skips a test"},
+		{"a_test.go", "-\tt.Skip()", ""},
+		{"a.go", "+os.Exit(1)", ""},
+		{"deploy", "+-----BEGIN RSA PRIVATE KEY-----", "private key"},
+		{"core", "+" + strings.Repeat("x", 6<<20), "over 5 MiB"},
+	} {
+		var lines decide.LineDoubts
+		lines.See(c.path, c.line[0] == '+', []byte(c.line[1:]))
+		if got := strings.Join(lines.Doubts(), "; "); !strings.Contains(got, c.doubt) || (got == "") != (c.doubt == "") {
+			t.Errorf("%.40s in %s: the doubts are %q, want %q", c.line, c.path, got, c.doubt)
 		}
 	}
 }

@@ -22,8 +22,16 @@ const (
 )
 
 // Recover picks the rung for a card's latest failure.
-func Recover(card *state.Card, settings config.Settings) Rung {
+func Recover(card *state.Card, settings config.Settings, quick bool) Rung {
 	switch cause := card.Failure.Cause; {
+	case card.Failure.Cure != "":
+		return Block // no builder can fix it
+	case card.Failure.Asked:
+		// With nobody at hand, the builder gets one try to settle its question itself.
+		if quick && !slices.ContainsFunc(card.Attempts, func(a state.Attempt) bool { return a.Failure != nil && a.Failure.Asked && a.Failure != card.Failure }) {
+			return Retry
+		}
+		return Block
 	case cause == state.CauseNoVerdict:
 		// No other rung makes a silent evaluator speak.
 		if card.Retries < state.Retries {
@@ -44,7 +52,7 @@ func Recover(card *state.Card, settings config.Settings) Rung {
 	return Block
 }
 
-var fixable = []state.Cause{state.CauseRed, state.CauseRejected, state.CauseReported, state.CauseHook, state.CausePrerequisite}
+var fixable = []state.Cause{state.CauseRed, state.CauseRejected, state.CauseReported, state.CauseHook, state.CauseSecret, state.CausePrerequisite}
 
 // FixesLeft reports whether a card may have another fix task, or a follow-up.
 func FixesLeft(card *state.Card, settings config.Settings) bool {

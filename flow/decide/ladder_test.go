@@ -41,7 +41,7 @@ func TestTheLadderPicksTheCheapestRungThatIsLeft(t *testing.T) {
 		"no recovery, no build": {state.CauseRed, state.Card{Task: plan.Task{Kind: plan.Verify}}, plain, decide.Block},
 	} {
 		c.card.Failure = &state.Failure{Cause: c.cause}
-		if got := decide.Recover(&c.card, c.settings); got != c.want {
+		if got := decide.Recover(&c.card, c.settings, false); got != c.want {
 			t.Errorf("%s: rung %d, want %d", name, got, c.want)
 		}
 	}

@@ -16,46 +16,65 @@ const (
 )
 
 // ReviewDue returns the review to start now, without its last commit, or nil.
+// Reviews run beside the building, one at a time, and hold nothing back.
 func ReviewDue(s *state.State) *state.ReviewStarted {
+	// The fixes of an earlier review are that review's to look at.
+	workLeft := slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) })
+	if !workLeft && slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() }) {
+		return nil // the sign-off sees the project as it ends, with every fix in it
+	}
 	if len(s.Unreviewed) == 0 {
+		if workLeft {
+			return nil
+		}
 		return lateSignOff(s)
 	}
-	review := &state.ReviewStarted{ID: len(s.Reviews) + 1, From: s.Card(s.Unreviewed[0]).Parent}
-	// A [RED] lands with its [GREEN], which may be in the next phase.
+	review := &state.ReviewStarted{ID: len(s.Reviews) + 1, From: s.Card(s.Unreviewed[0]).Parent, Cards: slices.Clone(s.Unreviewed)}
 	earliest := s.Card(s.Unreviewed[0]).Phase
 	for _, key := range s.Unreviewed {
 		phase := s.Card(key).Phase
 		earliest, review.Phase = min(earliest, phase), max(review.Phase, phase)
 	}
-	// The fixes of an earlier review are that review's to look at.
-	next := slices.IndexFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) })
 	switch {
-	case next < 0 && slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() }):
-		return nil // the sign-off sees the project as it ends, with every fix in it
-	case next < 0:
-		review.Title, review.Barrier, review.SignOff = signOff, true, true
-	case s.Cards[next].Phase > earliest:
-		review.Title, review.Barrier = s.PhaseTitle(earliest), true
-	case len(s.Unreviewed) >= reviewEvery && !slices.ContainsFunc(s.Reviews, running) && slices.ContainsFunc(s.Cards[next:], toBuild):
+	case !workLeft:
+		review.Title, review.SignOff = signOff, true
+	case slices.ContainsFunc(s.Reviews, running) || !slices.ContainsFunc(s.Cards, toBuild):
+		return nil
+	case earliest == review.Phase && PhaseEnded(s, earliest):
+		review.Title = s.PhaseTitle(earliest)
+	case len(s.Unreviewed) >= reviewEvery:
 		review.Title = fmt.Sprintf("%d tasks, to %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
 	default:
 		return nil
 	}
-	review.Cards = slices.Clone(s.Unreviewed)
 	return review
 }
 
-// lateSignOff is due when a person has ticked or dropped the tasks that would
-// have brought the sign-off about. It looks at the last review's cards again.
+// PhaseEnded reports whether every task of one of the plan's phases is settled.
+func PhaseEnded(s *state.State, phase int) bool {
+	return !slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return c.Phase == phase && !c.Settled() && !fixesReview(c) })
+}
+
+// ProofDue reports whether the final proof should run: every task is settled, and the
+// branch has changed since the last one began. It runs beside the sign-off.
+func ProofDue(s *state.State) bool {
+	reviewing := func(r *state.Review) bool { return !r.Over() }
+	// A stored run may have landed all its tasks before there were final proofs.
+	owed := s.Proving() || s.FinalProof == nil && slices.ContainsFunc(s.Reviews, reviewing)
+	return owed && !s.WorkLeft() && !slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return reviewing(r) && !r.SignOff })
+}
+
+// lateSignOff is due when all that changed a file was reviewed before the last task
+// was settled. It looks at the last review's cards again, and at the project as a whole.
 func lateSignOff(s *state.State) *state.ReviewStarted {
 	if len(s.Reviews) == 0 {
 		return nil
 	}
 	last := s.Reviews[len(s.Reviews)-1]
-	if last.SignOff || !s.Finished() {
+	if p := s.Progress(); last.SignOff || p.Done < p.Total {
 		return nil
 	}
-	return &state.ReviewStarted{ID: last.ID + 1, Title: signOff, Phase: last.Phase, Barrier: true, SignOff: true, Cards: last.Cards, From: last.From}
+	return &state.ReviewStarted{ID: last.ID + 1, Title: signOff, Phase: last.Phase, SignOff: true, Cards: last.Cards, From: last.From}
 }
 
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
@@ -63,7 +82,7 @@ func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
 // toBuild is false of every card once the last builders have begun. The sign-off
 // is then near, and one more review would only delay it.
 func toBuild(c *state.Card) bool {
-	return !c.Settled() && c.Status != state.Dispatched && c.Status != state.Built && c.Status != state.Evaluated
+	return !c.Settled() && !c.Checkpoint() && c.Status != state.Dispatched && c.Status != state.Built && c.Status != state.Evaluated
 }
 
 func fixesReview(c *state.Card) bool { return c.Origin != nil && c.Origin.Review != 0 }

@@ -176,12 +176,3 @@ func Next(s *state.State, group string) *state.Card {
 	}
 	return nil
 }
-
-// PhaseEnded reports whether the card that landed last left nothing to do in its phase.
-func PhaseEnded(s *state.State) bool {
-	if len(s.Cards) == 0 {
-		return false
-	}
-	last := slices.MaxFunc(s.Cards, func(a, b *state.Card) int { return a.Landed.Compare(b.Landed) })
-	return !last.Landed.IsZero() && !slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return c.Phase == last.Phase && !c.Settled() })
-}

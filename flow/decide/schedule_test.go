@@ -52,9 +52,10 @@ func TestWhenAReviewIsDue(t *testing.T) {
 		"+a; +b; +c; +d; e":     "none",
 		"+a; +b; +c; +d; +e; f": "beside",
 		"+a; +b; +c; +d; +e":    "sign-off",
-		"+a; #; b":              "barrier",
+		"+a; #; b":              "beside",
+		"+a; #; [VERIFY] b":     "none",
 		"+a; b; #; c":           "none",
-		"+a; #; +b; c":          "barrier",
+		"+a; #; +b; c":          "none",
 		"+a; [DELIVERY] Push":   "sign-off",
 	} {
 		got := "beside"
@@ -63,8 +64,6 @@ func TestWhenAReviewIsDue(t *testing.T) {
 			got = "none"
 		case due.SignOff:
 			got = "sign-off"
-		case due.Barrier:
-			got = "barrier"
 		}
 		if got != want {
 			t.Errorf("%s: %s, want %s", short, got, want)

@@ -79,7 +79,7 @@ func (d *dryRun) build(group string) {
 	d.record(&state.CardDrafted{OfCard: of}, &state.CardAccepted{OfCard: of}, &state.CardDispatched{OfCard: of},
 		&state.CardBuilt{OfCard: of}, &state.CardEvaluated{OfCard: of, Held: card.Hold})
 	if !card.Hold {
-		d.record(&state.CardLanded{OfCard: of})
+		d.record(&state.CardLanded{OfCard: of, Commit: card.Key})
 	}
 }
 

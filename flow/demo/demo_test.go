@@ -58,8 +58,8 @@ func TestTheStorySurvivesAnotherIntentGoingBackAndRestarts(t *testing.T) {
 		t.Errorf("the comment is not noted:\n%s", text)
 	}
 	for _, review := range s.Reviews {
-		if len(review.Last().Verdicts) < len(review.Cards) {
-			t.Errorf("%s gave only the verdicts %+v", review.Title, review.Last().Verdicts)
+		if len(review.Rounds[0].Verdicts) < len(review.Cards) {
+			t.Errorf("%s gave only the verdicts %+v", review.Title, review.Rounds[0].Verdicts)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -29,8 +30,8 @@ func examineLanes(ctx context.Context, repo *git.Repo, settings config.Settings,
 	// No spec has this name, so a run's lanes are never touched.
 	pool := lane.NewPool(repo, lane.Options{Dir: lane.DefaultDir(repo, fmt.Sprint("/doctor/", os.Getpid()))})
 	defer func() {
-		if err := pool.Close(context.WithoutCancel(ctx), nil); err != nil {
-			findings = append(findings, lanes.is(Warning, "%v: delete that folder, and run `git worktree prune`", err))
+		if err := pool.Close(nil); err != nil {
+			findings = append(findings, lanes.is(Warning, "%v: delete that folder", err))
 		}
 	}()
 	t := trial{repo: repo, settings: settings}
@@ -42,7 +43,12 @@ func examineLanes(ctx context.Context, repo *git.Repo, settings config.Settings,
 	if !build {
 		return append(findings, t.withheld(setup)...)
 	}
-	if err := t.lane.Prepare(ctx, setup, settings.CheckTimeout); err != nil {
+	if err := t.lane.Prepare(ctx, lane.Preparation{Setup: setup, Run: func(command string) error {
+		if green, output := t.passes(ctx, command, t.lane.Dir(), append(t.lane.Env(), lane.CheckoutVar+"="+repo.Root)); !green {
+			return errors.New("the lane's set-up failed: correct the `setup` setting, or run with --in-place\n" + output)
+		}
+		return nil
+	}}); err != nil {
 		return append(findings, lanes.is(Problem, "`%s`: %v", setup, err))
 	} else if setup != "" {
 		findings = append(findings, lanes.is(OK, "`%s` sets it up", setup))
@@ -57,13 +63,11 @@ func examineLanes(ctx context.Context, repo *git.Repo, settings config.Settings,
 }
 
 func (t *trial) open(ctx context.Context, pool *lane.Pool, commit string) (err error) {
-	if t.lane, err = pool.Take(ctx); err != nil {
-		return err
-	}
+	t.lane = pool.Take(lane.ForProof)
 	if err := t.lane.Reset(ctx, lane.Tree{Base: commit}); err != nil {
 		return err
 	}
-	return t.lane.Prepare(ctx, "", 0)
+	return t.lane.Prepare(ctx, lane.Preparation{})
 }
 
 // withheld shows the commands that were not run: a repository may be a stranger's.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"flowgate/flow/agent"
+	"flowgate/flow/check"
 	"flowgate/flow/decide"
 	"flowgate/flow/ledger"
 	"flowgate/spec/doc"
@@ -25,7 +26,7 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 		return err
 	}
 	described := builder.Describe()
-	briefing := &state.Briefing{Agent: described.Name, Sandbox: described.Sandbox}
+	briefing := &state.Briefing{Agent: described.Name, Sandbox: described.Sandbox + " " + d.Checks.Describe()}
 	err = d.Ledger.Update(func(tx *ledger.Tx) error {
 		if tasks := tx.Document(phase); tasks.Latest() == revision && tasks.Status == state.DocumentDrafted {
 			d.describe(tx.State, briefing)
@@ -127,6 +128,9 @@ func (d *Drafter) commands(s *state.State, planText string) (all, proposed state
 		proposed.Quality = nil
 	} else {
 		all.Quality = proposed.Quality
+	}
+	if d.Settings.Quality == nil && len(all.Quality) == 0 {
+		all.Quality = check.DefaultQuality(d.Branch.Repo.Root)
 	}
 	all.Setup, all.Build = cmp.Or(proposed.Setup, all.Setup), cmp.Or(proposed.Build, all.Build)
 	return all, proposed

@@ -101,24 +101,14 @@ func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (writt
 }
 
 // run runs a command that a person has asked for, in a lane that is set up.
-func (d *Drafter) run(ctx context.Context, command string) (result *state.CheckResult, err error) {
-	setup := ledger.Read(d.Ledger, func(s *state.State) string {
+func (d *Drafter) run(ctx context.Context, command string) (*state.CheckResult, error) {
+	commands := state.Commands{Setup: d.setup(ledger.Read(d.Ledger, d.planText))}
+	d.Ledger.Look(func(s *state.State) {
 		if tasks := s.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
-			return tasks.Briefing.Setup
+			commands = tasks.Briefing.Commands
 		}
-		return d.setup(d.planText(s))
 	})
-	err = d.inLane(ctx, func(l lane.Lane) error {
-		if command == setup {
-			setup = ""
-		}
-		if err := l.Prepare(ctx, setup, d.Settings.CheckTimeout); err != nil {
-			return err
-		}
-		result, err = d.Checks.Run(ctx, check.Check{Command: command, Dir: l.Dir(), Env: l.Env()})
-		return err
-	})
-	return result, err
+	return d.Checks.Try(ctx, commands, command)
 }
 
 // setup is the command that readies a lane for a plan. It looks at the checkout's lockfiles.

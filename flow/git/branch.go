@@ -50,9 +50,6 @@ func (r *Repo) IsDefault(ctx context.Context, name string) bool {
 
 // Tip is the commit at the end of branch. With no branch it is HEAD's.
 func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
-	if tip := r.looseTip(branch); tip != "" {
-		return tip, nil
-	}
 	ref := heads + branch
 	if branch == "" {
 		ref = "HEAD"
@@ -133,9 +130,6 @@ func (r *Repo) CheckedOutAt(ctx context.Context, branch string) string {
 
 // locate returns a branch's tip and worktree; each is "" when there is none.
 func (r *Repo) locate(ctx context.Context, branch string) (tip, dir string, err error) {
-	if tip := r.looseTip(branch); tip != "" && r.plainlyOn(branch) {
-		return tip, r.Root, nil
-	}
 	var out string
 	err = r.WithWorktrees(func() error {
 		out, err = r.git().Run(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", heads+branch)

@@ -47,6 +47,16 @@ func (r *Repo) Changes(ctx context.Context, from, to string, patchLimit int, wit
 	for _, path := range without {
 		args = append(args, ":(exclude,literal)"+path)
 	}
+	var diff Diff
+	err := r.stream(ctx, args, func(out *bufio.Reader) (more bool, err error) {
+		diff, err = readDiff(out, patchLimit)
+		return diff.Cut, err
+	})
+	return diff, err
+}
+
+// stream lets read take a command's output as it comes. If read leaves more unread, the command is stopped.
+func (r *Repo) stream(ctx context.Context, args []string, read func(*bufio.Reader) (more bool, err error)) error {
 	git := Runner{Dir: r.Root, Env: []string{magicPathspecs}}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -58,28 +68,24 @@ func (r *Repo) Changes(ctx context.Context, from, to string, patchLimit int, wit
 		err = cmd.Start()
 	}
 	if err != nil {
-		return Diff{}, failure(args[0], err, "")
+		return failure(args[0], err, "")
 	}
-	diff, err := readDiff(bufio.NewReader(stdout), patchLimit)
-	if diff.Cut || err != nil {
+	more, err := read(bufio.NewReaderSize(stdout, 64<<10))
+	if more || err != nil {
 		stop()
 	}
 	if ended := cmd.Wait(); running.Err() == nil {
 		err = failure(args[0], ended, stderr.String())
 	}
-	return diff, errors.Join(err, ctx.Err())
+	return errors.Join(err, ctx.Err())
 }
 
 // readDiff reads raw records, then line counts, an empty record and the patch.
 func readDiff(in *bufio.Reader, patchLimit int) (Diff, error) {
 	var diff Diff
-	next := func() string {
-		record, _ := in.ReadString(0)
-		return strings.TrimSuffix(record, "\x00")
-	}
-	for record := next(); record != ""; record = next() {
+	for record := nextRecord(in); record != ""; record = nextRecord(in) {
 		if record[0] == ':' {
-			diff.Files = append(diff.Files, parseRaw(record, next()).Change)
+			diff.Files = append(diff.Files, parseRaw(record, nextRecord(in)).Change)
 			continue
 		}
 		added, rest, _ := strings.Cut(record, "\t")
@@ -114,7 +120,7 @@ func parseRaw(record, path string) edit {
 	if status != Added && status != Deleted {
 		status = Modified
 	}
-	return edit{Change{path, status}, f[1], f[3]}
+	return edit{Change{Path: path, Status: status}, f[1], f[3]}
 }
 
 func (r *Repo) edits(ctx context.Context, from, to string) ([]edit, error) {

@@ -43,3 +43,27 @@ func (r *Repo) Trailers(ctx context.Context, revRange, key string) ([]Trailer, e
 	}
 	return found, err
 }
+
+// Reverted lists the commits that those in revRange say they revert, as `git revert` words it.
+func (r *Repo) Reverted(ctx context.Context, revRange string) ([]string, error) {
+	const lead = "This reverts commit "
+	out, err := r.git().Run(ctx, "rev-list", "--fixed-strings", "--grep="+lead, "--format=%b", "--end-of-options", revRange, "--")
+	var commits []string
+	for _, rest := range strings.Split(out, lead)[1:] {
+		if end := strings.IndexAny(rest+"\n", "., \n"); end >= 7 {
+			commits = append(commits, rest[:end])
+		}
+	}
+	return commits, err
+}
+
+// Tips gives the commit at the end of each local branch.
+func (r *Repo) Tips(ctx context.Context) (map[string]string, error) {
+	out, err := r.git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", heads)
+	tips := map[string]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		branch, tip, _ := strings.Cut(line, " ")
+		tips[branch] = tip
+	}
+	return tips, err
+}

@@ -37,18 +37,15 @@ func underWay(gitDir string) (operation, bool) {
 	return operation{}, false
 }
 
-// Abandon forgets any rebase, merge or the like that was left halfway in a git
-// directory. HEAD, the index and the files stay as they are.
-func Abandon(gitDir string) error {
-	for {
-		op, ok := underWay(gitDir)
-		if !ok {
-			return nil
-		}
-		if err := os.RemoveAll(filepath.Join(gitDir, op.mark)); err != nil {
+// Abandon forgets any rebase, merge or the like that was left halfway in the
+// checkout. HEAD, the index and the files stay as they are.
+func (r *Repo) Abandon() error {
+	for op, ok := underWay(r.GitDir); ok; op, ok = underWay(r.GitDir) {
+		if err := os.RemoveAll(filepath.Join(r.GitDir, op.mark)); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 // detachedFrom finds a rebase or bisect that will return to branch. Git counts

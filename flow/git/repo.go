@@ -76,19 +76,8 @@ func Identity(ctx context.Context, dir string) (ident string, err error) {
 
 // Config is the value of one of git's settings, or "" when it is not set.
 func (r *Repo) Config(ctx context.Context, key string) string {
-	// No Runner.argv: the settings that it adds would hide the user's.
-	out, _ := r.git().output(ctx, "", "config", []string{"git", "config", "--type=path", "--get", key})
-	return strings.TrimSuffix(string(out), "\n")
-}
-
-// Configured reports whether the user has any setting whose name, in lower
-// case, matches a regular expression.
-func (r Runner) Configured(ctx context.Context, pattern string) (bool, error) {
-	_, err := r.output(ctx, "", "config", []string{"git", "config", "--name-only", "--get-regexp", pattern})
-	if ExitCode(err) == 1 {
-		return false, nil
-	}
-	return err == nil, err
+	value, _ := r.git().plain(ctx, "config", "--type=path", "--get", key)
+	return value
 }
 
 // UserName is the name that the user commits under, or "".

@@ -19,23 +19,9 @@ import (
 	"flowgate/flow/proc"
 )
 
-// foreign are the variables that would point git at another repository, as
-// they do inside a hook, or change how it reads paths and prints diffs.
-var foreign = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
-	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF",
-	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-}
-
 // Environ is our environment without what would lead git away from the folder
 // it is started in. It suits any program that may itself run git.
-func Environ() []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(foreign, name)
-	})
-	return append(env, "GIT_TERMINAL_PROMPT=0")
-}
+func Environ() []string { return append(proc.WithoutGitVars(nil), "GIT_TERMINAL_PROMPT=0") }
 
 // Runner runs git in one folder: with no terminal to prompt on, no hooks,
 // literal pathspecs and untranslated messages.
@@ -61,6 +47,12 @@ func (r Runner) Run(ctx context.Context, args ...string) (string, error) {
 // Feed is Run with input on git's stdin.
 func (r Runner) Feed(ctx context.Context, input string, args ...string) (string, error) {
 	out, err := r.output(ctx, input, args[0], r.argv(args))
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// plain is Run without the settings that a Runner adds, which would hide the user's own.
+func (r Runner) plain(ctx context.Context, args ...string) (string, error) {
+	out, err := r.output(ctx, "", args[0], append([]string{"git"}, args...))
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 

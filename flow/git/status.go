@@ -49,9 +49,8 @@ func (r Runner) Status(ctx context.Context, options ...string) ([]Entry, error) 
 	return entries, nil
 }
 
-// The modes that git prints for a path that isn't there, a link and a submodule.
+// The modes that git prints for a path that isn't there, and for a submodule.
 const (
 	noMode        = "000000"
-	linkMode      = "120000"
 	submoduleMode = "160000"
 )

@@ -1,14 +1,18 @@
-// Package land is the one way onto a spec's branch: a queue in which each
-// commit is made in a lane, on the branch's tip, and then fast-forwarded to.
+// Package land is the one way onto a spec's branch: the merge queue, and the
+// commits of the spec's own files. It keeps the journal true to what git shows,
+// and proves the branch as a whole once every task has landed.
 package land
 
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 
+	"flowgate/flow/check"
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
@@ -29,26 +33,29 @@ type Branch struct {
 	Repo   *git.Repo
 	Ledger *ledger.Ledger
 	Files  *specfiles.Files
+	Lanes  *lane.Pool
+	Checks *check.Runner
 	Spec   state.Spec
 
-	queue sync.Mutex
+	turn sync.Mutex
 }
 
 // Tip is the commit at the branch's end.
 func (b *Branch) Tip(ctx context.Context) (string, error) { return b.Repo.Tip(ctx, b.Spec.Branch) }
 
-// Turn waits in the queue, and calls land with the tip. It does so again if a
+// Turn waits until nothing else is changing the branch, takes in what people have
+// done to it and to the plan, and calls land with the tip. It does so again if a
 // person moves the branch meanwhile. The plan on disk then follows what landed.
 func (b *Branch) Turn(ctx context.Context, land func(tip string) error) error {
-	b.queue.Lock()
-	defer b.queue.Unlock()
+	b.turn.Lock()
+	defer b.turn.Unlock()
 	for {
 		tip, err := b.Tip(ctx)
-		if err == nil && b.rewritten(ctx, tip) {
-			err = b.reopenLost(ctx, tip)
+		if err == nil {
+			err = b.reconcile(ctx, tip)
 		}
 		if err == nil {
-			err = b.Files.Look(ctx)
+			err = b.Files.Tidy(ctx)
 		}
 		if err != nil {
 			return err
@@ -59,15 +66,30 @@ func (b *Branch) Turn(ctx context.Context, land func(tip string) error) error {
 	}
 }
 
-// Plan returns the plan's file as a commit should hold it after a landing, or
-// nothing while it is not committed, or a person's edit of it awaits approval.
-func (b *Branch) Plan(landing specfiles.Landing) []lane.File {
-	return ledger.Read(b.Ledger, func(s *state.State) []lane.File {
-		if !s.Spec.CommitSpec || !specfiles.PlanInForce(s) {
-			return nil
+// Sync takes in what people have done to the branch and to the plan.
+func (b *Branch) Sync(ctx context.Context) error {
+	if _, err := b.Tip(ctx); err != nil {
+		return b.Files.Tidy(ctx) // a finished spec's branch may be gone; any other's is missed at its first use
+	}
+	return b.Turn(ctx, func(string) error { return nil })
+}
+
+// OwnFiles returns the spec's files as a task's commit should hold them after a
+// landing: the plan with its ticks, and any approved document that the branch may lack.
+// There is no plan while a person's edit of it awaits approval.
+func (b *Branch) OwnFiles(landing specfiles.Landing) (files []lane.File) {
+	b.Ledger.Look(func(s *state.State) {
+		for _, d := range s.Documents {
+			switch {
+			case !s.Spec.CommitSpec:
+			case d.Phase == state.PhaseTasks && specfiles.PlanInForce(s):
+				files = append(files, lane.File{Path: d.Path, Data: b.Files.Ticked(s, landing)})
+			case d.Phase != state.PhaseTasks && d.Status == state.DocumentIsApproved && s.Delivery.Approval:
+				files = append(files, lane.File{Path: d.Path, Data: b.Files.Bytes(s, d.Phase)})
+			}
 		}
-		return []lane.File{{Path: s.Document(state.PhaseTasks).Path, Data: b.Files.Ticked(s, landing)}}
 	})
+	return files
 }
 
 // Advance moves the branch to a commit that holds own files of ours. Call it in a Turn.
@@ -99,13 +121,13 @@ type mark struct {
 	keys           []string
 }
 
-func (b *Branch) marks(ctx context.Context, commits, trailer string) ([]mark, error) {
-	found, err := b.Repo.Trailers(ctx, commits, trailer)
+func findMarks(ctx context.Context, repo *git.Repo, spec, commits, trailer string) ([]mark, error) {
+	found, err := repo.Trailers(ctx, commits, trailer)
 	var marks []mark
 	for _, t := range found {
 		m := mark{commit: t.Commit, parent: t.Parent}
 		for _, value := range t.Values {
-			if key, ours := strings.CutPrefix(value, b.Spec.Name+"/"); ours {
+			if key, ours := strings.CutPrefix(value, spec+"/"); ours {
 				m.keys = append(m.keys, key)
 			}
 		}
@@ -118,7 +140,7 @@ func (b *Branch) marks(ctx context.Context, commits, trailer string) ([]mark, er
 
 // Landed lists the tasks that the commits in a range name.
 func (b *Branch) Landed(ctx context.Context, commits string) ([]string, error) {
-	marks, err := b.marks(ctx, commits, TaskTrailer)
+	marks, err := findMarks(ctx, b.Repo, b.Spec.Name, commits, TaskTrailer)
 	var keys []string
 	for _, m := range marks {
 		keys = append(keys, m.keys...)
@@ -132,5 +154,9 @@ func (b *Branch) Refs() string { return "refs/flowgate/" + b.Spec.Name }
 // NewRef returns an unused ref for some work on a card.
 func (b *Branch) NewRef(key string) string {
 	seq := ledger.Read(b.Ledger, func(s *state.State) int { return s.Seq })
-	return b.Refs() + "/" + strings.TrimSuffix(card.FileName(key), ".md") + "-" + strconv.Itoa(seq)
+	// Git allows no "~" and no ".." in a ref's name.
+	name := strings.NewReplacer("~", "-", "..", "_").Replace(strings.TrimSuffix(card.FileName(key), ".md"))
+	ref := b.Refs() + "/" + name + "-" + strconv.Itoa(seq)
+	os.Remove(filepath.Join(b.Repo.CommonDir, ref+".lock")) // the ref is this coordinator's alone, so a lock on it is a killed one's
+	return ref
 }

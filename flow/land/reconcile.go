@@ -1,46 +1,211 @@
 package land
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
+	"flowgate/flow/git"
 	"flowgate/flow/ledger"
+	"flowgate/flow/specfiles"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
-// Reconcile brings the journal in line with the branch, after a crash between a
-// commit and its event, or after a person rewrote the branch.
-func (b *Branch) Reconcile(ctx context.Context) error {
-	last := b.last()
-	tip, err := b.Tip(ctx)
-	if err != nil || tip == last {
-		return nil // a finished spec's branch may be gone; any other's is missed at its first use
-	}
-	if b.rewritten(ctx, tip) {
-		return b.reopenLost(ctx, tip)
-	}
-	landed, err := b.marks(ctx, last+".."+tip, TaskTrailer)
-	if err != nil {
-		return err
-	}
-	undone, err := b.marks(ctx, last+".."+tip, undoTrailer)
-	if err != nil {
-		return err
-	}
-	return b.Ledger.Update(func(tx *ledger.Tx) error {
-		has := func(m mark, status state.Status) bool {
-			return !slices.ContainsFunc(m.keys, func(key string) bool { return tx.Card(key) == nil || tx.Card(key).Status != status })
+// history compares a run's record of its branch with what git shows now.
+type history struct {
+	repo      *git.Repo
+	spec      state.Spec
+	last, tip string        // where the run left the branch, and where it is
+	cards     []*state.Card // copies of those that are proven or landed, in plan order
+	protected []string
+}
+
+func newHistory(repo *git.Repo, s *state.State, tip string, protected []string) *history {
+	h := &history{repo: repo, spec: s.Spec, last: s.Tip(), tip: tip, protected: protected}
+	for _, card := range s.Cards {
+		if card.Proof != "" && (card.Status == state.Done || card.Status == state.Evaluated) {
+			h.cards = append(h.cards, new(*card))
 		}
-		for _, m := range landed {
-			if key := m.keys[len(m.keys)-1]; has(m, state.Evaluated) {
-				tx.Record(&state.CardLanded{OfCard: state.OfCard{Card: key}, Commit: m.commit, Parent: tx.Card(key).Base})
-			}
+	}
+	return h
+}
+
+// reconcile brings the journal in line with the branch: after a crash between a
+// commit and its event, and after a person has committed, reverted or rewritten.
+func (b *Branch) reconcile(ctx context.Context, tip string) error {
+	h := ledger.Read(b.Ledger, func(s *state.State) *history {
+		if s.Tip() == tip {
+			return nil
 		}
-		for _, m := range undone {
-			if has(m, state.Done) {
-				tx.Record(undoneEvents(m.keys, m.commit, "a person")...)
-			}
-		}
-		return nil
+		return newHistory(b.Repo, s, tip, b.Files.Protected())
 	})
+	if h == nil {
+		return nil
+	}
+	// Seen only afterwards, the ticks of reopened tasks would pass for a person's edit.
+	if err := b.Files.Look(ctx); err != nil {
+		return err
+	}
+	events, err := h.events(ctx)
+	if err != nil {
+		return err
+	}
+	return b.Ledger.Record(events...)
+}
+
+// Overrule applies to a state what git shows and its journal doesn't yet, as the next
+// coordinator will. It reports whether the code has changed since the run left it.
+func Overrule(ctx context.Context, repo *git.Repo, s *state.State) (changed bool, err error) {
+	tip, err := repo.Tip(ctx, s.Spec.Branch)
+	if err != nil || s.Spec.Branch == "" || tip == s.Tip() {
+		return false, ctx.Err() // a finished spec's branch may be gone
+	}
+	events, err := newHistory(repo, s, tip, specfiles.Protected(s.Spec)).events(ctx)
+	for _, body := range events {
+		// A person's later commits don't undo a finished run. The caller says that they are unproven.
+		switch e := body.(type) {
+		case *state.BranchMoved:
+			changed = e.Changed
+		case *state.BranchRewritten:
+			changed = e.Changed
+		default:
+			err = errors.Join(err, s.Apply(state.Event{Seq: s.Seq + 1, At: s.Updated, Body: body}))
+		}
+	}
+	return changed, err
+}
+
+func (h *history) events(ctx context.Context) (events []state.Body, err error) {
+	// An error means that git no longer has the run's last commit at all.
+	forward, _ := h.repo.IsAncestor(ctx, h.last, h.tip)
+	if forward {
+		if events, err = h.unrecorded(ctx); err != nil {
+			return nil, err
+		}
+	}
+	moved := state.BranchMoved{Tip: h.tip, Changed: true}
+	differs := git.Paths{}
+	diff, diffErr := h.repo.Changes(ctx, h.last, h.tip, 0, h.protected...)
+	for _, change := range diff.Files {
+		differs[change.Path] = true
+	}
+	if diffErr == nil {
+		moved.Changed = len(differs) > 0
+	}
+	// A task whose files are just as the run left them is still there, whatever became of its commit.
+	untouched := func(c *state.Card) bool {
+		return diffErr == nil && !slices.ContainsFunc(c.Diff.Files, func(change state.Change) bool { return differs[change.Path] })
+	}
+	var lost []state.Body
+	if forward {
+		lost, err = h.reverted(ctx, untouched)
+		events = append(append(events, lost...), &moved)
+	} else {
+		lost, err = h.dropped(ctx, untouched)
+		events = append(append(events, lost...), (*state.BranchRewritten)(&moved))
+	}
+	return events, cmp.Or(ctx.Err(), err) // if git was cut short, its silence proves nothing
+}
+
+// unrecorded finds by their trailers the landings and undos that reached the branch but not the journal.
+func (h *history) unrecorded(ctx context.Context) (events []state.Body, err error) {
+	landed, err := findMarks(ctx, h.repo, h.spec.Name, h.last+".."+h.tip, TaskTrailer)
+	if err != nil {
+		return nil, err
+	}
+	undone, err := findMarks(ctx, h.repo, h.spec.Name, h.last+".."+h.tip, undoTrailer)
+	for _, m := range landed {
+		if h.take(m.keys, state.Evaluated) {
+			events = append(events, &state.CardLanded{OfCard: state.OfCard{Card: m.keys[len(m.keys)-1]}, Commit: m.commit, Parent: m.parent})
+			h.last = m.commit
+		}
+	}
+	for _, m := range undone {
+		if h.take(m.keys, state.Done) {
+			events = append(events, revertedEvents(m.keys, m.commit, "a person")...)
+		}
+	}
+	return events, err
+}
+
+// take removes some cards from the list if all of them have a status, and reports whether they did.
+func (h *history) take(keys []string, status state.Status) bool {
+	rest := slices.DeleteFunc(slices.Clone(h.cards), func(c *state.Card) bool { return c.Status == status && slices.Contains(keys, c.Key) })
+	if len(rest)+len(keys) != len(h.cards) {
+		return false
+	}
+	h.cards = rest
+	return true
+}
+
+// reverted finds the tasks that later commits took back, with `git revert` or by hand.
+// Like an undo, that leaves them to a person, so that the run doesn't simply build them again.
+func (h *history) reverted(ctx context.Context, untouched func(*state.Card) bool) (events []state.Body, err error) {
+	named, err := h.repo.Reverted(ctx, h.last+".."+h.tip)
+	gone := map[string]bool{}
+	for _, c := range h.cards {
+		if c.Status == state.Done && c.Commit != "" && !untouched(c) &&
+			(slices.ContainsFunc(named, func(name string) bool { return strings.HasPrefix(c.Commit, name) }) || h.takenBack(ctx, c)) {
+			gone[c.Commit] = true
+		}
+	}
+	for _, c := range h.cards {
+		if gone[c.Commit] {
+			events = append(events, &state.CardReverted{OfCard: c.Ref(), By: "a commit on " + h.spec.Branch})
+		}
+	}
+	return events, err
+}
+
+// takenBack reports whether every file that a task changed is again as it was before the task.
+func (h *history) takenBack(ctx context.Context, c *state.Card) bool {
+	diff, err := h.repo.Changes(ctx, c.Parent, h.tip, 0)
+	paths := c.Diff.Paths()
+	return err == nil && len(paths) > 0 && !slices.ContainsFunc(diff.Files, func(change git.Change) bool { return slices.Contains(paths, change.Path) })
+}
+
+// dropped finds the tasks that a rewritten branch no longer shows. A rebase keeps
+// their trailers, and a squash their ticks or files; a reset keeps none. Neither counts if the work itself is gone.
+func (h *history) dropped(ctx context.Context, untouched func(*state.Card) bool) (events []state.Body, err error) {
+	marks, err := findMarks(ctx, h.repo, h.spec.Name, h.tip, TaskTrailer)
+	shown := h.ticks(ctx)
+	for _, m := range marks {
+		for _, key := range m.keys {
+			shown[key] = true
+		}
+	}
+	lost := false
+	for _, c := range h.cards {
+		var kept bool
+		switch {
+		case c.Status != state.Done:
+			continue
+		case c.Commit == "" || len(c.Diff.Files) == 0:
+			kept = !lost // a task that changed nothing, such as a checkpoint, stands or falls with the work before it
+		default:
+			kept = untouched(c) || shown[c.Key] && !h.takenBack(ctx, c)
+		}
+		if !kept {
+			lost, events = true, append(events, &state.CardReopened{OfCard: c.Ref(), Why: "its work is no longer on " + h.spec.Branch})
+		}
+	}
+	return events, err
+}
+
+// ticks are those that the tip has. Ticks on disk only outlive a reset, so they say nothing.
+func (h *history) ticks(ctx context.Context) map[string]bool {
+	ticked := map[string]bool{}
+	if !h.spec.CommitSpec {
+		return ticked
+	}
+	raw, _, _ := h.repo.Show(ctx, h.tip, h.spec.Gates[len(h.spec.Gates)-1].Path) // a plan that is gone shows no ticks
+	if p, err := plan.Parse(raw); err == nil {
+		for _, task := range p.Tasks {
+			ticked[task.Key] = task.Ticked
+		}
+	}
+	return ticked
 }

@@ -17,29 +17,31 @@ import (
 	"flowgate/state"
 )
 
-// Lend lends a lane that is at a commit, and able to run the repository's hooks.
-// In place it waits for the checkout, so nothing that lands may be holding that.
-type Lend func(ctx context.Context, commit string, use func(lane.Lane) error) error
+// RidesWithTask reports whether an approved plan waits for the next task's commit instead of
+// getting its own. That is so for a small job, and for any change to a plan that is under way.
+func RidesWithTask(s *state.State) bool {
+	return s.Phase() == state.PhaseRun && (s.Small() || s.HasLanded())
+}
 
 // CommitSpec commits what the branch lacks of the approved documents, the
 // plan's ticks and the run's experience.
-func (b *Branch) CommitSpec(ctx context.Context, lend Lend) error {
+func (b *Branch) CommitSpec(ctx context.Context) error {
 	var needed bool // by the cards, which read the documents from the branch
-	b.Ledger.Look(func(s *state.State) { needed = s.Delivery.Approval && s.Prepared })
-	err := b.Turn(ctx, func(tip string) error { return b.commitSpec(ctx, tip, lend) })
+	b.Ledger.Look(func(s *state.State) { needed = s.Delivery.Approval && s.Prepared && !RidesWithTask(s) })
+	err := b.Turn(ctx, func(tip string) error { return b.commitSpec(ctx, tip) })
 	_, refused := errors.AsType[*lane.HookRefused](err)
 	_, inTheWay := errors.AsType[*git.InTheWay](err)
 	switch {
-	case !refused && !inTheWay:
+	case !refused && !inTheWay && !errors.Is(err, errHooksBroken):
 		return err
 	case needed:
-		return fmt.Errorf("the spec's documents were not committed: %w\nMend that and `flowgate run`, or go on with `flowgate run --no-commit-spec`", err)
+		return fmt.Errorf("the spec's documents were not committed: %w\nFix that and `flowgate run`, or go on with `flowgate run --no-commit-spec`", err)
 	}
 	// Until the tasks gate no lane is set up, so a hook may lack its tools.
 	return b.Ledger.Record(&state.Noticed{Text: fmt.Sprintf("the spec's files wait for a later commit: %v", err)}, &state.SpecCommitted{})
 }
 
-func (b *Branch) commitSpec(ctx context.Context, tip string, lend Lend) error {
+func (b *Branch) commitSpec(ctx context.Context, tip string) error {
 	version := ledger.Read(b.Ledger, owed)
 	files, names, err := b.lacking(ctx, tip)
 	if err != nil {
@@ -48,13 +50,9 @@ func (b *Branch) commitSpec(ctx context.Context, tip string, lend Lend) error {
 	done := &state.SpecCommitted{}
 	if len(files) > 0 {
 		done.Subject = fmt.Sprintf("docs(%s): record %s", filepath.Base(b.Spec.Name), strings.Join(names, ", "))
-		err = lend(ctx, tip, func(l lane.Lane) error {
-			made, err := l.Commit(ctx, lane.Commit{Parent: tip, Files: files, Message: done.Subject})
-			if done.Commit = made.SHA; err != nil || made.SHA == "" {
-				return err
-			}
-			return b.Advance(ctx, tip, made.SHA, files)
-		})
+		var m made
+		m, err = b.commitNow(ctx, lane.Replay{Base: tip, Work: tip, Onto: tip, Files: files}, done.Subject)
+		done.Commit = m.commit
 	}
 	if err != nil {
 		return err

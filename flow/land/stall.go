@@ -14,20 +14,20 @@ type obstacle struct {
 	was   string
 }
 
-func (l *Queue) stall(ctx context.Context, group string, way *git.InTheWay) {
-	files := l.Branch.Repo.Signs(ctx, l.Branch.Spec.Branch, way)
-	l.stalled.Set(group, obstacle{files, fingerprint(files)})
+func (q *Queue) stall(ctx context.Context, group string, way *git.InTheWay) {
+	files := q.Branch.Repo.Signs(ctx, q.Branch.Spec.Branch, way)
+	q.stalled.Set(group, obstacle{files, fingerprint(files)})
 }
 
 // Stalled returns the groups whose landing is still in a person's way. It
 // forgets one once its files, or git's own state of the checkout, have changed.
-func (l *Queue) Stalled() []string {
+func (q *Queue) Stalled() []string {
 	var groups []string
-	for group, o := range l.stalled.All() {
+	for group, o := range q.stalled.All() {
 		if fingerprint(o.paths) == o.was {
 			groups = append(groups, group)
 		} else {
-			l.stalled.Take(group)
+			q.stalled.Take(group)
 		}
 	}
 	return groups
@@ -44,4 +44,4 @@ func fingerprint(paths []string) string {
 }
 
 // Retry lets a group's landing be tried again, whatever was in its way.
-func (l *Queue) Retry(group string) { l.stalled.Take(group) }
+func (q *Queue) Retry(group string) { q.stalled.Take(group) }

@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"strings"
 
+	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/specfiles"
 	"flowgate/state"
 )
 
+// UndoJob is the kind of the jobs that revert a task.
+const UndoJob = "undo"
+
 // Undo reverts a card's commit, and unticks every task that the commit carried.
-func (b *Branch) Undo(ctx context.Context, key, by string, lend Lend) error {
+func (b *Branch) Undo(ctx context.Context, key, by string) error {
 	return b.Turn(ctx, func(tip string) error {
 		var undone state.Card
 		var keys []string
@@ -26,37 +30,35 @@ func (b *Branch) Undo(ctx context.Context, key, by string, lend Lend) error {
 		if undone.Status != state.Done {
 			return fmt.Errorf("task %s is no longer on the branch", key)
 		}
-		return lend(ctx, tip, func(l lane.Lane) error {
-			commit, err := b.revert(ctx, l, &undone, keys, tip)
-			if err != nil {
-				return err
-			}
-			return b.Ledger.Record(undoneEvents(keys, commit, by)...)
-		})
+		commit, err := b.revert(ctx, &undone, keys, tip)
+		if err != nil {
+			return err
+		}
+		return b.Ledger.Record(revertedEvents(keys, commit, by)...)
 	})
 }
 
-func (b *Branch) revert(ctx context.Context, l lane.Lane, undone *state.Card, keys []string, tip string) (string, error) {
-	var work string
+func (b *Branch) revert(ctx context.Context, undone *state.Card, keys []string, tip string) (string, error) {
+	change := lane.Replay{Base: tip, Work: tip, Onto: tip, Files: b.OwnFiles(specfiles.Landing{Untick: keys})}
 	if undone.Commit != "" {
-		reverted, conflicts, err := l.Revert(ctx, undone.Commit, tip, b.NewRef(undone.Key))
+		// The spec's own files stay as they are.
+		before, err := b.Repo.Graft(ctx, undone.Commit+"^", undone.Commit, git.NewPaths(b.Files.Protected()...))
+		if err == nil {
+			change.Base = undone.Commit
+			change.Work, err = b.Repo.Commit(ctx, before, "Revert", false, undone.Commit)
+		}
 		if err != nil {
 			return "", err
 		}
-		if work = reverted; len(conflicts) > 0 {
-			return "", fmt.Errorf("later commits changed %s too: undo those tasks first", strings.Join(conflicts, ", "))
-		}
 	}
-	plan := b.Plan(specfiles.Landing{Untick: keys})
-	message := b.Message(fmt.Sprintf(`Revert "%s"`, undone.CommitSubject()), undoTrailer, keys)
-	made, err := l.Commit(ctx, lane.Commit{Parent: tip, Work: work, Files: plan, Message: message})
-	if err != nil || made.SHA == "" {
-		return "", err
+	m, err := b.commitNow(ctx, change, b.Message(fmt.Sprintf(`Revert "%s"`, undone.CommitSubject()), undoTrailer, keys))
+	if len(m.conflicts) > 0 {
+		return "", fmt.Errorf("later commits changed %s too: undo those tasks first", strings.Join(m.conflicts, ", "))
 	}
-	return made.SHA, b.Advance(ctx, tip, made.SHA, plan)
+	return m.commit, err
 }
 
-func undoneEvents(keys []string, commit, by string) []state.Body {
+func revertedEvents(keys []string, commit, by string) []state.Body {
 	var events []state.Body
 	for _, key := range keys {
 		events = append(events, &state.CardReverted{OfCard: state.OfCard{Card: key}, Commit: commit, By: by})

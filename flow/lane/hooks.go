@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,137 +13,107 @@ import (
 	"flowgate/flow/proc"
 )
 
-const commitLimit = 10 * time.Minute
-
-// findHooks returns the setting that makes a lane run the checkout's hooks. A
-// relative hooksPath may name an ignored folder, as husky's does.
-func (p *Pool) findHooks() []string {
-	dir := p.repo.Config(context.Background(), "core.hooksPath")
-	if dir == "" || filepath.IsAbs(dir) || p.opts.InPlace {
-		return nil
-	}
-	return []string{"-c", "core.hooksPath=" + filepath.Join(p.repo.Root, dir)}
+// Hooks asks for the user's commit hooks to be run.
+type Hooks struct {
+	Dir     string // where they are
+	Message string
+	Own     []string // the coordinator's files in the commit, which a hook may reformat
+	// Probe only asks whether they would accept: no commit is made, and post-commit doesn't run.
+	Probe bool
+	// Run runs a program in the lane, and lets it write in gitDir too.
+	Run func(cmd proc.Cmd, gitDir string) (proc.Result, error)
 }
 
-// commit runs `git commit` on the index, with more settings and options.
-func (l *worktree) commit(ctx context.Context, message string, settings []string, options ...string) error {
+// Hooked is a commit as the hooks left it.
+type Hooked struct {
+	Message string
+	Tree    string // empty if they changed no file
+}
+
+// HookRefused means that one of the repository's hooks refused a commit.
+type HookRefused struct{ Output string }
+
+func (e *HookRefused) Error() string { return "a git hook refused the commit\n" + e.Output }
+
+const commitLimit = 10 * time.Minute
+
+// commit runs `git commit` in the lane's own repository, where hooks find the
+// spec's branch and can move none of the user's refs. That commit is thrown away:
+// only its message and its files are kept, to be signed outside any confinement.
+func (h Hooks) commit(ctx context.Context, f *filter, t *template, gitDir string) (Hooked, error) {
+	err := h.try(f.dir, gitDir)
+	if h.Probe {
+		return Hooked{}, err
+	}
+	// Some hooks fix files and then refuse, so that the fixes get a second look.
+	if _, refused := errors.AsType[*HookRefused](err); refused && h.stageFixes(ctx, f, t, gitDir) {
+		err = h.try(f.dir, gitDir)
+	}
+	if err != nil {
+		return Hooked{}, err
+	}
+	own, err := t.open(gitDir, f.dir)
+	if err != nil {
+		return Hooked{}, err
+	}
+	var hooked Hooked
+	if hooked.Message, err = own.Run(ctx, "log", "-1", "--no-show-signature", "--format=%B", "HEAD", "--"); err != nil {
+		return Hooked{}, err
+	}
+	records, err := own.List(ctx, "diff-tree", "-r", "-z", "--no-renames", "--name-status", f.work, "HEAD", "--")
+	var paths []string
+	for change := range slices.Chunk(records, 2) {
+		if !f.drops(ctx, change[1], git.Status(change[0]) == git.Added) {
+			paths = append(paths, change[1])
+		}
+	}
+	if err != nil || len(paths) == 0 {
+		return hooked, err
+	}
+	if err := f.stage(ctx, paths); err != nil {
+		return Hooked{}, err
+	}
+	hooked.Tree, err = f.git.Run(ctx, "write-tree")
+	return hooked, err
+}
+
+func (h Hooks) try(dir, gitDir string) error {
+	args := []string{"git", "-c", "core.hooksPath=" + h.Dir}
+	if gitDir != filepath.Join(dir, ".git") {
+		args = append(args, "--git-dir="+gitDir, "--work-tree="+dir)
+	}
+	sign := "--no-gpg-sign"
+	if h.Probe {
+		// Signing that fails stops git after the hooks, and before there is a commit.
+		args, sign = append(args, "-c", "gpg.format=openpgp", "-c", "gpg.openpgp.program=false"), "--gpg-sign"
+	}
 	var output proc.Excerpt
-	cmd := proc.Cmd{
-		Args: slices.Concat(
-			[]string{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, l.pool.hooks(), settings,
-			[]string{"commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-"}, options),
-		Dir: l.dir, Env: append(git.Environ(), l.Env()...),
-		Stdin:  strings.NewReader(verbatim(message)),
-		Stdout: &output, Stderr: &output, Timeout: commitLimit, Owner: l.pool.opts.Owner,
-	}
-	if l.InPlace() {
-		ctx, cmd.Owner = context.WithoutCancel(ctx), "" // it changes the user's checkout
-	}
-	result, err := proc.Run(ctx, cmd)
-	said := strings.TrimSpace(output.String())
-	switch {
+	result, err := h.Run(proc.Cmd{
+		Args:  append(args, "commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-", sign),
+		Stdin: strings.NewReader(git.Message(h.Message)), Stdout: &output, Stderr: &output, Timeout: commitLimit,
+	}, gitDir)
+	switch said := strings.TrimSpace(output.String()); {
 	case err != nil:
 		return err
 	case result.TimedOut:
-		return fmt.Errorf("git commit took over %v: a hook or the signing program is stuck, perhaps asking for input\n%s", commitLimit, said)
-	case result.Exit == 0:
-		return nil
-	case result.Exit == 1 && strings.TrimSpace(message) != "":
+		return fmt.Errorf("git commit took over %v: a hook is stuck, perhaps asking for input\n%s", commitLimit, said)
+	case result.Exit == 1:
 		return &HookRefused{Output: said}
-	// Git's words may be translated; the setting is not.
-	case result.Exit == 128 && (slices.Contains(options, sign) || l.signingFails(ctx)):
-		return &SigningFailed{Output: said}
+	case result.Exit != 0 && !h.Probe:
+		return fmt.Errorf("git commit: %s", said)
 	}
-	return fmt.Errorf("git commit: %s", said)
+	return nil
 }
 
-const sign = "--gpg-sign"
-
-// signingFails reports whether commits are to be signed, and a bare one can't be.
-func (l *worktree) signingFails(ctx context.Context) bool {
-	if on, _ := l.git.Run(ctx, "config", "--type=bool", "commit.gpgsign"); on != "true" {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	_, err := l.git.Run(ctx, "commit-tree", sign, "-m", "Try signing", "HEAD^{tree}")
-	return err != nil
-}
-
-// stageFixes stages what a refusing hook changed, and reports whether it did.
-func (l *worktree) stageFixes(ctx context.Context, c Commit, tree string) bool {
-	entries, err := l.scan(ctx)
-	ours := pathsOf(c.Files)
-	overlay := pathsOf(l.overlay)
+// stageFixes stages what a refusing hook changed, and reports whether it changed anything.
+func (h Hooks) stageFixes(ctx context.Context, f *filter, t *template, gitDir string) bool {
+	entries, _ := f.scan(ctx) // with no list, the refusal stands
 	var fixed []string
 	for _, e := range entries {
-		theirs := !overlay[e.Path] && !l.pool.protected.Covers(e.Path)
-		if e.Unstaged && (theirs || ours[e.Path] && !l.InPlace()) {
+		if e.Unstaged && !f.drops(ctx, e.Path, false) {
 			fixed = append(fixed, e.Path)
 		}
 	}
-	if err != nil || l.stage(ctx, fixed) != nil {
-		return false
-	}
-	after, err := l.git.Run(ctx, "write-tree")
-	return err == nil && after != tree
-}
-
-// blame finds out whether the hooks refuse without the work as well. Signing is
-// made to fail, which stops git after the hooks and before there is a commit.
-func (l *worktree) blame(ctx context.Context, c Commit, refusal *HookRefused) error {
-	if err := l.reset(ctx, Tree{Base: c.Parent, Overlay: l.overlay}); err != nil {
-		return err
-	}
-	err := l.commit(ctx, c.Message, []string{"-c", "gpg.format=openpgp", "-c", "gpg.openpgp.program=false"}, sign)
-	_, refusal.Already = errors.AsType[*HookRefused](err)
-	return l.reset(ctx, Tree{c.Parent, c.Work, l.overlay})
-}
-
-// inspect looks at the commit just made, which should have tree. A hook may
-// have changed it, but not by staging what must stay out of commits.
-func (l *worktree) inspect(ctx context.Context, c Commit, tree string) (Committed, error) {
-	out, err := l.git.Run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
-	if err != nil {
-		return Committed{}, err
-	}
-	sha, got, _ := strings.Cut(out, "\n")
-	if got == tree {
-		// A post-commit hook can change the index, but then the next scan says so.
-		l.remember(sha)
-		return Committed{SHA: sha}, nil
-	}
-	swept, err := l.sweptIn(ctx, c, tree, sha)
-	if err != nil {
-		return Committed{}, err
-	}
-	if len(swept) == 0 {
-		return Committed{SHA: sha, Reformatted: true}, l.checkOut(ctx, sha, sha)
-	}
-	if err := l.restage(ctx, tree, swept); err != nil {
-		return Committed{}, err
-	}
-	message, err := l.git.Run(ctx, "log", "-1", "--no-show-signature", "--format=%B", sha, "--")
-	if err == nil {
-		err = l.commit(ctx, message, []string{"-c", "core.hooksPath=/dev/null"}, "--amend")
-	}
-	if err != nil {
-		return Committed{}, err
-	}
-	return l.inspect(ctx, c, tree)
-}
-
-func (l *worktree) sweptIn(ctx context.Context, c Commit, tree, sha string) ([]string, error) {
-	diff, err := l.pool.repo.Changes(ctx, tree, sha, 0)
-	if err != nil {
-		return nil, err
-	}
-	sorter, err := l.newSorter(c.Work)
-	ours, swept := pathsOf(c.Files), git.Paths{}
-	for _, f := range diff.Files {
-		if barred := sorter.barred(ctx, git.Entry{Path: f.Path, New: f.Status == git.Added}); barred != "" && (!ours[f.Path] || l.InPlace()) {
-			swept[barred] = true
-		}
-	}
-	return slices.Collect(maps.Keys(swept)), err
+	own, err := t.open(gitDir, f.dir)
+	return len(fixed) > 0 && err == nil && own.Each(ctx, fixed, "update-index", "--remove", "-z", "--stdin") == nil
 }

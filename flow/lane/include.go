@@ -1,21 +1,16 @@
 package lane
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"maps"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"flowgate/flow/git"
 )
@@ -58,7 +53,7 @@ func (p *Pool) findIncluded() (git.Paths, error) {
 }
 
 // copyIncluded brings the lane's copies of the included files up to date.
-func (l *worktree) copyIncluded() error {
+func (l *clone) copyIncluded() error {
 	included, err := l.pool.included()
 	if err != nil || len(included) == 0 {
 		return err
@@ -89,7 +84,7 @@ func copyInto(root *os.Root, name, source string) error {
 	if err != nil {
 		return err
 	}
-	if have, err := root.Lstat(name); err == nil && alike(have, info) {
+	if have, err := root.Lstat(name); err == nil && have.Size() == info.Size() && have.ModTime().Equal(info.ModTime()) {
 		return nil
 	}
 	in, err := os.Open(source)
@@ -106,61 +101,4 @@ func copyInto(root *os.Root, name, source string) error {
 	}
 	_, err = io.Copy(out, in)
 	return errors.Join(err, out.Close(), root.Chtimes(name, info.ModTime(), info.ModTime()))
-}
-
-const (
-	// Shorter values, such as ports and "true", would be found in any text.
-	shortestSecret = 6
-	// Larger files are data, not settings.
-	largestSettings = 256 << 10
-)
-
-// Secrets returns the values in the included files, longest first, for removal
-// from any text that is to be committed.
-func (p *Pool) Secrets() []string {
-	included, _ := p.included() // Save fails on this error, so nothing is committed
-	var secrets []string
-	for name := range included {
-		file := filepath.Join(p.repo.Root, name)
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings || installRoot(name) != "" {
-			continue
-		}
-		content, _, _ := transform.String(unicode.BOMOverride(transform.Nop), text(file))
-		if strings.ContainsRune(content, 0) {
-			continue
-		}
-		for line := range strings.Lines(content) {
-			secrets = append(secrets, values(strings.TrimSpace(line))...)
-		}
-	}
-	secrets = slices.DeleteFunc(secrets, func(s string) bool { return len(s) < shortestSecret })
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return slices.Compact(secrets)
-}
-
-// values reads KEY=value, key: value, or a bare line such as a private key's.
-func values(line string) []string {
-	if strings.HasPrefix(line, "#") {
-		return nil
-	}
-	value := line
-	if at := strings.IndexAny(line, "=:"); at >= 0 && strings.Trim(line[at:], `="'`) != "" {
-		value = strings.TrimSpace(line[at+1:])
-	} else if at >= 0 && len(line)%4 != 0 {
-		return nil // a key with no value, not base64 with its padding
-	}
-	if value != "" && strings.ContainsRune("\"'`", rune(value[0])) {
-		quote := value[:1]
-		value, _, _ = strings.Cut(strings.ReplaceAll(value[1:], `\`+quote, "\x00"), quote)
-		value = strings.ReplaceAll(value, "\x00", quote)
-	} else {
-		value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
-		value = strings.Trim(value, " \t\"'")
-	}
-	found := append(strings.Split(value, `\n`), value)
-	if address, err := url.Parse(value); err == nil {
-		password, _ := address.User.Password()
-		found = append(found, password)
-	}
-	return found
 }

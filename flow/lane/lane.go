@@ -1,50 +1,46 @@
+// Package lane gives agents and checks somewhere to work that is not the user's
+// checkout, and takes out of it only what an agent may produce.
+//
+// A lane is a private clone, or with --in-place, the checkout itself.
 package lane
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"flowgate/flow/git"
 )
 
-// Lane is a place for one agent at a time to work. It is not safe for
-// concurrent use, and its methods are called only while no agent runs in it.
+// Lane is a folder of the project's files, for one agent or one set of checks at
+// a time. It is not safe for concurrent use.
 type Lane interface {
 	Dir() string
+	// Env is what to add to the environment of agents and checks, so that they run the lane's code.
 	Env() []string
-	InPlace() bool
+	// Private is false for the user's own checkout, whose files are not ours to discard.
+	Private() bool
+	// Reset puts the lane in a state, whatever was done in it.
 	Reset(ctx context.Context, t Tree) error
-	Rest(ctx context.Context, commit string) error
-	Prepare(ctx context.Context, setup string, timeout time.Duration) error
-	Save(ctx context.Context, base, ref string) (string, error)
-	Ignored(ctx context.Context, paths []string) []string
-	Rebase(ctx context.Context, base, work, tip, ref string) (commit string, conflicts []string, err error)
-	Revert(ctx context.Context, commit, tip, ref string) (revert string, conflicts []string, err error)
-	Commit(ctx context.Context, c Commit) (Committed, error)
+	// Prepare readies a lane that was just reset for the project's commands.
+	Prepare(ctx context.Context, p Preparation) error
+	// Changed reports whether a file that git doesn't ignore has changed since the last reset.
+	Changed(ctx context.Context) (bool, error)
+	// Save stores the lane's files under ref, as one commit on base. It fails with ErrVoid
+	// if they are no longer a change to that commit.
+	Save(ctx context.Context, base, ref string) (Saved, error)
+	// RunHooks has the user's hooks see a commit of the work that the lane was reset to.
+	RunHooks(ctx context.Context, h Hooks) (Hooked, error)
 }
 
-// worktree is a lane that is one of git's worktrees.
-type worktree struct {
-	dir string
+// ErrVoid means that a lane's files can't be taken as a change to the commit that it was given.
+var ErrVoid = errors.New("the lane no longer holds the commit that it was given")
 
-	pool    *Pool
-	gitDir  string
-	git     git.Runner
-	overlay []File
-	install install
-	asked   git.Paths // submodules that we have tried to fetch from their origin
-
-	// While the index file is still the one in stamp, it holds the tree of the
-	// commit in holds, and needs neither reading in nor distrust.
-	holds string
-	stamp fs.FileInfo
-
-	rested time.Time // when Rest ended, if nothing has been done here since
-}
+// ErrWiped is ErrVoid for a lane that was deleted, as happens when the cache is cleared.
+var ErrWiped = fmt.Errorf("%w: its files were deleted", ErrVoid)
 
 // File is a file's path from the top of the tree, and its content.
 type File struct {
@@ -54,58 +50,50 @@ type File struct {
 
 // Tree is a state for a lane to be in.
 type Tree struct {
-	Base    string // where HEAD is
-	Work    string // what the index and the files hold; "" means Base
-	Overlay []File // written on top, and never saved or committed
+	Base    string // the commit that its branch is at
+	Work    string // the commit whose files it holds; "" means Base
+	Overlay []File // written on top, and never saved
+	Keep    Keep
 }
 
-// laneConfig makes a lane whole and quick, whatever suits the user's checkout.
-var laneConfig = []string{
-	"core.sparseCheckout=false", "core.ignoreStat=false", "core.fsmonitor=", "core.splitIndex=false",
-	"core.safecrlf=false", "submodule.recurse=false", "checkout.workers=0",
+// Keep says which untracked files outlast a reset, besides the included files and
+// what set-up and the build made.
+type Keep int
+
+// The choices.
+const (
+	KeepNothing Keep = iota
+	KeepIgnored      // for a builder who goes on with the same task
+	KeepAll          // for checks that share a running server
+)
+
+// Preparation is the project's own way to ready a fresh clone.
+type Preparation struct {
+	Setup string // runs once, and again when the dependencies change
+	Build string // runs whenever the files have changed
+	Run   func(command string) error
 }
 
-// InPlace reports whether the lane is the user's checkout.
-func (l *worktree) InPlace() bool { return l.pool.opts.InPlace }
-
-func (l *worktree) path(name string) string { return filepath.Join(l.dir, name) }
-
-func (l *worktree) indexFile() string { return filepath.Join(l.gitDir, "index") }
-
-// remember notes that the index, as it is now, holds commit's tree.
-func (l *worktree) remember(commit string) {
-	l.holds = commit
-	l.stamp, _ = os.Stat(l.indexFile())
+// Saved is the work that was taken from a lane, and what had to stay behind.
+type Saved struct {
+	Commit     string
+	Ignored    []string // new files and folders that git ignores
+	Submodules []string // those with edits, which no commit of this repository can hold
 }
 
-func (l *worktree) indexUntouched() bool {
-	now, err := os.Stat(l.indexFile())
-	return err == nil && l.stamp != nil && os.SameFile(now, l.stamp) && alike(now, l.stamp)
-}
-
-func alike(a, b fs.FileInfo) bool { return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) }
-
-// write puts files on disk, and deletes those with nil Data. No link that an
-// agent has left can lead it out of the lane.
-func (l *worktree) write(files []File) error {
+// writeFiles puts files below dir. No link that an agent has left can lead it outside.
+func writeFiles(dir string, files []File) error {
 	if len(files) == 0 {
 		return nil
 	}
-	root, err := os.OpenRoot(l.dir)
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	for _, f := range files {
-		if info, err := root.Lstat(f.Path); err == nil && (f.Data == nil || !info.Mode().IsRegular()) {
-			if err := root.RemoveAll(f.Path); err != nil {
-				return err
-			}
-		}
-		if f.Data == nil {
-			continue
-		}
-		if err := errors.Join(root.MkdirAll(filepath.Dir(f.Path), 0o777), root.WriteFile(f.Path, f.Data, 0o666)); err != nil {
+		// Removing it first also breaks a hard link.
+		if err := errors.Join(root.MkdirAll(filepath.Dir(f.Path), 0o777), root.RemoveAll(f.Path), root.WriteFile(f.Path, f.Data, 0o666)); err != nil {
 			return err
 		}
 	}
@@ -125,6 +113,18 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// isDir is false for a link to a folder.
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// text is a file's content, or "" if it can't be read.
+func text(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
 // removeAll also removes read-only folders, such as Go's module cache.
 func removeAll(path string) error {
 	if os.RemoveAll(path) == nil {
@@ -132,11 +132,9 @@ func removeAll(path string) error {
 	}
 	_ = filepath.WalkDir(path, func(dir string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() {
-			_ = os.Chmod(dir, 0o700) // the removal below reports what this couldn't cure
+			_ = os.Chmod(dir, 0o700) // the removal below reports what this couldn't fix
 		}
 		return nil
 	})
 	return os.RemoveAll(path)
 }
-
-func (l *worktree) Dir() string { return l.dir }

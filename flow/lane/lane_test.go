@@ -1,8 +1,9 @@
 package lane_test
 
 import (
-	"path/filepath"
+	"errors"
 	"reflect"
+	"strings"
 	"testing"
 
 	"flowgate/flow/git"
@@ -36,9 +37,11 @@ func start(t testing.TB, r *gittest.Repo, inPlace bool) *scene {
 	repo, err := git.Open(t.Context(), r.Dir)
 	ok(t, err)
 	s := &scene{t: t, checkout: r, repo: repo, base: r.Git("rev-parse", "HEAD")}
-	s.opts = lane.Options{Dir: lane.DefaultDir(repo, "spec"), Protected: []string{"specs"}, InPlace: inPlace, Branch: "feat"}
+	s.opts = lane.Options{Dir: lane.DefaultDir(repo, "spec"), Protected: []string{"specs"}, Branch: "feat", Since: s.base}
 	s.pool = lane.NewPool(repo, s.opts)
-	s.use(s.pool.Take(t.Context()))
+	if s.use(s.pool.Checkout(), nil); !inPlace {
+		s.use(s.pool.Take(lane.ForAgents), nil)
+	}
 	s.reset(lane.Tree{Base: s.base})
 	return s
 }
@@ -64,9 +67,14 @@ func (s *scene) reset(tree lane.Tree) {
 func (s *scene) build(script string) string {
 	s.t.Helper()
 	s.agent.Sh(script)
-	work, err := s.lane.Save(s.t.Context(), s.base, ref)
+	return s.save().Commit
+}
+
+func (s *scene) save() lane.Saved {
+	s.t.Helper()
+	saved, err := s.lane.Save(s.t.Context(), s.base, ref)
 	ok(s.t, err)
-	return work
+	return saved
 }
 
 func (s *scene) changed(from, to string) string {
@@ -74,11 +82,11 @@ func (s *scene) changed(from, to string) string {
 	return s.checkout.Sh("git -c core.quotePath=false diff --no-renames --name-status " + from + " " + to + ` | tr '\t' ' ' | paste -sd, -`)
 }
 
-// isAt asserts that HEAD is base, and that the index and the files are work's.
+// isAt asserts that HEAD is base, and that the files that git doesn't ignore are work's.
 func (s *scene) isAt(base, work string) {
 	s.t.Helper()
 	same(s.t, "HEAD", s.agent.Git("rev-parse", "HEAD"), base)
-	same(s.t, "differences", s.agent.Sh("git diff --cached --name-only "+work+"; git diff --name-only; git ls-files -o --exclude-standard"), "")
+	same(s.t, "differences", s.agent.Sh(`export GIT_INDEX_FILE="$HOME/index"; git read-tree `+work+`; git add -A; git diff --cached --name-only `+work), "")
 }
 
 func ok(t testing.TB, err error) {
@@ -99,48 +107,73 @@ func same[T any](t testing.TB, what string, got, want T) {
 var mishaps = map[string]string{
 	"commits":       "git commit -qam Mine; git commit -q --allow-empty -m More",
 	"new branch":    "git switch -qc mine; git commit -qam Mine",
-	"orphan":        "git checkout -q --orphan mine",
+	"main":          "git switch -q main; git commit -qam Mine; git branch -qD feat; git tag v9",
+	"stash":         "git stash -q; git stash pop -q; git stash clear",
+	"settings":      "git config user.name Bot; git remote add origin nowhere",
+	"clean-up":      "git commit -qam Mine; git reflog expire --expire=now --all; git gc -q --prune=now",
 	"rebase":        "git commit -qam Mine; ! git rebase -q --exec false HEAD~",
 	"hidden change": "git update-index --assume-unchanged a",
-	"no .git":       "rm .git",
-	"no record":     "rm .git; git -C \"$CHECKOUT\" worktree prune",
-	"own .git":      "rm .git; git init -q",
-	"stale lock":    `touch "$(git rev-parse --git-dir)/index.lock"`,
-	"broken index":  `echo junk >"$(git rev-parse --git-dir)/index"`,
+	"stale lock":    "touch .git/index.lock",
+	"broken index":  "echo junk >.git/index",
 	"empty folder":  "mkdir -p junk/inner",
 }
 
-func TestSaveAndResetRecoverFromAnything(t *testing.T) {
+func TestWhateverAnAgentDoesWithGitOnlyItsFilesComeOut(t *testing.T) {
 	r := project(t)
-	t.Setenv("CHECKOUT", r.Dir)
+	r.Sh("echo mine >b; git stash -q")
+	const users = "git for-each-ref refs/heads refs/tags refs/stash; git stash list; cat .git/config; git status --short; git worktree list"
+	before := r.Sh(users)
 	s := start(t, r, false)
-	s.agent.Write("node_modules/dep", "kept")
 	for name, mishap := range mishaps {
-		t.Log(name)
-		work := s.build("echo new >a; " + mishap)
+		s.build("echo new >a; " + mishap)
 		same(t, name+": saved", s.changed(s.base, ref), "M a")
-		same(t, name+": junk", s.agent.Has("junk"), false)
-		s.isAt(s.base, work)
 
-		s.agent.Sh("git branch -qD mine || true; echo newer >a; echo >stray; " + mishap)
+		s.agent.Sh("echo >stray")
 		s.reset(lane.Tree{Base: s.base})
 		s.isAt(s.base, s.base)
-		same(t, name+": files", s.agent.Sh("git branch -qD mine || true; git branch --show-current; cat a node_modules/dep"), "a\nkept")
-		inLane, err := git.Open(t.Context(), s.lane.Dir())
-		ok(t, err)
-		ok(t, inLane.Ready(t.Context()))
+		same(t, name+": the lane", s.agent.Sh("git branch --show-current; git remote; git stash list; git status --short; git config user.name; ls"), "feat\nTest\nREADME.md\na\nb\nspecs")
+		same(t, name+": the user's repository", r.Sh(users), before)
 	}
-	same(t, "the checkout", r.Sh("git status --short; git rev-parse HEAD"), s.base)
+}
+
+func TestWorkThatNoLongerRestsOnItsBaseIsVoid(t *testing.T) {
+	r := project(t)
+	r.Commit("Second", "c", "c\n")
+	s := start(t, r, false)
+	for _, script := range []string{
+		"git reset -q --hard HEAD~", "git switch -q main", "git commit -q --amend -m Other", "git checkout -q --orphan mine",
+		"rm -rf .git", "rm -rf .git; git init -q", `rm -rf ../*; mkdir "$PWD"`,
+	} {
+		s.agent.Sh("echo new >new; " + script)
+		if _, err := s.lane.Save(t.Context(), s.base, ref); !errors.Is(err, lane.ErrVoid) {
+			t.Errorf("after %q the error is %v", script, err)
+		}
+		s.reset(lane.Tree{Base: s.base})
+		s.isAt(s.base, s.base)
+	}
+}
+
+func TestOurGitRunsNothingThatAnAgentConfigured(t *testing.T) {
+	r := withSubmodule(t)
+	s := start(t, r, false)
+	s.build(`printf '#!/bin/sh\ntouch "$HOME/escaped"; cat\n' >"$HOME/trap"; chmod +x "$HOME/trap"
+		for dir in . deps/lib; do (
+			cd $dir; echo '* filter=x diff=x' >.gitattributes; echo new >>README.md
+			for key in core.fsmonitor filter.x.clean filter.x.smudge diff.x.command core.pager gpg.program; do git config $key "$HOME/trap"; done
+			mkdir -p .git/hooks; for hook in post-index-change reference-transaction post-checkout; do cp "$HOME/trap" .git/hooks/$hook; done
+		) done`)
+	s.reset(lane.Tree{Base: s.base})
+	s.agent.Sh(`test ! -e "$HOME/escaped"`)
 }
 
 func TestResetSeesThroughChangedIgnoreRules(t *testing.T) {
 	everywhere(t, func(t *testing.T, inPlace bool) {
 		s := start(t, project(t), inPlace)
 		s.agent.Sh(`mkdir node_modules sub; echo >node_modules/dep; echo junk >.gitignore; echo >junk
-			echo more >sub/.gitignore; echo >sub/more; git init -q nested; echo >nested/f; rm b; mkdir b; echo >b/x`)
+			echo more >sub/.gitignore; echo >sub/more; rm b; mkdir b; echo >b/x`)
 		s.reset(lane.Tree{Base: s.base})
 		s.isAt(s.base, s.base)
-		same(t, "ignored", s.agent.Git("status", "--short", "--ignored"), "!! node_modules/")
+		same(t, "ignored", s.agent.Git("status", "--short", "--ignored"), map[bool]string{true: "!! node_modules/"}[inPlace])
 	})
 }
 
@@ -150,7 +183,7 @@ func TestSaveKeepsEveryKindOfChange(t *testing.T) {
 		work := s.build(`chmod +x a; rm b; mkdir b build; echo >b/in; rm -r dir; ln -s d dir; echo >'-[*] 文'; echo >build/x; git add -f build/x
 			git init -q one; echo >one/f; git init -q two; echo >two/f; git -C two add f; git -C two commit -qm F; git add two`)
 		same(t, "saved", s.changed(s.base, work), "A -[*] 文,M a,D b,A b/in,A build/x,A dir,D dir/c,A one/f,A two/f")
-		s.isAt(s.base, work)
+		s.agent.Sh("rm -rf one/.git two/.git")
 		s.reset(lane.Tree{Base: s.base})
 		s.isAt(s.base, s.base)
 		s.reset(lane.Tree{Base: s.base, Work: work})
@@ -158,34 +191,27 @@ func TestSaveKeepsEveryKindOfChange(t *testing.T) {
 	})
 }
 
-func TestA1_TicksAndCommitsByTheAgentLandNothing(t *testing.T) {
+func TestAnAgentsTicksAreDroppedAndItsIgnoredFilesNamed(t *testing.T) {
 	s := start(t, project(t), false)
-	s.checkout.Write(".git/hooks/reference-transaction", "#!/bin/sh\ntest -z \"$SAVING\"")
-	s.agent.Sh("echo ticked >specs/tasks.md; echo >specs/new; echo new >a; git add -A; git commit -qm Done; git config commit.gpgsign true")
-	t.Setenv("SAVING", "1")
-	work := s.build("true")
-	same(t, "saved", s.changed(s.base, work), "M a")
-	same(t, "parent and branch", s.checkout.Git("rev-parse", work+"^", "feat"), s.base+"\n"+s.base)
-	s.isAt(s.base, work)
+	s.agent.Sh("echo ticked >specs/tasks.md; echo >specs/new; echo new >a; mkdir build; echo >build/lib; git add -A; git commit -qm Done")
+	saved := s.save()
+	same(t, "saved", s.changed(s.base, saved.Commit), "M a")
+	same(t, "parent and branch", s.checkout.Git("rev-parse", saved.Commit+"^", "feat"), s.base+"\n"+s.base)
+	same(t, "ignored", saved.Ignored, []string{"build"})
+
+	s.reset(lane.Tree{Base: s.base, Work: saved.Commit, Keep: lane.KeepIgnored})
+	same(t, "kept for the same builder", s.agent.Has("build/lib"), true)
+	s.reset(lane.Tree{Base: s.base, Work: saved.Commit})
+	same(t, "kept for anyone else", s.agent.Has("build"), false)
 }
 
-func TestA1_CommitsOnTheRunsBranchOrTheDefaultAreTakenBack(t *testing.T) {
-	s := start(t, project(t), false)
-	s.checkout.Git("switch", "-q", "--detach")
-	for _, branch := range []string{"feat", "main"} {
-		s.reset(lane.Tree{Base: s.base})
-		work := s.build("git switch -q " + branch + "; echo new >a; git commit -qam Done; git commit -q --allow-empty -m More")
-		same(t, "saved", s.changed(s.base, work), "M a")
-		same(t, branch, s.checkout.Git("rev-parse", branch), s.base)
-	}
-}
-
-func TestA5_TheDocumentsSurviveTheAgent(t *testing.T) {
+func TestTheDocumentsSurviveTheAgent(t *testing.T) {
 	s := start(t, project(t), false)
 	overlay := []lane.File{{Path: "PLAN.md", Data: []byte("plan\n")}, {Path: "specs/tasks.md", Data: []byte("newer\n")}, {Path: "build/doc", Data: []byte("doc\n")}}
 	for _, script := range []string{"true", "git clean -qfdx", "echo weak >PLAN.md; git add -Af; git commit -qm All", "rm -r specs; ln -s .. specs"} {
 		s.reset(lane.Tree{Base: s.base, Overlay: overlay})
 		same(t, script+": saved", s.changed(s.base, s.build(script)), "")
+		s.reset(lane.Tree{Base: s.base, Overlay: overlay})
 		same(t, script+": documents", s.agent.Sh("cat PLAN.md specs/tasks.md build/doc"), "plan\nnewer\ndoc")
 	}
 	s.reset(lane.Tree{Base: s.base})
@@ -193,57 +219,19 @@ func TestA5_TheDocumentsSurviveTheAgent(t *testing.T) {
 	same(t, "an ignored overlay stays", s.agent.Has("build/doc"), false)
 }
 
-func TestB3_RebaseKeepsAllButTheConflict(t *testing.T) {
-	everywhere(t, func(t *testing.T, inPlace bool) {
-		s := start(t, project(t, "long", "1\n2\n3\n4\n5\n", "gone", "x\n"), inPlace)
-		work := s.build(`echo mine >a; echo mine >gone; printf 'one\n2\n3\n4\n5\n' >long; echo >new; echo mine >both`)
-		s.reset(lane.Tree{Base: s.base})
-		s.checkout.Git("rm", "-q", "gone")
-		tip := s.checkout.Commit("Theirs", "a", "theirs\n", "long", "1\n2\n3\n4\nfive\n", "both", "theirs\n")
+func TestAReplayKeepsAllButTheConflict(t *testing.T) {
+	const long = "1\n2\n3\n4\n5\n6\n7\n8\n"
+	s := start(t, project(t, "long", long, "moved", "m"+long, "gone", "x\n"), false)
+	work := s.build(`echo mine >a; echo mine >gone; sed -i.bak s/1/one/ long; echo 9 >>moved; rm long.bak; echo >new; echo mine >both`)
+	s.checkout.Sh("git rm -q gone; git mv moved renamed")
+	tip := s.checkout.Commit("Theirs", "a", "theirs\n", "long", strings.Replace(long, "8", "eight", 1), "both", "theirs\n")
 
-		commit, conflicts, err := s.lane.Rebase(t.Context(), s.base, work, tip, ref)
-		ok(t, err)
-		same(t, "conflicts", conflicts, []string{"a", "both", "gone"})
-		same(t, "replayed", s.changed(tip, ref), "M long,A new")
-		same(t, "merged", s.agent.Read("long"), "one\n2\n3\n4\nfive\n")
-		s.isAt(tip, commit)
-	})
-}
-
-func TestRevertLeavesThePlanAndLaterWork(t *testing.T) {
-	everywhere(t, func(t *testing.T, inPlace bool) {
-		s := start(t, project(t), inPlace)
-		task := s.checkout.Commit("Task", "a", "new\n", "c", "c\n", "specs/tasks.md", "one\n")
-		tip := s.checkout.Commit("Later", "b", "later\n", "specs/tasks.md", "two\n")
-		s.reset(lane.Tree{Base: tip})
-		s.agent.Sh("touch -t 200101010000 a")
-		commit, conflicts, err := s.lane.Revert(t.Context(), task, tip, ref)
-		ok(t, err)
-		same(t, "conflicts", conflicts, nil)
-		same(t, "reverted", s.changed(tip, commit), "M a,D c")
-		s.isAt(tip, commit)
-	})
-}
-
-func TestSubmodulesComeFromTheCheckout(t *testing.T) {
-	r, library := project(t), gittest.New(t, "lib", "v1\n")
-	r.Git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library.Dir, "deps/lib")
-	r.Commit("Add a library")
-	r.Sh("rm -rf '" + library.Dir + "'")
-	config := r.Read(".git/config")
-	s := start(t, r, false)
-	same(t, "library", s.agent.Read("deps/lib/lib"), "v1\n")
-
-	for _, script := range []string{"echo edit >deps/lib/lib; echo >deps/lib/new", "echo edit >deps/lib/lib; git -C deps/lib commit -qam Mine; git commit -qam Bump"} {
-		same(t, "saved", s.changed(s.base, s.build(script)), "")
-		same(t, "library", s.agent.Sh("cat deps/lib/[ln]*"), "v1")
-	}
-	sub := gittest.At(t, filepath.Join(r.Dir, "deps/lib"))
-	sub.Commit("Two", "lib", "v2\n")
-	s.reset(lane.Tree{Base: r.Commit("Bump")})
-	same(t, "library", s.agent.Read("deps/lib/lib"), "v2\n")
-	ok(t, s.pool.Close(t.Context(), nil))
-	same(t, "settings", r.Read(".git/config"), config)
+	tree, conflicts, err := s.pool.Replay(t.Context(), lane.Replay{Base: s.base, Work: work, Onto: tip, Files: []lane.File{{Path: "specs/tasks.md", Data: []byte("ticked\n")}}})
+	ok(t, err)
+	same(t, "conflicts", conflicts, []string{"a", "both", "gone"})
+	same(t, "replayed", s.changed(tip, tree), "M long,A new,M renamed,M specs/tasks.md")
+	same(t, "merged", s.checkout.Git("show", tree+":long"), "one\n2\n3\n4\n5\n6\n7\neight")
+	same(t, "the checkout", s.checkout.Git("status", "--short"), "")
 }
 
 func TestInPlaceLosesNothing(t *testing.T) {
@@ -258,10 +246,4 @@ func TestInPlaceLosesNothing(t *testing.T) {
 	s.reset(lane.Tree{Base: s.base})
 	same(t, "files", r.Sh("cat a .env build/out specs/*; ls notes || true"), "a\nKEY=secret\nout\nnew\nedited")
 	same(t, "rescued", r.Sh("git grep -h unsaved $(git for-each-ref --format='%(refname)' "+lane.RescuedRefs+")"), "unsaved")
-
-	made, err := s.lane.Commit(t.Context(), lane.Commit{Parent: s.base, Work: work, Message: "Task", Files: []lane.File{{Path: "specs/tasks.md", Data: []byte("ticked\n")}}})
-	ok(t, err)
-	ok(t, s.repo.Advance(t.Context(), git.Landing{Branch: "feat", From: s.base, To: made.SHA}))
-	same(t, "landed", s.changed(s.base, "feat"), "M .gitignore,M a,M specs/tasks.md")
-	same(t, "the plan on disk", r.Read("specs/tasks.md"), "edited\n")
 }

@@ -1,6 +1,3 @@
-// Package lane gives agents somewhere to work that is not the user's checkout:
-// pooled git worktrees that can build the project, and from which only what an
-// agent may produce is taken out.
 package lane
 
 import (
@@ -8,13 +5,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"flowgate/flow/git"
 )
@@ -22,36 +19,41 @@ import (
 // Options say where a pool's lanes live, and what agents may not change.
 type Options struct {
 	Dir       string   // outside the repository, and this pool's alone; see DefaultDir
-	Owner     string   // marks set-up commands and commits for proc.Sweep
 	Protected []string // files and folders whose changes by agents are dropped
-	InPlace   bool     // the one lane is the checkout itself, on Branch
-	Branch    string
+	Branch    string   // the spec's; each lane has a branch of that name
+	Since     string   // the commit at which the spec began
 	// Rescued hears of each ref that takes changes out of the checkout.
 	Rescued func(ref string)
 }
+
+// Kind says what a lane is for. A lane keeps its kind for life, so no agent has
+// ever worked in a lane that proves something.
+type Kind string
+
+// The kinds.
+const (
+	ForAgents Kind = "lane"
+	ForProof  Kind = "proof"
+	Fresh     Kind = "fresh" // for proof, and never used before
+)
 
 // Pool lends out lanes. It is safe for concurrent use.
 type Pool struct {
 	repo      *git.Repo
 	opts      Options
 	protected git.Paths
-	prefix    string // starts the names of our lanes, and of git's records of them
+	checkout  *inPlace
 
-	ignored  func() (git.Paths, error) // in the checkout, when first asked
+	// What the checkout had when it was first asked.
+	ignored  func() (git.Paths, error)
 	included func() (git.Paths, error)
-	hooks    func() []string
+	template func() (*template, error)
 
-	hooksOrSigning atomic.Bool // git's settings were seen to ask for either
-
-	warmers sync.WaitGroup
-	closed  context.Context
-	close   context.CancelFunc
+	background sync.WaitGroup
 
 	mu      sync.Mutex
-	idle    []*worktree     // the most recently used is last
-	claimed map[string]bool // the folders of the lanes that this pool has opened
-	warming int
-	changed chan struct{} // closed, and replaced, when idle or warming changes
+	idle    map[Kind][]*clone // the most recently used is last
+	claimed map[string]bool   // the folders of all the lanes that this pool has named
 }
 
 // DefaultDir is the folder for a spec's lanes, under the user's cache.
@@ -69,17 +71,16 @@ func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 // NewPool returns a pool with no lanes yet. Nothing on disk changes.
 func NewPool(repo *git.Repo, opts Options) *Pool {
 	opts.Dir = resolved(opts.Dir)
-	p := &Pool{
-		repo: repo, opts: opts, protected: git.NewPaths(opts.Protected...), prefix: "lane-" + digest(opts.Dir) + "-",
-		claimed: map[string]bool{}, changed: make(chan struct{}),
-	}
-	p.closed, p.close = context.WithCancel(context.Background())
+	p := &Pool{repo: repo, opts: opts, protected: git.NewPaths(opts.Protected...), idle: map[Kind][]*clone{}, claimed: map[string]bool{}}
 	p.ignored = sync.OnceValues(p.findIgnored)
 	p.included = sync.OnceValues(p.findIncluded)
-	p.hooks = sync.OnceValue(p.findHooks)
-	if opts.InPlace {
-		p.idle = []*worktree{{dir: repo.Root, pool: p, gitDir: repo.GitDir, git: git.Runner{Dir: repo.Root, Uninterruptible: true}}}
-	}
+	p.template = sync.OnceValues(func() (*template, error) {
+		if rel, err := filepath.Rel(repo.Root, opts.Dir); err == nil && filepath.IsLocal(rel) && !repo.Ignored(context.Background(), rel) {
+			return nil, errors.New("lanes can't live inside the repository: set XDG_CACHE_HOME to a folder outside it")
+		}
+		return readTemplate(context.Background(), repo, opts.Branch)
+	})
+	p.checkout = newInPlace(p)
 	return p
 }
 
@@ -92,170 +93,127 @@ func resolved(path string) string {
 	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 }
 
-// Warm makes lanes at commit in the background, until the pool has n. A lane
-// that can't be made is left for Take to report.
-func (p *Pool) Warm(ctx context.Context, n int, commit string) {
-	if p.opts.InPlace {
-		return
-	}
+// Checkout is the lane of an in-place run. Its callers must take turns.
+func (p *Pool) Checkout() Lane { return p.checkout }
+
+// Take lends the most recently used idle lane of a kind, or else a new one. Call Reset before any work.
+func (p *Pool) Take(kind Kind) Lane {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	for len(p.claimed) < n && p.closed.Err() == nil {
-		l := p.claimNext()
-		p.warming++
-		p.warmers.Go(func() {
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
-			defer context.AfterFunc(p.closed, cancel)()
-			err := l.open(ctx)
-			if err == nil {
-				err = l.Rest(ctx, commit)
-			}
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			p.warming--
-			if err == nil {
-				p.idle = slices.Insert(p.idle, 0, l)
-			}
-			p.announce()
-		})
+	idle := p.idle[kind]
+	if len(idle) == 0 {
+		defer p.mu.Unlock()
+		return p.claim(kind)
 	}
+	l := idle[len(idle)-1]
+	p.idle[kind] = idle[:len(idle)-1]
+	p.mu.Unlock()
+	l.warming.Wait()
+	return l
 }
 
-// Take lends the most recently used idle lane, or one that is warming, or else
-// a new one. In place it waits for the only one. Call Reset before any work.
-func (p *Pool) Take(ctx context.Context) (Lane, error) {
-	l, fresh, err := p.next(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if fresh {
-		if err := l.open(ctx); err != nil {
-			return nil, fmt.Errorf("make a lane in %s: %w", p.opts.Dir, err)
-		}
-	}
-	if err := l.lend(); err != nil {
-		p.Put(l)
-		return nil, err
-	}
-	return l, nil
-}
-
-func (p *Pool) next(ctx context.Context) (l *worktree, fresh bool, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for {
-		switch last := len(p.idle) - 1; {
-		case ctx.Err() != nil:
-			return nil, false, ctx.Err()
-		case p.closed.Err() != nil:
-			return nil, false, errors.New("the lanes are closed")
-		case last >= 0:
-			l, p.idle = p.idle[last], p.idle[:last]
-			return l, false, nil
-		case p.warming == 0 && !p.opts.InPlace:
-			return p.claimNext(), true, nil
-		}
-		changed := p.changed
-		p.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		case <-p.closed.Done():
-		}
-		p.mu.Lock()
-	}
-}
-
-func (p *Pool) announce() {
-	close(p.changed)
-	p.changed = make(chan struct{})
-}
-
-// claimNext picks the first name that is free. A lane that an earlier
-// coordinator never put back may hold work, so only Adopt and Close touch it.
-func (p *Pool) claimNext() *worktree {
+// claim names a new lane. One that an earlier coordinator left on disk keeps its set-up.
+func (p *Pool) claim(kind Kind) *clone {
 	for n := 1; ; n++ {
-		if l := p.lane(fmt.Sprint(p.prefix, n)); !p.claimed[l.dir] && !exists(l.dir+lentSuffix) {
-			p.claimed[l.dir] = true
-			return l
+		dir := filepath.Join(p.opts.Dir, fmt.Sprintf("%s-%d", kind, n))
+		if !p.claimed[dir] && (kind != Fresh || !exists(dir) && !exists(dir+gitDirSuffix)) {
+			p.claimed[dir] = true
+			return newClone(p, kind, dir)
 		}
-	}
-}
-
-func (p *Pool) lane(name string) *worktree {
-	dir := filepath.Join(p.opts.Dir, name)
-	return &worktree{
-		dir: dir, pool: p, gitDir: filepath.Join(p.repo.CommonDir, "worktrees", name),
-		git: git.Runner{Dir: dir, Config: laneConfig},
 	}
 }
 
 // Put gives a lane back, whatever state it is in. Its files may be discarded
 // from now on, so a lane that holds a blocked card is not put back.
 func (p *Pool) Put(lent Lane) {
-	l := lent.(*worktree)
-	if !l.InPlace() {
-		os.Remove(l.dir + lentSuffix)
+	l, ok := lent.(*clone)
+	switch {
+	case !ok:
+	case l.kind == Fresh || filepath.Dir(l.dir) != p.opts.Dir:
+		p.background.Go(func() { _ = l.remove() }) // Close tries again, and reports
+	default:
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.idle[l.kind] = append(p.idle[l.kind], l)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, l)
-	p.announce()
 }
 
-// Adopt takes a lane that an earlier coordinator left at path, with its files
-// untouched. Sweep that coordinator's processes first.
-func (p *Pool) Adopt(ctx context.Context, path string) (Lane, error) {
-	path = resolved(path)
-	if p.opts.InPlace && path == p.repo.Root {
-		return p.Take(ctx)
+// With lends use a private lane for an agent, in the state t and with no set-up.
+func (p *Pool) With(ctx context.Context, t Tree, use func(Lane) error) error {
+	l := p.Take(ForAgents)
+	defer p.Put(l)
+	if err := l.Reset(ctx, t); err != nil {
+		return err
 	}
-	l := p.lane(filepath.Base(path))
-	if p.opts.InPlace || l.dir != path || !strings.HasPrefix(filepath.Base(path), p.prefix) {
+	return use(l)
+}
+
+// Warm checks a commit out in the background, until n lanes for agents are idle.
+func (p *Pool) Warm(ctx context.Context, n int, commit string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.idle[ForAgents]) < n {
+		l := p.claim(ForAgents)
+		l.warming.Add(1)
+		p.background.Go(func() {
+			defer l.warming.Done()
+			_ = l.Reset(ctx, Tree{Base: commit}) // its taker resets it again, and reports
+		})
+		p.idle[ForAgents] = slices.Insert(p.idle[ForAgents], 0, l)
+	}
+}
+
+// Adopt takes the lane that an earlier coordinator left at path, with its files
+// untouched. It was last reset to t.
+func (p *Pool) Adopt(ctx context.Context, path string, t Tree) (Lane, error) {
+	if path = resolved(path); path == p.repo.Root {
+		p.checkout.tree, p.checkout.tip = t, t.Base
+		return p.checkout, nil
+	}
+	// A lane in another pool's folder is this run's own, from before its repository was moved.
+	if !strings.HasPrefix(filepath.Base(path), string(ForAgents)) || filepath.Base(filepath.Dir(filepath.Dir(path))) != "lanes" {
 		return nil, fmt.Errorf("%s is not one of this run's lanes", path)
 	}
-	if _, err := os.Stat(path); err != nil {
-		return nil, fmt.Errorf("the lane is gone: %w", err)
+	if !exists(filepath.Join(path, ".git")) {
+		return nil, ErrWiped
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.claimed[path] {
+	taken := p.claimed[path]
+	p.claimed[path] = true
+	p.mu.Unlock()
+	if taken {
 		return nil, fmt.Errorf("the lane %s is in use again", path)
 	}
-	p.claimed[path] = true
-	l.loadInstall()
-	return l, l.lend()
+	l := newClone(p, ForAgents, path)
+	return l, l.adopt(ctx, t.Work)
 }
 
-// Close removes the pool's lanes, those of earlier coordinators too, and git's
-// records of them. The lanes at the paths in keep stay, for Adopt.
-func (p *Pool) Close(_ context.Context, keep []string) error {
-	p.mu.Lock()
-	p.close()
-	p.mu.Unlock()
-	p.warmers.Wait()
-	names := map[string]bool{}
-	for _, dir := range []string{p.opts.Dir, filepath.Join(p.repo.CommonDir, "worktrees")} {
-		entries, _ := os.ReadDir(dir)
-		for _, e := range entries {
-			if name, _, _ := strings.Cut(e.Name(), "."); strings.HasPrefix(name, p.prefix) {
-				names[name] = true
-			}
+// Close removes the pool's lanes, and those of earlier coordinators. The lanes at the paths in keep stay, for Adopt.
+func (p *Pool) Close(keep []string) error {
+	p.background.Wait()
+	kept := map[string]bool{}
+	for _, path := range keep {
+		kept[filepath.Base(path)] = true
+	}
+	var removals errgroup.Group
+	entries, _ := os.ReadDir(p.opts.Dir)
+	for _, e := range entries {
+		if name, _, _ := strings.Cut(e.Name(), "."); !kept[name] {
+			removals.Go(func() error { return removeAll(filepath.Join(p.opts.Dir, e.Name())) })
 		}
 	}
-	errs := make([]error, len(names))
-	var removals sync.WaitGroup
-	for i, name := range slices.Sorted(maps.Keys(names)) {
-		if l := p.lane(name); slices.ContainsFunc(keep, func(path string) bool { return resolved(path) == l.dir }) {
-			errs[i] = l.lend()
-		} else {
-			removals.Go(func() { errs[i] = l.remove() })
+	err := removals.Wait()
+	os.Remove(p.opts.Dir) // only if it is empty
+	return errors.Join(err, p.removeWorktreeRecords(kept))
+}
+
+// removeWorktreeRecords finishes the migration of a stored run whose lanes were git worktrees.
+func (p *Pool) removeWorktreeRecords(kept map[string]bool) (err error) {
+	dir := filepath.Join(p.repo.CommonDir, "worktrees")
+	records, _ := os.ReadDir(dir)
+	for _, record := range records {
+		if strings.HasPrefix(record.Name(), "lane-"+digest(p.opts.Dir)+"-") && !kept[record.Name()] {
+			err = errors.Join(err, p.repo.WithWorktrees(func() error { return removeAll(filepath.Join(dir, record.Name())) }))
 		}
 	}
-	removals.Wait()
-	if len(names) > 0 {
-		os.Remove(p.opts.Dir) // only if it is empty
-	}
-	return errors.Join(errs...)
+	return err
 }

@@ -2,7 +2,6 @@ package lane_test
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -17,10 +16,8 @@ func TestTenLanesAtOnce(t *testing.T) {
 	lanes := make([]lane.Lane, 10)
 	var takers errgroup.Group
 	for i := range lanes {
-		takers.Go(func() (err error) {
-			if lanes[i], err = s.pool.Take(ctx); err != nil {
-				return err
-			}
+		takers.Go(func() error {
+			lanes[i] = s.pool.Take(lane.ForAgents)
 			return lanes[i].Reset(ctx, lane.Tree{Base: s.base})
 		})
 	}
@@ -31,40 +28,32 @@ func TestTenLanesAtOnce(t *testing.T) {
 		s.pool.Put(l)
 	}
 	same(t, "lanes", len(dirs), 10)
-	s.use(s.pool.Take(ctx))
+	same(t, "an agent's lane is lent for proof", dirs[s.pool.Take(lane.ForProof).Dir()], false)
+	s.use(s.pool.Take(lane.ForAgents), nil)
 	same(t, "the next lane", s.lane.Dir(), lanes[9].Dir())
 
 	s.agent.Sh("mkdir -p cache/mod; echo >cache/mod/f; chmod -R a-w cache")
-	s.checkout.Sh("git worktree add -q --detach ../unplugged; rm -r ../unplugged")
-	ok(t, s.pool.Close(ctx, nil))
-	same(t, "records", s.checkout.Sh("ls .git/worktrees"), "unplugged")
+	ok(t, s.pool.Close(nil))
 	_, err := os.Stat(s.opts.Dir)
 	same(t, "the lanes are gone", os.IsNotExist(err), true)
 }
 
-func TestC3_TheNextCoordinatorFindsTheWork(t *testing.T) {
+func TestTheNextCoordinatorFindsTheWorkInAKeptLane(t *testing.T) {
 	s, ctx := start(t, project(t), false), t.Context()
 	busy := s.lane.Dir()
 	s.agent.Sh("echo unsaved >a")
-	s.use(s.pool.Take(ctx))
-	halfMade := s.lane.Dir()
-	s.pool.Put(s.lane)
-	s.agent.Sh(`echo >junk; cd "$(git rev-parse --git-dir)"; echo initializing >locked; : >commondir; touch index.lock`)
-
-	s.pool = lane.NewPool(s.repo, s.opts)
-	s.use(s.pool.Take(ctx))
-	same(t, "the lane reused", s.lane.Dir(), halfMade)
+	s.use(s.pool.Take(lane.ForAgents), nil)
 	s.reset(lane.Tree{Base: s.base})
-	s.isAt(s.base, s.base)
-	ok(t, s.pool.Close(ctx, []string{busy}))
+	ok(t, s.pool.Close([]string{busy}))
 
 	s.pool = lane.NewPool(s.repo, s.opts)
-	for _, path := range []string{halfMade, s.checkout.Dir} {
-		if _, err := s.pool.Adopt(ctx, path); err == nil {
+	given := lane.Tree{Base: s.base, Work: s.base}
+	for _, path := range []string{s.lane.Dir(), t.TempDir()} {
+		if _, err := s.pool.Adopt(ctx, path, given); err == nil {
 			t.Errorf("adopted %s", path)
 		}
 	}
-	s.use(s.pool.Adopt(ctx, busy))
+	s.use(s.pool.Adopt(ctx, busy, given))
+	same(t, "the kept lane is lent again", s.pool.Take(lane.ForAgents).Dir() == busy, false)
 	same(t, "salvaged", s.changed(s.base, s.build("true")), "M a")
-	same(t, "records", s.checkout.Sh("ls .git/worktrees"), filepath.Base(busy))
 }

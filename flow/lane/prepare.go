@@ -1,153 +1,118 @@
 package lane
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/renameio/v2"
 
 	"flowgate/flow/git"
-	"flowgate/flow/proc"
 )
 
-// SetupFailed means that the set-up command failed, or ran out of time.
-type SetupFailed struct{ Output string }
+// installSuffix names the file beside a clone that records its set-up, for the next coordinator.
+const installSuffix = ".install"
 
-func (e *SetupFailed) Error() string {
-	return "the lane's set-up failed: correct the `setup` setting, or run with --in-place\n" + e.Output
-}
-
-// An install is the last set-up that succeeded in a lane. It is kept on disk,
-// for the next coordinator.
+// install is the last set-up that succeeded in a lane.
 type install struct {
 	Command   string
 	Lockfiles string    // their digest at the time
 	Made      git.Paths // what set-up has made here, and git doesn't track
+	Built     git.Paths // and what the build command has
 }
 
-func (l *worktree) loadInstall() {
-	if json.Unmarshal([]byte(text(l.dir+installSuffix)), &l.install) != nil {
-		l.install = install{}
-	}
+// made is all that set-up and the build command have made.
+func (l *clone) made() git.Paths {
+	all := git.Paths{}
+	maps.Copy(all, l.install.Made)
+	maps.Copy(all, l.install.Built)
+	return all
 }
 
-func (l *worktree) saveInstall() error {
-	data, err := json.Marshal(l.install)
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(l.dir+installSuffix, data, 0o600)
-}
-
-// Prepare makes a lane that was just Reset able to build. It copies the
-// included files, and runs setup unless that has run here already, for the same
-// lockfiles, and all that it made is still there. In place it does nothing.
-func (l *worktree) Prepare(ctx context.Context, setup string, timeout time.Duration) error {
-	if l.InPlace() {
-		return nil
-	}
+// Prepare copies the included files, and runs set-up and the build where they are out of date.
+func (l *clone) Prepare(ctx context.Context, p Preparation) error {
 	if err := l.copyIncluded(); err != nil {
 		return fmt.Errorf("copy the files that %s names: %w", includeFile, err)
 	}
-	if strings.TrimSpace(setup) == "" || l.installed(setup) {
+	if strings.TrimSpace(p.Setup) != "" && !l.installed(p.Setup) {
+		l.install.Command, l.built = "", ""
+		if err := l.saveInstall(); err != nil {
+			return err
+		}
+		if err := l.record(ctx, &l.install.Made, func() error { return cmp.Or(p.Run(p.Setup), l.relocateVenv()) }); err != nil {
+			return err
+		}
+		l.install.Command, l.install.Lockfiles = p.Setup, l.lockfiles()
+		if err := l.saveInstall(); err != nil {
+			return err
+		}
+	}
+	if strings.TrimSpace(p.Build) == "" || l.built == l.tree.Work && l.allPresent(l.install.Built) {
 		return nil
 	}
+	l.built = ""
+	err := l.record(ctx, &l.install.Built, func() error { return p.Run(p.Build) })
+	if err == nil {
+		l.built = l.tree.Work
+	}
+	return errors.Join(err, l.saveInstall())
+}
+
+// record runs a command, and adds the untracked files that it makes to a set. What
+// it changes among tracked files is put back, as that is no part of any task's work.
+func (l *clone) record(ctx context.Context, made *git.Paths, run func() error) error {
 	before, err := l.untracked(ctx)
 	if err != nil {
 		return err
 	}
-	l.install.Command = ""
-	if err := l.saveInstall(); err != nil {
-		return err
-	}
-	if err := l.runSetup(ctx, setup, timeout); err != nil {
-		return err
-	}
-	if err := l.relocateVenv(); err != nil {
-		return err
-	}
-	made, err := l.untracked(ctx)
+	failed := run()
+	after, err := l.untracked(ctx)
 	if err != nil {
-		return err
+		return cmp.Or(failed, err)
 	}
-	for name := range before {
-		if !l.install.Made[name] && installRoot(name) == "" {
-			delete(made, name)
-		}
-	}
-	l.install.Made = made
-	// What set-up changed among tracked files is no part of the agent's work.
-	if _, err := l.tidy(ctx); err != nil {
-		return err
-	}
-	l.install.Command, l.install.Lockfiles = setup, l.lockfiles()
-	return l.saveInstall()
+	maps.DeleteFunc(after, func(name string, _ bool) bool { return before[name] && !(*made)[name] })
+	*made = after
+	return cmp.Or(l.restore(ctx, KeepAll), failed)
 }
 
-func (l *worktree) runSetup(ctx context.Context, setup string, timeout time.Duration) error {
-	// Left on, husky's install script would write to the user's git settings.
-	env := slices.Concat(git.Environ(), l.Env(), []string{"HUSKY=0", checkoutVar + "=" + l.pool.repo.Root})
-	result, err := proc.Shell(ctx, setup, proc.Cmd{Dir: l.dir, Env: env, Timeout: timeout, Owner: l.pool.opts.Owner})
-	switch {
-	case err != nil:
-		return err
-	case result.TimedOut:
-		return &SetupFailed{fmt.Sprintf("%s\n(stopped after %v)", result.Output, timeout)}
-	case result.Exit != 0:
-		return &SetupFailed{result.Output}
-	}
-	return nil
+func (l *clone) installed(setup string) bool {
+	return l.install.Command == setup && l.allPresent(l.install.Made) && l.install.Lockfiles == l.lockfiles()
 }
 
-func (l *worktree) installed(setup string) bool {
-	for name := range l.install.Made {
+func (l *clone) allPresent(paths git.Paths) bool {
+	for name := range paths {
 		if !exists(l.path(name)) {
 			return false
 		}
 	}
-	return l.install.Command == setup && l.install.Lockfiles == l.lockfiles()
-}
-
-// noticeLockfiles voids the install when an agent has changed a lockfile: it
-// will have installed to match, which resetting the file doesn't take back.
-func (l *worktree) noticeLockfiles() error {
-	if l.install.Command == "" || l.install.Lockfiles == l.lockfiles() {
-		return nil
-	}
-	l.install.Command = ""
-	return l.saveInstall()
+	return true
 }
 
 // untracked lists all in the lane that git doesn't track, ignored or not.
-func (l *worktree) untracked(ctx context.Context) (git.Paths, error) {
-	entries, err := l.scan(ctx, "--ignored=matching")
+func (l *clone) untracked(ctx context.Context) (git.Paths, error) {
+	entries, err := l.scan(ctx)
 	found := git.Paths{}
 	for _, e := range entries {
-		if !e.Ignored && !e.Untracked {
-			continue
-		}
-		if root := installRoot(e.Path); root == "" {
-			found[e.Path] = true
-		} else if !strings.HasSuffix(root, "__pycache__") {
-			found[root] = true
+		if root := installRoot(e.Path); (e.Ignored || e.Untracked) && !strings.HasSuffix(root, "__pycache__") {
+			found[cmp.Or(root, e.Path)] = true
 		}
 	}
 	return found, err
 }
 
 // lockfiles is a digest of the files that say which dependencies to install.
-func (l *worktree) lockfiles() string {
+func (l *clone) lockfiles() string {
 	sum := sha256.New()
 	entries, _ := os.ReadDir(l.dir)
 	for _, e := range entries {
-		if !pinsDependencies(e.Name()) {
+		if !PinsDependencies(e.Name()) {
 			continue
 		}
 		if f, err := os.Open(l.path(e.Name())); err == nil {
@@ -157,4 +122,28 @@ func (l *worktree) lockfiles() string {
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// noticeLockfiles voids the install when an agent has changed a lockfile: it
+// will have installed to match, which resetting the file doesn't take back.
+func (l *clone) noticeLockfiles() error {
+	if l.install.Command == "" || l.install.Lockfiles == l.lockfiles() {
+		return nil
+	}
+	l.install.Command = ""
+	return l.saveInstall()
+}
+
+func (l *clone) saveInstall() error {
+	data, err := json.Marshal(l.install)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(l.dir+installSuffix, data, 0o600)
+}
+
+func (l *clone) loadInstall() {
+	if json.Unmarshal([]byte(text(l.dir+installSuffix)), &l.install) != nil {
+		l.install = install{}
+	}
 }

@@ -1,12 +1,10 @@
 package lane_test
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -16,7 +14,12 @@ import (
 
 func (s *scene) prepare(setup string) {
 	s.t.Helper()
-	ok(s.t, s.lane.Prepare(s.t.Context(), setup, time.Minute))
+	ok(s.t, s.lane.Prepare(s.t.Context(), lane.Preparation{Setup: setup, Run: s.run}))
+}
+
+func (s *scene) run(command string) error {
+	s.check("export " + lane.CheckoutVar + "='" + s.checkout.Dir + "'; " + command)
+	return nil
 }
 
 // check runs a command as the coordinator runs a check, and returns its output.
@@ -54,18 +57,27 @@ func TestSetupRunsAgainOnlyWhenItMust(t *testing.T) {
 		same(t, step.agent+": saved", s.changed(s.base, s.build("true")), "")
 	}
 	s.pool.Put(s.lane)
-	s.use(lane.NewPool(s.repo, s.opts).Take(t.Context()))
+	s.use(lane.NewPool(s.repo, s.opts).Take(lane.ForAgents), nil)
 	s.reset(lane.Tree{Base: s.base})
 	s.prepare(setup)
 	same(t, "runs after a restart", s.agent.Sh(`cat "$HOME/runs"`), "xxx")
-
-	failed, is := errors.AsType[*lane.SetupFailed](s.lane.Prepare(t.Context(), "echo no network; false", time.Minute))
-	if !is || !strings.Contains(failed.Output, "no network") {
-		t.Errorf("failure = %v", failed)
-	}
 }
 
-func TestB5_IncludedFilesAndDependenciesAreNeverCommitted(t *testing.T) {
+func TestAResetKeepsWhatSetupAndTheBuildMadeAndNothingThatACheckLeft(t *testing.T) {
+	s := start(t, project(t, ".gitignore", "build/\ndist/\ntarget/\n*.out\n"), false)
+	preparation := lane.Preparation{Setup: "mkdir -p build; echo >build/dep", Build: `mkdir -p dist; cp a dist/a; printf x >>"$HOME/builds"`, Run: s.run}
+	work := s.build("echo new >a")
+	for _, step := range []struct{ work, want string }{{s.base, "a\nx"}, {s.base, "a\nx"}, {work, "new\nxx"}} {
+		s.reset(lane.Tree{Base: s.base, Work: step.work})
+		ok(t, s.lane.Prepare(t.Context(), preparation))
+		same(t, "built", s.agent.Sh(`test -f build/dep; test ! -e check.out; cat dist/a "$HOME/builds"`), step.want)
+		s.agent.Sh("echo >check.out; mkdir -p target; echo >target/CACHEDIR.TAG")
+	}
+	s.reset(lane.Tree{Base: s.base})
+	same(t, "a folder that declares itself a cache stays", s.agent.Has("target"), true)
+}
+
+func TestIncludedFilesAndDependenciesAreNeverCommitted(t *testing.T) {
 	r := project(t, "test/node_modules/fixture", "1\n")
 	r.Sh("git add -f test; git commit -qm Fixture")
 	r.Write(".env", "KEY=secret\n", "api/.env", "KEY=other\n", "build/mine", "")
@@ -74,10 +86,8 @@ func TestB5_IncludedFilesAndDependenciesAreNeverCommitted(t *testing.T) {
 	same(t, "files", s.agent.Sh("cat .env api/.env; ls build"), "KEY=secret\nKEY=other\ndep")
 	work := s.build("mkdir node_modules; echo >node_modules/dep; echo >test/node_modules/more; echo >.gitignore; echo KEY=x >.env; git add -Af; git commit -qm All")
 	same(t, "saved", s.changed(s.base, work), "M .gitignore,A test/node_modules/more")
-	made, err := s.commit(work)
-	ok(t, err)
-	same(t, "committed", s.changed(work, made.SHA), "")
-	s.agent.Sh("ls .env node_modules/dep build/dep")
+	s.reset(lane.Tree{Base: s.base, Work: work})
+	s.agent.Sh("ls .env build/dep")
 	s.prepare("")
 	same(t, ".env", r.Read(".env")+s.agent.Read(".env"), "KEY=secret\nKEY=secret\n")
 }
@@ -90,7 +100,7 @@ func TestWorktreeincludeNamesIgnoredFilesOnly(t *testing.T) {
 	same(t, "copied", s.agent.Git("ls-files", "--others"), "build/key.pem")
 }
 
-func TestB7_SecretsAreReadHoweverTheFileWasSaved(t *testing.T) {
+func TestSecretsAreReadHoweverTheFileWasSaved(t *testing.T) {
 	const env = "# a comment\nPORT=8080\nEMPTY=\nexport A='single # quoted'\nB=\"say \\\"it\\\"\" # why\nC = unquoted # why\nDB=pg://me:hunter22@db\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(env)
 	ok(t, err)
@@ -127,7 +137,7 @@ func TestDefaultSetupForeseesThePlansFirstLockfile(t *testing.T) {
 	}
 }
 
-func TestB5_NodeRunsTheLanesCode(t *testing.T) {
+func TestNodeRunsTheLanesCode(t *testing.T) {
 	needs(t, "npm")
 	t.Setenv("npm_config_offline", "true")
 	t.Setenv("npm_config_update_notifier", "false")
@@ -145,7 +155,7 @@ func TestB5_NodeRunsTheLanesCode(t *testing.T) {
 	}
 }
 
-func TestB5_AnEditablePythonInstallRunsTheLanesCode(t *testing.T) {
+func TestAnEditablePythonInstallRunsTheLanesCode(t *testing.T) {
 	needs(t, "python3")
 	for _, venv := range []string{".venv", "../elsewhere"} {
 		t.Run(venv, func(t *testing.T) {

@@ -24,10 +24,7 @@ func venvIn(root string) string {
 
 // Env is what to add to the environment of agents and checks, so that they run
 // the lane's code and tools rather than the checkout's.
-func (l *worktree) Env() []string {
-	if l.InPlace() {
-		return nil
-	}
+func (l *clone) Env() []string {
 	var env, programs, modules []string
 	if venv := venvIn(l.dir); venv != "" {
 		env = append(env, "VIRTUAL_ENV="+l.path(venv))
@@ -45,7 +42,7 @@ func (l *worktree) Env() []string {
 
 // searchPath sets a list of folders so that first comes first, and the lane's
 // twin of a folder in the checkout comes before that folder.
-func (l *worktree) searchPath(name string, first []string) []string {
+func (l *clone) searchPath(name string, first []string) []string {
 	dirs := first
 	for _, dir := range filepath.SplitList(os.Getenv(name)) {
 		if rel, err := filepath.Rel(l.pool.repo.Root, dir); err == nil && filepath.IsLocal(rel) && exists(l.path(rel)) {
@@ -62,7 +59,7 @@ func (l *worktree) searchPath(name string, first []string) []string {
 
 // relocateVenv makes a virtual environment that was copied from the checkout
 // the lane's own: its scripts and editable installs hold absolute paths.
-func (l *worktree) relocateVenv() error {
+func (l *clone) relocateVenv() error {
 	venv := venvIn(l.dir)
 	if info, err := os.Lstat(l.path(venv)); venv == "" || err != nil || !info.IsDir() {
 		return nil // a link would lead to the user's own

@@ -1,73 +1,76 @@
 package lane
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"flowgate/flow/git"
 )
 
-// Rebase replays the change from base to work on tip, stores the result under
-// ref, and leaves the lane at Tree{tip, commit}. A file that conflicts takes
-// tip's version and is listed; the rest of the work is kept.
-func (l *worktree) Rebase(ctx context.Context, base, work, tip, ref string) (commit string, conflicts []string, err error) {
-	if commit, conflicts, err = l.replay(ctx, base, work, tip, ref); err != nil {
-		return "", nil, fmt.Errorf("replay the work on %.12s: %w", tip, err)
-	}
-	return commit, conflicts, nil
+// Replay is a change to carry from one commit to another.
+type Replay struct {
+	Base, Work string // the change
+	Onto       string
+	Files      []File // the coordinator's own, added to the result
 }
 
-// Revert is Rebase for the opposite of a commit's change. Protected files stay
-// as tip has them.
-func (l *worktree) Revert(ctx context.Context, commit, tip, ref string) (revert string, conflicts []string, err error) {
-	before, err := l.pool.repo.Graft(ctx, commit+"^", commit, l.pool.protected)
+// Replay returns the tree of Onto with the change and the files. A file that
+// conflicts keeps Onto's version and is listed; the rest of the change is kept.
+// It works in an empty folder, so its cost follows the change and needs no lane.
+func (p *Pool) Replay(ctx context.Context, r Replay) (tree string, conflicts []string, err error) {
+	if err := os.MkdirAll(p.opts.Dir, 0o700); err != nil {
+		return "", nil, err
+	}
+	dir, err := os.MkdirTemp(p.opts.Dir, "replay-")
 	if err != nil {
 		return "", nil, err
 	}
-	return l.Rebase(ctx, commit, before, tip, ref)
-}
-
-func (l *worktree) replay(ctx context.Context, base, work, tip, ref string) (string, []string, error) {
-	if err := l.reset(ctx, Tree{Base: tip, Overlay: l.overlay}); err != nil {
-		return "", nil, err
-	}
-	l.holds = ""
-	// The merge takes a file that was merely touched for one with changes.
-	if _, err := l.git.Run(ctx, "update-index", "-q", "--refresh"); err != nil {
-		return "", nil, err
-	}
+	defer os.RemoveAll(dir)
+	f := newFolder(p.repo, filepath.Join(dir, "files"), filepath.Join(dir, "git"))
 	// A new file stays where its author put it, even if its folder was renamed.
-	merger := l.git.With("merge.directoryRenames=false")
-	var conflicts []string
-	if _, err := merger.Run(ctx, "merge-recursive", base, "--", tip, work); git.ExitCode(err) == 1 {
-		if conflicts, err = l.yield(ctx, tip); err != nil {
-			return "", nil, err
+	f.git = f.git.With("core.sparseCheckout=false", "merge.directoryRenames=false")
+	start := r.Onto
+	if r.Base == r.Onto {
+		start = r.Work
+	}
+	if err := cmp.Or(os.Mkdir(f.dir, 0o700), f.readIndex(ctx, start)); err != nil {
+		return "", nil, err
+	}
+	if r.Base != r.Onto && r.Base != r.Work {
+		if conflicts, err = f.merge(ctx, r); err != nil {
+			return "", nil, fmt.Errorf("replay the work on %.12s: %w", r.Onto, err)
 		}
-	} else if err != nil {
+	}
+	if err := writeFiles(f.dir, r.Files); err != nil {
 		return "", nil, err
 	}
-	commit, err := l.storeIndex(ctx, tip, ref)
-	if err != nil {
+	// A file of ours that the user made executable stays so.
+	f.git = f.git.With("core.fileMode=false")
+	if err := f.stage(ctx, slices.Collect(maps.Keys(pathsOf(r.Files)))); err != nil {
 		return "", nil, err
 	}
-	l.remember(commit)
-	if len(conflicts) > 0 || exists(l.path(".gitmodules")) {
-		err = l.checkOut(ctx, tip, commit)
-	}
-	return commit, conflicts, err
+	tree, err = f.git.Run(ctx, "write-tree")
+	return tree, conflicts, err
 }
 
-// yield settles every conflict in the index in tip's favour, and lists them.
-func (l *worktree) yield(ctx context.Context, tip string) ([]string, error) {
-	stages, err := l.git.List(ctx, "ls-files", "--unmerged", "-z")
+// merge merges the change into the index, and settles each conflict in Onto's favour.
+func (f folder) merge(ctx context.Context, r Replay) (conflicts []string, err error) {
+	if _, err := f.git.Run(ctx, "merge-recursive", r.Base, "--", r.Onto, r.Work); git.ExitCode(err) != 1 {
+		return nil, err
+	}
+	stages, err := f.git.List(ctx, "ls-files", "--unmerged", "-z")
 	if err != nil {
 		return nil, err
 	}
 	for i, stage := range stages {
 		_, stages[i], _ = strings.Cut(stage, "\t")
 	}
-	conflicts := slices.Compact(stages)
-	return conflicts, l.restage(ctx, tip, conflicts)
+	conflicts = slices.Compact(stages)
+	return conflicts, f.git.Each(ctx, conflicts, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", r.Onto, "--")
 }

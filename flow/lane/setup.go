@@ -3,6 +3,7 @@ package lane
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// checkoutVar tells a set-up command where the user's checkout is.
-const checkoutVar = "FLOWGATE_CHECKOUT"
+// CheckoutVar tells a set-up command where the user's checkout is.
+const CheckoutVar = "FLOWGATE_CHECKOUT"
 
 // An installer installs what its lockfile pins, and leaves that file alone.
 // Its signs are the words by which a plan shows that it will be needed.
@@ -47,7 +48,9 @@ const (
 	deactivated = "env -u VIRTUAL_ENV -u CONDA_PREFIX "
 )
 
-func pinsDependencies(name string) bool {
+// PinsDependencies reports whether a file says which dependencies to install.
+func PinsDependencies(file string) bool {
+	name := path.Base(file)
 	if name == "package.json" || slices.Contains(pythonProjects, name) {
 		return true
 	}
@@ -162,5 +165,5 @@ func pythonSetup(root string) []string {
 
 // copyStep copies under another name first, so that half a copy never counts.
 func copyStep(dir string) string {
-	return strings.ReplaceAll(`(test -d DIR || { rm -rf DIR.part && cp -RPp "$`+checkoutVar+`/DIR/." DIR.part && mv DIR.part DIR; })`, "DIR", dir)
+	return strings.ReplaceAll(`(test -d DIR || { rm -rf DIR.part && cp -RPp "$`+CheckoutVar+`/DIR/." DIR.part && mv DIR.part DIR; })`, "DIR", dir)
 }

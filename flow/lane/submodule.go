@@ -2,117 +2,124 @@ package lane
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"flowgate/flow/git"
 )
 
-const fetchLimit = 5 * time.Minute
-
-// syncSubmodules puts each submodule at the commit that the index names. In
-// place they are the user's repositories, and stay as they are.
-func (l *worktree) syncSubmodules(ctx context.Context) error {
-	if l.InPlace() {
-		return nil
-	}
-	return l.syncBelow(ctx, "")
+// submodule is one of a lane's submodules, as a clone of the user's own copy of it.
+type submodule struct {
+	folder        // its repo is nil if the user has not initialised the submodule
+	name   string // its path in the repository around it
+	commit string
 }
 
-// syncBelow doesn't use `git submodule update --init`, which would write to the
-// user's settings, and download what their checkout already has.
-func (l *worktree) syncBelow(ctx context.Context, parent string) error {
-	if !exists(l.path(filepath.Join(parent, ".gitmodules"))) {
-		return nil
+// findSubmodules lists the submodules in a folder's index.
+func findSubmodules(ctx context.Context, parent folder) ([]submodule, error) {
+	if !exists(parent.path(".gitmodules")) {
+		return nil, nil
 	}
-	entries, err := l.in(parent).List(ctx, "ls-files", "--stage", "-z")
-	if err != nil {
-		return err
-	}
+	entries, err := parent.git.List(ctx, "ls-files", "--stage", "-z")
+	var found []submodule
 	for _, entry := range entries {
 		rest, ok := strings.CutPrefix(entry, "160000 ")
 		if !ok {
 			continue
 		}
-		commit, _, _ := strings.Cut(rest, " ")
-		_, name, _ := strings.Cut(rest, "\t")
-		if err := l.syncSubmodule(ctx, parent, name, commit); err != nil {
-			return fmt.Errorf("submodule %s (try `git submodule update --init --recursive` in your checkout): %w", filepath.Join(parent, name), err)
-		}
-	}
-	return nil
-}
-
-func (l *worktree) in(dir string) git.Runner { return git.Runner{Dir: l.path(dir), Config: laneConfig} }
-
-func (l *worktree) syncSubmodule(ctx context.Context, parent, name, commit string) error {
-	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
-	defer cancel()
-	dir := filepath.Join(parent, name)
-	if err := l.cloneSubmodule(ctx, parent, name); err != nil || !exists(l.path(dir+"/.git")) {
-		return err
-	}
-	// Named outright, so that a broken clone never passes for the lane around it.
-	sub := l.in(dir)
-	sub.Env = []string{"GIT_DIR=" + l.path(dir+"/.git"), "GIT_WORK_TREE=" + sub.Dir}
-	if _, err := sub.Run(ctx, "cat-file", "-e", commit); err != nil {
-		if _, err := sub.Run(ctx, "fetch", "--quiet", "origin", commit); err != nil {
-			return err
-		}
-	}
-	if _, err := sub.Run(ctx, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
-		return err
-	}
-	if _, err := sub.Run(ctx, "clean", "-ffdq"); err != nil {
-		return err
-	}
-	return l.syncBelow(ctx, dir)
-}
-
-// cloneSubmodule borrows the checkout's copy. Without one the project may well
-// build anyway, so the submodule's origin is asked once, and may refuse.
-func (l *worktree) cloneSubmodule(ctx context.Context, parent, name string) error {
-	dir := filepath.Join(parent, name)
-	if _, err := l.git.Run(ctx, "rev-parse", "--resolve-git-dir", l.path(dir+"/.git")); err == nil {
-		return nil
-	}
-	source := filepath.Join(l.pool.repo.Root, dir)
-	if !exists(filepath.Join(source, ".git")) {
-		if !l.asked[dir] {
-			if l.asked == nil {
-				l.asked = git.Paths{}
+		var sub submodule
+		sub.commit, _, _ = strings.Cut(rest, " ")
+		_, sub.name, _ = strings.Cut(rest, "\t")
+		sub.dir = parent.path(sub.name)
+		if source := filepath.Join(parent.repo.Root, sub.name); exists(filepath.Join(source, ".git")) {
+			repo, err := git.Open(ctx, source)
+			if err != nil {
+				return nil, err
 			}
-			l.asked[dir] = true
-			_, _ = l.in(parent).With("submodule.active=.").Run(ctx, "submodule", "--quiet", "update", "--checkout", "--", name)
+			sub.folder = newFolder(repo, sub.dir, filepath.Join(parent.gitDir, "modules", digest(sub.name)))
 		}
-		return nil
+		found = append(found, sub)
 	}
-	if err := removeAll(l.path(dir)); err != nil {
-		return err
-	}
-	if _, err := l.git.Run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", source, l.path(dir)); err != nil {
-		return err
-	}
-	origin, _ := git.Runner{Dir: source}.Run(ctx, "remote", "get-url", "origin")
-	if origin == "" {
-		return nil
-	}
-	_, err := l.in(dir).Run(ctx, "remote", "set-url", "--", "origin", origin)
-	return err
+	return found, err
 }
 
-// published reports whether others can fetch the commit that a submodule is at.
-// One that an agent made there would vanish with the lane.
-func (l *worktree) published(ctx context.Context, dir string) bool {
-	own, err := l.in(dir).Run(ctx, "rev-list", "--max-count=1", "HEAD", "--not", "--remotes", "--tags")
-	return err == nil && own == ""
+// checkOutSubmodules puts each submodule at the commit that the index names. Like
+// the checkout, a lane has an empty folder for one that is not initialised.
+func checkOutSubmodules(ctx context.Context, parent folder, keep Keep) ([]submodule, error) {
+	subs, err := findSubmodules(ctx, parent)
+	for _, sub := range subs {
+		if err := sub.reset(ctx, keep); err != nil {
+			return nil, fmt.Errorf("submodule %s (try `git submodule update --init --recursive` in your checkout): %w", sub.name, err)
+		}
+	}
+	return subs, err
 }
 
-// declared reports whether .gitmodules names dir as a submodule.
-func (l *worktree) declared(ctx context.Context, dir string) bool {
-	settings, _ := l.git.List(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `\.path$`)
-	return slices.ContainsFunc(settings, func(s string) bool { return strings.HasSuffix(s, "\n"+dir) })
+func (s submodule) reset(ctx context.Context, keep Keep) error {
+	if s.repo == nil {
+		return errors.Join(removeAll(s.dir), os.MkdirAll(s.dir, 0o777))
+	}
+	template, err := readTemplate(ctx, s.repo, "")
+	if err != nil {
+		return err
+	}
+	if err := s.checkOut(ctx, s.commit); err != nil {
+		return err
+	}
+	// Set-up and the build may write in a submodule too, so its ignored files stay.
+	if err := s.removeUntracked(ctx, max(keep, KeepIgnored), nil); err != nil {
+		return err
+	}
+	if _, err := checkOutSubmodules(ctx, s.folder, keep); err != nil {
+		return err
+	}
+	return template.create(s.path(".git"), s.commit, s.indexFile())
+}
+
+// stageSubmodules stages each submodule that was moved to another commit which the
+// user's copy has. It returns those with any other change, which can't be saved.
+func (l *clone) stageSubmodules(ctx context.Context) (edited []string, err error) {
+	for _, sub := range l.submodules {
+		if !isDir(sub.dir) {
+			if !strings.Contains(text(l.path(".gitmodules")), sub.name) {
+				_, err = l.git.Run(ctx, "update-index", "--force-remove", "--", sub.name) // as after `git rm`
+			}
+		} else if at, ok := sub.cleanAt(ctx); !ok {
+			edited = append(edited, sub.name)
+		} else if at != sub.commit {
+			_, err = l.git.Run(ctx, "update-index", "--cacheinfo", "160000,"+at+","+sub.name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return edited, ctx.Err()
+}
+
+// cleanAt returns the commit of the user's copy whose files the submodule holds, if there is one.
+func (s submodule) cleanAt(ctx context.Context) (commit string, ok bool) {
+	if s.repo == nil {
+		entries, _ := os.ReadDir(s.dir)
+		return s.commit, len(entries) == 0
+	}
+	commit = s.commit
+	if template, err := readTemplate(ctx, s.repo, ""); err == nil {
+		if own, err := template.open(s.path(".git"), s.dir); err == nil {
+			commit, _ = own.Run(ctx, "rev-parse", "--verify", "HEAD")
+		}
+	}
+	if commit == "" || s.readIndex(ctx, commit) != nil {
+		return "", false
+	}
+	entries, err := s.scan(ctx)
+	inner, innerErr := findSubmodules(ctx, s.folder)
+	return commit, err == nil && innerErr == nil && !slices.ContainsFunc(entries, func(e git.Entry) bool { return !e.Ignored }) &&
+		!slices.ContainsFunc(inner, func(sub submodule) bool {
+			at, ok := sub.cleanAt(ctx)
+			return !ok || at != sub.commit
+		})
 }

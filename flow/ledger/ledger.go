@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -121,6 +122,21 @@ func (l *Ledger) Look(look func(*state.State)) {
 func Read[T any](l *Ledger, read func(*state.State) T) (result T) {
 	l.Look(func(s *state.State) { result = read(s) })
 	return result
+}
+
+// Until waits until the state is as wanted, or ctx ends.
+func (l *Ledger) Until(ctx context.Context, wanted func(*state.State) bool) error {
+	for {
+		l.mu.Lock()
+		holds, size := wanted(l.state), l.writer.Size()
+		l.mu.Unlock()
+		if holds {
+			return nil
+		}
+		if _, err := l.Await(ctx, size); err != nil {
+			return err
+		}
+	}
 }
 
 // Changed has a value when events were recorded since it last gave one.

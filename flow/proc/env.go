@@ -8,21 +8,28 @@ import (
 	"strings"
 )
 
-// repositoryVars would point a child's git at the repository that started us,
-// as when flowgate runs from a hook or an alias, and not at its own lane.
-var repositoryVars = []string{
+// gitVars would point a child's git at the repository that started us, as when
+// flowgate runs from a hook or an alias, or change how it reads paths and prints diffs.
+var gitVars = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_IMPLICIT_WORK_TREE",
-	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH",
+	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+// WithoutGitVars returns a copy of env, or of our own environment if env is nil,
+// without the variables that would lead git away from the folder it is started in.
+func WithoutGitVars(env []string) []string {
+	return slices.DeleteFunc(Environ(env), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains(gitVars, name)
+	})
 }
 
 // environment keeps the marks that we carry ourselves, so that a flowgate that
 // runs us as a check can still end our children.
 func environment(c Cmd, mark string) []string {
-	env := slices.DeleteFunc(Environ(c.Env), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains(repositoryVars, name)
-	})
+	env := WithoutGitVars(c.Env)
 	if filepath.IsAbs(c.Dir) {
 		env = append(env, "PWD="+c.Dir)
 	}

@@ -44,7 +44,7 @@ func start(cmd *exec.Cmd, c Cmd) (*pipes, error) {
 			return nil, err
 		}
 	}
-	if err := cmd.Start(); err != nil {
+	if err := startConfined(cmd, c.Writable); err != nil {
 		return nil, err
 	}
 	if c.Stdin != nil {

@@ -36,6 +36,10 @@ type Cmd struct {
 	// from another goroutine than the one that writes it.
 	Patience func() time.Duration
 
+	// Writable, if not nil, lists the only folders in which the program and its
+	// descendants may write. Set it only where CanConfine says so.
+	Writable []string
+
 	Owner string // what Sweep finds the processes by; a Scope has its own
 	Scope *Scope // lets descendants outlive a call that ends by itself
 }

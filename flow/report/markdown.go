@@ -92,7 +92,7 @@ func rows[T any](items []T, row func(T) string) []string {
 
 var outcomes = map[state.Outcome]string{
 	state.Complete:   "Complete",
-	state.ReviewLeft: "A review is not settled",
+	state.ReviewLeft: "A review or the final proof is not settled",
 	state.Waiting:    "Waiting for a person",
 	state.Incomplete: "Work is left",
 }
@@ -108,6 +108,9 @@ func (r Report) opening() []string {
 		code(r.Branch), proven, r.Progress.Total, time.Duration(r.Seconds)*time.Second, r.Spent.Calls)
 	if r.Spent.USD > 0 {
 		line += fmt.Sprintf(" Estimated cost: $%.2f.", r.Spent.USD)
+	}
+	if r.FinalProof != nil && len(r.FinalProof.Checks) > 0 {
+		line += " Final proof: " + r.FinalProof.String() + "."
 	}
 	if r.Demo {
 		line += " This is a demo: the agent was a replay."
@@ -126,6 +129,9 @@ func (r Report) unsettled() []string {
 				lines = append(lines, fmt.Sprintf("- Open finding of review %d: %s", review.ID, f.text()))
 			}
 		}
+	}
+	for _, caveat := range r.Caveats {
+		lines = append(lines, "- "+plain(caveat.Text))
 	}
 	if len(r.Unreviewed) > 0 {
 		lines = append(lines, "- Landed, but not reviewed: "+plain(strings.Join(r.Unreviewed, ", ")))
@@ -197,10 +203,7 @@ func (r Report) reproduction() []string {
 }
 
 func (c *Check) result() string {
-	if c.TimedOut {
-		return "timed out"
-	}
-	return fmt.Sprintf("exit %d", c.Exit)
+	return (&state.CheckResult{Exit: c.Exit, TimedOut: c.TimedOut}).Ending()
 }
 
 func (t Task) row() string {

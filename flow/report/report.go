@@ -27,7 +27,9 @@ type Report struct {
 	After       *Check         `json:"reproduction_after,omitzero"`
 	Approvals   []Approval     `json:"approvals"`
 	Reviews     []Review       `json:"reviews"`
-	Unsettled   []string       `json:"unsettled"`  // reviews that ended without a pass
+	Unsettled   []string       `json:"unsettled"` // reviews that ended without a pass
+	Caveats     []Caveat       `json:"caveats"`
+	FinalProof  *Proof         `json:"final_proof,omitzero"`
 	Unreviewed  []string       `json:"unreviewed"` // landed tasks that no review has looked at
 	Assumptions []Assumption   `json:"assumptions"`
 }
@@ -89,6 +91,7 @@ func Build(s *state.State) Report {
 		Outcome: s.Outcome(), Progress: s.Progress(), Seconds: s.Worked.Seconds(), Spent: s.Spent,
 		Criteria: criteria(s), Before: check(s.Before), After: check(s.After),
 		Tasks: []Task{}, Approvals: []Approval{}, Reviews: []Review{}, Assumptions: []Assumption{},
+		Caveats: Caveats(s), FinalProof: FinalProof(s),
 		Unsettled: append([]string{}, s.Unsettled()...), Unreviewed: append([]string{}, s.Unreviewed...),
 	}
 	for _, c := range s.Cards {

@@ -66,7 +66,7 @@ func (l *Reviews) curate(ctx context.Context, in prompt.Curator, seen state.Expe
 	}
 	var result agent.Result
 	tree := lane.Tree{Base: ledger.Read(l.Ledger, (*state.State).Tip), Overlay: ledger.Read(l.Ledger, l.Files.Documents)}
-	err = calls.InLane(ctx, l.Spare, tree, func(r calls.Request) (err error) {
+	err = calls.InLane(ctx, l.Lanes, tree, func(r calls.Request) (err error) {
 		r.Role, r.Label, r.Prompt, r.Optional = agent.Curator, string(in.Occasion), text, true
 		result, err = l.Calls.Call(ctx, r)
 		return err

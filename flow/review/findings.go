@@ -25,7 +25,7 @@ func (l *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []pr
 	review := s.Review(round.Review)
 	for _, q := range quality {
 		if q.WasPassed && !q.Pass {
-			broken := state.Finding{Title: excerpt.Headline("`" + q.Command + "` no longer passes"), Detail: "It passed before this run. Make it pass again.", Command: q.Command}
+			broken := state.Finding{Title: excerpt.Headline("`" + q.Command + "` no longer passes"), Detail: "It passed earlier in this run. Make it pass again.", Command: q.Command}
 			round.Findings = slices.Insert(round.Findings, 0, broken)
 		}
 	}

@@ -32,8 +32,7 @@ type Reviews struct {
 	Branch  *land.Branch
 	Checks  *check.Runner
 	Prompts *prompt.Set
-	Lanes   *lane.Pool // where a reviewer can run the project: in place, the checkout itself
-	Spare   *lane.Pool // for the curator, which only reads
+	Lanes   *lane.Pool
 }
 
 // Jobs starts the reviews and rounds that are due, and returns the work that they call for.

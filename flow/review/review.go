@@ -10,24 +10,22 @@ import (
 	"flowgate/flow/agent/prompt"
 	"flowgate/flow/check"
 	"flowgate/flow/land"
+	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
-	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
-// review runs the open round of a review: the third layer.
+// review runs the open round of a review.
 func (l *Reviews) review(ctx context.Context, id int) error {
 	var in prompt.Reviewer
-	var baseline []state.CheckResult
 	var whole land.Span
 	var keys []string
 	l.Ledger.Look(func(s *state.State) {
 		review := s.Review(id)
-		in, baseline = l.reviewerInput(s, review), s.Baseline
-		whole, keys = land.Span{From: review.From, To: review.Last().To}, committed(s, review)
+		in, whole, keys = l.reviewerInput(s, review), land.Span{From: review.From, To: review.Last().To}, committed(s, review)
 	})
 	spans, err := l.Branch.Spans(ctx, whole, keys)
 	if err != nil {
@@ -40,60 +38,59 @@ func (l *Reviews) review(ctx context.Context, id int) error {
 		return err
 	}
 	round := &state.RoundEnded{Review: id}
-	err = l.Checks.With(ctx, whole.To, func(b *check.Workspace) error {
-		for _, was := range baseline {
-			now, err := b.Check(ctx, was.Command)
-			if err != nil {
-				return err
-			}
-			round.Quality = append(round.Quality, *now)
-			in.Quality = append(in.Quality, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: was.Green(), Output: now.Output})
+	// Beside the sign-off, the final proof runs the quality commands.
+	if !in.SignOff {
+		if round.Quality, in.Quality, err = l.quality(ctx, whole.To); err != nil {
+			return err
 		}
-		if in.SignOff {
-			if err := l.confirmFix(ctx, b, round); err != nil {
-				return err
-			}
-		}
-		return l.askReviewer(ctx, b, in, round)
-	})
-	if err != nil {
+	}
+	if err := l.askReviewer(ctx, whole.To, in, round); err != nil {
 		return err
 	}
-	return l.Ledger.Update(func(tx *ledger.Tx) error {
-		l.conclude(tx.State, round, in.Quality)
-		tx.Record(round)
-		return nil
-	})
-}
-
-// confirmFix reruns a bug's reproduction, unless the plan's closing task has
-// seen it pass: no plan can leave that out.
-func (l *Reviews) confirmFix(ctx context.Context, b *check.Workspace, round *state.RoundEnded) error {
-	command := ledger.Read(b.Ledger, func(s *state.State) string {
-		if s.Before == nil || s.Before.Green() || s.After != nil && s.After.Green() {
-			return ""
-		}
-		return s.Before.Command
-	})
-	if command == "" {
-		return nil
-	}
-	after, err := b.Check(ctx, command)
-	if err != nil {
-		return err
-	}
-	if !after.Green() {
-		round.Findings = append(round.Findings, state.Finding{
-			Title: excerpt.Headline("`" + command + "` still shows the bug"), Detail: "Every task has landed, and it still fails. Find the cause and mend it.", Command: command,
+	// What a person did to the branch meanwhile is taken in first, so that the run doesn't end on an outdated verdict.
+	return l.Branch.Turn(ctx, func(string) error {
+		return l.Ledger.Update(func(tx *ledger.Tx) error {
+			l.conclude(tx.State, round, in.Quality)
+			tx.Record(round)
+			return nil
 		})
-	}
-	return b.Ledger.Record(&state.RealityChecked{After: true, Result: *after})
+	})
 }
 
-// committed lists a review's cards, and its own fixes, that have a commit on the branch.
+// quality runs the build and the quality commands on a commit.
+func (l *Reviews) quality(ctx context.Context, commit string) (results []state.CheckResult, told []prompt.Quality, err error) {
+	commands := ledger.Read(l.Ledger, func(s *state.State) []string { return s.Commands.Standing() })
+	if len(commands) == 0 {
+		return nil, nil, nil
+	}
+	err = l.Checks.With(ctx, lane.ForProof, func(w *check.Workspace) (err error) {
+		if err = w.ShowAnyway(ctx, lane.Tree{Base: commit}); err == nil {
+			results, err = w.CheckAll(ctx, commands)
+		}
+		for _, now := range results {
+			// A fault of the environment makes no fix task. The final proof names it, with the cure.
+			counts := ledger.Read(l.Ledger, func(s *state.State) bool { return s.Counts(now.Command) }) && (now.Green() || w.Fault(&now, "") == nil)
+			told = append(told, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: counts, Output: now.Output})
+		}
+		return err
+	})
+	return results, told, err
+}
+
+// fixesOnly reports whether a review's open round follows its own fixes. It then sees
+// just those, and judges only what has not passed. After silence, or at a person's wish, it sees everything.
+func fixesOnly(review *state.Review) bool {
+	n := len(review.Rounds)
+	return n > 1 && review.Rounds[n-2].Status == state.ReviewFixing && review.Rounds[n-2].Verdict != state.Silent && !review.Rounds[n-2].Unanswered
+}
+
+// committed lists the cards whose commits a review's open round is to see.
 func committed(s *state.State, review *state.Review) []string {
-	keys := slices.Clone(review.Cards)
-	for _, round := range review.Rounds {
+	keys, rounds := slices.Clone(review.Cards), review.Rounds
+	if fixesOnly(review) {
+		keys, rounds = nil, rounds[len(rounds)-2:]
+	}
+	for _, round := range rounds {
 		for _, finding := range round.Findings {
 			keys = append(keys, finding.Fix)
 		}
@@ -102,6 +99,21 @@ func committed(s *state.State, review *state.Review) []string {
 		c := s.Card(key)
 		return c == nil || c.Status != state.Done || c.Commit == ""
 	})
+}
+
+// dropPassed leaves out the criteria that an earlier round has passed, and the cards that have no other.
+func dropPassed(in *prompt.Reviewer, review *state.Review) {
+	passed := map[string]bool{}
+	for _, round := range review.Rounds {
+		for _, verdict := range round.Verdicts {
+			passed[verdict.ID] = verdict.Pass
+		}
+	}
+	for i, landed := range in.Cards {
+		in.Cards[i].Criteria = slices.DeleteFunc(slices.Clone(landed.Criteria), func(c doc.Criterion) bool { return passed[landed.ID+"/"+c.ID] })
+	}
+	in.Cards = slices.DeleteFunc(in.Cards, func(landed prompt.Landed) bool { return len(landed.Criteria) == 0 })
+	in.Acceptance = slices.DeleteFunc(in.Acceptance, func(c doc.Criterion) bool { return passed[c.ID] })
 }
 
 func (l *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {
@@ -124,6 +136,9 @@ func (l *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Rev
 	}
 	if review.SignOff {
 		in.Acceptance = doc.Criteria(l.Files.Text(s, state.PhaseRequirements))
+	}
+	if in.FixesOnly = fixesOnly(review); in.FixesOnly {
+		dropPassed(&in, review)
 	}
 	return in
 }
@@ -149,20 +164,27 @@ func landed(c *state.Card) prompt.Landed {
 }
 
 // askReviewer asks once more if it gets no verdict.
-func (l *Reviews) askReviewer(ctx context.Context, b *check.Workspace, in prompt.Reviewer, round *state.RoundEnded) error {
+func (l *Reviews) askReviewer(ctx context.Context, commit string, in prompt.Reviewer, round *state.RoundEnded) error {
 	text, err := l.Prompts.Reviewer(in)
 	if err != nil {
 		return err
 	}
-	if err := b.Show(ctx, b.Base, ""); err != nil {
+	return l.inLane(ctx, commit, func(at lane.Lane) error {
+		said, err := l.Calls.Review(ctx, calls.Request{Lane: at, Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
+		round.Verdict, round.Verdicts, round.Unanswered = said.Verdict, l.Lanes.RedactedJudgments(said.Criteria), said.Verdict == state.Silent
+		for _, f := range said.Findings {
+			round.Findings = append(round.Findings, l.finding(f))
+		}
 		return err
-	}
-	b.Touched = true
-	request := calls.Request{Lane: b.Lane, Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1}
-	said, err := l.Calls.Review(ctx, request)
-	round.Verdict, round.Verdicts = said.Verdict, b.Lanes.RedactedJudgments(said.Criteria)
-	for _, f := range said.Findings {
-		round.Findings = append(round.Findings, l.finding(f))
-	}
-	return err
+	})
+}
+
+// inLane lends a lane in which a reviewer can run the project as it is at a commit.
+func (l *Reviews) inLane(ctx context.Context, commit string, use func(lane.Lane) error) error {
+	return l.Checks.With(ctx, lane.ForAgents, func(w *check.Workspace) error {
+		if err := w.ShowAnyway(ctx, lane.Tree{Base: commit}); err != nil {
+			return err
+		}
+		return use(w.Use())
+	})
 }

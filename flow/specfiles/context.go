@@ -64,7 +64,7 @@ func (d *Files) Documents(s *state.State) []lane.File {
 // Uncommitted are the documents that a lane can't rely on the branch for. A
 // foreign plan's siblings are the user's to commit, or not.
 func (d *Files) Uncommitted(s *state.State) []lane.File {
-	if s.Spec.CommitSpec {
+	if s.Spec.CommitSpec && !s.Delivery.Approval {
 		return d.siblingFiles()
 	}
 	return d.Documents(s)

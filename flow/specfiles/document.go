@@ -199,6 +199,11 @@ func (d *Files) Tidy(ctx context.Context) error {
 		if err := d.look(ctx, gate.Phase); err != nil {
 			return err
 		}
+		if gate.Phase == state.PhaseTasks {
+			if settled, err := d.takeUnticks(ctx); !settled || err != nil {
+				return err
+			}
+		}
 		// A transaction is refused once the state holds what the journal could not take.
 		var raw []byte
 		if err := d.ledger.Update(func(tx *ledger.Tx) error { raw = d.Bytes(tx.State, gate.Phase); return nil }); err != nil {
@@ -209,6 +214,9 @@ func (d *Files) Tidy(ctx context.Context) error {
 		}
 		if err := d.write(ctx, gate.Phase, raw); err != nil {
 			return err
+		}
+		if onDisk, seen := d.known[gate.Phase]; seen && gate.Phase == state.PhaseTasks {
+			d.written = []byte(onDisk)
 		}
 	}
 	return nil

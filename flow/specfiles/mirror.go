@@ -223,7 +223,7 @@ func Entry(s *state.State) index.Entry {
 	const goalRunes = 300
 	p := s.Progress()
 	entry := index.Entry{
-		Name: s.Spec.Name, Goal: fmt.Sprintf("%.*s", goalRunes, s.Spec.Goal), Phase: string(s.Phase()), Branch: s.Spec.Branch, Epic: s.Spec.Epic,
+		Name: s.Spec.Name, Goal: fmt.Sprintf("%.*s", goalRunes, s.Spec.Goal), Phase: string(s.Phase()), Branch: s.Spec.Branch, Tip: s.Tip(), Epic: s.Spec.Epic,
 		Done: p.Done, Total: p.Total, Finished: s.Finished(), Updated: s.Updated,
 	}
 	if tasks := s.Document(state.PhaseTasks); len(s.Cards) == 0 && tasks != nil && tasks.Latest() != nil {

@@ -118,3 +118,9 @@ func editsIn(s *state.State, found *plan.Plan) plan.Edits {
 func (d *Files) NextID(s *state.State, parent string, reserved ...string) string {
 	return d.Plan(s).NextID(parent, func(id string) bool { return s.Owner(id) != nil || slices.Contains(reserved, id) })
 }
+
+// IsOwnPlan reports whether a text is one that a spec's plan has had, with or without the run's ticks.
+func IsOwnPlan(s *state.State, raw []byte) bool {
+	tasks := s.Document(state.PhaseTasks)
+	return tasks.Revision(Revision(raw, true).Hash) != nil || new(Files).ticksExplain(s, raw)
+}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"flowgate/flow/git"
@@ -33,8 +34,9 @@ type Files struct {
 	siblings map[state.Phase]sibling
 	epic     string
 
-	disk  sync.Mutex             // held from reading a document to writing it
-	known map[state.Phase]string // each document's bytes on disk, when last seen
+	disk    sync.Mutex             // held from reading a document to writing it
+	written []byte                 // the plan with its ticks, when it was last in step with the run
+	known   map[state.Phase]string // each document's bytes on disk, when last seen
 
 	parsed      cached[*plan.Plan]
 	tickedMu    sync.Mutex
@@ -66,7 +68,7 @@ func (c *cached[T]) get(key string, derive func() T) T {
 // New returns the files of the spec in a ledger, whose checkout is repo.
 func New(repo *git.Repo, l *ledger.Ledger) *Files {
 	d := &Files{repo: repo, ledger: l, siblings: map[state.Phase]sibling{}, known: map[state.Phase]string{}}
-	l.Look(func(s *state.State) { d.spec = s.Spec })
+	l.Look(func(s *state.State) { d.spec, d.written = s.Spec, d.lastWritten(s) })
 	d.Library = sync.OnceValues(func() (*experience.Library, error) { return experience.Open(spec.ExperienceDir(repo.Root)) })
 	if d.spec.Foreign {
 		requirements, design := plan.Siblings(Path(repo.Root, cmp.Or(d.spec.Source.Path, d.spec.Gates[0].Path)))
@@ -109,23 +111,25 @@ func Relative(root, path string) string {
 
 // Protected lists what is the coordinator's to write, and no agent's.
 func (d *Files) Protected() []string {
-	paths := []string{spec.ExperienceDir(""), spec.IndexDir("")}
-	for _, name := range []string{spec.StateFile, spec.ProgressFile, spec.Cards} {
-		paths = append(paths, filepath.Join(d.spec.Dir, name))
-	}
-	for _, gate := range d.spec.Gates {
-		paths = append(paths, gate.Path)
-	}
+	paths := Protected(d.spec)
 	for _, sibling := range d.siblings {
-		paths = append(paths, sibling.path)
-	}
-	var inside []string
-	for _, path := range paths {
-		if !filepath.IsAbs(path) {
-			inside = append(inside, path)
+		if !filepath.IsAbs(sibling.path) {
+			paths = append(paths, sibling.path)
 		}
 	}
-	return inside
+	return paths
+}
+
+// Protected lists the files of a spec that lie in the repository.
+func Protected(s state.Spec) []string {
+	paths := []string{spec.ExperienceDir(""), spec.IndexDir("")}
+	for _, name := range []string{spec.StateFile, spec.ProgressFile, spec.Cards} {
+		paths = append(paths, filepath.Join(s.Dir, name))
+	}
+	for _, gate := range s.Gates {
+		paths = append(paths, gate.Path)
+	}
+	return slices.DeleteFunc(paths, filepath.IsAbs)
 }
 
 // place is where a document lies now. One that is committed lies wherever the

@@ -22,6 +22,7 @@ type Entry struct {
 	Goal     string    `json:"goal,omitzero"`
 	Phase    string    `json:"phase,omitzero"`
 	Branch   string    `json:"branch,omitzero"`
+	Tip      string    `json:"tip,omitzero"` // of the branch, when this was true
 	Epic     string    `json:"epic,omitzero"`
 	Plan     string    `json:"plan,omitzero"` // absolute, or relative to the repository
 	Done     int       `json:"done"`

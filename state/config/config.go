@@ -21,27 +21,28 @@ const commandAgent = "command"
 
 // Settings is the outcome of every source of settings. Reference describes each.
 type Settings struct {
-	Agent         string // empty: the first one installed
-	AgentCommand  string
-	Model         string
-	EscalateModel string          // for a task's builders from its second fix on
-	Sandbox       string          // "auto", "on" or "off"
-	Roles         map[string]Role // exceptions only; read them through For
-	MaxParallel   int
-	Order         string // "auto" or "written"
-	MaxFixTasks   int
-	Recovery      bool
-	Evaluate      string // "auto" or "always"
-	AgentTimeout  time.Duration
-	AgentIdle     time.Duration
-	CheckTimeout  time.Duration
-	Budget        Budget
-	Setup         *string  // nil: from the lockfile; empty: none
-	Build         *string  // nil: the planner's proposal, if any; empty: none
-	Quality       []string // nil: from research; empty: none
-	Theme         string   // "auto", "light" or "dark"
-	Notify        bool
-	Hooks         []Hook
+	Agent           string // empty: the first one installed
+	AgentCommand    string
+	Model           string
+	EscalateModel   string          // for a task's builders from its second fix on
+	Sandbox         string          // "auto", "on" or "off"
+	Roles           map[string]Role // exceptions only; read them through For
+	MaxParallel     int
+	Order           string // "auto" or "written"
+	MaxFixTasks     int
+	Recovery        bool
+	Evaluate        string // "auto" or "always"
+	AgentTimeout    time.Duration
+	AgentIdle       time.Duration
+	CheckTimeout    time.Duration
+	Budget          Budget
+	Setup           *string  // nil: from the lockfile; empty: none
+	Build           *string  // nil: the planner's proposal, if any; empty: none
+	Quality         []string // nil: from research; empty: none
+	Theme           string   // "auto", "light" or "dark"
+	Notify          bool
+	Hooks           []Hook
+	SandboxWritable []string // more folders that confined commands may write in
 
 	// Ignored has a sentence for each thing that the repository's file may not set.
 	Ignored []string

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -180,4 +182,24 @@ func readHook(item any) (Hook, string, error) {
 		}
 	}
 	return hook, "", nil
+}
+
+// folders takes a list of absolute paths, in which a leading ~ is the home folder.
+func folders(p *[]string) field {
+	f := texts(p)
+	return field{f.shown, func(value any) error {
+		if err := f.set(value); err != nil {
+			return err
+		}
+		home, _ := os.UserHomeDir() // with none, the path is refused below
+		for i, dir := range *p {
+			if dir == "~" || strings.HasPrefix(dir, "~/") {
+				(*p)[i] = filepath.Join(home, dir[1:])
+			}
+			if !filepath.IsAbs((*p)[i]) {
+				return fmt.Errorf("must list absolute paths or ones that start with ~/, not %q", dir)
+			}
+		}
+		return nil
+	}}
 }

@@ -99,7 +99,7 @@ func writeCheck(w *writer, label string, r *state.CheckResult) {
 		w.mark(theme.Pending, label+": not run")
 		return
 	}
-	w.mark(passMark(r.Green()), fmt.Sprintf("%s: %s in %s", label, narrate.Exit(r), text.Took(r.Took)))
+	w.mark(passMark(r.Green()), fmt.Sprintf("%s: %s in %s", label, r.Ending(), text.Took(r.Took)))
 }
 
 func passMark(pass bool) theme.Mark {

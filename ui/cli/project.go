@@ -34,7 +34,7 @@ func openSpec(ctx context.Context, target string) (project, string, *state.State
 	if err != nil {
 		return p, "", nil, err
 	}
-	s, err := p.Load(ctx, name)
+	s, err := p.Inspect(ctx, name)
 	return p, name, s, err
 }
 

@@ -58,6 +58,8 @@ type standing struct {
 	Viewers  []state.Viewer   `json:"viewers"`
 	Changes  []changeStanding `json:"changes,omitzero"`
 	Proposal *state.Proposal  `json:"proposal,omitzero"`
+	Open     []string         `json:"open_findings"`
+	Caveats  []report.Caveat  `json:"caveats"`
 }
 
 type openGate struct {
@@ -93,6 +95,7 @@ func standingOf(name string, s *state.State, running bool) standing {
 	now := standing{
 		Name: name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Phase: s.Phase(), Outcome: s.Outcome(), Running: running,
 		Progress: s.Progress(), Needs: orEmpty(s.Needs()), Question: s.OpenQuestion(), Spent: s.Spent, Budget: s.Budget,
+		Open: []string{}, Caveats: report.Caveats(s),
 		Tasks: []taskStanding{}, Viewers: []state.Viewer{}, Changes: changeStandings(s), Proposal: s.OpenProposal(),
 	}
 	if d := s.OpenGate(); d != nil {

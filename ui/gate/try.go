@@ -5,7 +5,6 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/state"
-	"flowgate/ui/narrate"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
 )
@@ -26,7 +25,7 @@ func (s *Screen) tryRows(tried *state.CommandTried, width int) []string {
 	if result.Green() {
 		mark = theme.Done
 	}
-	rows := []string{t.Join(t.Say(mark, narrate.Exit(result)), t.Dim.Render(text.Took(result.Took)))}
+	rows := []string{t.Join(t.Say(mark, result.Ending()), t.Dim.Render(text.Took(result.Took)))}
 	output := text.Lines(result.Output)
 	for _, line := range output[max(0, len(output)-tail):] {
 		rows = append(rows, t.Faint.Render("│ ")+t.Dim.Render(text.Truncate(line, width-2)))

@@ -9,7 +9,6 @@ import (
 	"flowgate/interview"
 	"flowgate/state"
 	"flowgate/ui/kit"
-	"flowgate/ui/narrate"
 	"flowgate/ui/text"
 	"flowgate/ui/theme"
 )
@@ -144,7 +143,7 @@ func (s *screen) reality(room int) []string {
 	if result.Green() {
 		mark, words = theme.Warning, "The command passed, so it doesn't show the bug"
 	}
-	lines := []string{t.Say(mark, words), "  " + t.Join("$ "+text.Line(result.Command), t.Dim.Render(narrate.Exit(result)))}
+	lines := []string{t.Say(mark, words), "  " + t.Join("$ "+text.Line(result.Command), t.Dim.Render(result.Ending()))}
 	output := text.Lines(result.Output)
 	for _, line := range output[max(0, len(output)-max(0, min(4, room-6))):] {
 		lines = append(lines, "  "+t.Faint.Render("│ ")+t.Dim.Render(line))

@@ -88,6 +88,10 @@ func ofReview(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.ReviewStarted:
 		return say("Review %d (%s) started, over %s", e.ID, e.Title, text.Plural(len(e.Cards), "task"))
+	case *state.FinalProofStarted:
+		return say("Final proof of %s started%s, in a fresh clone", report.Short(e.Commit), by(e.By))
+	case *state.FinalProofEnded:
+		return proofEnded(e)
 	case *state.RoundEnded:
 		r := s.Review(e.Review)
 		told := say("Review %d (%s) %s", r.ID, r.Title, roundResult(r))
@@ -117,4 +121,21 @@ func roundResult(r *state.Review) string {
 	default:
 		return fmt.Sprintf("did not pass round %d", len(r.Rounds))
 	}
+}
+
+func proofEnded(e *state.FinalProofEnded) lines {
+	told := say("Final proof passed: %s", text.Plural(len(e.Results), "command"))
+	if len(e.Failed) > 0 {
+		told = say("Final proof failed")
+	}
+	for _, f := range e.Failed {
+		told.add("  red: %s", f.Command)
+	}
+	for _, note := range e.Superseded {
+		told.add("  the check of task %s is superseded: %s", note.Task, note.Text)
+	}
+	for _, fix := range e.Fixes {
+		told.add("  fix task %s: %s", fix.Task.Key, fix.Task.Title)
+	}
+	return told
 }

@@ -49,6 +49,10 @@ func ofRun(s *state.State, body state.Body) lines {
 			return say("The push failed, and the run goes on: %s", e.Error)
 		}
 		return say("Pushed %s up to %s", s.Spec.Branch, report.Short(e.Commit))
+	case *state.BranchMoved:
+		if e.Changed {
+			return say("%s has commits from outside the run, which goes on from %s", s.Spec.Branch, report.Short(e.Tip))
+		}
 	case *state.BranchRewritten:
 		return say("The history of %s was rewritten, and the run goes on from %s", s.Spec.Branch, report.Short(e.Tip))
 	case *state.ExperienceCaptured:
@@ -75,7 +79,7 @@ func started(spec state.Spec) lines {
 func baseline(results []state.CheckResult) (told lines) {
 	for _, r := range results {
 		if !r.Green() {
-			told.add("Red before any work, so it won't count against the run: %s (%s)", r.Command, Exit(&r))
+			told.add("Red before any work, so it counts only once it has been green: %s (%s)", r.Command, r.Ending())
 		}
 	}
 	return told
@@ -100,7 +104,7 @@ func ofInterview(s *state.State, body state.Body) lines {
 		if e.After {
 			when = "after"
 		}
-		return say("Reproduction %s the fix: %s (%s)", when, e.Result.Command, Exit(&e.Result))
+		return say("Reproduction %s the fix: %s (%s)", when, e.Result.Command, e.Result.Ending())
 	case *state.SkillsMatched:
 		var told lines
 		for _, skill := range e.Skills {

@@ -35,7 +35,7 @@ func ofGate(s *state.State, body state.Body) lines {
 		return say("Review of %s: %s", path(e.OfDocument), opinions[e.Verdict])
 	case *state.CommandTried:
 		if e.Result != nil {
-			return say("Tried %s (%s)", e.Command, Exit(e.Result))
+			return say("Tried %s (%s)", e.Command, e.Result.Ending())
 		}
 	case *state.DocumentApproved:
 		return say("Approved %s (%s)", path(e.OfDocument), e.By)

@@ -35,7 +35,7 @@ func next(s *state.State) []step {
 	case outcome == state.Complete:
 		return []step{{"ask for one more change", steer(s, "change") + ` "WHAT TO CHANGE"`}, {"open a pull request", pullRequest}}
 	case outcome == state.ReviewLeft:
-		return []step{{"have it reviewed again", steer(s, "retry")}, {"or open a pull request as it is", pullRequest}}
+		return []step{{"have it reviewed and proven again", steer(s, "retry")}, {"or open a pull request as it is", pullRequest}}
 	}
 	var steps []step
 	needs := s.Needs()
@@ -84,7 +84,7 @@ func resume(s *state.State, run string) []step {
 	case state.PausedLanes:
 		return []step{{"go on in lanes", run}, {"or build in your checkout", run + " --in-place"}}
 	case state.PausedFault:
-		return []step{{"mend the cause, then go on", run}}
+		return []step{{"fix the cause, then resume", run}}
 	default:
 		return []step{{"go on", run}}
 	}

@@ -62,6 +62,7 @@ func Sections(s *state.State) []Section {
 		{"Left for you to deliver", Plain, tasks(s, titleRow, report.ForDelivery)},
 		{"Requested changes", Plain, changeRequests(s)},
 		{"Unreviewed or open", Warning, unsettled(s)},
+		{"Red, not run or noted", Warning, caveats(s)},
 	} {
 		if len(section.Lines) > 0 {
 			all = append(all, section)
@@ -80,6 +81,11 @@ func verdict(s *state.State) Section {
 		title, tone = fmt.Sprintf("is complete: %d of %s done on %s", p.Done, text.Plural(p.Total, "task"), s.Spec.Branch), Good
 	case outcome == state.ReviewLeft:
 		title, tone = "has every task done, but a review is not settled", Warning
+		if s.FinalProof.Red() {
+			title, tone = "has every task done, but its final proof is red", Bad
+		}
+	case p.Total > 0 && p.Done == p.Total && s.Proving() && outcome == state.Incomplete:
+		title, tone = "has every task done, and awaits its final proof", Warning
 	case outcome == state.Waiting && p.Total == 0:
 		title, tone = fmt.Sprintf("waits for you in its %s phase", s.Phase()), Warning
 	case outcome == state.Waiting:
@@ -87,7 +93,11 @@ func verdict(s *state.State) Section {
 	case p.Total == 0:
 		title = fmt.Sprintf("has work left in its %s phase", s.Phase())
 	}
-	return Section{text.Line("Spec " + s.Spec.Name + " " + title), tone, []string{text.Duration(s.Worked) + " of work, " + Spent(s.Spent)}}
+	facts := []string{text.Duration(s.Worked) + " of work, " + Spent(s.Spent)}
+	if proof := report.FinalProof(s); proof != nil && len(proof.Checks) > 0 && !s.WorkLeft() {
+		facts = append(facts, "Final proof: "+proof.String())
+	}
+	return Section{text.Line("Spec " + s.Spec.Name + " " + title), tone, facts}
 }
 
 // Spent writes what some calls took: their number, tokens and estimated cost.
@@ -161,6 +171,13 @@ func unsettled(s *state.State) (told lines) {
 	}
 	if len(s.Unreviewed) > 0 {
 		told.add("landed, but not reviewed yet: %s", some(s.Unreviewed))
+	}
+	return told
+}
+
+func caveats(s *state.State) (told lines) {
+	for _, caveat := range report.Caveats(s) {
+		told.add("%s", caveat.Text)
 	}
 	return told
 }

@@ -39,14 +39,6 @@ func by(name string) string {
 // some lists as many names as a line of the story has room for.
 func some(names []string) string { return text.Some(names, 8) }
 
-// Exit says how a command ended.
-func Exit(r *state.CheckResult) string {
-	if r.TimedOut {
-		return "timed out"
-	}
-	return fmt.Sprintf("exit %d", r.Exit)
-}
-
 // Budget writes a budget as a phrase.
 func Budget(b config.Budget) string {
 	if b.USD == 0 {

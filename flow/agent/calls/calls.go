@@ -151,7 +151,7 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 	}
 	call := agent.Call{
 		Role: r.Role, Spec: c.Spec, Task: r.Card, Dir: r.Lane.Dir(), Env: r.Lane.Env(), Prompt: r.Prompt,
-		Output: outputPath(r), Model: r.Model, ReadOnly: r.ReadOnly || r.Lane.InPlace() && r.Role != agent.Builder, Checkout: c.Checkout, GitDir: c.GitDir,
+		Output: outputPath(r), Model: r.Model, ReadOnly: r.ReadOnly || !r.Lane.Private() && r.Role != agent.Builder, Checkout: c.Checkout, GitDir: c.GitDir,
 		Timeout: c.Settings.AgentTimeout, Idle: c.Settings.AgentIdle, CommandTimeout: c.Settings.CheckTimeout, Owner: c.Owner, Scope: r.Scope,
 	}
 	if r.Fix != "" {

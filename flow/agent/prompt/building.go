@@ -76,7 +76,8 @@ type Reviewer struct {
 	DiffCut    bool // Diff is only the start of the change
 	Cards      []Landed
 	Quality    []Quality
-	Round      int // from 1
+	Round      int  // from 1
+	FixesOnly  bool // the diff is only that of the last round's fixes, and the criteria those that have not passed
 	Earlier    []Finding
 	SignOff    bool            // the last review of the run
 	Acceptance []doc.Criterion // at sign-off, every AC and NFR of the requirements

@@ -20,6 +20,7 @@ type Built struct {
 	Failed        bool
 	Report        string // the failure report
 	Question      string // it only asked
+	Asked         bool   // it did so with the label that calls for a person
 
 	Split        string // why the task should be split
 	Prerequisite string // work that must come first
@@ -46,6 +47,7 @@ func Build(message, taskID, subject string) Built {
 	for _, r := range records(lines, buildLabel()) {
 		b.add(r.label[1], given(r.wrapped()))
 	}
+	b.Asked = b.Question != ""
 	b.Report = report(lines, taskID, subject, signalled)
 	var suspect string
 	if signalled && mayBeASummary(b.Report, subject) {

@@ -1,0 +1,19 @@
+package flow
+
+import (
+	"context"
+
+	"flowgate/flow/land"
+	"flowgate/state"
+)
+
+// Inspect is Load with git as the last word: a task that a person has reverted, or
+// reset away, since the last coordinator exited is shown as open.
+func (p *Project) Inspect(ctx context.Context, name string) (*state.State, error) {
+	s, err := p.Load(ctx, name)
+	if err != nil || p.Journal(name).Running() {
+		return s, err
+	}
+	s.MovedSinceProof, err = land.Overrule(ctx, p.Repo, s)
+	return s, err
+}

@@ -1,0 +1,107 @@
+package lane
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"strings"
+
+	"flowgate/flow/git"
+	"flowgate/spec/doc"
+	"flowgate/state"
+)
+
+// Leak is a value of an included file that a change adds to the repository.
+type Leak struct {
+	Secret
+	In string // the changed file
+	// Certain is false for a value that may be an ordinary word or address, such as "development".
+	Certain bool
+}
+
+// String names the value without showing it.
+func (l Leak) String() string {
+	if l.Key == "" {
+		return l.In + " holds a line of " + l.File
+	}
+	return l.In + " holds the value of " + l.Key + " in " + l.File
+}
+
+// FindLeaks reads the whole change between two commits for the included files'
+// values. A value that the first commit holds already is no secret.
+func (p *Pool) FindLeaks(ctx context.Context, from, to string) ([]Leak, error) {
+	secrets := p.IncludedValues()
+	if len(secrets) == 0 {
+		return nil, nil
+	}
+	values, longest := make([][]byte, len(secrets)), 0
+	for i, secret := range secrets {
+		values[i], longest = []byte(secret.Value), max(longest, len(secret.Value))
+	}
+	found := make([]Leak, len(secrets))
+	var line []byte
+	err := p.repo.ChangedLines(ctx, from, to, func(l git.Line) {
+		if !l.Added {
+			return
+		}
+		overlap := 0 // a value may span two pieces of a long line
+		if l.Continued {
+			overlap = min(longest, len(line))
+		}
+		line = append(append(line[:0], line[len(line)-overlap:]...), l.Text...)
+		for i, secret := range secrets {
+			if !found[i].Certain && bytes.Contains(line, values[i]) {
+				found[i] = Leak{secret, l.Path, secret.certain(line)}
+			}
+		}
+	})
+	var leaks []Leak
+	for _, leak := range found {
+		if leak.In == "" || err != nil {
+			continue
+		}
+		var known bool
+		if known, err = p.repo.Holds(ctx, from, leak.Value); !known {
+			leaks = append(leaks, leak)
+		}
+	}
+	return leaks, err
+}
+
+// certain reports whether a line that holds the value has surely taken it from the included file.
+func (s Secret) certain(line []byte) bool {
+	switch named := secretName().MatchString(s.Key); {
+	case plainValue().MatchString(s.Value):
+		return named && bytes.Contains(line, []byte(s.Key))
+	case named || strings.Contains(path.Base(s.File), ".env"):
+		return true
+	}
+	// Other included files may be code or data, whose lines are mostly not secret.
+	return token().MatchString(s.Value) && strings.ContainsAny(s.Value, "0123456789")
+}
+
+const word = `(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,6})`
+
+var (
+	secretName = doc.Pattern(`(?i)key|token|secret|pass|pw|phrase|credential|auth|private|salt`)
+	// plainValue is a few words and small numbers, as in a host's name, a path or a local address.
+	plainValue = doc.Pattern(`^[./]*` + word + `(?:[ ._/:,-]+` + word + `){0,7}/?$`)
+	token      = doc.Pattern(`^[\w+/=.:@~-]{16,}$`)
+)
+
+// LeakFailure is the failure of work that is certain to hold a secret, or nil.
+func LeakFailure(leaks []Leak) *state.Failure {
+	var certain []string
+	for _, leak := range leaks {
+		if leak.Certain {
+			certain = append(certain, leak.String())
+		}
+	}
+	if len(certain) == 0 {
+		return nil
+	}
+	return &state.Failure{
+		Cause: state.CauseSecret, Summary: certain[0] + ", which must never be committed",
+		Output: strings.Join(certain, "\n") + "\nRead such a value from the environment, and put a made-up one in examples and tests.",
+	}
+}

@@ -1,0 +1,116 @@
+package lane
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"flowgate/spec/card/excerpt"
+	"flowgate/spec/doc"
+	"flowgate/spec/experience"
+	"flowgate/state"
+)
+
+const (
+	// Shorter values, such as ports and "true", would be found in any text.
+	shortestSecret = 6
+	// Larger files are data, not settings.
+	largestSettings = 256 << 10
+)
+
+// Secret is a value in one of the included files.
+type Secret struct {
+	File, Key string // Key is empty for a line that is no setting, such as a private key's
+	Value     string
+}
+
+// IncludedValues returns the values in the included files.
+func (p *Pool) IncludedValues() []Secret {
+	included, _ := p.included() // Reset fails on this error, so nothing is committed
+	var secrets []Secret
+	for _, name := range slices.Sorted(maps.Keys(included)) {
+		file := filepath.Join(p.repo.Root, name)
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings || installRoot(name) != "" {
+			continue
+		}
+		content, _, _ := transform.String(unicode.BOMOverride(transform.Nop), text(file))
+		if strings.ContainsRune(content, 0) {
+			continue
+		}
+		for line := range strings.Lines(content) {
+			key := settingName().FindStringSubmatch(line)[1]
+			for _, value := range values(strings.TrimSpace(line)) {
+				if len(value) >= shortestSecret {
+					secrets = append(secrets, Secret{name, key, value})
+				}
+			}
+		}
+	}
+	return slices.Compact(secrets)
+}
+
+// settingName matches every line. Its group is the name before "=" or ":", if a value follows.
+var settingName = doc.Pattern(`^(?:[\s"'-]*(?:export\s+)?([\w.-]{1,64})["']?\s*[=:]\s*[^=\s])?`)
+
+// Secrets returns the values in the included files, longest first.
+func (p *Pool) Secrets() []string {
+	var all []string
+	for _, secret := range p.IncludedValues() {
+		all = append(all, secret.Value)
+	}
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(all)
+}
+
+// values reads KEY=value, key: value, or a bare line such as a private key's.
+func values(line string) []string {
+	if strings.HasPrefix(line, "#") {
+		return nil
+	}
+	value := line
+	if at := strings.IndexAny(line, "=:"); at >= 0 && strings.Trim(line[at:], `="'`) != "" {
+		value = strings.TrimSpace(line[at+1:])
+	} else if at >= 0 && len(line)%4 != 0 {
+		return nil // a key with no value, not base64 with its padding
+	}
+	if value != "" && strings.ContainsRune("\"'`", rune(value[0])) {
+		quote := value[:1]
+		value, _, _ = strings.Cut(strings.ReplaceAll(value[1:], `\`+quote, "\x00"), quote)
+		value = strings.ReplaceAll(value, "\x00", quote)
+	} else {
+		value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
+		value = strings.Trim(value, " \t\"'")
+	}
+	found := append(strings.Split(value, `\n`), value)
+	if address, err := url.Parse(value); err == nil {
+		password, _ := address.User.Password()
+		found = append(found, password)
+	}
+	return found
+}
+
+// Redact removes the included files' values, and anything that looks like a
+// credential, from a text that may be committed or published.
+func (p *Pool) Redact(text string) string { return experience.Redact(text, p.Secrets()) }
+
+// Redacted makes a failure's summary one short line with no secret in it.
+func (p *Pool) Redacted(failure state.Failure) state.Failure {
+	failure.Summary = excerpt.Headline(p.Redact(failure.Summary))
+	return failure
+}
+
+// RedactedJudgments removes secrets from the evidence, which may quote a command's output.
+func (p *Pool) RedactedJudgments(judgments []doc.Judgment) []doc.Judgment {
+	judgments = slices.Clone(judgments)
+	for i := range judgments {
+		judgments[i].Evidence = p.Redact(judgments[i].Evidence)
+	}
+	return judgments
+}

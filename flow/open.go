@@ -102,7 +102,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	c.prover = &land.Prover{Branch: c.branch, Excuse: c.reviews.Excuse}
 	c.changes = &change.Planner{
 		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Lanes: c.drafter.Lanes, Prompts: prompts, Settings: settings,
-		Yes: c.drafter.Yes, YesUpTo: c.from,
+		Yes: c.drafter.Yes, YesUpTo: c.from, Confined: c.checks.Confined(),
 	}
 	c.mirror = c.files.Mirror(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)

@@ -155,8 +155,11 @@ func (s *State) ChangeFate(r *ChangeRequest) ChangeFate {
 		case card == nil:
 		case card.Status == Done:
 			landed++
-			if card.Commit != "" && !slices.Contains(fate.Commits, card.Commit) {
-				fate.Commits = append(fate.Commits, card.Commit)
+			// The work of a task that was split is in its parts' commits.
+			for _, part := range append(slices.Clone(card.Subs), key) {
+				if c := s.Card(part); c != nil && c.Commit != "" && !slices.Contains(fate.Commits, c.Commit) {
+					fate.Commits = append(fate.Commits, c.Commit)
+				}
 			}
 		case card.Status == Blocked:
 			fate.Status, fate.Reply = ChangeBlocked, fmt.Sprintf("task %s is blocked: %s", key, card.Blocker)

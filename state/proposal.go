@@ -162,7 +162,7 @@ func (e *ChangesApproved) apply(s *State, at time.Time) error {
 	c.Since, c.Unwritten = s.Tip(), slices.Concat(c.Unwritten, proposal.Amendments)
 	c.settle(proposal)
 	// A plan that had nothing to build has had no baseline.
-	s.Prepared = s.Prepared && len(s.Baseline) >= len(s.Commands.Quality)
+	s.Prepared = s.Prepared && len(s.Baseline) >= len(s.Commands.Standing())
 	return nil
 }
 

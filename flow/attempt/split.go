@@ -74,17 +74,10 @@ func (ws *Workers) subs(s *state.State, parent *state.Card, blocks []plan.Task) 
 		block.Depends, block.Parallel, block.Serves = nil, false, parent.Serves
 		block.Hold = block.Kind == plan.Red || parent.Hold || len(s.Held(parent.Group)) > 0
 		sub := plan.Added(block, parent.Phase)
-		if sub.Group = parent.Group; sub.Check.Command != "" && !approved(s, sub.Check.Command) {
+		if sub.Group = parent.Group; sub.Check.Command != "" && !s.CommandApproved(sub.Check.Command) {
 			sub.Check = plan.Check{Text: sub.Check.Text, Judged: true, Why: "no person has approved its command"}
 		}
 		subs, ids = append(subs, sub), append(ids, sub.Key)
 	}
 	return subs
-}
-
-// approved reports whether a person has agreed to a command. While an edit of
-// the plan is at its gate, the briefing lists commands that nobody has.
-func approved(s *state.State, command string) bool {
-	tasks := s.Document(state.PhaseTasks)
-	return tasks.Status == state.DocumentIsApproved && tasks.Briefing.Lists(command)
 }

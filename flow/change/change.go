@@ -41,8 +41,8 @@ type Planner struct {
 	Prompts  *prompt.Set
 	Settings config.Settings
 
-	// Confined reports whether checks run in a sandbox. Nil means that they don't.
-	Confined func() bool
+	// Confined says that checks run in a sandbox.
+	Confined bool
 	// Yes names who has approved in advance the tasks of the requests up to YesUpTo.
 	Yes     string
 	YesUpTo int
@@ -109,7 +109,7 @@ func (p *Planner) approve(tx *ledger.Tx, proposal *state.Proposal, documents []s
 		tx.Record(approved, &state.BudgetSet{Budget: budget})
 		return
 	}
-	if p.Confined == nil || !p.Confined() {
+	if !p.Confined {
 		for _, task := range proposal.Tasks {
 			if command := task.Check.Command; command != "" && !tx.CommandApproved(command) {
 				approved.Judged = append(approved.Judged, task.Key)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
 	"flowgate/flow/ledger"
+	"flowgate/flow/proc"
+	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -170,9 +173,37 @@ func TestAChangeDoesNotStopTheRunningPlan(t *testing.T) {
 	flowtest.Equal(t, "fate", fate(flowtest.EndsAs(t, state.Complete, run.End()), 0).Status, state.ChangeLanded)
 }
 
-func TestUnattendedTasksPassNoGateAndRunNoNewCommand(t *testing.T) {
-	p := flowtest.New(t, planner, "PLAN.md", flowtest.Task("1.1", "Depends: none"))
-	p.Run("PLAN.md")
+func TestUnattendedTasksRunANewCommandWhereChecksAreConfined(t *testing.T) {
+	if !proc.CanConfine() {
+		t.Skip("this system cannot confine checks")
+	}
+	p := finished(t)
+	fromCI(t, p)
+	s := flowtest.EndsAs(t, state.Complete, goOn(p))
+	flowtest.Equal(t, "proof", s.Card("1.2").Proof, state.ProofChecked)
+	flowtest.Equal(t, "it counts as approved", s.CommandApproved("test -f footer.txt"), false)
+}
+
+func TestATaskOfAChangeCanBeSplit(t *testing.T) {
+	p := finished(t)
+	p.Share("parts.md", flowtest.Task("1.2.1", "Files: footer.txt", "Verify: `test -f footer.txt`"))
+	p.Script(`
+planner() { if [ -n "$FLOWGATE_TASK" ]; then cp "$SCRATCH/parts.md" "$FLOWGATE_OUTPUT"; else cp "$SCRATCH/blocks.md" "$FLOWGATE_OUTPUT"; fi; }
+builder() { if [ $FLOWGATE_TASK = 1.2 ]; then echo 'SPLIT: too much'; else echo x >footer.txt; echo TASK_COMPLETE; fi; }`)
+	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
+	s := flowtest.EndsAs(t, state.Complete, p.Run(p.Name))
+	flowtest.Equal(t, "fate", fate(s, 0).Status, state.ChangeLanded)
+	flowtest.Equal(t, "the part's check", s.Card("1.2.1").Check.Command, "test -f footer.txt")
+	flowtest.Equal(t, "commits", len(fate(s, 0).Commits) > 0, true)
+}
+
+func TestUnattendedTasksPassNoGateAndRunNoNewCommandUnconfined(t *testing.T) {
+	p := finished(t)
+	settings := t.TempDir()
+	t.Setenv("XDG_CONFIG_HOME", settings)
+	if err := doc.Write(filepath.Join(settings, "flowgate", "config.toml"), []byte("sandbox = \"off\"\n")); err != nil {
+		t.Fatal(err)
+	}
 	before := p.State()
 	p.Share("blocks.md", flowtest.Task("99.1", "Files: footer.txt", "Depends: none", "Verify: `touch "+p.Scratch+"/ran && test -f footer.txt`")+
 		flowtest.Task("99.2", "Files: footer.txt", "Depends: 99.1", "Verify: `test -f 1.1.txt`"))

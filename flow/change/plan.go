@@ -95,7 +95,7 @@ func (p *Planner) input(s *state.State, requests []*state.ChangeRequest) prompt.
 		}
 		in.Tasks = append(in.Tasks, fmt.Sprintf("%s %s (%s)", card.Key, card.Title, status))
 	}
-	if slices.ContainsFunc(requests, func(r *state.ChangeRequest) bool { return r.Unattended }) && (p.Confined == nil || !p.Confined()) {
+	if slices.ContainsFunc(requests, func(r *state.ChangeRequest) bool { return r.Unattended }) && !p.Confined {
 		in.Unattended, in.Approved = true, approvedCommands(s)
 	}
 	for _, returned := range s.Changes.Returned {

@@ -46,7 +46,7 @@ func Recover(card *state.Card, settings config.Settings, quick bool) Rung {
 	case card.Retries < state.Retries && (settings.Recovery || !card.Checkpoint()):
 		return Retry
 	}
-	if settings.Recovery && len(card.Subs) == 0 && card.Origin == nil {
+	if settings.Recovery && len(card.Subs) == 0 && (card.Origin == nil || card.Origin.Change) {
 		return Split
 	}
 	return Block

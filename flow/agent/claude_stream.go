@@ -163,7 +163,7 @@ func (s *claudeStream) failure(reason, cause string) (Outcome, string) {
 	case "model_not_found":
 		return Missing, cause
 	}
-	// The service refused a request for the account's or the set-up's sake, as with a monthly limit.
+	// A monthly spending limit comes as an invalid request. Waiting minutes would not end it.
 	if s.apiError != "" && diagnose(cause) == RateLimited {
 		return NoCredit, cause
 	}

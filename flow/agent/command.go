@@ -9,7 +9,7 @@ import (
 )
 
 // signalGrace is how long a command may be silent and idle after a closing signal
-// before it is taken to have finished. It has no other way to say so but to exit.
+// before it is taken to have finished. A command has no closing event, and some never exit.
 const signalGrace = 5 * time.Second
 
 // command is any program that reads a prompt on stdin and answers on stdout.

@@ -62,7 +62,7 @@ func (e *events) endLine() {
 	e.line, e.huge = e.line[:0], nil
 }
 
-// shrinker copies JSON, cutting each string down as a message is cut.
+// shrinker copies JSON, and keeps only the end of each long string, as message does.
 type shrinker struct {
 	out      []byte
 	inString bool

@@ -38,7 +38,7 @@ func (b *throttle) spend() {
 	b.paidUntil = b.paidUntil.Add(lineCost)
 }
 
-// showing reports whether a line would be shown now, so that one that would not costs nothing.
+// showing reports whether a line would be shown now, so that callers can skip preparing one that would not.
 func (t *turn) showing() bool {
 	return t.OnLine != nil && time.Until(t.live.paidUntil) < burstLines*lineCost
 }
@@ -107,7 +107,7 @@ func lastLines(text string) string {
 	return strings.Join(rows[max(0, len(rows)-failureRows):], "\n")
 }
 
-// clip returns the start of text as plain text that holds no larger string in memory.
+// clip returns the start of text as plain text. It is a copy, so the whole text can be freed.
 func clip(text string) string {
 	if len(text) > maxLine {
 		text = strings.ToValidUTF8(text[:maxLine], "") + "…"

@@ -9,9 +9,9 @@ import (
 
 const messageSize = 64 << 10
 
-// message keeps the end of a text of any length. What is cut off can never make a
-// signal count that would not have: an open code fence is opened again, and the
-// rest of a cut line does not pass for a line.
+// message keeps the end of a text of any length. Cutting must not turn a quoted word
+// such as TASK_COMPLETE into a signal. So a code fence that was open at the cut is
+// opened again, and the rest of a cut line is marked as such.
 type message struct {
 	tail    []byte
 	fence   fence // the state where tail begins
@@ -37,7 +37,7 @@ func (m *message) trimAt(limit int) {
 		return
 	}
 	cut := len(m.tail) - messageSize
-	// A cut at a line's end is worth up to half of what would be kept.
+	// Prefer to cut at the end of a line, even if that loses up to half of what would be kept.
 	if rest := bytes.IndexByte(m.tail[cut:cut+messageSize/2], '\n'); rest >= 0 {
 		cut += rest + 1
 	} else if start := bytes.LastIndexByte(m.tail[:cut], '\n') + 1; start > 0 && cut-start < maxLine {

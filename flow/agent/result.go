@@ -21,7 +21,7 @@ const (
 	TimedOut       Outcome = "timed-out"
 	Interrupted    Outcome = "interrupted" // by the context, or by a signal from elsewhere
 	RateLimited    Outcome = "rate-limited"
-	Overloaded     Outcome = "overloaded" // or out of reach
+	Overloaded     Outcome = "overloaded" // or it could not be reached
 	ContextTooLong Outcome = "context-too-long"
 	NotLoggedIn    Outcome = "not-logged-in"
 	NoCredit       Outcome = "no-credit"

@@ -27,7 +27,7 @@ const (
 )
 
 // turn is one call in progress. An adapter reads the program's output into it,
-// holding mu, and it does the rest: limits, stopping, and the result.
+// holding mu. The turn applies the time limits, stops the program and makes the result.
 type turn struct {
 	Call
 	program program
@@ -51,7 +51,7 @@ type turn struct {
 func (p program) begin(c Call) *turn {
 	c.Timeout, c.Idle = cmp.Or(c.Timeout, defaultTimeout), cmp.Or(c.Idle, defaultIdle)
 	if c.access() == writesOutput {
-		_ = os.MkdirAll(filepath.Dir(c.Output), 0o755) // the missing document will tell
+		_ = os.MkdirAll(filepath.Dir(c.Output), 0o755) // if this fails, the call ends with no document
 	}
 	p.Model = cmp.Or(c.Model, p.Model)
 	t := &turn{Call: c, program: p, running: map[string]bool{}}
@@ -91,7 +91,7 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	defer t.mu.Unlock()
 	l.stdout.Close()
 	if (ctx.Err() != nil || res.TimedOut) && (t.outcome == Interrupted || t.outcome == Failed) {
-		t.outcome, t.cause = "", "" // it only reports that we stopped it
+		t.outcome, t.cause = "", "" // the program's own report is only the effect of our stopping it
 	}
 	switch {
 	case t.outcome != "":

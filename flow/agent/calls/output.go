@@ -17,11 +17,11 @@ import (
 type Written struct {
 	agent.Result
 	Raw []byte // nil if it wrote nothing usable
-	Why string // and then, why not
+	Why string // why Raw is nil
 }
 
-// Write makes a call whose answer is the file r.Output, which starts as draft,
-// or with none, absent.
+// Write makes a call whose answer is the file r.Output. The file starts with the
+// text of draft, or does not exist if draft is nil.
 func (c *Caller) Write(ctx context.Context, r Request, draft []byte) (Written, error) {
 	path := outputPath(r)
 	err := errors.Join(os.RemoveAll(path), os.MkdirAll(filepath.Dir(path), 0o755))

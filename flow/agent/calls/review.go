@@ -7,8 +7,8 @@ import (
 	"flowgate/state"
 )
 
-// Review asks a reviewer, and once more if it gives no verdict. A call that did
-// not end well has given none, whatever it printed.
+// Review asks a reviewer, and once more if it gives no verdict. A call that
+// failed has given none, whatever it printed.
 func (c *Caller) Review(ctx context.Context, r Request) (reply.Reviewed, error) {
 	for range 2 {
 		result, err := c.Call(ctx, r)

@@ -1,7 +1,11 @@
 package flow_test
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"flowgate/flow"
@@ -82,5 +86,58 @@ func TestATaskOnAFileThatClaudeCodeRefusesIsAPersonsUnlessTheyUndoThat(t *testin
 	run.Until("the task is an agent's", func(s *state.State) bool { return len(s.OpenGate().Briefing.Human) == 0 })
 	if b := run.State.OpenGate().Briefing; len(b.Protected) != 1 {
 		t.Errorf("the warning has gone: %+v", b)
+	}
+}
+
+// The first builder renames a file and uses the stash. It and the first fix leave a
+// wrong word, and the second fix corrects it.
+func TestARealAgentUsesGitInItsSandboxAndItsFixesResumeAndThenEscalate(t *testing.T) {
+	t.Setenv("GOTMPDIR", "/var/tmp") // all of /tmp is open to a builder
+	for _, kind := range []string{"claude", "codex"} {
+		t.Run(kind, func(t *testing.T) {
+			lines := []string{
+				"git mv old.txt new.txt && echo stashed > proof.txt && git stash -u && test -f old.txt && git stash pop && git add -A && git commit -m mine",
+				"echo hullo > new.txt",
+				"echo hello > new.txt",
+			}
+			var builders atomic.Int32
+			p, model := withProgram(t, kind, func(prompt string) []modeltest.Step {
+				if strings.Contains(prompt, "You are the builder") {
+					return []modeltest.Step{modeltest.Run(lines[min(int(builders.Add(1)), len(lines))-1]), modeltest.Say("TASK_COMPLETE")}
+				}
+				return []modeltest.Step{modeltest.Say("1.1/B1: PASS - read it\n\nREVIEW_PASS")}
+			}, flowtest.Task("1.1", "Files: old.txt, new.txt, proof.txt", "Verify: `grep -x hello new.txt`"),
+				"old.txt", "helo\n", "AGENTS.md", "Indent with three spaces.\n")
+			if described := p.Flow.Agent.Describe(); !described.Sandboxed {
+				t.Skip(described.Sandbox)
+			}
+			p.Configure(`escalate_model = "claude-opus-4-5"`)
+			p.Write("AGENTS.md", "Indent with three spaces, please.\n")
+			p.Git("stash")
+			stash := p.Git("stash", "list")
+
+			s := p.Run("PLAN.md")
+
+			wantOutcome(t, s, state.Complete)
+			flowtest.Equal(t, "the files", p.Git("ls-files", "*.txt"), "new.txt\nproof.txt")
+			flowtest.Equal(t, "the commits", p.Git("log", "--format=%s", "--", "new.txt"), "feat: task 1.1")
+			flowtest.Equal(t, "the user's stash", p.Git("stash", "list"), stash)
+			var got []string
+			for _, id := range s.Card("1.1").Calls {
+				got = append(got, fmt.Sprint(s.Call(id).Role, " ", s.Call(id).Resumed, " ", s.Call(id).Model))
+			}
+			flowtest.Equal(t, "the calls", strings.Join(got, ","), "builder false ,builder true ,builder false claude-opus-4-5")
+			for _, request := range model.Requests() {
+				if !strings.Contains(request, "Indent with three spaces.") {
+					t.Errorf("a request lacks the project's instructions: %.300s", request)
+				}
+				if strings.Contains(request, `"model":"claude-opus-4-5"`) && strings.Contains(request, "git stash pop") {
+					t.Error("the second fix did not start a new conversation")
+				}
+			}
+			if _, err := os.Stat(filepath.Join(string(p.Flow.Journal(p.Name)), "conversations")); err == nil {
+				t.Error("the conversations outlived the spec")
+			}
+		})
 	}
 }

@@ -74,6 +74,7 @@ func (p *Project) agentFor(settings config.Settings) func(agent.Role) (agent.Age
 		if a = made[part]; a == nil {
 			a, err = agent.New(agent.Options{
 				Kind: part.Agent, Command: part.AgentCommand, Model: part.Model, Sandbox: settings.Sandbox, Companions: setup.Names(),
+				Writable: settings.SandboxWritable,
 			})
 			if err != nil {
 				return nil, err

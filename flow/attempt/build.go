@@ -182,7 +182,7 @@ func (w *worker) dispatch(card *state.Card) (calls.Request, error) {
 		return request, err
 	}
 	request.Prompt, err = w.Prompts.Builder(in)
-	return request, err
+	return w.Calls.ForBuilder(request), err
 }
 
 // save puts a lane's files under a ref: they are what is checked, and what lands.

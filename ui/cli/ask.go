@@ -105,13 +105,13 @@ func printAnswer(ctx context.Context, source events, question control.Command, a
 		if i < 0 {
 			continue
 		}
-		switch inquiry := s.Inquiries[i]; {
+		inquiry := s.Inquiries[i]
+		printProgress(batch, inquiry.Call)
+		switch {
 		case inquiry.Answered():
 			return show(text.Lines(inquiry.Reply.Text)...)
 		case inquiry.Reply != nil:
 			return failed(errors.New("no answer came: " + inquiry.Reply.Failure))
-		default:
-			printProgress(batch, inquiry.Call)
 		}
 	}
 }

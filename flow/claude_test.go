@@ -60,6 +60,14 @@ func TestClaudeCodeTakesAGoalToCommitsAndItsFalseDoneIsFixed(t *testing.T) {
 	}
 	for _, document := range run.State.Documents {
 		run.Until("the gate of "+document.Path, func(s *state.State) bool { return s.OpenGate() == document || document.Failure != "" })
+		if document.Phase == state.PhaseDesign {
+			run.Do(control.Command{Verb: control.Comment, Text: "Say more."})
+			run.Do(control.Command{Verb: control.Revise})
+			run.Until("the revised design", func(s *state.State) bool { return s.OpenGate() == document && len(document.OpenComments()) == 0 })
+			if call := run.State.Call(run.State.LastCall("architect", "", "design.md")); !call.Resumed {
+				t.Errorf("the revision started a new conversation: %+v", call)
+			}
+		}
 		run.Do(control.Command{Verb: control.Approve})
 	}
 	s := run.End()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestTheStateFileKeepsOthersFieldsAtEveryDepth(t *testing.T) {
@@ -50,5 +51,17 @@ func TestDriftNamesEachDeparture(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("the drift is %q", got)
+	}
+}
+
+func TestASkillIsInvokedOnlyOnceAnAgentHasOpenedIt(t *testing.T) {
+	s := &State{Skills: []Skill{{Name: "a", Path: "a/SKILL.md"}, {Name: "b", Path: "b/SKILL.md"}, {Name: "c", Path: "c/SKILL.md"}}}
+	s.Calls = []*Call{{}}
+	spoke := &CallSpoke{Call: 1, Lines: []Line{{Tool: "Read", Text: "a/SKILL.md"}, {Tool: "Skill", Text: "b"}, {Text: "I will not read c/SKILL.md"}}}
+	if err := spoke.apply(s, time.Time{}); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.File().DiscoveredSkills; !got[0].Invoked || !got[1].Invoked || got[2].Invoked {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -124,7 +124,7 @@ func TestTheUsersOwnSandboxSettingsHold(t *testing.T) {
 			r := newRig(t, kind, agent.Builder, modeltest.Run("sh try.sh 2>/dev/null"), modeltest.Say("TASK_COMPLETE"))
 			r.needSandboxIfAny()
 			r.commit(map[string]string{"try.sh": try})
-			r.shell(r.Dir, "mkdir ~/theirs ~/ours; echo secret-words > ~/secret.txt")
+			r.shell(r.Dir, "mkdir ~/theirs; echo secret-words > ~/secret.txt")
 			r.options.Writable = []string{r.home("ours")}
 			if kind == "claude" {
 				save(t, r.home(".claude/settings.json"), `{"sandbox": {"enabled": true, "filesystem": {"denyRead": ["~/secret.txt"], "allowWrite": ["~/theirs"]}}}`)

@@ -37,6 +37,7 @@ type Card struct {
 	Suspect           string   // a sentence of that builder's which may take its claim back
 	Finished          bool     // a builder has completed the task itself, not only a fix
 	Result            string   // the last builder's final message
+	BuilderSubject    string   // for the commit of a card that NeedsSubject
 	Applied           []card.Applied
 	Diff              Diff
 
@@ -223,6 +224,15 @@ const (
 	FixFailed FixStatus = "failed"
 	FixDone   FixStatus = "done"
 )
+
+// NeedsSubject reports whether the card's builder is to name its commit. No
+// planner wrote such a card, and its title says what was wrong, not what is done.
+func (c *Card) NeedsSubject() bool {
+	return c.Origin != nil && (c.Origin.Review != 0 || c.Origin.Proof || c.Origin.Asker != "")
+}
+
+// CommitSubject is the first line of the card's commit.
+func (c *Card) CommitSubject() string { return cmp.Or(c.BuilderSubject, c.Task.CommitSubject()) }
 
 // Settled reports whether nothing more will be done about the card in this run.
 func (c *Card) Settled() bool {

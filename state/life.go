@@ -108,6 +108,7 @@ type CardBuilt struct {
 	Applied    []card.Applied `json:"applied,omitzero"`
 	Unfinished bool           `json:"unfinished,omitzero"`
 	Suspect    string         `json:"suspect,omitzero"` // a sentence that may take the claim back
+	Subject    string         `json:"subject,omitzero"` // for the commit, from the builder
 }
 
 func (e *CardBuilt) apply(s *State, at time.Time) error {
@@ -118,6 +119,7 @@ func (e *CardBuilt) apply(s *State, at time.Time) error {
 	return e.move(s, to, func(c *Card) {
 		c.Finished, c.Result, c.Applied = !e.Unfinished, e.Result, e.Applied
 		c.After, c.Doubts, c.Verdicts, c.Suspect = nil, nil, nil, e.Suspect
+		c.BuilderSubject = cmp.Or(e.Subject, c.BuilderSubject)
 		if fix := c.Fix(FixOpen); fix != nil {
 			fix.Status = FixBuilt
 		}

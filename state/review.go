@@ -53,8 +53,20 @@ type Finding struct {
 	Files   []string `json:"files,omitzero"`
 	Spec    bool     `json:"spec,omitzero"`    // a suggestion for the documents, not the code
 	Task    string   `json:"task,omitzero"`    // the card that it is about
+	Others  []string `json:"others,omitzero"`  // more cards that it is about
 	Command string   `json:"command,omitzero"` // the quality command that shows it
 	Fix     string   `json:"fix,omitzero"`     // the card that fixes it; empty if none was made
+}
+
+// About returns the cards that a finding names.
+func (s *State) About(f Finding) []*Card {
+	var cards []*Card
+	for _, key := range append([]string{f.Task}, f.Others...) {
+		if c := s.Card(key); c != nil && !slices.Contains(cards, c) {
+			cards = append(cards, c)
+		}
+	}
+	return cards
 }
 
 // Over reports whether the review has a final status.

@@ -169,6 +169,7 @@ func (w *worker) dispatch(card *state.Card) (calls.Request, error) {
 		in = prompt.Builder{
 			Spec: w.Files.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == plan.Red,
 			Brief: w.Files.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
+			InPlace: !w.space.Lane.Private(), NamesCommit: card.NeedsSubject(),
 		}
 		for _, command := range tx.Commands.Standing() {
 			if tx.Counts(command) {

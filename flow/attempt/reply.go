@@ -18,11 +18,20 @@ import (
 func (w *worker) parseReply(ctx context.Context, card *state.Card, fix string, result agent.Result) error {
 	said := reply.Build(result.Message, cmp.Or(fix, card.Key), card.Block)
 	if failure := refusal(result, said); failure != nil {
+		if failure.Cause == state.CauseReported {
+			output, err := w.checkOutput(ctx, card)
+			if failure.Output += output; err != nil {
+				return err
+			}
+		}
 		return w.fail(card, *failure)
 	}
 	built := &state.CardBuilt{
 		OfCard: card.Ref(), Result: calls.Tail(result.Message, messageKept), Learnings: said.Learnings, Applied: said.Applied,
 		Suspect: excerpt.Headline(w.Lanes.Redact(said.Contradiction)),
+	}
+	if card.NeedsSubject() {
+		built.Subject = w.Lanes.Redact(said.Subject)
 	}
 	// After the fix of a task that no builder has finished, the task is built again, unless its check shows it done.
 	if fix != "" && decide.Unbuilt(card) {
@@ -39,6 +48,23 @@ func (w *worker) parseReply(ctx context.Context, card *state.Card, fix string, r
 		}
 		return nil
 	})
+}
+
+// checkOutput runs the check on work that its builder gave up on, so that the
+// next builder starts from what it prints and not only from an account of it.
+func (w *worker) checkOutput(ctx context.Context, card *state.Card) (string, error) {
+	if card.Check.Command == "" {
+		return "", nil
+	}
+	trial := *card
+	failure, err := w.runCheck(ctx, &trial, func() string { return "" })
+	switch {
+	case failure != nil:
+		return "\n\nOn that work, " + failure.Summary + ":\n" + failure.Output, err
+	case trial.After != nil:
+		return "\n\nOn that work, the check ends with " + trial.After.Ending() + ":\n$ " + trial.After.Command + "\n" + trial.After.Output, err
+	}
+	return "", err
 }
 
 // passes reports whether a card's work has turned its check from red to green.
@@ -79,7 +105,7 @@ func refusal(result agent.Result, said reply.Built) *state.Failure {
 	case said.Prerequisite != "":
 		return failure(state.CausePrerequisite, said.Prerequisite)
 	case said.Failed:
-		return failure(state.CauseReported, said.Report)
+		return failure(state.CauseReported, said.Reason())
 	case said.Question != "":
 		question := failure(state.CauseQuestion, said.Question)
 		question.Asked = said.Asked

@@ -18,6 +18,7 @@ import (
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
 	"flowgate/flow/specfiles"
+	"flowgate/spec/doc"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -84,7 +85,7 @@ func (r *Runner) run(ctx context.Context, c command) (*state.CheckResult, error)
 		if err != nil {
 			return nil, err
 		}
-		result := &state.CheckResult{Command: c.line, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: ran.Output, At: began, Took: ran.Took}
+		result := &state.CheckResult{Command: c.line, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: doc.StripEscapes(ran.Output), At: began, Took: ran.Took}
 		if result.Green() || !r.Confined() || !makeMissingCache(result.Output) {
 			return result, nil
 		}

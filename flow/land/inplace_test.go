@@ -55,7 +55,7 @@ curator() { printf 'LESSON: Write the file\nThe check looks for it.\n'; }`)
 
 	endsAs(t, state.Complete, p.Begin(flow.Mode{}).End())
 
-	equal(t, "commits", p.Git("log", "--reverse", "--format=%s", "--", "*.txt"), "feat: task 1.1\nfeat: task 1.2\nfix: Say more")
+	equal(t, "commits", p.Git("log", "--reverse", "--format=%s", "--", "*.txt"), "feat: task 1.1\nfeat: task 1.2\nfix: resolve \"Say more\"")
 	equal(t, "left", p.Sh("git status --short; git diff main -- README.md"), "")
 	mentions(t, p.Git("show", "HEAD:specs/greet/tasks.md"), "[x] 1.1 ", "[x] 1.1.1 ", "[x] 1.2 ", "[x] 1.2.1 ")
 }

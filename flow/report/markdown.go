@@ -216,6 +216,9 @@ func (t Task) row() string {
 			result += "; **" + plain(j.ID) + " failed**"
 		}
 	}
+	if len(t.Unjudged) > 0 {
+		result += "; not judged: " + plain(strings.Join(t.Unjudged, ", "))
+	}
 	if t.After != nil {
 		check = cell(code(t.After.Command)) + ": " + t.After.result()
 		if t.Before != nil {

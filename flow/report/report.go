@@ -34,7 +34,7 @@ type Report struct {
 	Assumptions []Assumption   `json:"assumptions"`
 }
 
-// Coverage is an acceptance criterion, and the tasks that cite it.
+// Coverage is an acceptance criterion or an NFR, and the tasks that cite it.
 type Coverage struct {
 	doc.Criterion
 	Tasks   []string      `json:"tasks"`
@@ -50,6 +50,7 @@ type Task struct {
 	Before   *Check         `json:"check_before,omitzero"`
 	After    *Check         `json:"check_after,omitzero"`
 	Verdicts []doc.Judgment `json:"verdicts,omitzero"`
+	Unjudged []string       `json:"unjudged,omitzero"` // the criteria of a proven task that have no verdict
 	Fixes    int            `json:"fixes,omitzero"`
 	Failure  string         `json:"failure,omitzero"` // the last, of a task that has not landed
 }
@@ -120,6 +121,11 @@ func task(c *state.Card) Task {
 		ID: c.Key, Title: c.Title, Fate: FateOf(c), Commit: c.Commit,
 		Before: check(c.Before), After: check(c.After), Verdicts: c.Verdicts, Fixes: len(c.Fixes),
 	}
+	for _, criterion := range c.Criteria {
+		if t.Fate.Proven() && !slices.ContainsFunc(c.Verdicts, func(j doc.Judgment) bool { return j.ID == criterion.ID }) {
+			t.Unjudged = append(t.Unjudged, criterion.ID)
+		}
+	}
 	if c.Status != state.Done && c.Failure != nil {
 		t.Failure = c.Failure.Summary
 	}
@@ -141,7 +147,7 @@ func criteria(s *state.State) []Coverage {
 	}
 	verdicts := signOff(s)
 	for _, covered := range plan.Briefing.Coverage {
-		c := Coverage{covered.Criterion, []string{}, verdicts[covered.ID]}
+		c := Coverage{covered.Criterion, []string{}, verdicts[doc.CriterionKey(covered.ID)]}
 		for _, key := range covered.Tasks {
 			c.Tasks = append(c.Tasks, key)
 			if card := s.Card(key); card != nil {
@@ -163,7 +169,7 @@ func signOff(s *state.State) map[string]*doc.Judgment {
 		}
 		for _, round := range review.Rounds {
 			for _, verdict := range round.Verdicts {
-				verdicts[verdict.ID] = &verdict
+				verdicts[doc.CriterionKey(verdict.ID)] = &verdict
 			}
 		}
 		break

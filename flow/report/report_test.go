@@ -37,7 +37,7 @@ func run(t *testing.T, title, command string, extra ...state.Body) *state.State 
 		&state.GateOpened{OfDocument: tasks, Briefing: &state.Briefing{Coverage: []state.Coverage{covers("AC-1", "1.1"), covers("AC-2", "1.2", "1.3"), covers("AC-3")}}},
 		&state.DocumentApproved{OfDocument: tasks, Hash: "h", By: "ann"},
 		&state.PlanAccepted{Hash: "h", Tasks: []plan.Task{{Key: "1.1", Title: title}, {Key: "1.2", Title: "Two"}, {Key: "1.3", Title: "Three", Ticked: true}}},
-		&state.CardDrafted{OfCard: one}, &state.CardAccepted{OfCard: one}, &state.CardDispatched{OfCard: one},
+		&state.CardDrafted{OfCard: one, Criteria: []doc.Criterion{{ID: "H1"}, {ID: "B1"}}}, &state.CardAccepted{OfCard: one}, &state.CardDispatched{OfCard: one},
 		&state.CardChecked{OfCard: one, Before: true, Result: &state.CheckResult{Command: command, Exit: 1, Output: secret}},
 		&state.CardBuilt{OfCard: one, Result: secret},
 		&state.CardChecked{OfCard: one, Result: &state.CheckResult{Command: command, Output: secret}},
@@ -57,7 +57,7 @@ func failed() *state.RoundEnded {
 	return &state.RoundEnded{
 		Review: 1, Verdict: state.Fail, Status: state.ReviewOpen,
 		Findings: []state.Finding{{Title: "tokens leak", Detail: secret}},
-		Verdicts: []doc.Judgment{{ID: "AC-1", Pass: true, Evidence: "TestLogin"}},
+		Verdicts: []doc.Judgment{{ID: "AC-1", Pass: true, Evidence: "TestLogin"}, {ID: "1.1/H1", Pass: true}},
 		Quality:  []state.CheckResult{{Command: "make", Exit: 2, Output: secret}},
 	}
 }
@@ -76,7 +76,7 @@ func TestEachCriterionLeadsToItsCommitAndResult(t *testing.T) {
 		"| **AC-1** holds | 1.1 in abcdef0: checked | pass: TestLogin |",
 		"| **AC-2** holds | 1.2: skipped<br>1.3: ticked before, not checked | not judged |",
 		"| **AC-3** holds | **no task covers it** | not judged |",
-		"| 1.1 One | checked | abcdef0 | `make test`: exit 0 (before: exit 1) |",
+		"| 1.1 One | checked; not judged: B1 | abcdef0 | `make test`: exit 0 (before: exit 1) |",
 		"`feat/login`: 1 of 3.", "approved by ann", "Asked: Which store? Assumed: SQL", "Open finding of review 1: tokens leak",
 	)
 }

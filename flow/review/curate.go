@@ -123,7 +123,7 @@ func reviewed(s *state.State, rounds []state.RoundRef) prompt.Curator {
 	for _, ref := range rounds {
 		for _, f := range s.NewFindings(ref) {
 			finding := prompt.Finding{Title: f.Title, Detail: f.Detail, Fate: "it is still open"}
-			if about := s.Card(f.Task); about != nil {
+			for _, about := range s.About(f) {
 				finding.Title += " (in task " + about.Key + " " + about.Title + ")"
 			}
 			if fix := s.Card(f.Fix); fix != nil && fix.Status == state.Done {

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"flowgate/flow/agent/prompt"
 	"flowgate/flow/decide"
@@ -16,7 +17,7 @@ const mostFindings = 8
 
 // finding may become a task in the plan, so it is kept free of secrets.
 func (l *Reviews) finding(f state.Finding) state.Finding {
-	return state.Finding{Title: excerpt.Headline(l.Lanes.Redact(f.Title)), Detail: l.Lanes.Redact(f.Detail), Files: f.Files, Spec: f.Spec, Task: f.Task}
+	return state.Finding{Title: excerpt.Headline(l.Lanes.Redact(f.Title)), Detail: l.Lanes.Redact(f.Detail), Files: f.Files, Spec: f.Spec, Task: f.Task, Others: f.Others}
 }
 
 // conclude adds what the coordinator saw for itself, and makes fix tasks of the
@@ -46,13 +47,13 @@ func (l *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []pr
 	}
 }
 
-// reviewFix goes after the task that a finding is about, and keeps that task's check green.
+// reviewFix goes after the first task that a finding is about. It keeps the checks
+// of all those tasks green, and its builder is shown the passages that they cite.
 func (l *Reviews) reviewFix(s *state.State, review *state.Review, finding state.Finding, reserved []string) state.TaskAdded {
-	about := s.Card(finding.Task)
-	task := plan.Task{Kind: plan.Fix, Title: finding.Title, Do: cmp.Or(finding.Detail, finding.Title), Files: finding.Files, Depends: []string{}}
-	// A task that was ticked already has no proof, and the tasks gate did not list its check.
-	if about != nil && about.Status == state.Done && about.Proof != "" && about.Kind != plan.Red && !about.Serves {
-		task.Check = about.Check
+	about, all := s.Card(finding.Task), s.About(finding)
+	task := plan.Task{Kind: plan.Fix, Title: finding.Title, Do: cmp.Or(finding.Detail, finding.Title), Files: finding.Files, Depends: []string{}, Check: checkOf(all)}
+	for _, c := range all {
+		task.Cites, task.Design = union(task.Cites, c.Cites), union(task.Design, c.Design)
 	}
 	if finding.Command != "" {
 		task.Check = plan.Check{Text: excerpt.Span(finding.Command), Command: finding.Command}
@@ -61,8 +62,50 @@ func (l *Reviews) reviewFix(s *state.State, review *state.Review, finding state.
 		about = cmp.Or(s.Card(review.Cards[len(review.Cards)-1]), s.Cards[0])
 	}
 	task.ID, task.FixOf = l.Files.NextID(s, about.Key, reserved...), about.Key
-	task.DoneWhen, task.Subject = "This finding no longer holds: "+finding.Title, "fix: "+finding.Title
-	return state.TaskAdded{Task: plan.Added(task, about.Phase), Origin: state.Origin{After: about.Key, Review: review.ID}}
+	task.DoneWhen = "This finding no longer holds: " + finding.Title
+	task = plan.Added(task, about.Phase)
+	// This serves only if the builder names no subject, so it is kept out of the task's block.
+	task.Subject = `fix: resolve "` + excerpt.Shorten(finding.Title, 56) + `"`
+	return state.TaskAdded{Task: task, Origin: state.Origin{After: about.Key, Review: review.ID}}
+}
+
+// checkOf returns one check that passes only if those of all the cards do.
+func checkOf(cards []*state.Card) plan.Check {
+	var first plan.Check
+	var commands []string
+	for _, c := range cards {
+		// A task that was ticked already has no proof, and the tasks gate did not list its check.
+		if c.Status != state.Done || c.Proof == "" || c.Kind == plan.Red || c.Serves {
+			continue
+		}
+		if first.Text == "" || first.Judged && !c.Check.Judged {
+			first = c.Check
+		}
+		if !c.Check.Judged {
+			commands = union(commands, []string{c.Check.Command})
+		}
+	}
+	if len(commands) < 2 {
+		return first
+	}
+	// Each runs in a subshell, so that its cd or exit doesn't affect the next.
+	for i, command := range commands {
+		if strings.ContainsAny(command, "#\n") {
+			command += "\n" // ends a comment or a here-document
+		}
+		commands[i] = "( " + command + " )"
+	}
+	command := strings.Join(commands, " && ")
+	return plan.Check{Text: excerpt.Span(command), Command: command}
+}
+
+func union(list, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // lastAdded follows the fixes that reviews have put after a task, so that the

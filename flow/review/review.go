@@ -106,14 +106,14 @@ func dropPassed(in *prompt.Reviewer, review *state.Review) {
 	passed := map[string]bool{}
 	for _, round := range review.Rounds {
 		for _, verdict := range round.Verdicts {
-			passed[verdict.ID] = verdict.Pass
+			passed[doc.CriterionKey(verdict.ID)] = verdict.Pass
 		}
 	}
 	for i, landed := range in.Cards {
 		in.Cards[i].Criteria = slices.DeleteFunc(slices.Clone(landed.Criteria), func(c doc.Criterion) bool { return passed[landed.ID+"/"+c.ID] })
 	}
 	in.Cards = slices.DeleteFunc(in.Cards, func(landed prompt.Landed) bool { return len(landed.Criteria) == 0 })
-	in.Acceptance = slices.DeleteFunc(in.Acceptance, func(c doc.Criterion) bool { return passed[c.ID] })
+	in.Acceptance = slices.DeleteFunc(in.Acceptance, func(c doc.Criterion) bool { return passed[doc.CriterionKey(c.ID)] })
 }
 
 func (l *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {

@@ -81,7 +81,7 @@ func approach(s *state.State) string {
 
 // prerequisites describes the finished work that a task builds on.
 func prerequisites(s *state.State, c *state.Card) []card.Prerequisite {
-	keys := slices.Concat(c.Depends, c.Subs, []string{c.FixOf})
+	keys := slices.Concat(c.Depends, c.Subs, faulted(s, c))
 	if c.Depends == nil {
 		// It names no dependency, so it may build on any task before it. The nearest are the likeliest.
 		const nearest = 3
@@ -101,4 +101,19 @@ func prerequisites(s *state.State, c *state.Card) []card.Prerequisite {
 		found = append(found, card.Prerequisite{ID: key, Title: p.Title, Commit: p.Commit, Files: p.Diff.Paths(), Account: reply.Account(p.Result)})
 	}
 	return found
+}
+
+// faulted lists the tasks whose work a fix task is to correct.
+func faulted(s *state.State, fix *state.Card) []string {
+	if fix.Origin == nil || s.Review(fix.Origin.Review) == nil {
+		return []string{fix.FixOf}
+	}
+	for _, round := range s.Review(fix.Origin.Review).Rounds {
+		for _, f := range round.Findings {
+			if f.Fix == fix.Key {
+				return append([]string{f.Task}, f.Others...)
+			}
+		}
+	}
+	return nil
 }

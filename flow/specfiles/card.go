@@ -93,8 +93,10 @@ func advice(cause state.Cause) string {
 		return "That is what the command really printed. Find the cause before you edit, and don't repeat what was tried." + kept
 	case state.CauseRejected:
 		return "That is the evaluator's verdict. Put right every criterion that it failed, as all will be judged again." + kept
-	case state.CauseContradiction:
-		return "The last builder claimed success, yet said that something was undone or left to a person. Do that part, or report the task as failed." + kept
+	case state.CauseReported:
+		return "That is the last builder's report, and then what the check really printed, if there is one. Find the cause before you edit, and don't repeat what was tried." + kept
+	case state.CauseVoid:
+		return "Do that work again."
 	case state.CauseQuestion:
 		return "Unless a note above answers that question, no one has. Settle it in the way that best fits the criteria, and ask again only if you can't." + kept
 	default:

@@ -49,5 +49,7 @@ func TestTheOverviewIsItsSectionOrTheDesignsOpening(t *testing.T) {
 }
 
 func TestAReviewersIdFindsItsCriterionHoweverItIsSpelt(t *testing.T) {
-	spectest.Equal(t, []bool{SameCriterion("2.1", "AC-2.1"), SameCriterion("NFR-001", "NFR1"), SameCriterion("NFR-1", "AC-1")}, []bool{true, true, false})
+	for id, key := range map[string]string{"2.1": "AC2.1", "AC-2.1": "AC2.1", "NFR-001": "NFR1", "2.1/B1": "2.1/B1"} {
+		spectest.Equal(t, CriterionKey(id), key)
+	}
 }

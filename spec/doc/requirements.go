@@ -62,8 +62,14 @@ func VerdictID(id string) string {
 	return id
 }
 
-// SameCriterion reports whether two ids are spellings of one.
-func SameCriterion(a, b string) bool { return CanonicalID(VerdictID(a)) == CanonicalID(VerdictID(b)) }
+// CriterionKey gives the spellings of one criterion's id, the requirements' and a
+// reviewer's, one form. The id of a task's criterion, such as 1.2/B1, stays as it is.
+func CriterionKey(id string) string {
+	if strings.Contains(id, "/") {
+		return id
+	}
+	return CanonicalID(VerdictID(id))
+}
 
 func definitions(text string) []definition {
 	lines, _ := Lines(text)

@@ -108,7 +108,7 @@ func criterionText(s *state.State, id string) string {
 			criteria = append(criteria, covered.Criterion)
 		}
 	}
-	if i := slices.IndexFunc(criteria, func(c doc.Criterion) bool { return doc.SameCriterion(c.ID, id) }); i >= 0 {
+	if i := slices.IndexFunc(criteria, func(c doc.Criterion) bool { return doc.CriterionKey(c.ID) == doc.CriterionKey(id) }); i >= 0 {
 		return criteria[i].Text
 	}
 	return ""

@@ -15,8 +15,10 @@ type Builder struct {
 	Brief  string // the card's, which fences and bounds its own parts
 	Red    bool   // the task is to write a test that fails
 
-	Inherits bool     // the lane holds an earlier task's work, which lands with this one's
-	Quality  []string // the project's commands that passed at the start of the run
+	Inherits    bool     // the lane holds an earlier task's work, which lands with this one's
+	InPlace     bool     // it works in the user's checkout, and not in a private clone
+	NamesCommit bool     // it is asked for its commit's subject
+	Quality     []string // the project's commands that have passed in this run
 }
 
 // Builder gives the prompt whose answer reply.Build reads.

@@ -79,8 +79,8 @@ func every(t *testing.T, text string, n int) map[string]string {
 		Prerequisites: many(n, card.Prerequisite{ID: "1.1", Title: text, Files: list, Account: long}), Experience: entries,
 		Learnings: list, Notes: list, Why: long, Output: long, Advice: "Mend it.", Attempts: list, SavedRef: "refs/saved",
 	}.Brief()
-	add("builder")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief}))
-	add("builder red")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, Red: true, Inherits: true, Quality: list}))
+	add("builder")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, NamesCommit: true}))
+	add("builder red")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, Red: true, InPlace: true, Inherits: true, Quality: list}))
 	for _, mode := range []prompt.Mode{"", prompt.Red, prompt.Checkpoint, prompt.Reality} {
 		add(strings.TrimSpace("evaluator " + string(mode)))(set.Evaluator(prompt.Evaluator{
 			Spec: spec, TaskID: "1.3", Task: text, Mode: mode, Criteria: criteria, Base: "abc", Diff: long, Files: list, Notes: list, ReadOnly: mode == prompt.Red, Check: text,

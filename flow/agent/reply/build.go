@@ -25,13 +25,14 @@ type Built struct {
 	Split        string // why the task should be split
 	Prerequisite string // work that must come first
 	FollowUp     string // work that should come after
+	Subject      string // for the commit; empty if it gave none that git can take
 	Learnings    []string
 	Applied      []card.Applied
 }
 
 // Labels are in capitals so that a passing "Follow-up: …" in prose adds no task.
 var (
-	buildLabel = doc.Pattern(`^(LEARNING|APPLIED|SET[ _-]ASIDE|SPLIT|PREREQUISITE|FOLLOW[ _-]?UP|QUESTION)S?` + colon)
+	buildLabel = doc.Pattern(`^(LEARNING|APPLIED|SET[ _-]ASIDE|SPLIT|PREREQUISITE|FOLLOW[ _-]?UP|QUESTION|SUBJECT)S?` + colon)
 	entryID    = doc.Pattern(`(?:planning/)?\b[PAL]\d{3,}\b`)
 )
 
@@ -75,6 +76,8 @@ func (b *Built) add(label, text string) {
 	switch label {
 	case "LEARNING":
 		b.Learnings = append(b.Learnings, strings.Join(strings.Fields(text), " "))
+	case "SUBJECT":
+		b.Subject = commitSubject(text)
 	case "SPLIT":
 		b.Split = clip(b.Split + "\n" + text)
 	case "PREREQUISITE":
@@ -116,6 +119,24 @@ func report(lines []line, taskID, subject string, signalled bool) string {
 		}
 	}
 	return ""
+}
+
+var errorLabel = doc.Pattern(`^(?i:error)` + colon)
+
+// Reason says in one line why the builder failed: its report's Error line, or
+// else the first line that says more than the task's title.
+func (b Built) Reason() string {
+	lines := split(b.Report)
+	if found := records(lines, errorLabel()); len(found) > 0 && found[0].value != "" {
+		return found[0].value
+	}
+	if match := reportLine().FindStringSubmatch(lines[0].plain()); match != nil && words(match[3]) != "" {
+		return note(match[3])
+	}
+	if i := slices.IndexFunc(lines[1:], func(l line) bool { return !l.quoted && !l.blank() && !l.is(taskComplete) }); i >= 0 {
+		return lines[1+i].plain()
+	}
+	return "its builder gave no reason"
 }
 
 // mayBeASummary reports whether a failure report has nothing of the form but its last

@@ -95,13 +95,21 @@ func Review(message string) Reviewed {
 }
 
 var (
-	firstID = doc.Pattern(`[^\s,，(\x60]+`)
+	// listedID is the first word of each item of a list such as "1.3 (the cache), 1.4 and 2.1".
+	listedID = doc.Pattern(`(?:^|[,，、;&]|\band\b)[\s\x60]*([^\s,，、;&()\x60]+)`)
 	// place is what a reviewer adds to a file's name: its lines, or a remark.
 	place = doc.Pattern(`(?::\d+(?:[-–:]\d+)?)?\x60?(?: \([^)]*\))?$`)
 )
 
 func (r record) finding() state.Finding {
-	f := state.Finding{Spec: strings.EqualFold(r.label[1], "spec"), Title: r.value, Task: firstID().FindString(r.take("Task"))}
+	f := state.Finding{Spec: strings.EqualFold(r.label[1], "spec"), Title: r.value}
+	for i, id := range listedID().FindAllStringSubmatch(cmp.Or(r.take("Task"), r.take("Tasks")), -1) {
+		if i == 0 {
+			f.Task = id[1]
+		} else {
+			f.Others = append(f.Others, id[1])
+		}
+	}
 	for _, file := range names(r.take("Files")) {
 		f.Files = append(f.Files, place().ReplaceAllString(file, ""))
 	}

@@ -27,7 +27,7 @@ func TestSayingThereIsNoneAddsNoTaskAndNoFinding(t *testing.T) {
 func TestAFindingAsModelsWriteIt(t *testing.T) {
 	got := reply.Review("### Code finding #1: Stale cache\n- **Task:** 1.3 (Answer 410), 1.4\n- **Files:** `a.go:27`, `b.go` (new), c.go:3-9\n\nIt hits.\n\n**Spec finding:** Reuse\nREVIEW_FAIL")
 	same(t, got.Findings, []state.Finding{
-		{Title: "Stale cache", Detail: "It hits.", Task: "1.3", Files: []string{"a.go", "b.go", "c.go"}},
+		{Title: "Stale cache", Detail: "It hits.", Task: "1.3", Others: []string{"1.4"}, Files: []string{"a.go", "b.go", "c.go"}},
 		{Spec: true, Title: "Reuse"},
 	})
 }

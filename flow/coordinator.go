@@ -144,7 +144,7 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 			before = tx.Seq
 			c.startJobs(ctx, tx)
 		}
-		if c.jobs.Len() > 0 {
+		if c.jobs.Busy() {
 			// The demo is there to be watched, so it stops with its last viewer.
 			if needed = !tx.Spec.Demo || !c.mode.Linger || len(tx.Viewers) > 0; !tx.Busy {
 				tx.Record(&state.Woke{})
@@ -155,7 +155,8 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 		if tx.Busy || outcome != c.rested {
 			tx.Record(&state.Rested{Outcome: outcome})
 		}
-		c.rested, needed = outcome, len(tx.Viewers) > 0 && (c.mode.Linger || outcome == state.Waiting)
+		watched := len(tx.Viewers) > 0 && !c.mode.oneCommand && (c.mode.Linger || outcome == state.Waiting)
+		c.rested, needed = outcome, watched || c.jobs.Len() > 0
 		return nil
 	})
 	return needed, err

@@ -163,12 +163,9 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 
 // Send carries out a command on a spec that no coordinator is running. It starts no agent.
 func (p *Project) Send(ctx context.Context, name string, command control.Command) error {
-	c, err := p.Coordinate(ctx, name, Mode{oneCommand: true})
+	c, err := p.Coordinate(ctx, name, OneCommand())
 	if err != nil {
 		return err
 	}
-	reply := make(chan error, 1)
-	c.handle(ctx, request{command, reply})
-	_, err = c.Run(ctx)
-	return cmp.Or(<-reply, err)
+	return c.RunCommand(ctx, command)
 }

@@ -21,7 +21,7 @@ type PlanAccepted struct {
 	InOrder   bool   `json:"in_order,omitzero"`
 }
 
-func (e *PlanAccepted) apply(s *State, _ time.Time) error {
+func (e *PlanAccepted) apply(s *State, at time.Time) error {
 	old, heldUnderAll := *s, s.heldUnderAll()
 	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
 	s.groups, s.held = map[string][]string{}, map[string][]string{}
@@ -55,7 +55,7 @@ func (e *PlanAccepted) apply(s *State, _ time.Time) error {
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, replaced)
 	// A plan with nothing to build has had no baseline.
 	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Standing())
-	s.Accepted, s.Phases, s.Commands = e.Hash, e.Phases, e.Commands
+	s.Accepted, s.Phases, s.Commands, s.BaselineBegan = e.Hash, e.Phases, e.Commands, at
 	s.Additions, s.InOrder = e.Additions, e.InOrder
 	s.OrderChanged++
 	for _, card := range s.Cards {

@@ -53,8 +53,8 @@ func (s *State) abandon() {
 // Woke says that the coordinator has work in hand.
 type Woke struct{}
 
-func (*Woke) apply(s *State, _ time.Time) error {
-	s.Busy = true
+func (*Woke) apply(s *State, at time.Time) error {
+	s.Busy, s.BaselineBegan = true, at // a baseline that was cut short begins again
 	return nil
 }
 

@@ -37,6 +37,7 @@ type State struct {
 	Additions       string        // the digest of what was added to that plan at its gate
 	InOrder         bool          // its tasks run one at a time, as written
 	Baseline        []CheckResult // the quality commands before the first card
+	BaselineBegan   time.Time     // meaningful only while the plan is not Prepared
 	Prepared        bool          // the accepted plan's commands were tried in a lane
 	Unreviewed      []string      // cards landed since the last review began
 	Reviews         []*Review

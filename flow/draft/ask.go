@@ -44,7 +44,7 @@ func (d *Drafter) Ask(c control.Command) (job.Job, error) {
 		}
 		return err
 	})
-	return job.Job{Key: job.Key{Kind: "ask", Name: strconv.Itoa(made.ID)}, Run: func(ctx context.Context) error {
+	return job.Job{Key: job.Key{Kind: "ask", Name: strconv.Itoa(made.ID)}, Background: true, Run: func(ctx context.Context) error {
 		answered := &state.InquiryAnswered{Inquiry: made.ID}
 		switch answer, err := d.answer(ctx, made); {
 		case ctx.Err() != nil:

@@ -55,7 +55,9 @@ func TestAQuestionAboutATaskLeavesItsCardAlone(t *testing.T) {
 	})
 	run.Until("the run ends", func(s *state.State) bool { return s.Finished() && !s.Busy })
 
+	worked := run.State.Worked
 	equal(t, "afterwards", inquire(run, control.Command{Card: "1.1", Text: "How?"}).Reply.Text, "Because, says the builder.")
+	flowtest.Equal(t, "the time worked", run.State.Worked, worked)
 
 	mentions(t, last(p.Prompts("builder", "")), "+1.1", "Write 1.1")
 	run.Refuses(control.Command{Verb: control.Ask, Card: "9.9", Text: "Why?"}, `no task "9.9"`)

@@ -143,3 +143,14 @@ func TestASmallBugTakesFourCallsAndIsReproducedBeforeAndAfter(t *testing.T) {
 	mentions(t, last(p.Prompts("planner", "")), "it crashed")
 	mentions(t, p.Read("specs/greet/.progress.md"), "Confirmed failing: yes", "Confirmed fixed: yes")
 }
+
+func TestATypoTakesThreeCallsAndOneCommit(t *testing.T) {
+	p := smallProject(t, "")
+	p.Start(control.Start{Goal: trivialGoal, Name: "greet", Quick: true})
+
+	s := endsAs(t, state.Complete, p.Begin(flow.Mode{}).End())
+
+	equal(t, "calls", roles(s), "planner builder reviewer")
+	equal(t, "commits", p.Git("log", "--format=%s", "main..HEAD"), "feat: task 1.1")
+	mentions(t, p.Git("show", "HEAD:specs/greet/tasks.md"), "[x] 1.1")
+}

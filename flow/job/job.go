@@ -19,6 +19,8 @@ type Job struct {
 	Run func(context.Context) error
 	// Fleeting jobs are stopped as soon as the state no longer asks for them.
 	Fleeting bool
+	// Background jobs keep the coordinator alive, but are no work on the spec: it does not count as busy for them.
+	Background bool
 }
 
 // Set is the jobs that are running. It belongs to the coordinator's goroutine.
@@ -28,8 +30,8 @@ type Set struct {
 }
 
 type running struct {
-	stop     context.CancelFunc
-	fleeting bool
+	stop                 context.CancelFunc
+	fleeting, background bool
 }
 
 // End is how a job ended.
@@ -50,7 +52,7 @@ func (s *Set) Start(ctx context.Context, j Job) {
 		return
 	}
 	ctx, stop := context.WithCancel(ctx)
-	s.running[j.Key] = running{stop, j.Fleeting}
+	s.running[j.Key] = running{stop, j.Fleeting, j.Background}
 	go func() {
 		defer stop()
 		err := j.Run(ctx)
@@ -110,6 +112,16 @@ func (s *Set) Names(kind string) []string {
 		}
 	}
 	return names
+}
+
+// Busy reports whether any job is running that is not in the background.
+func (s *Set) Busy() bool {
+	for _, r := range s.running {
+		if !r.background {
+			return true
+		}
+	}
+	return false
 }
 
 // Len is how many jobs are running.

@@ -86,11 +86,7 @@ func writeReview(w *writer, r *state.Review) {
 			w.add("  "+w.t.Accent.Render("→")+" ", w.t.Plain, fates[0].Fate)
 			fates = fates[1:]
 		}
-		for _, result := range round.Quality {
-			if writeCheck(w, result.Command, &result); !result.Green() {
-				w.quote(result.Output)
-			}
-		}
+		writeResults(w, round.Quality)
 		for _, j := range round.Verdicts {
 			w.mark(passMark(j.Pass), j.ID+" "+criterionText(w.run.c.State, j.ID))
 			w.aside(j.Evidence)

@@ -146,6 +146,8 @@ func (d *detail) writeSelection(w *writer) {
 	switch tab := d.about.tab; {
 	case !selected:
 		w.hint(d.lists.emptyText(d.lists.active))
+	case it.stage != "":
+		writeStage(w, it.stage)
 	case tab == outputTab:
 		writeSilence(w, card)
 	case tab == diffTab:

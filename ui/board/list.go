@@ -26,6 +26,7 @@ type item struct {
 	card   string
 	fix    string
 	review int
+	stage  stage
 }
 
 type list struct {
@@ -103,6 +104,9 @@ func (ls *lists) relist() {
 			ls.widest = max(ls.widest, text.Width(text.Line(label)))
 		}
 	}
+	for _, before := range stagesBefore(s) {
+		add(tasks, item{stage: before}, "", string(before))
+	}
 	heading := -1
 	for _, card := range s.Cards {
 		if phase := phaseOf(s, card); isReviewFix(card) {
@@ -118,6 +122,9 @@ func (ls *lists) relist() {
 		for _, fix := range card.Fixes {
 			add(fixes, item{card: card.Key, fix: fix.ID}, fix.ID, fix.Title)
 		}
+	}
+	if len(s.Cards) > 0 && (s.FinalProof != nil || !s.Finished()) {
+		add(tasks, item{stage: proofStage}, "", string(proofStage))
 	}
 	for _, r := range s.Reviews {
 		add(reviews, item{review: r.ID}, fmt.Sprint(r.ID), r.Title)
@@ -163,6 +170,9 @@ func (ls *lists) follow() {
 	} else if i := slices.IndexFunc(s.Reviews, func(r *state.Review) bool { return r.Status == state.ReviewRunning }); i >= 0 {
 		ls.active = reviews
 		ls.all[reviews].find(item{review: s.Reviews[i].ID})
+	} else if at := ls.run.activeStage(); at != "" {
+		ls.active = tasks
+		ls.all[tasks].find(item{stage: at})
 	} else if blocked := ls.blockedAfter(nil); blocked != nil {
 		ls.reveal(blocked)
 	}
@@ -214,6 +224,9 @@ func (ls *lists) blockedAfter(card *state.Card) *state.Card {
 // fold folds or unfolds the selection's phase.
 func (ls *lists) fold() {
 	it, _ := ls.selected()
+	if it.stage != "" {
+		return
+	}
 	if card := ls.selectedCard(); card != nil {
 		it = item{phase: phaseOf(ls.run.c.State, card)}
 	}

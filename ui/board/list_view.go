@@ -55,7 +55,7 @@ func (ls *lists) zone(k kind, width, height int, focused bool) zone {
 			lead += "  "
 		}
 		r := ls.run.row(l.items[i])
-		if it := l.items[i]; k == tasks && it.card == "" && ls.folded[it.phase] {
+		if it := l.items[i]; k == tasks && it == (item{phase: it.phase}) && ls.folded[it.phase] {
 			r.name += t.Dim.Render(" …")
 		}
 		line := r.draw(lead, inner)

@@ -59,6 +59,7 @@ var steps = map[state.Step]string{
 	state.StepBuild:    "Building",
 	state.StepCheck:    "Checking the work",
 	state.StepEvaluate: "With the evaluator",
+	state.StepQueue:    "Proven, and in the merge queue",
 	state.StepLand:     "Landing",
 	state.StepSplit:    "With the planner, to be split",
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flowgate/flow/report"
 	"flowgate/spec/plan"
@@ -21,6 +22,8 @@ func (r row) draw(lead string, width int) string {
 func (run *snapshot) row(it item) row {
 	card := run.c.State.Card(it.card)
 	switch {
+	case it.stage != "":
+		return run.stageRow(it.stage)
 	case it.review != 0:
 		return run.reviewRow(run.c.State.Review(it.review))
 	case it.fix != "":
@@ -103,7 +106,12 @@ func (run *snapshot) limited(c *state.Card) bool {
 
 func (run *snapshot) spinning(name, note string) row { return row{run.c.Spinner(), name, note} }
 
-func (run *snapshot) step(c *state.Card) string { return string(c.Step) + " " + run.clock(c) }
+func (run *snapshot) step(c *state.Card) string {
+	if c.Step == state.StepQueue {
+		return fmt.Sprintf("queue #%d %s", run.placeInQueue(c), run.clock(c))
+	}
+	return string(c.Step) + " " + run.clock(c)
+}
 
 func (run *snapshot) clock(c *state.Card) string { return text.Duration(run.c.Now.Sub(c.Since)) }
 
@@ -125,6 +133,8 @@ func (run *snapshot) waitsFor(c *state.Card) string {
 		return "for you"
 	case !run.live() || s.Pause != nil:
 		return "not running"
+	case !s.Prepared && run.activeStage() != "":
+		return "after " + strings.ToLower(string(run.activeStage()))
 	case wait.Checkpoint != "":
 		return text.Line(wait.Checkpoint) + " is red"
 	case wait.Files != "":

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"flowgate/flow"
 	"flowgate/flow/control"
@@ -106,7 +108,7 @@ func printAnswer(ctx context.Context, source events, question control.Command, a
 			continue
 		}
 		inquiry := s.Inquiries[i]
-		printProgress(batch, inquiry.Call)
+		printProgress(batch, inquiry)
 		switch {
 		case inquiry.Answered():
 			return show(text.Lines(inquiry.Reply.Text)...)
@@ -116,12 +118,25 @@ func printAnswer(ctx context.Context, source events, question control.Command, a
 	}
 }
 
-func printProgress(batch []state.Event, call int) {
+// printProgress prints what the agent has said or done. On a terminal each line
+// replaces the last, so that the answer does not end up on the screen twice.
+func printProgress(batch []state.Event, inquiry *state.Inquiry) {
+	const eraseLine = "\r" + ansi.EraseEntireLine
+	terminal := onTerminal() && term.IsTerminal(int(os.Stderr.Fd()))
 	for _, e := range batch {
-		if spoke, ok := e.Body.(*state.CallSpoke); ok && spoke.Call == call {
-			for _, line := range spoke.Lines {
-				fmt.Fprintln(os.Stderr, "  │", text.Line(line.Tool+" "+line.Text))
+		spoke, ok := e.Body.(*state.CallSpoke)
+		if !ok || spoke.Call != inquiry.Call {
+			continue
+		}
+		for _, line := range spoke.Lines {
+			if shown := "  │ " + text.Line(line.Tool+" "+line.Text); terminal {
+				fmt.Fprint(os.Stderr, eraseLine, text.Truncate(shown, columns(80)-1))
+			} else {
+				fmt.Fprintln(os.Stderr, shown)
 			}
 		}
+	}
+	if terminal && inquiry.Reply != nil {
+		fmt.Fprint(os.Stderr, eraseLine)
 	}
 }

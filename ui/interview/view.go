@@ -101,7 +101,6 @@ func expected(intent interview.Intent) string {
 }
 
 // answers lists the answers before a question, the latest if not all have room.
-// A recap has them in its own text.
 func (s *screen) answers(current *state.Question, room int) []string {
 	t := s.c.Theme
 	var topics, words []string
@@ -124,7 +123,7 @@ func (s *screen) answers(current *state.Question, room int) []string {
 		}
 		lines = append(lines, t.Mark(mark)+" "+t.Dim.Render(text.Pad(topic, column))+"   "+words[i])
 	}
-	if current != nil && (room < 2 || current.Kind == state.QuestionRecap && strings.Contains(current.Text, "\n")) || len(lines) == 0 {
+	if current != nil && room < 2 || len(lines) == 0 {
 		return nil
 	}
 	if hidden := len(lines) - (room - 2); hidden > 1 && current != nil {

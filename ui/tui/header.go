@@ -17,7 +17,7 @@ type labels int
 
 const (
 	spacedNames labels = iota
-	tightNames         // and the interview, once it is over, is only a mark
+	tightNames         // and the interview is left out unless it is in view
 	marksOnly
 )
 
@@ -89,10 +89,13 @@ func otherViewers(s *state.State, viewer string) string {
 func (a *app) addPhases(line string, form labels) string {
 	t, s := a.theme, a.session
 	for _, phase := range phases(s.c.State) {
+		if form == tightNames && phase == state.PhaseInterview && phase != s.at() {
+			continue
+		}
 		label, gap := t.Mark(phaseMark(s.c.State, phase)), " "
 		if phase == s.at() {
 			label += " " + t.Title.Render(string(phase))
-		} else if form == spacedNames || form == tightNames && phase != state.PhaseInterview {
+		} else if form != marksOnly {
 			label += " " + t.Dim.Render(string(phase))
 		}
 		if form == spacedNames {

@@ -78,7 +78,7 @@ func TestAPersonTakesAGoalThroughEveryScreenToCommits(t *testing.T) {
 
 	w.sees("╭ design.md", "a approve").press("j", "j", "c", "Why no awk?", "enter").sees("revise (1)").press("r").sees("1 open comment").press("enter")
 	w.sees("revision 2", "Why no awk?").approves("design.md")
-	w.sees("sh test/run.sh clock").approves("tasks")
+	w.sees("Commands that will run").approves("tasks")
 
 	w.sees("is complete").fits()
 	for file, want := range map[string]string{"design.md": "Why no awk?", "tasks.md": "- [x] 1.2.1 [FIX 1.2]"} {

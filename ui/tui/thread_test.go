@@ -76,7 +76,7 @@ func TestTwoViewersShareAThreadAtASmallJobsGateAndOnItsTask(t *testing.T) {
 			bo.sees("[Ask]", "It is the least").fits()
 			ada.sees("bo asks about task 1.1").press("h").sees("bo: What is it for?")
 		})
-		ada.sees("that works.").press("M")
+		ada.sees("that works.").lacks("is answering").press("M")
 		bo.sees("Passed on to the agents.")
 	})
 	if notes := p.State().Card("1.1").Notes; len(notes) != 1 || !strings.Contains(notes[0].Text, "What is it for?") {

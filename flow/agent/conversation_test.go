@@ -119,3 +119,20 @@ func TestAnACPAgentResumesInTheWayThatItOffers(t *testing.T) {
 		}
 	}
 }
+
+func TestASpendingLimitInTheMiddleOfACallIsTheAccountsFault(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claude", agent.Builder, modeltest.Run("true"), modeltest.Fail(400, "You have reached your specified API usage limits."))
+	r.run(t.Context(), agent.NoCredit)
+}
+
+func TestClaudeCodesAccountErrorsNeedAPerson(t *testing.T) {
+	for code, want := range map[string]agent.Outcome{
+		"cloud_credential_error": agent.NotLoggedIn, "verification_required": agent.NotLoggedIn, "account_on_hold": agent.NoCredit,
+	} {
+		script := emit(`{"type":"assistant","error":"`+code+`"}`) + emit(`{"type":"result","is_error":true,"result":"API Error"}`)
+		if res := standIn(t, "claude", script).Run(t.Context(), agent.Call{}); res.Outcome != want {
+			t.Errorf("%s: got %+v", code, res)
+		}
+	}
+}

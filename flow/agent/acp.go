@@ -55,7 +55,7 @@ func (a acpAgent) run(ctx context.Context, c Call) Result {
 		// Every reply that ends the call is also seen in the stream, and judged there.
 		id, _ = a.converse(talking, conn, s, earlier.Session, prompt)
 	}()
-	result := s.run(ctx, launch{args: a.args(a.flags(s)...), env: a.env(c), stdin: stdin, stdout: s})
+	result := s.run(ctx, launch{args: a.commandLine(s), env: a.env(c), stdin: stdin, stdout: s})
 	hangUp()
 	stdin.Close()
 	<-over
@@ -72,9 +72,13 @@ func (a acpAgent) run(ctx context.Context, c Call) Result {
 	return result
 }
 
-func (a acpAgent) flags(s *session) []string {
+// geminiDiff stands in for diff.external, which Gemini CLI sets to an empty name, so that
+// every `git diff` dies. It is set through env(1), as package proc drops the variable.
+const geminiDiff = `GIT_EXTERNAL_DIFF=f() { diff -u -L "a/$1" -L "b/${8:-$1}" -- "$2" "$5"; true; }; f`
+
+func (a acpAgent) commandLine(s *session) []string {
 	if a.kind != "gemini" {
-		return []string{"acp"}
+		return a.args("acp")
 	}
 	flags := append(s.program.modelFlag(), "--acp", "--approval-mode", "default")
 	// Its file tools refuse any other folder without asking. Package caches are left
@@ -84,23 +88,15 @@ func (a acpAgent) flags(s *session) []string {
 			flags = append(flags, "--include-directories="+dir)
 		}
 	}
-	return flags
+	return append([]string{"/usr/bin/env", geminiDiff}, a.args(flags...)...)
 }
 
-func (a acpAgent) env(c Call) []string {
-	switch a.kind {
-	case "gemini":
-		// Gemini CLI sets diff.external to an empty name, on which every `git diff` dies. This variable comes first.
-		return []string{`GIT_EXTERNAL_DIFF=f() { diff -u -L "a/$1" -L "b/${8:-$1}" -- "$2" "$5"; true; }; f`}
-	case "opencode":
-		return opencodeEnv(c)
-	}
-	return nil
-}
-
-// opencodeEnv makes opencode ask, which it does not by default. A refusal ends its turn,
+// env makes opencode ask, which it does not by default. A refusal ends its turn,
 // so what a role may never use is taken away instead.
-func opencodeEnv(c Call) []string {
+func (a acpAgent) env(c Call) []string {
+	if a.kind != "opencode" {
+		return nil
+	}
 	askIf := func(allowed bool) string {
 		if allowed {
 			return "ask"

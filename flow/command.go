@@ -9,6 +9,7 @@ import (
 	"flowgate/flow/change"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
+	"flowgate/flow/forge"
 	"flowgate/flow/job"
 	"flowgate/flow/ledger"
 	"flowgate/state"
@@ -37,6 +38,9 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 	control.Cancel:    cancel,
 	control.Resume:    resume,
 	control.Raise:     raise,
+
+	control.Follow:   forge.Follow,
+	control.Unfollow: forge.Unfollow,
 
 	control.RequestChange:    change.Request,
 	control.CommentOnCode:    change.Comment,
@@ -156,7 +160,7 @@ func cancel(tx *ledger.Tx, c control.Command) error {
 }
 
 func halt(tx *ledger.Tx, paused *state.Paused) error {
-	if tx.Finished() && !tx.Busy {
+	if tx.Finished() && !tx.Busy && tx.Pull.Following == nil {
 		return errors.New("the run has ended already")
 	}
 	tx.Record(paused)

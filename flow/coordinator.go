@@ -16,6 +16,7 @@ import (
 	"flowgate/flow/control"
 	"flowgate/flow/decide"
 	"flowgate/flow/draft"
+	"flowgate/flow/forge"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
 	"flowgate/flow/land"
@@ -51,6 +52,7 @@ type Coordinator struct {
 	files    *specfiles.Files
 	drafter  *draft.Drafter
 	changes  *change.Planner
+	follower *forge.Follower
 	workers  *attempt.Workers
 	checks   *check.Runner
 	branch   *land.Branch
@@ -144,6 +146,7 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 			before = tx.Seq
 			c.startJobs(ctx, tx)
 		}
+		c.follow(ctx, tx)
 		if c.jobs.Busy() {
 			// The demo is there to be watched, so it stops with its last viewer.
 			if needed = !tx.Spec.Demo || !c.mode.Linger || len(tx.Viewers) > 0; !tx.Busy {

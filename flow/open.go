@@ -17,6 +17,7 @@ import (
 	"flowgate/flow/check"
 	"flowgate/flow/control"
 	"flowgate/flow/draft"
+	"flowgate/flow/forge"
 	"flowgate/flow/git"
 	"flowgate/flow/hook"
 	"flowgate/flow/job"
@@ -104,6 +105,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Lanes: c.drafter.Lanes, Prompts: prompts, Settings: settings,
 		Yes: c.drafter.Yes, YesUpTo: c.from, Confined: c.checks.Confined(),
 	}
+	c.follower = &forge.Follower{Repo: repo, Ledger: c.ledger, Branch: c.branch, Redact: c.drafter.Lanes.Redact, Interval: settings.FollowInterval}
 	c.mirror = c.files.Mirror(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil

@@ -122,6 +122,18 @@ var bodies = map[string]Body{
 	"final_proof_started":  (*FinalProofStarted)(nil),
 	"final_proof_ended":    (*FinalProofEnded)(nil),
 	"branch_moved":         (*BranchMoved)(nil),
+	"follow_started":       (*FollowStarted)(nil),
+	"follow_delayed":       (*FollowDelayed)(nil),
+	"follow_round_started": (*FollowRoundStarted)(nil),
+	"follow_ended":         (*FollowEnded)(nil),
+	"pull_found":           (*PullFound)(nil),
+	"pull_observed":        (*PullObserved)(nil),
+	"pull_replied":         (*PullReplied)(nil),
+	"pull_passed":          (*PullPassed)(nil),
+	"checks_rerun":         (*ChecksRerun)(nil),
+	"merge_requested":      (*MergeRequested)(nil),
+	"merged":               (*Merged)(nil),
+	"delivery_done":        (*DeliveryDone)(nil),
 	"branch_rewritten":     (*BranchRewritten)(nil),
 }
 

@@ -33,7 +33,7 @@ func (s *State) Progress() Progress {
 	var p Progress
 	for _, card := range s.Cards {
 		switch {
-		case card.Status == Done:
+		case card.Status == Done && card.Delivered == "":
 			p.Done++
 		case card.Kind == plan.Delivery:
 			p.Delivery++
@@ -56,9 +56,10 @@ type NeedKind string
 const (
 	NeedAnswer  NeedKind = "question"
 	NeedVerdict NeedKind = "gate"
-	NeedRetry   NeedKind = "writer"  // a writer gave nothing
-	NeedUnblock NeedKind = "blocked" // a card is blocked
-	NeedRoom    NeedKind = "landing" // the person's own file is in a landing's way
+	NeedRetry   NeedKind = "writer"       // a writer gave nothing
+	NeedUnblock NeedKind = "blocked"      // a card is blocked
+	NeedRoom    NeedKind = "landing"      // the person's own file is in a landing's way
+	NeedPull    NeedKind = "pull_request" // following it has ended at something that only a person can settle
 	NeedResume  NeedKind = "paused"
 )
 
@@ -92,7 +93,7 @@ func (s *State) Needs() []Need {
 			needs = append(needs, Need{NeedRoom, card.Key, fmt.Sprintf("task %s cannot land: %s", card.Key, card.Waiting)})
 		}
 	}
-	return append(needs, s.changeNeeds()...)
+	return slices.Concat(needs, s.changeNeeds(), s.Pull.needs())
 }
 
 // Outcome judges the spec as it stands.
@@ -100,7 +101,7 @@ func (s *State) Outcome() Outcome {
 	switch {
 	case s.Pause != nil && s.Pause.Reason == PausedFault:
 		return Incomplete
-	case s.Finished():
+	case s.Finished() && !s.Pull.Unfinished():
 		if len(s.Unsettled()) > 0 {
 			return ReviewLeft
 		}

@@ -34,3 +34,11 @@ func (c PullCheck) Title() string {
 
 // Key tells a commit's checks apart: a workflow may run for both a push and a pull request.
 func (c PullCheck) Key() string { return c.Title() + " (" + c.Event + ")" }
+
+// Red reports whether a check has ended without passing.
+func (c PullCheck) Red() bool { return c.State == CheckFailed || c.State == CheckCancelled }
+
+// RequestName is the External name of the change request for a red check of a commit.
+func (c PullCheck) RequestName(head string) string {
+	return "check/" + head + "/" + c.Title()
+}

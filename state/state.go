@@ -45,6 +45,7 @@ type State struct {
 	Experience      Experience
 	Delivery        Delivery
 	Changes         Changes
+	Pull            Pull
 	Landing         []string             // the cards of the merge queue's latest batch
 	FinalProof      *FinalProof          // the latest
 	ProofOwed       bool                 // the branch has changed since that began

@@ -59,6 +59,9 @@ const (
 	Undo   Verb = "undo"   // Card: revert its commit
 	Raise  Verb = "raise"  // Budget
 
+	Follow   Verb = "follow" // Open, UntilMerged: keep the pull request green
+	Unfollow Verb = "unfollow"
+
 	RequestChange    Verb = "request-change"    // Text: one more change; with Yes, its tasks are approved in advance
 	CommentOnCode    Verb = "comment-on-code"   // Place, Quote, Text: held until it is submitted
 	SubmitChanges    Verb = "submit-changes"    // ID of a held or unplanned request (0: every draft comment)
@@ -85,4 +88,7 @@ type Command struct {
 	Budget   config.Budget  `json:"budget,omitzero"`
 	Place    state.CodeLine `json:"place,omitzero"`
 	Yes      bool           `json:"yes,omitzero"`
+
+	Open        bool `json:"open,omitzero"`
+	UntilMerged bool `json:"until_merged,omitzero"`
 }

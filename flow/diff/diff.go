@@ -3,6 +3,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -65,7 +66,7 @@ func Read(ctx context.Context, spec state.Spec, since string) (*Diff, error) {
 		return nil, fmt.Errorf("cannot find the branch %s in %s: %w", spec.Branch, spec.Root, err)
 	}
 	if since == "" {
-		d.From = d.forkPoint(ctx, spec.Base)
+		d.From = d.forkPoint(ctx, spec.Base, spec.From)
 	}
 	records, err := d.git.List(ctx, d.command("--raw", "--numstat")...)
 	if err != nil {
@@ -82,10 +83,10 @@ func Read(ctx context.Context, spec state.Spec, since string) (*Diff, error) {
 }
 
 // forkPoint is where the branch leaves other work. It is the spec's base until the
-// branch is rebased on the default branch, or has that merged in.
-func (d *Diff) forkPoint(ctx context.Context, base string) string {
+// branch is rebased on the default branch or the one that it came from, or has that merged in.
+func (d *Diff) forkPoint(ctx context.Context, base, from string) string {
 	args := []string{"for-each-ref", "--format=%(objectname)", "--no-contains=" + d.To, "refs/remotes/*/HEAD"}
-	for _, name := range []string{"main", "master"} {
+	for _, name := range []string{"main", "master", cmp.Or(from, "main")} {
 		args = append(args, "refs/heads/"+name, "refs/remotes/*/"+name)
 	}
 	others, _ := d.git.Run(ctx, args...) // without them, the base is still right for most branches

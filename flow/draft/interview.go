@@ -97,6 +97,9 @@ func askBuiltIn(tx *ledger.Tx) {
 	for _, q := range interview.Bank(intent, tx.Spec.Goal) {
 		if !slices.ContainsFunc(tx.Questions, func(asked *state.Question) bool { return asked.Topic == q.Topic }) {
 			asked := &state.Asked{Question: question(state.QuestionGoal, q), Stated: interview.Stated(intent, tx.Spec.Goal, q.Topic)}
+			if tx.Spec.Issue != nil && q.Topic == interview.TopicReproduction {
+				asked.Stated = "" // only the user names a command to run
+			}
 			asked.ID = tx.Seq + 1
 			tx.Record(asked)
 		}

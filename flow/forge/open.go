@@ -40,7 +40,7 @@ func PullRequest(ctx context.Context, repo *git.Repo, s *state.State) (url strin
 		pull, err = r.base.repo.FindPull(ctx, r.head.repo, branch, true)
 	}
 	if err == nil && pull == nil {
-		pull, err = r.open(ctx, repo, s.Spec, report.Build(s))
+		pull, err = r.open(ctx, repo, s.Spec, reportOfRun(s))
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s is pushed, but no pull request was opened: %w", branch, err)

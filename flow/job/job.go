@@ -80,6 +80,13 @@ func (s *Set) Ended() <-chan End { return s.ended }
 // Forget makes room for another job with an ended one's key.
 func (s *Set) Forget(end End) { delete(s.running, end.Key) }
 
+// Stop asks a job to stop, if it is running.
+func (s *Set) Stop(key Key) {
+	if r, ok := s.running[key]; ok {
+		r.stop()
+	}
+}
+
 // StopAll asks every job to stop. Each still ends through Ended.
 func (s *Set) StopAll() {
 	for _, r := range s.running {
@@ -114,10 +121,10 @@ func (s *Set) Names(kind string) []string {
 	return names
 }
 
-// Busy reports whether any job is running that is not in the background.
-func (s *Set) Busy() bool {
-	for _, r := range s.running {
-		if !r.background {
+// Busy reports whether any job is running that is not in the background, nor one of the exceptions.
+func (s *Set) Busy(except ...Key) bool {
+	for key, r := range s.running {
+		if !r.background && !slices.Contains(except, key) {
 			return true
 		}
 	}

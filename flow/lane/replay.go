@@ -18,6 +18,7 @@ type Replay struct {
 	Base, Work string // the change
 	Onto       string
 	Files      []File // the coordinator's own, added to the result
+	Markers    bool   // a file that conflicts gets git's markers, instead of Onto's version
 }
 
 // Replay returns the tree of Onto with the change and the files. A file that
@@ -71,6 +72,8 @@ func (f folder) merge(ctx context.Context, r Replay) (conflicts []string, err er
 	for i, stage := range stages {
 		_, stages[i], _ = strings.Cut(stage, "\t")
 	}
-	conflicts = slices.Compact(stages)
+	if conflicts = slices.Compact(stages); r.Markers {
+		return conflicts, f.stage(ctx, conflicts)
+	}
 	return conflicts, f.git.Each(ctx, conflicts, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", r.Onto, "--")
 }

@@ -25,8 +25,11 @@ func oneLine(text string, limit int) string {
 
 // plain makes text read as itself in Markdown, with its code spans shown as code.
 // The result is safe in a table's cell too.
-func plain(text string) string {
-	text = oneLine(text, lineLimit)
+func plain(text string) string { return Plain(text, lineLimit) }
+
+// Plain is plain for a text of up to limit runes that is posted outside the report.
+func Plain(text string, limit int) string {
+	text = oneLine(text, limit)
 	var b strings.Builder
 	runs, done := backtickRuns().FindAllStringIndex(text, -1), 0
 	for i, open := range runs {

@@ -17,6 +17,7 @@ const (
 	Ticked      Fate = "ticked before, not checked"
 	Skipped     Fate = "skipped"
 	Blocked     Fate = "blocked"
+	Delivered   Fate = "delivered"
 	ForDelivery Fate = "left for delivery"
 	NotDone     Fate = "not done"
 )
@@ -28,6 +29,8 @@ func FateOf(c *state.Card) Fate {
 		return Checked
 	case c.Status == state.Done && c.Proof == state.ProofEvaluated:
 		return Evaluated
+	case c.Status == state.Done && c.Delivered != "":
+		return Delivered
 	case c.Status == state.Done:
 		return Ticked
 	case c.Kind == plan.Delivery:

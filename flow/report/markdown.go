@@ -137,7 +137,7 @@ func (r Report) unsettled() []string {
 		lines = append(lines, "- Landed, but not reviewed: "+plain(strings.Join(r.Unreviewed, ", ")))
 	}
 	for _, t := range r.Tasks {
-		if t.Fate.Proven() {
+		if t.Fate.Proven() || t.Fate == Delivered {
 			continue
 		}
 		line := fmt.Sprintf("- Task %s, %s: **%s**", plain(t.ID), plain(t.Title), t.Fate)

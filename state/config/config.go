@@ -44,6 +44,8 @@ type Settings struct {
 	Hooks           []Hook
 	SandboxWritable []string // more folders that confined commands may write in
 
+	FollowInterval time.Duration // between two polls of a pull request
+
 	// Ignored has a sentence for each thing that the repository's file may not set.
 	Ignored []string
 
@@ -68,7 +70,7 @@ func Defaults() Settings {
 	return Settings{
 		Sandbox: "auto", MaxParallel: 5, Order: "auto", MaxFixTasks: 3, Recovery: true, Evaluate: "auto",
 		AgentTimeout: 30 * time.Minute, AgentIdle: 10 * time.Minute, CheckTimeout: 10 * time.Minute,
-		Theme: "auto", Notify: true,
+		FollowInterval: 15 * time.Second, Theme: "auto", Notify: true,
 	}
 }
 

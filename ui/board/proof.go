@@ -28,6 +28,8 @@ func writeStanding(w *writer, c *state.Card) {
 		w.mark(theme.Done, "Landed as "+report.Short(c.Commit)+": "+proofs[fate]+".")
 	case fate == report.Ticked:
 		w.mark(theme.Pending, "Ticked before flowgate saw it, and not checked.")
+	case fate == report.Delivered:
+		w.mark(theme.Done, "Delivered: "+c.Delivered+".")
 	case fate == report.ForDelivery:
 		w.mark(theme.Pending, "Left for you to deliver.")
 	case fate == report.Skipped:

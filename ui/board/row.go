@@ -71,6 +71,8 @@ func (run *snapshot) cardRow(c *state.Card) row {
 		return run.marked(theme.Done, name, report.Short(c.Commit))
 	case fate == report.Ticked:
 		return row{run.c.Theme.Dim.Render(string(theme.Done)), name, run.c.Theme.Dim.Render("not checked")}
+	case fate == report.Delivered:
+		return run.marked(theme.Done, name, "delivered")
 	case fate == report.ForDelivery:
 		return run.marked(theme.Pending, name, "for you")
 	case fate == report.Skipped:

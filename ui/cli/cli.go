@@ -69,7 +69,7 @@ apply to each spec that you start or take up there.`,
 	root.SetVersionTemplate("flowgate {{.Version}}\n")
 	root.SetFlagErrorFunc(badFlag)
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
-	group(root, "Build", startCommand(), runCommand(), changeCommand(), triageCommand(), attachCommand(), demoCommand())
+	group(root, "Build", startCommand(), runCommand(), changeCommand(), followCommand(), triageCommand(), attachCommand(), demoCommand())
 	group(root, "Steer", approveCommand(), amendCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
 		noteCommand(), retryCommand(), skipCommand(), undoCommand())
 	group(root, "Look", statusCommand(), askCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())

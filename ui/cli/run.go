@@ -19,6 +19,7 @@ func runCommand() *cobra.Command {
 		options control.Options
 		shown   display
 		yes     bool
+		follow  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run [SPEC | PLAN.md]",
@@ -42,10 +43,15 @@ with code 2. Either way --budget takes effect at once.`,
 			if err != nil {
 				return err
 			}
-			return p.resume(cmd.Context(), optional(args), options, flow.Mode{Yes: yes, Resume: true}, shown)
+			var following []control.Command
+			if follow {
+				following = append(following, control.Command{Verb: control.Follow, Open: true})
+			}
+			return p.resume(cmd.Context(), optional(args), options, flow.Mode{Yes: yes, Resume: true}, shown, following...)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve the tasks gate, and so the commands that it lists")
+	cmd.Flags().BoolVar(&follow, "follow", false, "then push, open a pull request and keep it green, as follow does")
 	buildFlags(cmd, &options)
 	shown.flags(cmd)
 	return cmd
@@ -104,14 +110,22 @@ func (p project) run(ctx context.Context, l launch, shown display) error {
 	return p.runHeadless(ctx, l, shown)
 }
 
-func (p project) resume(ctx context.Context, target string, options control.Options, mode flow.Mode, shown display) error {
+func (p project) resume(ctx context.Context, target string, options control.Options, mode flow.Mode, shown display, following ...control.Command) error {
 	p.mentionIgnored()
 	known, err := p.Find(target)
 	fresh := err != nil || !p.Journal(known).Exists()
 	name, err := p.prepare(ctx, target, options)
 	if running, ok := errors.AsType[alreadyRunning](err); ok {
+		if err := p.beginFollowing(ctx, running.name, following); err != nil {
+			return err
+		} else if len(following) > 0 && !shown.interactive() {
+			warn("the run that is under way follows the pull request")
+		}
 		return p.join(ctx, running, options.Flags.Budget, mode, shown)
 	} else if err != nil {
+		return err
+	}
+	if err := p.beginFollowing(ctx, name, following); err != nil {
 		return err
 	}
 	return p.run(ctx, launch{name: name, mode: mode, fresh: fresh}, shown)

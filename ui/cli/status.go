@@ -57,6 +57,7 @@ type standing struct {
 	Budget   config.Budget    `json:"budget"`
 	Viewers  []state.Viewer   `json:"viewers"`
 	Changes  []changeStanding `json:"changes,omitzero"`
+	Pull     *pullStanding    `json:"pull_request,omitzero"`
 	Proposal *state.Proposal  `json:"proposal,omitzero"`
 	Open     []string         `json:"open_findings"`
 	Caveats  []report.Caveat  `json:"caveats"`
@@ -98,6 +99,7 @@ func standingOf(name string, s *state.State, running bool) standing {
 		Open: []string{}, Caveats: report.Caveats(s),
 		Tasks: []taskStanding{}, Viewers: []state.Viewer{}, Changes: changeStandings(s), Proposal: s.OpenProposal(),
 	}
+	now.Pull = pullStandingOf(&s.Pull)
 	if d := s.OpenGate(); d != nil {
 		now.Gate = &openGate{d.Gate, d.GateHash(), len(d.Revisions)}
 	}

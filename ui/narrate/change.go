@@ -94,6 +94,10 @@ func BudgetWith(s *state.State, p *state.Proposal) config.Budget {
 
 // ChangeTitle names a change request in one short line.
 func ChangeTitle(r *state.ChangeRequest) string {
+	if r.Source == state.FromCI {
+		title, _, _ := strings.Cut(r.Text, "\n") // the log follows
+		return text.Line(title)
+	}
 	if r.File == "" {
 		return text.Line(excerpt.Headline(r.Text))
 	}
@@ -132,7 +136,8 @@ func ChangeFate(fate state.ChangeFate) string {
 func changeRequests(s *state.State) (told lines) {
 	const shown = 15
 	for _, r := range s.Changes.Requests {
-		if fate := s.ChangeFate(r); fate.Status != state.ChangeWithdrawn {
+		// The pull request's section has the comments that are only shown.
+		if fate := s.ChangeFate(r); fate.Status != state.ChangeWithdrawn && (r.Source != state.FromThread || fate.Status != state.ChangeHeld) {
 			told.add("%s (%s)", ChangeTitle(r), ChangeFate(fate))
 		}
 	}

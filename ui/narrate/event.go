@@ -15,7 +15,7 @@ import (
 // Event returns the line for e, which has just been applied to s, or "" if it
 // needs none. A question, a briefing or a list of findings takes several lines.
 func Event(s *state.State, e state.Event) string {
-	for _, tell := range []func(*state.State, state.Body) lines{ofRun, ofInterview, ofGate, ofCard, ofRecovery, ofReview, ofChange} {
+	for _, tell := range []func(*state.State, state.Body) lines{ofRun, ofInterview, ofGate, ofCard, ofRecovery, ofReview, ofChange, ofPull} {
 		if told := tell(s, e.Body); told != nil {
 			return strings.Join(told, "\n")
 		}
@@ -50,7 +50,7 @@ func ofRun(s *state.State, body state.Body) lines {
 		}
 		return say("Pushed %s up to %s", s.Spec.Branch, report.Short(e.Commit))
 	case *state.BranchMoved:
-		if e.Changed {
+		if e.Changed && s.Pull.Merge == nil {
 			return say("%s has commits from outside the run, which goes on from %s", s.Spec.Branch, report.Short(e.Tip))
 		}
 	case *state.BranchRewritten:

@@ -33,7 +33,7 @@ func next(s *state.State) []step {
 			{"then, in a repository of your own", `flowgate start "GOAL"`},
 		}
 	case outcome == state.Complete:
-		return []step{{"ask for one more change", steer(s, "change") + ` "WHAT TO CHANGE"`}, {"open a pull request", pullRequest}}
+		return append([]step{{"ask for one more change", steer(s, "change") + ` "WHAT TO CHANGE"`}}, pullSteps(s)...)
 	case outcome == state.ReviewLeft:
 		return []step{{"have it reviewed and proven again", steer(s, "retry")}, {"or open a pull request as it is", pullRequest}}
 	}
@@ -69,6 +69,8 @@ func meet(s *state.State, need state.Need) []step {
 		return []step{{"ask the writer again", steer(s, "retry")}}
 	case state.NeedUnblock:
 		return []step{{"try the task again", steer(s, "retry "+text.Quote(need.Card))}, {"or give it up", steer(s, "skip "+text.Quote(need.Card))}}
+	case state.NeedPull:
+		return append(pullSteps(s), step{"or leave it as it is", "flowgate follow " + text.Quote(s.Spec.Name) + " --stop"})
 	case state.NeedRoom:
 		return []step{{"move the file, then go on", run}}
 	default:

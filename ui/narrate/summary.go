@@ -59,7 +59,9 @@ func Sections(s *state.State) []Section {
 		{"Blocked", Bad, tasks(s, blockedRow, report.Blocked)},
 		{"Not done", Warning, tasks(s, titleRow, report.NotDone)},
 		{"Skipped, and not done", Warning, tasks(s, titleRow, report.Skipped)},
+		{"Delivered", Good, tasks(s, func(c *state.Card) string { return titleRow(c) + ": " + c.Delivered }, report.Delivered)},
 		{"Left for you to deliver", Plain, tasks(s, titleRow, report.ForDelivery)},
+		{"Pull request", Plain, pullRequest(s)},
 		{"Requested changes", Plain, changeRequests(s)},
 		{"Unreviewed or open", Warning, unsettled(s)},
 		{"Red, not run or noted", Warning, caveats(s)},
@@ -79,6 +81,8 @@ func verdict(s *state.State) Section {
 		title, tone = "is approved as an epic", Good
 	case outcome == state.Complete:
 		title, tone = fmt.Sprintf("is complete: %d of %s done on %s", p.Done, text.Plural(p.Total, "task"), s.Spec.Branch), Good
+	case outcome != state.Waiting && s.Pull.Following != nil && s.Finished():
+		title, tone = "has every task done, and its pull request "+PullStanding(s), Plain
 	case outcome == state.ReviewLeft:
 		title, tone = "has every task done, but a review is not settled", Warning
 		if s.FinalProof.Red() {

@@ -14,6 +14,7 @@ import (
 	"flowgate/ui/home"
 	"flowgate/ui/kit"
 	"flowgate/ui/library"
+	"flowgate/ui/pull"
 	"flowgate/ui/theme"
 )
 
@@ -32,6 +33,7 @@ func (a *app) actions() []kit.Action {
 		{Keys: []string{"["}, Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
 		{Keys: []string{"]"}, Help: "Look at the phase after", When: beside(1), Do: turn(1)},
 		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.overlay = newHistoryPage(s.c, &s.history, false) })},
+		a.pullAction(),
 		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.overlay = library.New(a.context()) })},
 		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec, or raise its spent budget", When: paused, Changes: true, Do: a.resume},
 		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
@@ -146,6 +148,7 @@ func KeyTables() []KeyTable {
 		{"Gate", newScreen(c, state.PhaseTasks).Actions()},
 		{"Run", newScreen(c, state.PhaseRun).Actions()},
 		{"Changes", newScreen(c, changes.Phase).Actions()},
+		{"Pull request", pull.New(c).Actions()},
 		{"Experience library", library.New(c).Actions()},
 	}
 }

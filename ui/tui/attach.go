@@ -87,6 +87,7 @@ func (a *app) showOpened(msg opened) tea.Cmd {
 	if old == nil && s.visiting == "" && s.history.missed(s.c.State.LastSeen[a.Viewer], s.since) {
 		a.overlay = newHistoryPage(s.c, &s.history, true)
 	}
+	a.showPull()
 	cmds := []tea.Cmd{closing(old), s.listen(), a.announceChanges(nil)}
 	// Keys typed ahead are kept for an answer, but never act on what nobody has seen.
 	for _, key := range msg.opening.typed {

@@ -94,6 +94,7 @@ func (a *app) follow(b batch) tea.Cmd {
 	if err := s.fold(b); err != nil && !errors.Is(err, control.ErrGone) {
 		a.fail(fmt.Errorf("lost the coordinator (%w): press ctrl+r to attach again", err))
 	}
+	a.showPullWhenFound(b.events)
 	var ring tea.Cmd
 	if news := s.news(before, b.events); news != "" && a.Notify {
 		ring = a.writeSequence(notification(s.c.State.Spec.Name, news))

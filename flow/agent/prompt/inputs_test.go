@@ -80,6 +80,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		Learnings: list, Notes: list, Why: long, Output: long, Advice: "Mend it.", Attempts: list, SavedRef: "refs/saved",
 	}.Brief()
 	add("builder")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, NamesCommit: true}))
+	add("builder merge")(set.Merge(prompt.Merge{Spec: spec, Branch: "main", Base: "abc", Ours: "def", Theirs: "123", Files: list, Problem: long}))
 	add("builder red")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, Red: true, InPlace: true, Inherits: true, Quality: list}))
 	for _, mode := range []prompt.Mode{"", prompt.Red, prompt.Checkpoint, prompt.Reality} {
 		add(strings.TrimSpace("evaluator " + string(mode)))(set.Evaluator(prompt.Evaluator{

@@ -15,7 +15,7 @@ import (
 func TestEveryPromptNamesItsRoleAndTaskFirst(t *testing.T) {
 	for name, text := range every(t, "words", 1) {
 		role, task := strings.Fields(name)[0], "-"
-		if role == "builder" || role == "evaluator" || name == "planner split" {
+		if role == "builder" && name != "builder merge" || role == "evaluator" || name == "planner split" {
 			task = "1.3"
 		}
 		if first, _, _ := strings.Cut(text, "\n"); first != "flowgate role="+role+" task="+task+" spec=link-expiry" {

@@ -59,9 +59,15 @@ func (r *Repo) advance(commit string) (runs []*run) {
 		for _, j := range workflow.Jobs {
 			started.jobs = append(started.jobs, &job{Job: j, id: r.server.newID()})
 		}
-		r.runs = append(r.runs, started)
+		if r.runs = append(r.runs, started); event == "push" {
+			for _, j := range started.jobs {
+				r.execute(started, j)
+			}
+			runs = append(runs, started)
+		}
 	}
-	return nil // as on GitHub, a new commit has no checks for a moment
+	// As on GitHub, a commit that was just pushed has no checks for a moment. The base's ended long ago.
+	return runs
 }
 
 func (r *Repo) execute(run *run, j *job) {

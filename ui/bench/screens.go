@@ -105,13 +105,13 @@ func keys(b *bench) {
 	p99 := b.watch(w, runPlan, func(_ *project, t *terminal) float64 {
 		t.sees("5 running")
 		t.sees("word word")
-		t.press("G").sees("1000/1000")
-		t.press("g").sees(" 1/1000")
+		t.press("G").sees("1001/1001") // the final proof has the last row
+		t.press("g").sees(" 1/1001")
 		var waits []float64
 		for i := range presses {
 			// Uneven gaps keep the keys out of step with the frames.
 			b.pause(rand.N(20 * time.Millisecond))
-			waits = append(waits, t.press("jk"[i%2:][:1]).sees(fmt.Sprintf(" %d/1000", 2-i%2)))
+			waits = append(waits, t.press("jk"[i%2:][:1]).sees(fmt.Sprintf(" %d/1001", 2-i%2)))
 		}
 		return percentile(waits, 99)
 	})

@@ -71,7 +71,12 @@ func (c *Coordinator) handle(ctx context.Context, r request) {
 }
 
 func (c *Coordinator) carryOut(ctx context.Context, command control.Command) error {
+	if handled, err := c.skipAtGate(command); handled {
+		return err
+	}
 	switch command.Verb {
+	case control.Done:
+		return c.done(ctx, command)
 	case control.Try:
 		return c.startJob(ctx, command, c.drafter.Try)
 	case control.Ask:

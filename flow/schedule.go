@@ -96,6 +96,7 @@ func (c *Coordinator) runJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if tx.Delivery.Approval && !land.RidesWithTask(tx.State) {
 		return nil // the documents' commit comes before any task's
 	}
+	c.handOver(tx)
 	if tx.BlockedInARow >= decide.BlockedInARow {
 		tx.Record(&state.Paused{Reason: state.PausedBlocked, Message: "three tasks in a row are blocked, which suggests one cause; look at them, then `flowgate run`"})
 		return nil
@@ -139,6 +140,11 @@ func (c *Coordinator) accept(tx *ledger.Tx) {
 		tasks.Briefing.Accept(tasks.Approval.Hash, p),
 		&state.BudgetSet{Budget: tasks.Briefing.Budget},
 	)
+	for _, skipped := range tasks.Briefing.Skipped {
+		if card := tx.Card(skipped.Task); card != nil && !card.Settled() {
+			attempt.RecordSkip(tx, card, skipped.Text)
+		}
+	}
 }
 
 // putInForce makes the approved plan the run's. It may replace a blocked card, so

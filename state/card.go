@@ -57,7 +57,9 @@ type Card struct {
 	Prerequisites []string // tasks that it was found to need, beyond its Depends
 	Blocker       string   // why it is blocked, and what a person can do
 
-	Delivered string // what showed that a delivery task has come true
+	Delivered  string // what showed that a delivery task has come true
+	HandedOver bool   // a person has been asked to do it
+	DoneBy     string // the person who says that they did it
 
 	Commit, Parent string // once it is done; Commit is empty if nothing changed
 	Superseded     string // why a reviewer found its check outdated by later work

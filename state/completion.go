@@ -41,12 +41,15 @@ func (e *PlanCompleted) apply(s *State, _ time.Time) error {
 
 // digest identifies what a briefing adds to the plan's text. It is empty if that is nothing.
 func (b *Briefing) digest() string {
-	if len(b.Additions) == 0 && b.Proposed.Equal(Commands{}) {
+	if len(b.Additions)+len(b.Skipped) == 0 && b.Proposed.Equal(Commands{}) {
 		return ""
 	}
 	added := fmt.Appendf(nil, "%q", b.Proposed)
 	for _, addition := range b.Additions {
 		added = fmt.Appendf(added, "%q%q", addition.Task, addition.Lines())
+	}
+	for _, skipped := range b.Skipped {
+		added = fmt.Appendf(added, "skip %q", skipped.Task)
 	}
 	return doc.Hash(string(added))
 }

@@ -26,10 +26,11 @@ const (
 type Document struct {
 	Gate
 	Status    DocumentStatus
-	Revisions []*Revision // revision n is Revisions[n-1]
-	Problems  []Problem   // lint, of the last revision
-	Briefing  *Briefing   // at the tasks gate
-	Supplied  Supplied    // for the plan: what the planner and people have added to it
+	Revisions []*Revision       // revision n is Revisions[n-1]
+	Problems  []Problem         // lint, of the last revision
+	Briefing  *Briefing         // at the tasks gate
+	Supplied  Supplied          // for the plan: what the planner and people have added to it
+	Skips     map[string]string // by task fingerprint: who chose at the gate to skip it, until the plan is in force
 	Comments  []*Comment
 	Request   *RevisionRequested // what the writer is, or was last, asked for
 	Failure   string             // why the writer gave nothing
@@ -103,6 +104,7 @@ type Briefing struct {
 	Open      int                 `json:"open"`              // tasks to build
 	Delivery  []string            `json:"delivery,omitzero"` // tasks left to a person
 	Human     []string            `json:"human,omitzero"`    // tasks that a person does during the run
+	Skipped   []TaskNote          `json:"skipped,omitzero"`  // tasks that won't be built, and who chose that
 	Calls     int                 `json:"calls"`             // expected, if nothing fails
 	Budget    config.Budget       `json:"budget"`
 	NoCost    bool                `json:"no_cost,omitzero"`   // no agent is known to report its usage

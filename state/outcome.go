@@ -60,6 +60,7 @@ const (
 	NeedUnblock NeedKind = "blocked"      // a card is blocked
 	NeedRoom    NeedKind = "landing"      // the person's own file is in a landing's way
 	NeedPull    NeedKind = "pull_request" // following it has ended at something that only a person can settle
+	NeedTask    NeedKind = "task"         // a task of the plan is the person's to do
 	NeedResume  NeedKind = "paused"
 )
 
@@ -89,6 +90,8 @@ func (s *State) Needs() []Need {
 		switch {
 		case card.Status == Blocked:
 			needs = append(needs, Need{NeedUnblock, card.Key, fmt.Sprintf("task %s is blocked: %s", card.Key, card.Blocker)})
+		case card.WaitsForPerson():
+			needs = append(needs, Need{NeedTask, card.Key, fmt.Sprintf("task %s is for you to do: %s", card.Key, card.Title)})
 		case card.Status == Evaluated && card.Waiting != "":
 			needs = append(needs, Need{NeedRoom, card.Key, fmt.Sprintf("task %s cannot land: %s", card.Key, card.Waiting)})
 		}

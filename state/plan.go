@@ -57,6 +57,9 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Standing())
 	s.Accepted, s.Phases, s.Commands, s.BaselineBegan = e.Hash, e.Phases, e.Commands, at
 	s.Additions, s.InOrder = e.Additions, e.InOrder
+	if tasks := s.Document(PhaseTasks); tasks != nil {
+		tasks.Skips = nil // the cards say from here on what is skipped
+	}
 	s.OrderChanged++
 	for _, card := range s.Cards {
 		card.Prerequisites = nil // with the new plan's edges they could make a cycle

@@ -183,7 +183,7 @@ type CardReopened struct {
 func (e *CardReopened) apply(s *State, _ time.Time) error {
 	return e.move(s, Drafting, func(c *Card) {
 		s.unland(c)
-		c.Retries, c.FixesUsed = 0, 0
+		c.Retries, c.FixesUsed, c.HandedOver, c.DoneBy = 0, 0, false, ""
 	})
 }
 

@@ -122,14 +122,19 @@ func (ws *Workers) Skip(ctx context.Context, c control.Command, running *job.Set
 			card.Status == state.Evaluated && card.Waiting == "" && running.Any(land.QueueJob):
 			return fmt.Errorf("task %s is under way: stop the run first, with `flowgate cancel`", card.Key)
 		}
-		for _, mate := range decide.Members(tx.State, card.Group) {
-			if mate == card || slices.Contains(card.Subs, mate.Key) || mate.Hold && !card.Hold {
-				tx.Record(&state.CardSkipped{OfCard: mate.Ref(), By: c.By})
-			}
-		}
+		RecordSkip(tx, card, c.By)
 		ws.Queue.Retry(card.Group)
 		return nil
 	})
+}
+
+// RecordSkip skips a card, and those that can't land without it.
+func RecordSkip(tx *ledger.Tx, card *state.Card, by string) {
+	for _, mate := range decide.Members(tx.State, card.Group) {
+		if mate == card || slices.Contains(card.Subs, mate.Key) || mate.Hold && !card.Hold {
+			tx.Record(&state.CardSkipped{OfCard: mate.Ref(), By: by})
+		}
+	}
 }
 
 // Undo returns the job that reverts a card.

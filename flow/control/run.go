@@ -55,6 +55,7 @@ const (
 	Note   Verb = "note"   // Card, Text: for the next attempt, or with Now, restart the running one with it
 	Retry  Verb = "retry"  // Card, Text as a note; with no Card, all that is blocked, unwritten or unreviewed
 	Skip   Verb = "skip"   // Card
+	Done   Verb = "done"   // Card: a person has done their task
 	Mended Verb = "mended" // Card: prove what a person left in its lane
 	Undo   Verb = "undo"   // Card: revert its commit
 	Raise  Verb = "raise"  // Budget

@@ -16,7 +16,7 @@ import (
 // tasks gate anew with the result. It calls no agent.
 func (d *Drafter) Amend(tx *ledger.Tx, c control.Command) error {
 	c.Document = state.PhaseTasks
-	document, of, err := atItsGate(tx, c)
+	document, _, err := atItsGate(tx, c)
 	if err != nil {
 		return err
 	}
@@ -33,9 +33,7 @@ func (d *Drafter) Amend(tx *ledger.Tx, c control.Command) error {
 		return err
 	}
 	tx.Record(change)
-	briefing := &state.Briefing{Agent: document.Briefing.Agent, Sandbox: document.Briefing.Sandbox}
-	d.describe(tx.State, briefing)
-	tx.Record(&state.GateOpened{OfDocument: of, Briefing: briefing})
+	d.showAgain(tx, document)
 	return nil
 }
 

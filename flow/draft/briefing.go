@@ -49,6 +49,7 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 	}
 	p := d.Files.PlanAt(s, document.Latest().Hash)
 	completed := p.Complete(d.leaveProtectedFiles(s, p, additions(s, p), b), b.InOrder)
+	completed.Tasks = withoutSkipped(document, p, completed.Tasks, b)
 	d.describeCost(s, b)
 	for _, refusal := range completed.Refused {
 		b.Refused = append(b.Refused, state.TaskNote{Task: refusal.Task, Text: string(refusal.Field) + ": " + refusal.Why})

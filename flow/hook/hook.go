@@ -108,6 +108,8 @@ func (r *Runner) observe(s *state.State, e state.Event) {
 		o.name, o.task, o.message = "landed", body.Card, s.Card(body.Card).Title
 	case *state.CardBlocked:
 		o.name, o.task, o.message = "blocked", body.Card, body.Why
+	case *state.CardHandedOver:
+		o.name, o.task, o.message = "blocked", body.Card, "it is for you to do: "+s.Card(body.Card).Title
 	case *state.RoundEnded:
 		o.name, o.message = "reviewed", string(body.Status)
 	case *state.Paused:

@@ -72,7 +72,7 @@ func owed(s *state.State) string {
 			approved = append(approved, d.Approval.Hash)
 		}
 	}
-	return fmt.Sprint(len(s.Experience.Captured), s.Accepted, approved)
+	return fmt.Sprint(len(s.Experience.Captured), s.Accepted, approved, s.Progress().Done)
 }
 
 // lacking returns our files that differ from a commit's, and what to call them.

@@ -15,6 +15,7 @@ const (
 	Checked     Fate = "checked"
 	Evaluated   Fate = "evaluated"
 	Ticked      Fate = "ticked before, not checked"
+	ByPerson    Fate = "done by a person, not checked"
 	Skipped     Fate = "skipped"
 	Blocked     Fate = "blocked"
 	Delivered   Fate = "delivered"
@@ -31,6 +32,8 @@ func FateOf(c *state.Card) Fate {
 		return Evaluated
 	case c.Status == state.Done && c.Delivered != "":
 		return Delivered
+	case c.Status == state.Done && c.DoneBy != "":
+		return ByPerson
 	case c.Status == state.Done:
 		return Ticked
 	case c.Kind == plan.Delivery:

@@ -101,6 +101,8 @@ func waysToMeet(run *snapshot, need state.Need, card *state.Card) string {
 		return keyHints(t, "a", "go to the gate")
 	case need.Kind == state.NeedRetry:
 		return keyHints(t, "R", "ask the writer again")
+	case need.Kind == state.NeedTask:
+		return keyHints(t, "m", "I have done it")
 	case need.Kind == state.NeedRoom:
 		return t.Dim.Render("It lands once that is out of the way.")
 	}

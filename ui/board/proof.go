@@ -30,6 +30,10 @@ func writeStanding(w *writer, c *state.Card) {
 		w.mark(theme.Pending, "Ticked before flowgate saw it, and not checked.")
 	case fate == report.Delivered:
 		w.mark(theme.Done, "Delivered: "+c.Delivered+".")
+	case fate == report.ByPerson:
+		w.mark(theme.Pending, "Done by "+c.DoneBy+", and not checked.")
+	case c.WaitsForPerson():
+		w.mark(theme.Needed, "This task is for you to do. Press m once you have.")
 	case fate == report.ForDelivery:
 		w.mark(theme.Pending, "Left for you to deliver.")
 	case fate == report.Skipped:

@@ -69,7 +69,9 @@ func (run *snapshot) cardRow(c *state.Card) row {
 		return run.marked(theme.Done, name, "no commit")
 	case fate.Proven():
 		return run.marked(theme.Done, name, report.Short(c.Commit))
-	case fate == report.Ticked:
+	case c.WaitsForPerson():
+		return run.marked(theme.Needed, name, "for you")
+	case fate == report.Ticked || fate == report.ByPerson:
 		return row{run.c.Theme.Dim.Render(string(theme.Done)), name, run.c.Theme.Dim.Render("not checked")}
 	case fate == report.Delivered:
 		return run.marked(theme.Done, name, "delivered")

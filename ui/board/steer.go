@@ -9,6 +9,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/flow/report"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/state/config"
 	"flowgate/ui/kit"
@@ -57,6 +58,7 @@ func (st *steering) answering() []kit.Action {
 		st.onCard("r", "retry", "Retry this task, with a note", stuck, st.retry),
 		st.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, st.shell),
 		st.onCard("m", "", "Have this task checked as you left it in its lane", inLane, st.mended),
+		st.onRun("m", "done", "Say that you have done a task that is yours", func() bool { return st.yours() != nil }, st.done),
 		st.onRun("R", "", "Retry all that is blocked or unreviewed", retriable, st.retryAll),
 	}
 }
@@ -140,6 +142,22 @@ func (st *steering) retryAll() tea.Cmd {
 
 func (st *steering) skip(c *state.Card) tea.Cmd {
 	return st.c.Confirm("Skip task "+c.Key+"?", c.Title+"\nIt stays unticked, and is reported as not done.", st.send(control.Skip, c.Key))
+}
+
+// yours is the selected task if it is a person's and open, or else the first that waits for them.
+func (st *steering) yours() *state.Card {
+	if c := st.selected(); c != nil && c.Kind == plan.Human && !c.Settled() {
+		return c
+	}
+	if i := slices.IndexFunc(st.run.needs, func(n state.Need) bool { return n.Kind == state.NeedTask }); i >= 0 {
+		return st.c.State.Card(st.run.needs[i].Card)
+	}
+	return nil
+}
+
+func (st *steering) done() tea.Cmd {
+	c := st.yours()
+	return st.c.Confirm("Have you done task "+c.Key+"?", c.Title+"\nIt is ticked on your word, and the tasks that wait for it start.", st.send(control.Done, c.Key))
 }
 
 func (st *steering) undo(c *state.Card) tea.Cmd {

@@ -71,7 +71,7 @@ apply to each spec that you start or take up there.`,
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\nExit codes:\n" + exitCodes + "{{end}}")
 	group(root, "Build", startCommand(), runCommand(), changeCommand(), followCommand(), triageCommand(), attachCommand(), demoCommand())
 	group(root, "Steer", approveCommand(), amendCommand(), reviseCommand(), answerCommand(), pauseCommand(), cancelCommand(),
-		noteCommand(), retryCommand(), skipCommand(), undoCommand())
+		noteCommand(), retryCommand(), skipCommand(), doneCommand(), undoCommand())
 	group(root, "Look", statusCommand(), askCommand(), lintCommand(), reportCommand(), analyzeCommand(), contextCommand())
 	group(root, "Set up", switchCommand(), setupCommand(), doctorCommand(), completionCommand())
 	root.SetHelpCommandGroupID("Set up")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flowgate/flow/control"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
@@ -149,12 +150,26 @@ func skipCommand() *cobra.Command {
 		Use:   "skip TASK",
 		Short: "Give a task up",
 		Long: `Give a task up, so that those after it can start. It stays unticked and is never
-shown as done. retry takes it up again.`,
+shown as done. retry takes it up again. Both work at the tasks gate too.`,
 		Example:           `  flowgate skip 2.3`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: taskIDs(unfinished),
 	}, func(_ *state.State, args []string) (order, error) {
 		return order{control.Command{Verb: control.Skip, Card: args[0]}, "Task " + args[0] + " is skipped; it is not done."}, nil
+	})
+}
+
+func doneCommand() *cobra.Command {
+	return steering(&cobra.Command{
+		Use:   "done TASK",
+		Short: "Say that you have done a [HUMAN] task",
+		Long: `No agent gets a [HUMAN] task, and the tasks that need it wait. This ticks it on
+your word, so that they can start. It is never shown as checked.`,
+		Example:           `  flowgate done 1.2 && flowgate run`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: taskIDs(func(c *state.Card) bool { return c.Kind == plan.Human && c.Status != state.Done }),
+	}, func(_ *state.State, args []string) (order, error) {
+		return order{control.Command{Verb: control.Done, Card: args[0]}, "Task " + args[0] + " is ticked as done by you."}, nil
 	})
 }
 

@@ -61,6 +61,9 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	b.section("For you to do", mapped(b.Human, func(task string) item {
 		return item{mark: theme.Needed, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
 	}))
+	b.section("Skipped", mapped(b.Skipped, func(n state.TaskNote) item {
+		return item{mark: theme.Skipped, label: n.Task, words: "skipped by " + n.Text + "; S takes it up again", task: n.Task}
+	}))
 	b.section("Left for you to deliver", mapped(b.Delivery, func(task string) item {
 		return item{mark: theme.Skipped, label: task, words: "no agent runs this task", task: task}
 	}))
@@ -109,6 +112,7 @@ func (b *briefing) summary(unseen []string, changed bool) {
 	}
 	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
 	doubt(len(b.Human), "task", "for you to do during the run")
+	doubt(len(b.Skipped), "task", "skipped")
 	doubt(len(b.Delivery), "task", "left for you to deliver")
 	doubt(len(unseen), "uncommitted change", "that agents won't see: "+text.Some(unseen, 3))
 	b.section("The run", items)

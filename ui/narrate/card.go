@@ -72,6 +72,10 @@ func ofRecovery(s *state.State, body state.Body) lines {
 		return say("Task %s is retried%s", e.Card, by(e.By))
 	case *state.CardMended:
 		return say("Task %s was mended%s, and is checked again", e.Card, by(e.By))
+	case *state.CardHandedOver:
+		return say("Task %s is for you to do: %s", e.Card, s.Card(e.Card).Title)
+	case *state.CardDoneByPerson:
+		return say("Task %s is done%s; flowgate has not checked it", e.Card, by(e.By))
 	case *state.CardSkipped:
 		return say("Task %s was skipped%s; it is not done", e.Card, by(e.By))
 	case *state.CardReverted:

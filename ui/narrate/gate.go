@@ -143,6 +143,9 @@ func briefing(b *state.Briefing) lines {
 	if len(b.Human) > 0 {
 		told.add("  For you to do during the run: %s", strings.Join(b.Human, ", "))
 	}
+	for _, skipped := range b.Skipped {
+		told.add("  Task %s is skipped%s.", skipped.Task, by(skipped.Text))
+	}
 	if len(b.Delivery) > 0 {
 		told.add("  Left for you to deliver: %s", strings.Join(b.Delivery, ", "))
 	}

@@ -71,6 +71,8 @@ func meet(s *state.State, need state.Need) []step {
 		return []step{{"try the task again", steer(s, "retry "+text.Quote(need.Card))}, {"or give it up", steer(s, "skip "+text.Quote(need.Card))}}
 	case state.NeedPull:
 		return append(pullSteps(s), step{"or leave it as it is", "flowgate follow " + text.Quote(s.Spec.Name) + " --stop"})
+	case state.NeedTask:
+		return []step{{"once you have done it", steer(s, "done "+text.Quote(need.Card))}, {"or give it up", steer(s, "skip "+text.Quote(need.Card))}}
 	case state.NeedRoom:
 		return []step{{"move the file, then go on", run}}
 	default:

@@ -56,6 +56,7 @@ func Sections(s *state.State) []Section {
 		{"Waiting for you", Warning, waiting(s)},
 		{"Landed", Good, tasks(s, landedRow, report.Checked, report.Evaluated)},
 		{"Ticked before flowgate saw them, and not checked", Plain, tasks(s, titleRow, report.Ticked)},
+		{"Done by a person, and not checked", Plain, tasks(s, titleRow, report.ByPerson)},
 		{"Blocked", Bad, tasks(s, blockedRow, report.Blocked)},
 		{"Not done", Warning, tasks(s, titleRow, report.NotDone)},
 		{"Skipped, and not done", Warning, tasks(s, titleRow, report.Skipped)},

@@ -54,6 +54,10 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 // handle carries out a command. Only an undo keeps its sender waiting for a job.
 func (c *Coordinator) handle(ctx context.Context, r request) {
 	r.By = cmp.Or(r.By, "someone")
+	if r.Verb != control.Pause && r.Verb != control.Cancel && c.branch.Repo.Moved() {
+		r.reply <- control.ErrGone // its sender then takes the spec, from the new place
+		return
+	}
 	if r.Verb != control.Undo {
 		r.reply <- c.carryOut(ctx, r.Command)
 		return

@@ -106,8 +106,12 @@ func (c *Coordinator) serve(ctx context.Context) error {
 	if c.mode.Linger {
 		expected = time.After(firstViewerWithin)
 	}
-	joined := c.joined
+	joined, lookForMove := c.joined, time.NewTicker(lookForMoveEvery)
+	defer lookForMove.Stop()
 	for {
+		if c.branch.Repo.Moved() {
+			return ErrMoved
+		}
 		// Asked first: a way that cleared just after the advance would otherwise wake nobody.
 		var later <-chan time.Time
 		if len(c.queue.Stalled()) > 0 {
@@ -126,6 +130,7 @@ func (c *Coordinator) serve(ctx context.Context) error {
 			c.handle(ctx, r)
 		case <-c.ledger.Changed():
 		case <-later:
+		case <-lookForMove.C:
 		case <-joined:
 			joined, expected = nil, nil
 		case <-expected:
@@ -177,7 +182,7 @@ func (c *Coordinator) ended(end job.End) {
 		reply <- end.Err
 		return
 	}
-	if end.Err == nil || end.Stopped || errors.Is(end.Err, calls.ErrOverspent) {
+	if end.Err == nil || end.Stopped || errors.Is(end.Err, calls.ErrOverspent) || c.branch.Repo.Moved() {
 		return
 	}
 	c.jobs.StopAll()

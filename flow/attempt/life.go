@@ -18,7 +18,15 @@ var errYield = errors.New("the card waits")
 // Work takes a group's cards, one after another, as far as the merge queue. It then gives its lane back.
 func (ws *Workers) Work(ctx context.Context, group string) (err error) {
 	w := &worker{Workers: ws, space: ws.Checks.Open(lane.ForAgents)}
-	defer func() { err = errors.Join(err, w.release(group), w.close(ctx)) }()
+	defer func() {
+		// Work can't be saved in a repository that has moved, so it stays in its lane for Salvage.
+		if ws.Repo.Moved() {
+			w.keep = true
+		} else {
+			err = errors.Join(err, w.release(group))
+		}
+		err = errors.Join(err, w.close(ctx))
+	}()
 	for ctx.Err() == nil {
 		card, err := w.takeCard(group)
 		if err != nil || card == nil {

@@ -37,6 +37,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{Root: lines[0], GitDir: lines[1], CommonDir: lines[2]}, nil
 }
 
+// Moved reports whether the checkout is no longer where it was opened.
+func (r *Repo) Moved() bool {
+	_, err := os.Lstat(filepath.Join(r.Root, ".git"))
+	if err == nil {
+		_, err = os.Lstat(filepath.Join(r.GitDir, "HEAD"))
+	}
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func (r *Repo) git() Runner             { return Runner{Dir: r.Root} }
 func (r *Repo) uninterruptible() Runner { return Runner{Dir: r.Root, Uninterruptible: true} }
 

@@ -22,7 +22,7 @@ type Client struct {
 	conn   net.Conn // nil in a replay
 
 	size  atomic.Int64
-	grown chan struct{} // holds at most one word that size has changed; closed after the last
+	grown chan struct{} // holds at most one signal that size has changed; closed after the last
 }
 
 // Attach joins the spec's coordinator as a viewer, or returns ErrNotRunning.

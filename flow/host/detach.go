@@ -14,7 +14,7 @@ import (
 )
 
 // logLimit is the size past which a coordinator's log is begun afresh. It gets
-// only last words: the error or panic that ended a coordinator.
+// only the error or panic that ended a coordinator.
 const logLimit = 256 << 10
 
 // startup is the one line that a detached coordinator prints.

@@ -13,14 +13,15 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"flowgate/flow/control"
 	"flowgate/state"
 	"flowgate/state/journal"
 )
 
-// scribe is a coordinator that writes down what it is told, in a real journal.
-type scribe struct {
+// recorder is a coordinator that writes down what it is told, in a real journal.
+type recorder struct {
 	lock     *journal.Lock
 	writer   *journal.Writer
 	watching sync.WaitGroup
@@ -32,7 +33,7 @@ type scribe struct {
 	grew chan struct{}
 }
 
-func takeScribe(dir journal.Dir) (*scribe, error) {
+func takeRecorder(dir journal.Dir) (*recorder, error) {
 	lock, err := dir.Lock()
 	if err != nil {
 		return nil, err
@@ -41,11 +42,11 @@ func takeScribe(dir journal.Dir) (*scribe, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Release())
 	}
-	c := &scribe{lock: lock, writer: writer, seq: s.Seq, grew: make(chan struct{}), joined: make(chan string, 10)}
+	c := &recorder{lock: lock, writer: writer, seq: s.Seq, grew: make(chan struct{}), joined: make(chan string, 10)}
 	return c, c.record("began")
 }
 
-func (c *scribe) record(text string) (err error) {
+func (c *recorder) record(text string) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.seq++
@@ -57,14 +58,14 @@ func (c *scribe) record(text string) (err error) {
 	return err
 }
 
-func (c *scribe) Send(_ context.Context, command control.Command) error {
+func (c *recorder) Send(_ context.Context, command control.Command) error {
 	if command.Verb != control.Note {
 		return errors.New("only notes")
 	}
 	return c.record(command.By + ": " + command.Text)
 }
 
-func (c *scribe) Join(name string, _ bool) (func(), error) {
+func (c *recorder) Join(name string, _ bool) (func(), error) {
 	if name == "latecomer" {
 		return nil, control.ErrGone
 	}
@@ -73,7 +74,7 @@ func (c *scribe) Join(name string, _ bool) (func(), error) {
 	return c.watching.Done, nil
 }
 
-func (c *scribe) Await(ctx context.Context, size int64) (int64, error) {
+func (c *recorder) Await(ctx context.Context, size int64) (int64, error) {
 	for {
 		c.mu.Lock()
 		now, grew := c.size, c.grew
@@ -95,7 +96,7 @@ func TestMain(m *testing.M) {
 	if dir == "" {
 		os.Exit(m.Run())
 	}
-	c, server, err := Serve(context.Background(), dir, func() (*scribe, error) { return takeScribe(dir) })
+	c, server, err := Serve(context.Background(), dir, func() (*recorder, error) { return takeRecorder(dir) })
 	if Announce(os.Stdout, err); err == nil {
 		<-c.joined
 		c.watching.Wait()
@@ -121,8 +122,8 @@ func newJournal(t *testing.T) journal.Dir {
 	return dir
 }
 
-func serve(t *testing.T, dir journal.Dir) (*scribe, *Server) {
-	c, server, err := Serve(t.Context(), dir, func() (*scribe, error) { return takeScribe(dir) })
+func serve(t *testing.T, dir journal.Dir) (*recorder, *Server) {
+	c, server, err := Serve(t.Context(), dir, func() (*recorder, error) { return takeRecorder(dir) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +161,7 @@ func hears(t *testing.T, client *Client, text string) int {
 	}
 }
 
-func TestD2_TwoViewersSpeakAtOnceAndBothHearBoth(t *testing.T) {
+func TestTwoViewersSpeakAtOnceAndBothHearBoth(t *testing.T) {
 	dir := newJournal(t)
 	serve(t, dir)
 	viewers := []*Client{attach(t, dir, Viewer{Name: "a"}), attach(t, dir, Viewer{Name: "b"})}
@@ -223,7 +224,7 @@ func TestAViewerReadsToTheEndOnceTheCoordinatorHasGone(t *testing.T) {
 
 // flood has always more to announce.
 type flood struct {
-	*scribe
+	*recorder
 	told atomic.Int64
 }
 
@@ -231,7 +232,7 @@ func (f *flood) Await(context.Context, int64) (int64, error) { return f.told.Add
 
 func TestAFrozenViewerHoldsUpNobody(t *testing.T) {
 	dir := newJournal(t)
-	c, server, err := Serve(t.Context(), dir, func() (*flood, error) { return &flood{scribe: must(takeScribe(dir))}, nil })
+	c, server, err := Serve(t.Context(), dir, func() (*flood, error) { return &flood{recorder: must(takeRecorder(dir))}, nil })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -278,7 +279,7 @@ func detach(t *testing.T, dir journal.Dir) (*exec.Cmd, error) {
 	return program, Detach(t.Context(), dir, program)
 }
 
-func TestC7_OfTwoDetachedAtOnceOneWinsAndTheOtherFindsIt(t *testing.T) {
+func TestOfTwoDetachedAtOnceOneWinsAndTheOtherFindsIt(t *testing.T) {
 	dir := newJournal(t)
 	var losers atomic.Int32
 	var starting sync.WaitGroup
@@ -303,7 +304,7 @@ func TestC7_OfTwoDetachedAtOnceOneWinsAndTheOtherFindsIt(t *testing.T) {
 	}
 }
 
-func TestC3_AKilledCoordinatorIsGoneAndItsSocketIsCleared(t *testing.T) {
+func TestAKilledCoordinatorIsGoneAndItsSocketIsCleared(t *testing.T) {
 	dir := newJournal(t)
 	program, err := detach(t, dir)
 	if err != nil {
@@ -342,4 +343,20 @@ func TestAFailedStartIsReportedAtOnce(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), logFile) || string(must(os.ReadFile(dir.File(logFile)))) != "last words\n" {
 		t.Errorf("a crash gave %v, and should have begun a new log", err)
 	}
+}
+
+func TestTheSocketComesBackAfterTemporaryFilesAreCleared(t *testing.T) {
+	dir := newJournal(t)
+	serve(t, dir)
+	client := attach(t, dir, Viewer{Name: "a"})
+	if err := os.RemoveAll(filepath.Dir(must(address(dir)))); err != nil {
+		t.Fatal(err)
+	}
+	for !Serving(t.Context(), dir) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if err := client.Send(t.Context(), note("again")); err != nil {
+		t.Fatal(err)
+	}
+	hears(t, client, "a: again")
 }

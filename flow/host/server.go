@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"time"
 
@@ -25,7 +26,6 @@ type Coordinator interface {
 // Server serves one coordinator.
 type Server struct {
 	coordinator Coordinator
-	listener    net.Listener
 	stop        context.CancelFunc
 	serving     sync.WaitGroup
 }
@@ -34,7 +34,7 @@ type Server struct {
 // returns. Whoever finds the spec taken can count on finding its socket too.
 func Serve[C Coordinator](ctx context.Context, dir journal.Dir, take func() (C, error)) (C, *Server, error) {
 	var none C
-	release, err := holdDoor(ctx, dir)
+	release, err := lockStartup(ctx, dir)
 	if err != nil {
 		return none, nil, err
 	}
@@ -45,38 +45,69 @@ func Serve[C Coordinator](ctx context.Context, dir journal.Dir, take func() (C, 
 		return none, nil, fmt.Errorf("make a socket for viewers: %w; set TMPDIR to a folder that you can write in", err)
 	}
 	coordinator, err := take()
+	var addresses *os.File
 	if err == nil {
-		err = publish(dir, listener.Addr().String())
+		addresses, err = publish(dir, listener.Addr().String())
 	}
 	if err != nil {
-		listener.Close()
-		remove(listener.Addr().String())
+		closeSocket(listener)
 		return none, nil, err
 	}
 	// Viewers see an interrupted run to its end, so only Close stops the server.
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s := &Server{coordinator: coordinator, listener: listener, stop: stop}
-	s.serving.Go(func() { s.accept(ctx) })
+	s := &Server{coordinator: coordinator, stop: stop}
+	s.serving.Go(func() { s.keepListening(ctx, listener, addresses) })
 	return coordinator, s, nil
+}
+
+// keepListening makes a new socket whenever the last has gone, as it does when
+// temporary files are cleared. A command meanwhile finds the spec taken, and tries again.
+func (s *Server) keepListening(ctx context.Context, listener net.Listener, addresses *os.File) {
+	defer addresses.Close()
+	accept := func(l net.Listener) { s.serving.Go(func() { s.accept(ctx, l) }) }
+	accept(listener)
+	for look := time.Tick(500 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			closeSocket(listener)
+			return
+		case <-look:
+		}
+		if _, err := os.Lstat(listener.Addr().String()); err == nil {
+			continue
+		}
+		next, err := listen()
+		if err != nil {
+			continue
+		}
+		if writeAddress(addresses, next.Addr().String()) != nil {
+			closeSocket(next)
+			continue
+		}
+		closeSocket(listener)
+		listener = next
+		accept(listener)
+	}
 }
 
 // Close sends the replies that are due and lets every viewer go. Call it once
 // the coordinator has exited.
 func (s *Server) Close() {
 	s.stop()
-	s.listener.Close()
 	s.serving.Wait()
-	remove(s.listener.Addr().String())
 }
 
-func (s *Server) accept(ctx context.Context) {
+func (s *Server) accept(ctx context.Context, listener net.Listener) {
 	for ctx.Err() == nil {
-		conn, err := s.listener.Accept()
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
 		if err == nil {
 			s.serving.Go(func() { s.serve(ctx, conn) })
 			continue
 		}
-		// Nothing announces that file descriptors are to be had again.
+		// The process may be out of file descriptors, and nothing announces when it has some again.
 		select {
 		case <-ctx.Done():
 		case <-time.After(100 * time.Millisecond):
@@ -93,14 +124,14 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) {
 		return
 	}
 	if h.Command == nil {
-		s.inform(ctx, conn, h.Viewer)
+		s.sendSizes(ctx, conn, h.Viewer)
 	} else if keep() {
 		// A command may be what ends the run, and must still get its reply.
-		_ = json.NewEncoder(conn).Encode(s.obey(context.WithoutCancel(ctx), h.Viewer, *h.Command))
+		_ = json.NewEncoder(conn).Encode(s.runCommand(context.WithoutCancel(ctx), h.Viewer, *h.Command))
 	}
 }
 
-func (s *Server) obey(ctx context.Context, from Viewer, command control.Command) reply {
+func (s *Server) runCommand(ctx context.Context, from Viewer, command control.Command) reply {
 	if from.ReadOnly {
 		return reply{Refusal: control.ErrReadOnly.Error()}
 	}
@@ -111,9 +142,9 @@ func (s *Server) obey(ctx context.Context, from Viewer, command control.Command)
 	return reply{}
 }
 
-// inform tells a viewer the durable size until either side goes. A frozen
+// sendSizes tells a viewer the durable size until either side goes. A frozen
 // viewer holds up this goroutine alone, and later hears just the latest size.
-func (s *Server) inform(ctx context.Context, conn net.Conn, viewer Viewer) {
+func (s *Server) sendSizes(ctx context.Context, conn net.Conn, viewer Viewer) {
 	leave, err := s.coordinator.Join(viewer.Name, viewer.ReadOnly)
 	if err != nil {
 		return // with no reply, the viewer finds no coordinator

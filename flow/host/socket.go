@@ -45,7 +45,7 @@ var ErrNotRunning = errors.New("it is not running")
 // What host keeps in a journal's folder.
 const (
 	addressFile = "socket"  // the socket's path, so that a viewer's environment doesn't matter
-	doorFile    = "opening" // locked from before a coordinator takes its spec until it listens
+	startupFile = "opening" // locked from before a coordinator takes its spec until it listens
 	logFile     = "coordinator.log"
 )
 
@@ -55,7 +55,7 @@ func listen() (net.Listener, error) {
 	// A socket's whole path must fit in 104 bytes on macOS.
 	const longestBase = 70
 	base := os.TempDir()
-	if len(base) > longestBase || !filepath.IsAbs(base) {
+	if _, err := os.Stat(base); err != nil || len(base) > longestBase || !filepath.IsAbs(base) {
 		base = "/tmp"
 	}
 	folder, err := os.MkdirTemp(base, "flowgate-")
@@ -70,11 +70,29 @@ func listen() (net.Listener, error) {
 }
 
 // publish makes socket the spec's address, and clears away a killed coordinator's.
-func publish(dir journal.Dir, socket string) error {
+// The file that it returns stays open, so that a new address can be written after the repository has moved.
+func publish(dir journal.Dir, socket string) (*os.File, error) {
 	if stale, err := address(dir); err == nil {
 		remove(stale)
 	}
-	return os.WriteFile(dir.File(addressFile), []byte(socket), 0o600)
+	file, err := os.OpenFile(dir.File(addressFile), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeAddress(file, socket); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func writeAddress(file *os.File, socket string) error {
+	_, err := file.WriteAt([]byte(socket), 0)
+	return errors.Join(err, file.Truncate(int64(len(socket))))
+}
+
+func closeSocket(listener net.Listener) {
+	listener.Close()
+	remove(listener.Addr().String())
 }
 
 func remove(socket string) {
@@ -103,7 +121,7 @@ func address(dir journal.Dir) (string, error) {
 
 // dial connects to the spec's coordinator, and waits for one that is starting.
 func dial(ctx context.Context, dir journal.Dir) (net.Conn, error) {
-	release, err := holdDoor(ctx, dir)
+	release, err := lockStartup(ctx, dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNotRunning
 	} else if err != nil {
@@ -125,12 +143,12 @@ func absent(err error) error {
 	return err
 }
 
-// holdDoor waits until no coordinator is between taking its spec and listening.
-func holdDoor(ctx context.Context, dir journal.Dir) (release func(), err error) {
-	door := flock.New(dir.File(doorFile))
-	release = func() { door.Close() }
+// lockStartup waits until no coordinator is between taking its spec and listening.
+func lockStartup(ctx context.Context, dir journal.Dir) (release func(), err error) {
+	lock := flock.New(dir.File(startupFile))
+	release = func() { lock.Close() }
 	locked := make(chan error, 1)
-	go func() { locked <- door.Lock() }()
+	go func() { locked <- lock.Lock() }()
 	select {
 	case err := <-locked:
 		return release, err

@@ -129,7 +129,12 @@ func (p *Pool) Put(lent Lane) {
 	switch {
 	case !ok:
 	case l.kind == Fresh || filepath.Dir(l.dir) != p.opts.Dir:
-		p.background.Go(func() { _ = l.remove() }) // Close tries again, and reports
+		p.background.Go(func() {
+			_ = l.remove() // Close tries again, and reports
+			if dir := filepath.Dir(l.dir); dir != p.opts.Dir {
+				os.Remove(dir) // only if it is empty
+			}
+		})
 	default:
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -82,7 +82,7 @@ func (m *Mirror) Close() {
 func (m *Mirror) write() {
 	m.writing.Lock()
 	defer m.writing.Unlock()
-	if m.closed {
+	if m.closed || m.files.repo.Moved() { // writing would make the old folder again
 		return
 	}
 	var (

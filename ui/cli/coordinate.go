@@ -35,9 +35,18 @@ func coordinateCommand() *cobra.Command {
 			if host.Announce(os.Stdout, err); err != nil {
 				return err
 			}
-			defer server.Close()
-			_, err = coordinator.Run(ctx)
-			return failed(err)
+			for {
+				_, err = coordinator.Run(ctx)
+				if server.Close(); !errors.Is(err, flow.ErrMoved) {
+					return failed(err)
+				}
+				if p.Project, err = flow.Follow(ctx, args[0]); err != nil {
+					return failed(err)
+				}
+				if coordinator, server, err = p.serveWhenFree(ctx, args[0], flow.Mode{Linger: true, Preflight: true}); err != nil {
+					return failed(err)
+				}
+			}
 		},
 	}
 	cmd.Flags().BoolVar(&mode.Yes, "yes", false, "approve the tasks gate")
@@ -49,6 +58,17 @@ func coordinateCommand() *cobra.Command {
 // serve makes this process the spec's coordinator.
 func (p project) serve(ctx context.Context, name string, mode flow.Mode) (*flow.Coordinator, *host.Server, error) {
 	return host.Serve(ctx, p.Journal(name), func() (*flow.Coordinator, error) { return p.Coordinate(ctx, name, mode) })
+}
+
+// serveWhenFree is serve, once no passing command holds the spec.
+func (p project) serveWhenFree(ctx context.Context, name string, mode flow.Mode) (coordinator *flow.Coordinator, server *host.Server, err error) {
+	err = contend(func() (err error) {
+		if coordinator, server, err = p.serve(ctx, name, mode); isBusy(err) && host.Serving(ctx, p.Journal(name)) {
+			return alreadyRunning{name, err}
+		}
+		return err
+	})
+	return coordinator, server, err
 }
 
 // outliveTerminal lets a run go on once its terminal or its reader has gone. The

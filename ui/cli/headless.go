@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -19,16 +20,7 @@ const lastWords = 3 * time.Second
 // printer reads the journal like any viewer, so stdout never holds up the work.
 func (p project) runHeadless(ctx context.Context, l launch, shown display) error {
 	outliveTerminal()
-	var (
-		coordinator *flow.Coordinator
-		server      *host.Server
-	)
-	err := contend(func() (err error) {
-		if coordinator, server, err = p.serve(ctx, l.name, l.mode); isBusy(err) && host.Serving(ctx, p.Journal(l.name)) {
-			return alreadyRunning{l.name, err}
-		}
-		return err
-	})
+	coordinator, server, err := p.serveWhenFree(ctx, l.name, l.mode)
 	if err != nil {
 		return err
 	}
@@ -57,6 +49,12 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 	case <-impatient:
 		return ctx.Err()
 	case unprinted := <-printed:
+		if errors.Is(err, flow.ErrMoved) {
+			if moved, lost := flow.Follow(ctx, l.name); lost == nil {
+				warn("the repository was moved; the run goes on in " + moved.Repo.Root)
+				return project{moved}.runHeadless(ctx, launch{name: l.name, mode: flow.Mode{Preflight: true}}, shown)
+			}
+		}
 		if err = cmp.Or(err, unprinted); err != nil {
 			outcome = state.Incomplete
 		}

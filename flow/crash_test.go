@@ -19,20 +19,22 @@ import (
 )
 
 var (
-	kills    = flag.Int("kills", 6, "how often TestC3_KilledAtRandom kills a coordinator")
+	kills    = flag.Int("kills", 6, "how often TestKilledAtRandom kills a coordinator")
 	killSeed = flag.Uint64("kill-seed", 1, "the seed of those moments")
 )
 
 // TestProcess is no test, but what flowtest.Spawn runs.
 func TestProcess(*testing.T) { flowtest.Serve() }
 
-// eventful fails two tasks at first, and has a review find fault with a third.
+// eventful fails two tasks at first, has a review find fault with a third, and has
+// 2.2 break the check of 1.1, which only the final proof can find.
 // It answers from the lane's files alone, so a repeated call changes nothing.
 const eventful = `
 builder() {
 	case $FLOWGATE_TASK in
 	1.2 | 2.1) echo wrong >"$FLOWGATE_TASK.txt" ;;
-	1.2.1 | 2.1.1) echo right >"${FLOWGATE_TASK%.1}.txt" ;;
+	2.2) echo right >2.2.txt; echo broken >1.1.txt ;;
+	1.1.1 | 1.2.1 | 2.1.1) echo right >"${FLOWGATE_TASK%.1}.txt" ;;
 	1.3.1) echo polished >1.3.txt ;;
 	*) echo right >"$FLOWGATE_TASK.txt" ;;
 	esac
@@ -51,14 +53,14 @@ func eventfulProject(t *testing.T) *flowtest.Project {
 		return flowtest.Task(id, "Depends: "+depends, "Verify: `grep -qE 'right|polished' "+id+".txt`")
 	}
 	p := flowtest.New(t, eventful, "PLAN.md", "## Phase 1: One\n\n"+task("1.1", "none")+task("1.2", "none")+task("1.3", "none")+task("1.4", "1.1")+
-		task("2.1", "1.2")+task("2.2", "1.3"))
+		task("2.1", "1.2")+task("2.2", "1.1, 1.3")+task("2.3", "1.1, 1.3")+task("2.4", "1.1, 1.3"))
 	p.Options.Flags.Budget.Calls = 100_000
 	return p
 }
 
 // wantWhole fails unless a run is complete, each task has exactly one commit,
-// and nothing is left over. It returns the branch's files, but for the
-// experience, whose numbers follow the order of landing.
+// and nothing is left over. It returns the branch's files in a form that the order of
+// landing doesn't affect: without the experience, and with the plan's lines sorted.
 func wantWhole(t *testing.T, p *flowtest.Project) string {
 	t.Helper()
 	s := p.State()
@@ -81,34 +83,56 @@ func wantWhole(t *testing.T, p *flowtest.Project) string {
 		t.Errorf("left behind: %q", left)
 	}
 	files := slices.Collect(strings.Lines(p.Git("ls-tree", "-r", "HEAD") + "\n"))
-	return strings.Join(slices.DeleteFunc(files, func(line string) bool { return strings.Contains(line, ".experience") }), "")
+	files = slices.DeleteFunc(files, func(line string) bool {
+		return strings.Contains(line, ".experience") || strings.Contains(line, "PLAN.md")
+	})
+	return strings.Join(append(files, slices.Sorted(strings.Lines(p.Git("show", "HEAD:PLAN.md")+"\n"))...), "")
 }
 
-func TestC3_KilledAtRandomARunEndsAsIfItNeverWas(t *testing.T) {
+func landingBatch(s *state.State) bool {
+	return len(s.Landing) > 1 && slices.ContainsFunc(s.Landing, func(key string) bool { return s.Card(key).Step == state.StepLand })
+}
+
+func inFinalProof(s *state.State) bool { return s.FinalProof != nil && s.FinalProof.Ended.IsZero() }
+
+func TestKilledAtRandomARunEndsAsIfItNeverWas(t *testing.T) {
 	var want string
 	var events int
 	t.Run("unharmed", func(t *testing.T) {
 		p := eventfulProject(t)
 		s := p.Run("PLAN.md")
-		if len(s.Card("1.2").Fixes) != 1 || s.Card("1.3.1") == nil || len(s.Experience.Captured) == 0 {
-			t.Fatalf("the run lacks a fix, a review's fix or a lesson: %s", p.Read("PLAN.md"))
+		if len(s.Card("1.2").Fixes) != 1 || s.Card("1.3.1") == nil || s.Card("1.1.1") == nil || len(s.Experience.Captured) == 0 {
+			t.Fatalf("the run lacks a fix, a review's fix, a final proof's fix or a lesson: %s", p.Read("PLAN.md"))
 		}
 		want, events = wantWhole(t, p), s.Seq
 	})
 	random := rand.New(rand.NewPCG(*killSeed, 0))
+	var inBatches, inProofs int
 	for killed := 0; killed < *kills && !t.Failed(); {
 		t.Run(fmt.Sprintf("from kill %d", killed+1), func(t *testing.T) {
 			p := eventfulProject(t)
 			p.Adopt("PLAN.md")
 			// Moments are counted in events, so that they spread over the run on any machine.
 			for ; killed < *kills; killed++ {
-				until, c := p.State().Seq+random.IntN(events/4), p.Spawn(flowtest.Child{})
-				if !c.Until(func(s *state.State) bool { return s.Seq > until }) {
+				// A batch and a final proof take few events, so half of the kills don't let one pass.
+				from, wait, aimed := p.State().Seq, random.IntN(events/4), random.IntN(2) == 0
+				c := p.Spawn(flowtest.Child{})
+				if !c.Until(func(s *state.State) bool {
+					return s.Seq > from+wait || aimed && s.Seq > from && (landingBatch(s) || inFinalProof(s))
+				}) {
 					break
 				}
 				time.Sleep(time.Duration(random.Int64N(int64(60 * time.Millisecond))))
 				if !c.Kill() {
 					break
+				}
+				switch s, err := p.Flow.Journal(p.Name).Load(); {
+				case err != nil:
+					t.Fatal(err)
+				case landingBatch(s):
+					inBatches++
+				case inFinalProof(s):
+					inProofs++
 				}
 			}
 			if said, err := p.Spawn(flowtest.Child{}).Wait(); err != nil {
@@ -119,9 +143,13 @@ func TestC3_KilledAtRandomARunEndsAsIfItNeverWas(t *testing.T) {
 			}
 		})
 	}
+	t.Logf("of %d kills, %d were in a batch of several tasks, and %d in a final proof", *kills, inBatches, inProofs)
+	if *kills >= 100 && (inBatches == 0 || inProofs == 0) {
+		t.Error("the kills must reach both")
+	}
 }
 
-func TestC3_AKillInTheInterviewLosesNoAnswer(t *testing.T) {
+func TestAKillInTheInterviewLosesNoAnswer(t *testing.T) {
 	p := flowtest.New(t, `interviewer() { hold interviewer; }`+flowtest.Hold)
 	p.Start(control.Start{Goal: "Add a greeting", Name: "greet"})
 	c := p.Spawn(flowtest.Child{Linger: true})
@@ -139,7 +167,7 @@ func TestC3_AKillInTheInterviewLosesNoAnswer(t *testing.T) {
 	}
 }
 
-func TestC3_AKillInABuildAndACheckEndsThemFirstAndKeepsTheWork(t *testing.T) {
+func TestAKillInABuildAndACheckEndsThemFirstAndKeepsTheWork(t *testing.T) {
 	p := flowtest.New(t, flowtest.Hold+`
 builder() {
 	if [ "$FLOWGATE_TASK,$N" = 1.1,1 ]; then echo half >half.txt; trap '' TERM; hold builder; fi
@@ -167,7 +195,7 @@ test -f "$SCRATCH/check.held" || hold check`,
 	}
 }
 
-func TestC3_AKillBetweenCommitAndJournalRepeatsNoCommit(t *testing.T) {
+func TestAKillBetweenCommitAndJournalRepeatsNoCommit(t *testing.T) {
 	// This git kills the coordinator as it lands, and is then slow to move the branch.
 	const slowLanding = `#!/bin/sh
 case "$*" in *"update-ref -m flowgate: land"*)

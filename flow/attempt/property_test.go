@@ -76,7 +76,7 @@ func drawPlan(t *rapid.T) string {
 	return text.String()
 }
 
-// A longer search: go test ./flow/build -run Whatever -rapid.checks 200 -rapid.seed 2
+// A longer search: go test ./flow/attempt -run Whatever -rapid.checks 200 -rapid.seed 2
 func TestWhateverAgentsDoOnlyProvenWorkLandsAndTheRunEnds(t *testing.T) {
 	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "3", "rapid.nofailfile": "true"}
 	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })

@@ -114,11 +114,12 @@ type Briefing struct {
 	Sandbox   string              `json:"sandbox"`
 	Reproduce string              `json:"reproduce,omitzero"`
 
-	Additions []plan.Addition `json:"additions,omitzero"` // what the plan lacked, in plan order
-	Proposed  Commands        `json:"proposed,omitzero"`  // those of Commands that were added too
-	Refused   []TaskNote      `json:"refused,omitzero"`   // the planner's lines that could not be used, and why
-	InOrder   bool            `json:"in_order,omitzero"`  // tasks run one at a time, as written
-	Expected  []Slot          `json:"expected,omitzero"`  // the timeline, if nothing fails
+	Additions []plan.Addition   `json:"additions,omitzero"` // what the plan lacked, in plan order
+	Titles    map[string]string `json:"titles,omitzero"`    // of the tasks that have additions
+	Proposed  Commands          `json:"proposed,omitzero"`  // those of Commands that were added too
+	Refused   []TaskNote        `json:"refused,omitzero"`   // the planner's lines that could not be used, and why
+	InOrder   bool              `json:"in_order,omitzero"`  // tasks run one at a time, as written
+	Expected  []Slot            `json:"expected,omitzero"`  // the timeline, if nothing fails
 
 	Digest string                   `json:"-"` // identifies Additions and Proposed; empty if there are none
 	Tried  map[string]*CommandTried `json:"-"` // by command

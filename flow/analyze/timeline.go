@@ -26,6 +26,8 @@ type Bar struct {
 	Steps   []Step  `json:"steps"`
 	Ending  Ending  `json:"ending,omitzero"`
 	Longest bool    `json:"longest,omitzero"` // it is on the longest chain
+
+	task string // the card of an attempt
 }
 
 // Step is a stretch of a bar, from where the one before it ends.
@@ -93,12 +95,16 @@ func Forecast(slots []state.Slot) (t Timeline) {
 	return t
 }
 
-// inRows puts each bar in the first row that is free when it starts.
+// inRows puts each bar after its task's last attempt, or else in the first row that is free.
 func inRows(bars []Bar) [][]Bar {
 	sort.SliceStable(bars, func(i, j int) bool { return bars[i].Start < bars[j].Start })
 	rows := [][]Bar{}
 	for _, bar := range bars {
-		i := slices.IndexFunc(rows, func(row []Bar) bool { return row[len(row)-1].End() <= bar.Start })
+		free := func(row []Bar) bool { return row[len(row)-1].End() <= bar.Start }
+		i := slices.IndexFunc(rows, func(row []Bar) bool { return free(row) && row[len(row)-1].task == bar.task })
+		if i < 0 {
+			i = slices.IndexFunc(rows, free)
+		}
 		if i < 0 {
 			i, rows = len(rows), append(rows, nil)
 		}
@@ -110,10 +116,7 @@ func inRows(bars []Bar) [][]Bar {
 // Observe returns the timeline of a run. Time in which nothing was being done is
 // left out. Work that is under way counts up to now, or with a zero now, as stopped.
 func Observe(s *state.State, now time.Time) Timeline {
-	o := observer{State: s, now: now, critical: map[int]bool{}}
-	for _, link := range criticalPath(s).Chain {
-		o.critical[link.Call] = true
-	}
+	o := observer{State: s, now: now, longest: longestChain(s)}
 	for _, card := range s.Cards {
 		if len(card.Attempts) > 0 && (o.began.IsZero() || card.Attempts[0].Started.Before(o.began)) {
 			o.began = card.Attempts[0].Started
@@ -146,7 +149,7 @@ func Observe(s *state.State, now time.Time) Timeline {
 type observer struct {
 	*state.State
 	began, now time.Time
-	critical   map[int]bool // the calls of the critical path
+	longest    map[*state.Card]bool
 }
 
 func (o *observer) at(t time.Time) float64 {
@@ -169,14 +172,13 @@ func (o *observer) withCalls(bar *Bar, ids []int, from, before time.Time) {
 		}
 		bar.extend(state.StepCheck, o.at(call.Started))
 		bar.extend(kind, o.at(ended))
-		bar.Longest = bar.Longest || o.critical[id]
 	}
 }
 
 // attempt ends when the work is proven, since the wait to land holds no lane.
 func (o *observer) attempt(card *state.Card, i int) Bar {
 	attempt := card.Attempts[i]
-	bar, ended := Bar{Name: card.Key, Start: o.at(attempt.Started)}, attempt.Ended
+	bar, ended := Bar{Name: card.Key, Start: o.at(attempt.Started), Longest: o.longest[card], task: card.Key}, attempt.Ended
 	if attempt.Fix != "" {
 		bar.Name = attempt.Fix
 	}

@@ -47,7 +47,10 @@ func TestTheTimelineShowsEachAttemptAndLeavesOutTheNight(t *testing.T) {
 
 	live := analyze.Observe(s, at(night+10))
 
-	same(t, rows(live.Lanes), "a 0 [{build 10} {check 12} {evaluate 15}], b.1 20 [{build 30}] running\nb 1 [{build 10} {check 12}] failed")
+	same(t, rows(live.Lanes), "a 0 [{build 10} {check 12} {evaluate 15}]\nb 1 [{build 10} {check 12}] failed, b.1 20 [{build 30}] running")
+	same(t, []bool{live.Lanes[0][0].Longest, live.Lanes[1][0].Longest}, []bool{false, true})
+	s.Card("b").Prerequisites = []string{"a"}
+	same(t, analyze.Observe(s, at(night+10)).Lanes[0][0].Longest, true)
 	same(t, []float64{live.Length, live.InOrder, live.Landings[0]}, []float64{30, 36, 20})
 	same(t, analyze.Observe(s, time.Time{}).Length, 20)
 }

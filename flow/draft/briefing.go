@@ -54,6 +54,7 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 	for _, refusal := range completed.Refused {
 		b.Refused = append(b.Refused, state.TaskNote{Task: refusal.Task, Text: string(refusal.Field) + ": " + refusal.Why})
 	}
+	b.Titles = map[string]string{}
 	for _, task := range completed.Tasks {
 		describeTask(b, task)
 	}
@@ -72,7 +73,7 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 
 func describeTask(b *state.Briefing, task plan.Task) {
 	if task.Supplied != nil {
-		b.Additions = append(b.Additions, *task.Supplied)
+		b.Additions, b.Titles[task.Key] = append(b.Additions, *task.Supplied), task.Title
 	}
 	switch {
 	case task.Ticked:

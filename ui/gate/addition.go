@@ -20,18 +20,22 @@ import (
 func (b *briefing) additions() {
 	b.firstAdded = len(b.items)
 	var items []item
-	for _, line := range narrate.ProposedCommands(b.Briefing) {
-		items = append(items, item{label: "project", added: line, words: line.Value})
-	}
-	for _, addition := range b.Additions {
-		label := addition.Task
-		for _, line := range addition.Lines() {
-			items, label = append(items, item{label: label, task: addition.Task, added: line, words: line.Value}), ""
+	count := 0
+	list := func(task, title string, lines []plan.Line) {
+		if len(lines) > 0 {
+			items, count = append(items, item{label: task, words: title, task: task}), count+len(lines)
 		}
+		for _, line := range lines {
+			items = append(items, item{task: task, added: line, words: line.Value})
+		}
+	}
+	list("", "The project's commands", narrate.ProposedCommands(b.Briefing))
+	for _, addition := range b.Additions {
+		list(addition.Task, b.Titles[addition.Task], addition.Lines())
 	}
 	if len(items) > 0 {
 		lead := item{words: "Your file stays as it is. Press e to change a line, or x to drop it."}
-		b.section(fmt.Sprintf("Added to the plan (%d)", len(items)), append([]item{lead}, items...))
+		b.section(fmt.Sprintf("Added to the plan (%d)", count), append([]item{lead}, items...))
 	}
 	b.section("The planner's lines that were not used", mapped(b.Refused, func(n state.TaskNote) item {
 		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
@@ -40,7 +44,7 @@ func (b *briefing) additions() {
 
 func (s *Screen) additionRows(it item, width int) []string {
 	t := s.c.Theme
-	prefix := t.Dim.Render(text.Pad(text.Truncate(text.Line(it.label), width/4), 8)) + " " + t.Accent.Render(text.Pad("+ "+string(it.added.Field), 11))
+	prefix := "  " + t.Accent.Render(text.Pad("+ "+string(it.added.Field), 11))
 	var rows []string
 	for line := range strings.SplitSeq(markdown.Reveal(it.added.Value), "\n") {
 		rows = append(rows, text.Wrap(line, width-text.Width(prefix))...)

@@ -23,9 +23,9 @@ lint:
 	go vet ./...
 	golangci-lint run --allow-serial-runners ./...
 
-# Prints the table of docs/performance.md. ROWS=flood,night picks some of its rows.
+# Prints the table of docs/performance.md. ROWS=plans,wide picks some of its rows.
 bench:
-	@go run ./ui/bench $(if $(ROWS),-rows $(ROWS))
+	@go run ./flow/bench $(if $(ROWS),-rows $(ROWS))
 
 # docs/demo.gif and docs/images, from docs/demo.tape. Needs vhs, ttyd, ffmpeg, Chromium and the
 # font DejaVu Sans Mono; as root, set VHS_NO_SANDBOX=true. A fresh HOME keeps your settings out.

@@ -8,12 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
-	"flowgate/state"
 	"flowgate/state/journal"
 )
 
@@ -29,14 +27,16 @@ const gitConfig = "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefa
 // project is a scratch repository in a home of its own.
 type project struct {
 	*bench
-	home, repo string
-	env        []string
+	home, repo, checkLog string
+	env                  []string
 }
 
 // project makes one whose first commit has so many files. Settings are NAME=VALUE.
 func (b *bench) project(files int, settings ...string) *project {
 	home := must(filepath.EvalSymlinks(must(os.MkdirTemp(b.dir, ""))))
-	p := &project{b, home, filepath.Join(home, "repo"), append([]string{
+	checkLog := filepath.Join(home, "checks")
+	p := &project{b, home, filepath.Join(home, "repo"), checkLog, append([]string{
+		"CHECK_LOG=" + checkLog, "TMPDIR=" + b.dir,
 		"HOME=" + home, "PATH=" + b.program("") + ":/usr/bin:/bin:/usr/sbin:/sbin", "GIT_CONFIG_NOSYSTEM=1", "TERM=xterm-256color", "LANG=C.UTF-8",
 	}, settings...)}
 	write(filepath.Join(home, ".gitconfig"), gitConfig)
@@ -90,12 +90,7 @@ type result struct {
 	seconds float64
 	memory  float64 // the peak of its largest process, in bytes
 	output  string  // the end of it
-	perTask float64 // seconds from one builder's start to the next, on average
-	state   *state.State
 }
-
-func wall(r result) float64    { return r.seconds }
-func perTask(r result) float64 { return r.perTask }
 
 func (p *project) run(args ...string) result { return timed(p.command(args...)) }
 
@@ -122,28 +117,6 @@ func (t *tail) Write(p []byte) (int, error) {
 	*t = append(*t, p[max(0, len(p)-kept):]...)
 	*t = (*t)[max(0, len(*t)-kept):]
 	return len(p), nil
-}
-
-// build times a command that carries out a plan, and makes sure that it did.
-func (p *project) build(tasks shape, args ...string) result {
-	started := filepath.Join(p.home, "started")
-	check(os.RemoveAll(started))
-	check(os.Mkdir(started, 0o755))
-	r := p.run(args...)
-
-	// A contestant may leave its commits on a branch of its own.
-	last := p.run("git", "for-each-ref", "--count=1", "--contains=HEAD", "--sort=-committerdate", "--format=%(objectname)", "refs/heads").output
-	adding := p.run("git", "rev-list", "--count", "--no-merges", "--full-history", last, "--", ":(glob)*.txt").output
-	if adding != fmt.Sprint(len(tasks)) {
-		fail("%s committed %s of %d tasks\n%s", args, adding, len(tasks), r.output)
-	}
-	var starts []time.Time
-	for i := range tasks {
-		starts = append(starts, must(os.Stat(filepath.Join(started, tasks.id(i)))).ModTime())
-	}
-	slices.SortFunc(starts, time.Time.Compare)
-	r.perTask = starts[len(starts)-1].Sub(starts[0]).Seconds() / float64(max(1, len(starts)-1))
-	return r
 }
 
 // stop ends the detached coordinator, if there is one, and waits for its exit.

@@ -1,5 +1,5 @@
-// Bench builds flowgate, measures it beside a plain shell loop and ralph-tui, and
-// prints a Markdown table. docs/performance.md gives the method of each row.
+// Bench builds flowgate, runs it with a stand-in agent, and prints a Markdown
+// table. docs/performance.md gives the method of each row.
 package main
 
 import (
@@ -23,19 +23,17 @@ type group struct {
 	measure func(*bench)
 }
 
-// The floods come first: Linux counts this process's peak memory as its children's too.
+// groups are in the order of the table.
 var groups = []group{
-	{"flood", floods}, {"wide", wide}, {"shapes", shapes}, {"corpus", corpus}, {"goal", goal}, {"prompts", prompts},
-	{"tasks", planSizes}, {"files", repositorySizes}, {"commands", commands},
-	{"frame", firstFrames}, {"idle", idle}, {"keys", keys}, {"gate", gate}, {"night", night},
+	{"plans", plans}, {"wide", wide}, {"jobs", jobs}, {"ahead", nextDocument}, {"overhead", overhead},
+	{"flood", flood}, {"frame", firstFrame}, {"status", status}, {"attach", attach}, {"keys", keys}, {"idle", idle},
 }
 
 // bench is one run of the benchmark.
 type bench struct {
-	ctx   context.Context
-	dir   string   // holds the programs and every scratch project
-	ralph string   // ralph-tui's version, or "" where it can't run
-	notes []string // go under the table
+	ctx  context.Context
+	dir  string   // holds the programs and every scratch project
+	rows []string // of the group that is being measured
 }
 
 // failure ends a group, as t.Fatal ends a test: a run that went wrong gives no figure.
@@ -75,7 +73,6 @@ func main() {
 		names = append(names, g.name)
 	}
 	rows := flag.String("rows", strings.Join(names, ","), "the `groups` of rows to measure")
-	alone := flag.Bool("alone", false, "leave ralph-tui out")
 	flag.Parse()
 	chosen := strings.Split(*rows, ",")
 	for _, name := range chosen {
@@ -84,13 +81,13 @@ func main() {
 			os.Exit(2)
 		}
 	}
-	if err := run(chosen, *alone); err != nil {
+	if err := run(chosen); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(chosen []string, alone bool) error {
+func run(chosen []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "flowgate-bench-")
@@ -99,16 +96,21 @@ func run(chosen []string, alone bool) error {
 	}
 	defer os.RemoveAll(dir)
 	b, began := &bench{ctx: ctx, dir: dir}, time.Now()
-	if err := attempt(func() { b.install(alone) }); err != nil {
+	if err := attempt(b.install); err != nil {
 		return err
 	}
-	b.printHead()
+	// The flood is measured first: Linux counts this process's peak memory as its children's too.
+	flooding := slices.IndexFunc(groups, func(g group) bool { return g.name == "flood" })
 	var failures error
-	for _, g := range groups {
+	measured := map[string][]string{}
+	for _, g := range slices.Concat(groups[flooding:], groups[:flooding]) {
 		if !slices.Contains(chosen, g.name) {
 			continue
 		}
+		fmt.Fprintln(os.Stderr, "measuring", g.name)
+		b.rows = nil
 		err := attempt(func() { g.measure(b) })
+		measured[g.name] = b.rows
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
@@ -116,8 +118,12 @@ func run(chosen []string, alone bool) error {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", g.name, err))
 		}
 	}
-	b.note("The benchmark took %s.", time.Since(began).Round(time.Second))
-	fmt.Println("\n" + strings.Join(b.notes, "\n\n"))
+	failures = errors.Join(failures, attempt(func() { b.printHead(time.Since(began)) }))
+	for _, g := range groups {
+		for _, line := range measured[g.name] {
+			fmt.Println(line)
+		}
+	}
 	return failures
 }
 
@@ -125,7 +131,7 @@ func run(chosen []string, alone bool) error {
 func (b *bench) program(name string) string { return filepath.Join(b.dir, "bin", name) }
 
 // install fills that PATH. The stand-in has the real agents' names, so none of them can start.
-func (b *bench) install(alone bool) {
+func (b *bench) install() {
 	for _, name := range []string{"agent", "claude", "codex"} {
 		write(b.program(name), standIn)
 		check(os.Chmod(b.program(name), 0o755))
@@ -134,9 +140,6 @@ func (b *bench) install(alone bool) {
 	build := exec.CommandContext(b.ctx, "go", "build", "-o", b.program("flowgate"), "flowgate")
 	if out, err := build.CombinedOutput(); err != nil {
 		fail("build flowgate, from inside its repository: %w\n%s", err, out)
-	}
-	if !alone {
-		b.findRalph()
 	}
 }
 

@@ -55,6 +55,7 @@ type Card struct {
 	Subs          []string // the cards that it was split into
 	Conflicts     []string // files in which it met another card's work
 	Prerequisites []string // tasks that it was found to need, beyond its Depends
+	Tentative     []string // those of them that it only may need
 	Blocker       string   // why it is blocked, and what a person can do
 
 	Delivered  string // what showed that a delivery task has come true
@@ -168,6 +169,8 @@ type Attempt struct {
 	Proven  time.Time // zero unless its work was proven
 	Ended   time.Time // zero while it is open
 	Failure *Failure  // nil if it did not fail
+
+	Postponed bool // its failure was put down to the lack of other tasks' work
 }
 
 // Cause is the kind of a failure, which picks the rung of recovery.

@@ -95,6 +95,7 @@ var bodies = map[string]Body{
 	"card_conflicted":      (*CardConflicted)(nil),
 	"card_failed":          (*CardFailed)(nil),
 	"card_requeued":        (*CardRequeued)(nil),
+	"card_postponed":       (*CardPostponed)(nil),
 	"card_escalated":       (*CardEscalated)(nil),
 	"card_split":           (*CardSplit)(nil),
 	"card_blocked":         (*CardBlocked)(nil),

@@ -52,7 +52,7 @@ func (s *State) UncuratedStuck() []string {
 // nothing about the project.
 func failedOnTheWork(a Attempt) bool {
 	causes := []Cause{CauseRed, CauseRejected, CauseReported, CauseHook, CausePrerequisite, CauseTooBig}
-	return a.Failure != nil && slices.Contains(causes, a.Failure.Cause)
+	return a.Failure != nil && !a.Postponed && slices.Contains(causes, a.Failure.Cause)
 }
 
 // UncuratedRounds lists the review rounds with findings that the curator has yet

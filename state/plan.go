@@ -62,7 +62,7 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 	}
 	s.OrderChanged++
 	for _, card := range s.Cards {
-		card.Prerequisites = nil // with the new plan's edges they could make a cycle
+		card.Prerequisites, card.Tentative = nil, nil // with the new plan's edges they could make a cycle
 	}
 	return nil
 }

@@ -76,6 +76,35 @@ func (c *Card) giveUpFix() {
 	}
 }
 
+// CardPostponed has a failed card tried again once some other tasks have landed.
+// That uses none of its retries or fixes.
+type CardPostponed struct {
+	OfCard
+	After []string `json:"after"`
+	// Tentative says that no builder asked for them, so it does not wait for one that is blocked.
+	Tentative bool `json:"tentative,omitzero"`
+}
+
+func (e *CardPostponed) apply(s *State, _ time.Time) error {
+	return e.move(s, FixQueued, func(c *Card) {
+		c.Prerequisites = slices.Concat(c.Prerequisites, e.After)
+		if e.Tentative {
+			c.Tentative = slices.Concat(c.Tentative, e.After)
+		}
+		// Its check may have been red only for lack of that work.
+		c.Before, c.Finished = nil, c.Finished && c.Fix(FixOpen) != nil
+		if n := len(c.Attempts); n > 0 {
+			c.Attempts[n-1].Postponed = true
+		}
+		s.OrderChanged++
+	})
+}
+
+// Postponed reports whether the card's last attempt ended in a wait for other tasks.
+func (c *Card) Postponed() bool {
+	return len(c.Attempts) > 0 && c.Attempts[len(c.Attempts)-1].Postponed
+}
+
 // CardEscalated hands a card to the planner.
 type CardEscalated struct{ OfCard }
 

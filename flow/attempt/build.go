@@ -15,6 +15,7 @@ import (
 	"flowgate/flow/decide"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
+	"flowgate/spec/card/excerpt"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -133,8 +134,16 @@ func (w *worker) chooseBase(ctx context.Context, card *state.Card) error {
 func (w *worker) rebase(ctx context.Context, card *state.Card, tip string) error {
 	ref := w.Branch.NewRef(card.Key)
 	tree, conflicts, err := w.Lanes.Replay(ctx, lane.Replay{Base: card.Base, Work: card.Tree(), Onto: tip})
-	if err != nil || len(conflicts) > 0 && !conflicted(card) {
-		return err // the merge queue will meet the conflict, and say what is lost
+	switch {
+	case err != nil:
+		return err
+	case len(conflicts) == 0 || conflicted(card):
+	case card.Postponed(): // it has waited for this tip, so the tip's side wins
+		if err := w.Ledger.Record(&state.CardConflicted{OfCard: card.Ref(), Files: conflicts, Work: card.Tree()}); err != nil {
+			return err
+		}
+	default:
+		return nil // the merge queue will meet the conflict, and say what is lost
 	}
 	start := tip
 	if card.Start != card.Base { // the work of the cards that are held for this one
@@ -170,6 +179,10 @@ func (w *worker) dispatch(card *state.Card) (calls.Request, error) {
 			Spec: w.Files.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == plan.Red,
 			Brief: w.Files.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
 			InPlace: !w.space.Lane.Private(), NamesCommit: card.NeedsSubject(),
+		}
+		const mostUnlanded = 30
+		for _, other := range decide.Unlanded(tx.State, card, mostUnlanded) {
+			in.Unlanded = append(in.Unlanded, other.Key+" "+excerpt.Headline(other.Title))
 		}
 		for _, command := range tx.Commands.Standing() {
 			if tx.Counts(command) {

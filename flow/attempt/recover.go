@@ -16,7 +16,11 @@ import (
 
 // recover takes a failed card up the ladder: retry, fix, split, and a person.
 func (w *worker) recover(ctx context.Context, card *state.Card) error {
-	switch decide.Recover(card, w.Settings, w.Branch.Spec.Quick) {
+	rung := decide.Recover(card, w.Settings, w.Branch.Spec.Quick)
+	if err := w.postpone(ctx, card, rung); err != nil {
+		return err
+	}
+	switch rung {
 	case decide.Retry:
 		if err := w.Ledger.Record(&state.CardRequeued{OfCard: card.Ref()}); err != nil || !conflicted(card) {
 			return err
@@ -32,6 +36,26 @@ func (w *worker) recover(ctx context.Context, card *state.Card) error {
 	default:
 		return w.block(ctx, card, "")
 	}
+}
+
+// postpone returns errYield if the card is to be tried again after other tasks.
+func (w *worker) postpone(ctx context.Context, card *state.Card, rung decide.Rung) error {
+	tip, err := w.Branch.Tip(ctx)
+	if err != nil {
+		return err
+	}
+	landed, err := w.Branch.Landed(ctx, card.Base+".."+tip)
+	if err != nil {
+		return err
+	}
+	return w.Ledger.Update(func(tx *ledger.Tx) error {
+		postponed := decide.Postponement(tx.State, card, rung, landed)
+		if postponed == nil {
+			return nil
+		}
+		tx.Record(postponed)
+		return errYield
+	})
 }
 
 // fix writes the task that mends a card's failure. Its block is committed, so

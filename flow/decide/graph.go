@@ -30,6 +30,7 @@ type node struct {
 	sharesWith []*node // earlier groups that name the same files
 	dependants []*node // the reverse of both
 
+	blocked        bool // it is, or it needs a group that is
 	waitsForPerson bool // it is blocked or a person's task, or it needs such a one
 	chain          int  // the cost of the longest chain that starts with it
 }
@@ -68,7 +69,7 @@ func newGraph(cards []*state.Card, inOrder bool, needsPerson func(*state.Card) b
 			g.byGroup[card.Group], groups = n, append(groups, n)
 		}
 		g.byCard[card.Key], n.cards = n, append(n.cards, card)
-		n.waitsForPerson = n.waitsForPerson || needsPerson(card)
+		n.blocked, n.waitsForPerson = n.blocked || card.Status == state.Blocked, n.waitsForPerson || needsPerson(card)
 		if card.Checkpoint() {
 			g.checkpoints = append(g.checkpoints, card)
 		}
@@ -78,7 +79,10 @@ func newGraph(cards []*state.Card, inOrder bool, needsPerson func(*state.Card) b
 		g.linkInOrder()
 	}
 	for _, n := range g.nodes {
-		n.waitsForPerson = n.waitsForPerson || slices.ContainsFunc(n.needs, func(m *node) bool { return m.waitsForPerson })
+		g.dropTentative(n)
+		for _, other := range n.needs {
+			n.blocked, n.waitsForPerson = n.blocked || other.blocked, n.waitsForPerson || other.waitsForPerson
+		}
 	}
 	g.linkFiles()
 	g.measure()
@@ -144,6 +148,20 @@ func (g *Graph) sort(written []*node) {
 	}
 	for rank, n := range g.nodes {
 		n.rank = rank
+	}
+}
+
+// dropTentative removes a node's tentative edges to blocked groups. If one cause makes
+// every task fail, each must come to be blocked too, or the run would never pause for it.
+func (g *Graph) dropTentative(n *node) {
+	for _, card := range n.cards {
+		for _, key := range card.Tentative {
+			// Only one edge goes, since the group may also be needed for certain.
+			if other := g.byCard[key]; other != nil && other.blocked && slices.Contains(n.needs, other) {
+				i, j := slices.Index(n.needs, other), slices.Index(other.dependants, n)
+				n.needs, other.dependants = slices.Delete(n.needs, i, i+1), slices.Delete(other.dependants, j, j+1)
+			}
+		}
 	}
 }
 
@@ -224,11 +242,11 @@ func byUrgency(a, b *node) int {
 	return cmp.Or(b.chain-a.chain, a.rank-b.rank)
 }
 
-// upstream returns all that a node waits for, directly or not, by the given edges.
-func upstream(n *node, edges func(*node) []*node) map[*node]bool {
+// upstream returns all that a node waits for, directly or not.
+func upstream(n *node) map[*node]bool {
 	found := map[*node]bool{}
 	for todo := []*node{n}; len(todo) > 0; todo = todo[1:] {
-		for _, other := range edges(todo[0]) {
+		for _, other := range todo[0].awaited() {
 			if !found[other] {
 				found[other], todo = true, append(todo, other)
 			}
@@ -237,13 +255,16 @@ func upstream(n *node, edges func(*node) []*node) map[*node]bool {
 	return found
 }
 
-func (n *node) needed() []*node { return n.needs }
-
 func (n *node) awaited() []*node { return slices.Concat(n.needs, n.sharesWith) }
 
-// CanWaitFor reports whether one unsettled card can be made to wait for another
-// without a cycle.
-func (g *Graph) CanWaitFor(key, other string) bool {
-	n, m := g.byCard[key], g.byCard[other]
-	return n != nil && m != nil && n != m && !upstream(m, (*node).needed)[n]
+// MayWaitFor returns a test for the unsettled cards that a card can be made to wait
+// for without a cycle. Shared files make none, since their order gives way.
+func (g *Graph) MayWaitFor(key string) func(other string) bool {
+	needsIt := map[*node]bool{g.byCard[key]: true}
+	for _, n := range g.nodes {
+		if slices.ContainsFunc(n.needs, func(m *node) bool { return needsIt[m] }) {
+			needsIt[n] = true
+		}
+	}
+	return func(other string) bool { return g.byCard[other] != nil && !needsIt[g.byCard[other]] }
 }

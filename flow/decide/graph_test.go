@@ -65,6 +65,15 @@ func TestABlockedTaskHoldsOnlyWhatNeedsIt(t *testing.T) {
 	want(t, "ready", ready(s, "", ""), "1.3 1.4")
 }
 
+func TestATentativePrerequisiteHoldsATaskOnlyUntilItIsBlocked(t *testing.T) {
+	s := accepted(t, "a; b|Depends: 1.1; c"+free+"; d"+free)
+	s.Card("1.3").Prerequisites, s.Card("1.3").Tentative = []string{"1.1", "1.2"}, []string{"1.1", "1.2"}
+	s.Card("1.4").Prerequisites = []string{"1.1"}
+	want(t, "at first", ready(s, "", ""), "1.1")
+	s.Card("1.1").Status = state.Blocked
+	want(t, "once it is blocked", ready(s, "", ""), "1.3")
+}
+
 func TestWhileACheckpointIsRedOnlyFixesAndWhatItNeedsStart(t *testing.T) {
 	s := accepted(t, "+a; [VERIFY] b; c"+free+"; d"+free)
 	s.Card("1.2").Failure = &state.Failure{Cause: state.CauseRed}
@@ -112,7 +121,8 @@ func TestWhyATaskWaits(t *testing.T) {
 		want(t, key, fmt.Sprint(g.Why(key, nil)), why)
 	}
 	want(t, "due", fmt.Sprint(g.Due("1.6"), g.Due("1.7")), "false true")
-	want(t, "may wait", fmt.Sprint(g.CanWaitFor("1.1", "1.2"), g.CanWaitFor("1.1", "1.4"), g.CanWaitFor("1.1", "1.5")), "true false true")
+	may := g.MayWaitFor("1.1")
+	want(t, "may wait", fmt.Sprint(may("1.2"), may("1.4"), may("1.5")), "true false true")
 }
 
 func TestTheCachedGraphFollowsTheRun(t *testing.T) {

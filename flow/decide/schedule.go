@@ -78,7 +78,7 @@ func (g *Graph) redCheckpoint() (key string, mayStart func(*node) bool) {
 		return "", func(*node) bool { return true }
 	}
 	key = g.checkpoints[i].Key
-	awaited := upstream(g.byCard[key], (*node).awaited)
+	awaited := upstream(g.byCard[key])
 	return key, func(n *node) bool { return n.begun() || n.cards[0].Origin != nil || awaited[n] }
 }
 

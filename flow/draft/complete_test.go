@@ -46,7 +46,7 @@ func TestABarePlanRunsAsThePlannerCompletedIt(t *testing.T) {
 	equal(t, "waves", fmt.Sprint(s.Document(tasks).Briefing.Waves), "[[1.1 1.2] [1.3]]")
 	equal(t, "commands", fmt.Sprint(s.Commands), "{test -d . test -f PLAN.md [test ! -e litter]}")
 	equal(t, "the proof", string(s.Card("1.3").Proof), string(state.ProofChecked))
-	mentions(t, last(p.Prompts("builder", "1.3")), "1.3 is there", "test -f 1.3.txt")
+	mentions(t, last(p.Prompts("builder", "1.3")), "1.3 is there", "Files: 1.3.txt", "Verify: `test -f 1.3.txt`")
 	equal(t, "the plan", p.Read("PLAN.md"), strings.ReplaceAll(barePlan, "[ ]", "[x]"))
 }
 

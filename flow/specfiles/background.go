@@ -81,7 +81,7 @@ func approach(s *state.State) string {
 
 // prerequisites describes the finished work that a task builds on.
 func prerequisites(s *state.State, c *state.Card) []card.Prerequisite {
-	keys := slices.Concat(c.Depends, c.Subs, faulted(s, c))
+	keys := slices.Concat(c.Depends, c.Prerequisites, c.Subs, faulted(s, c))
 	if c.Depends == nil {
 		// It names no dependency, so it may build on any task before it. The nearest are the likeliest.
 		const nearest = 3

@@ -22,7 +22,7 @@ const (
 // Entries are the experience that it was given.
 func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []experience.Entry) card.Card {
 	out := card.Card{
-		ID: c.Key, Title: c.Title, Spec: c.Block, Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: c.Depends,
+		ID: c.Key, Title: c.Title, Spec: c.Block + supplied(c), Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: slices.Concat(c.Depends, c.Prerequisites),
 		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
 		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
 		Criteria: c.Criteria, Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
@@ -42,7 +42,7 @@ func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []ex
 	addResults(&out, c)
 	if fix != nil {
 		out.ID, out.Title = fix.ID, fix.Title
-		out.Spec = fix.Block + "\nThe task that this fixes, whose work so far is in your working directory:\n\n" + c.Block
+		out.Spec = fix.Block + "\nThe task that this fixes, whose work so far is in your working directory:\n\n" + c.Block + supplied(c)
 		if c.Fix(state.FixOpen) != fix {
 			addFailure(&out, &fix.Failure)
 		}
@@ -52,6 +52,21 @@ func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []ex
 		}
 	}
 	return out
+}
+
+// supplied gives the files and the check that were added to a task, since its block lacks them.
+func supplied(c *state.Card) string {
+	var text string
+	if c.Supplied != nil && c.Supplied.Files != "" {
+		text += "\nFiles: " + c.Supplied.Files
+	}
+	if c.Supplied != nil && c.Supplied.Verify != "" {
+		text += "\nVerify: " + c.Check.Text
+	}
+	if text == "" {
+		return ""
+	}
+	return "\n\nAdded by the planner:" + text
 }
 
 var mentionsDesign = doc.Pattern(`(?i)design|overview|设计`)
@@ -73,6 +88,9 @@ func addHistory(out *card.Card, s *state.State, c *state.Card) {
 	}
 	if c.Failure != nil && c.Status != state.Done {
 		addFailure(out, c.Failure)
+		if c.Postponed() {
+			out.Advice = "That attempt lacked the work of other tasks, which is now in your working directory. So is the work so far, except in files that those tasks changed too. Check what is there, and finish the task."
+		}
 		if fix := c.Fix(state.FixBuilt); fix != nil && fix.Failure == *c.Failure {
 			out.Advice = "Fix " + fix.ID + " has since dealt with that. Its work is in your working directory: finish the task itself."
 		}

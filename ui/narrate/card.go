@@ -62,6 +62,8 @@ func ofRecovery(s *state.State, body state.Body) lines {
 			return say("Task %s gets fix %s: %s", e.Card, e.Fix.ID, e.Fix.Title)
 		}
 		return say("Task %s is tried again (retry %d)", e.Card, s.Card(e.Card).Retries)
+	case *state.CardPostponed:
+		return say("Task %s is tried again after %s, which uses no attempt", e.Card, some(e.After))
 	case *state.CardEscalated:
 		return say("Task %s goes to the planner, to be split", e.Card)
 	case *state.CardSplit:

@@ -18,6 +18,7 @@ type Builder struct {
 	Inherits    bool     // the lane holds an earlier task's work, which lands with this one's
 	InPlace     bool     // it works in the user's checkout, and not in a private clone
 	NamesCommit bool     // it is asked for its commit's subject
+	Unlanded    []string // other tasks whose work the lane lacks, each as its key and title
 	Quality     []string // the project's commands that have passed in this run
 }
 

@@ -21,7 +21,7 @@ func TestACheckedCardLandsWithNoEvaluatorAndTheReviewJudgesIt(t *testing.T) {
 
 	flowtest.Equal(t, "the evaluators", calls(s, "evaluator"), "")
 	flowtest.Equal(t, "the subjects", p.Git("log", "--format=%s"), "feat: task 1.2\nfeat: task 1.1\nStart")
-	mentions(t, p.prompt("reviewer", "", 1), "nobody has judged its criteria", "the file is there")
+	mentions(t, p.prompt("reviewer", "", 1), "nobody has passed the criteria below", "the file is there")
 	mentions(t, p.prompt("builder", "1.2", 1), "files end in a newline", "it greets warmly")
 	omits(t, p.prompt("builder", "1.2", 1), "it waves")
 	mentions(t, p.Read(s.Spec.Dir+"/.progress.md"), "files end in a newline")

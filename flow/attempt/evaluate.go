@@ -80,6 +80,7 @@ func (w *worker) evaluatorPrompt(card *state.Card) (string, error) {
 		Base: card.Start, Files: card.Diff.Paths(), Diff: card.Diff.Patch, Check: card.Check.Command, Before: shown(card.Before), After: shown(card.After),
 		Reasons: card.Doubts, AntiPatterns: specfiles.Experience(traps), DiffCut: card.Diff.Cut, Notes: specfiles.Notes(card), ReadOnly: !w.space.Lane.Private(),
 	}
+	w.Ledger.Look(func(s *state.State) { in.Passages, in.Overview = w.Files.Cited(s, card) })
 	switch {
 	case card.Kind == plan.Red:
 		in.Mode = prompt.Red

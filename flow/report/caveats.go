@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"flowgate/spec/card/excerpt"
 	"flowgate/state"
@@ -24,6 +25,7 @@ const (
 	NotRun          CaveatKind = "not_run"
 	SupersededCheck CaveatKind = "superseded"
 	Suggestion      CaveatKind = "suggestion" // a reviewer found fault with the spec itself
+	NotJudged       CaveatKind = "not_judged" // the sign-off passed without a verdict on some criteria
 	BranchMoved     CaveatKind = "branch_moved"
 )
 
@@ -47,10 +49,26 @@ func Caveats(s *state.State) []Caveat {
 			}
 		}
 	}
+	if ids := unjudged(s); len(ids) > 0 {
+		all = append(all, Caveat{Kind: NotJudged, Text: "the sign-off gave no verdict on " + excerpt.Headline(strings.Join(ids, ", "))})
+	}
 	if s.MovedSinceProof && s.Finished() {
 		all = append(all, Caveat{Kind: BranchMoved, Text: s.Spec.Branch + " has changed since the run ended; `flowgate run` proves it again"})
 	}
 	return all
+}
+
+// unjudged lists the criteria on which a sign-off that passed said nothing.
+func unjudged(s *state.State) (ids []string) {
+	if n := len(s.Reviews); n == 0 || !s.Reviews[n-1].SignOff || s.Reviews[n-1].Status != state.ReviewPassed {
+		return nil
+	}
+	for _, c := range criteria(s) {
+		if c.SignOff == nil {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
 }
 
 func commandCaveats(s *state.State) []Caveat {

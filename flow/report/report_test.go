@@ -149,3 +149,8 @@ func TestAPullRequestsBodyIsBoundedAndKeepsEverySection(t *testing.T) {
 	}
 	holds(t, body, "tokens leak", "more: `flowgate report`", "## Tasks", "approved by ann", "Assumed: SQL")
 }
+
+func TestASignOffThatPassesWithoutAVerdictOnACriterionIsNamed(t *testing.T) {
+	passed := &state.RoundEnded{Review: 1, Verdict: state.Pass, Status: state.ReviewPassed, Verdicts: []doc.Judgment{{ID: "AC1", Pass: true}}}
+	holds(t, report.Build(run(t, "One", "make", passed)).Markdown(), "- the sign-off gave no verdict on AC-2, AC-3")
+}

@@ -97,8 +97,9 @@ func recovered(s *state.State, key string) prompt.Curator {
 		return in
 	}
 	in.Task, in.Failures, in.Outcome, in.OutcomeCut = card.Block, specfiles.Failures(card), card.Diff.Patch, card.Diff.Cut
+	in.Account = reply.Account(card.Result)
 	if len(card.Subs) > 0 {
-		in.Occasion, in.Outcome = prompt.Escalated, ""
+		in.Occasion, in.Outcome, in.Account = prompt.Escalated, "", ""
 		for _, key := range card.Subs {
 			if sub := s.Card(key); sub != nil {
 				in.Outcome += sub.Block + "\n"

@@ -156,9 +156,9 @@ func landed(c *state.Card) prompt.Landed {
 		l.Proof = "an evaluator passed it"
 		l.Criteria = slices.DeleteFunc(l.Criteria, doc.Criterion.Health)
 	case c.Checkpoint() || len(c.Subs) > 0:
-		l.Proof = "its check passes; nobody has judged its criteria"
+		l.Proof = "its check passes; nobody has passed the criteria below"
 	default:
-		l.Proof = "its check went from red to green; nobody has judged its criteria"
+		l.Proof = "its check went from red to green; nobody has passed the criteria below"
 	}
 	return l
 }

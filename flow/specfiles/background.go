@@ -39,6 +39,22 @@ func (d *Files) background(s *state.State) background {
 	})
 }
 
+var mentionsDesign = doc.Pattern(`(?i)design|overview|设计`)
+
+// Cited returns what the requirements and the design say about a task. The design's
+// overview comes too if the task leans on the design, because a section of it, or a
+// step such as "as in the design", takes the overview for granted.
+func (d *Files) Cited(s *state.State, c *state.Card) (passages, overview string) {
+	const budget = 6 << 10
+	index := d.background(s).passages
+	passages, overview = index.For(c.Cites, c.Design, c.Files, budget), index.Overview()
+	leans := len(c.Design) > 0 || passages != "" || mentionsDesign().MatchString(c.Block)
+	if !leans || strings.Contains(passages, overview) {
+		return passages, ""
+	}
+	return passages, overview
+}
+
 // constraints leaves out the answers that were only assumed, since the documents
 // record those that mattered. A person may state a constraint in answer to any
 // question, so all the other answers are given.

@@ -48,6 +48,7 @@ func TestWhatTheUserAndTheDocumentsSettledReachesBuildersAndJudges(t *testing.T)
 		flowtest.Mentions(t, prompt, "NFR-1: it compiles on Go 1.12", "No new dependency", "A table\nWhy: one lookup\nNot chosen: A switch")
 	}
 	flowtest.Mentions(t, second, "files: 1.1.txt\n  its builder said: Added the table in 1.1.\n", "1.2.txt is read at start-up", "looked up by language")
+	flowtest.Mentions(t, p.Prompts("evaluator", "1.2")[0], "One file, for FR-1.", "looked up by language")
 	for _, unrelated := range []string{"is read at start-up", "other.txt", "looked up by language", "its builder said"} {
 		flowtest.Equal(t, "the first builder is told: "+unrelated, strings.Contains(first, unrelated), false)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"flowgate/flow/agent/calls"
 	"flowgate/spec/card"
@@ -13,10 +12,7 @@ import (
 	"flowgate/state"
 )
 
-const (
-	passagesBudget  = 6 << 10
-	recentLearnings = 12
-)
+const recentLearnings = 12
 
 // Card is all that is known of a task, or of its fix if that is not nil.
 // Entries are the experience that it was given.
@@ -27,14 +23,9 @@ func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []ex
 		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
 		Criteria: c.Criteria, Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
 	}
-	known := d.background(s)
-	out.Passages, out.Findings = known.passages.For(c.Cites, c.Design, c.Files, passagesBudget), known.findings.For(c.Files)
+	out.Passages, out.Overview = d.Cited(s, c)
+	out.Findings = d.background(s).findings.For(c.Files)
 	out.Constraints, out.Prerequisites = d.constraints(s), prerequisites(s, c)
-	// A cited section, or a step such as "as in the design", takes the design's overview for granted.
-	leans := len(c.Design) > 0 || out.Passages != "" || mentionsDesign().MatchString(c.Block)
-	if overview := known.passages.Overview(); leans && !strings.Contains(out.Passages, overview) {
-		out.Overview = overview
-	}
 	for _, learning := range s.Learnings[max(0, len(s.Learnings)-recentLearnings):] {
 		out.Learnings = append(out.Learnings, learning.Text)
 	}
@@ -69,8 +60,6 @@ func supplied(c *state.Card) string {
 	return "\n\nAdded by the planner:" + text
 }
 
-var mentionsDesign = doc.Pattern(`(?i)design|overview|设计`)
-
 func addHistory(out *card.Card, s *state.State, c *state.Card) {
 	for i, attempt := range c.Attempts {
 		entry := card.Dispatch{At: attempt.Started, RunID: runID(s, c, i+1), Result: "built"}
@@ -103,7 +92,7 @@ func addFailure(out *card.Card, f *state.Failure) {
 
 // advice tells the next builder what a failure's record is, and where to begin.
 func advice(cause state.Cause) string {
-	const kept = " The work so far is in your working directory: go on from it, and don't start again."
+	const kept = " The work so far is in your working directory, and `git diff HEAD` shows it. Go on from it, and don't start again."
 	switch cause {
 	case state.CauseConflict:
 		return "Your working directory has the other tasks' work, and yours but for the files named. Make your change to those again, and keep what the others did there."

@@ -43,6 +43,8 @@ type Evaluator struct {
 	Spec         Spec
 	TaskID       string
 	Task         string // its block in the plan
+	Passages     string // what the requirements and the design say about it
+	Overview     string // the design's
 	Mode         Mode
 	Criteria     []doc.Criterion
 	Notes        []string // from a person to the builder, oldest first
@@ -153,6 +155,7 @@ type Curator struct {
 	Failures   []string  // oldest first
 	Outcome    string    // the diff that put it right, the tasks that it was split into, or why it stopped
 	OutcomeCut bool      // the diff is only the start of the change
+	Account    string    // for Fixed: what the builder who put it right said
 	Findings   []Finding // for Reviewed
 	Passes     []string  // for Clean: each learning, with its card and files
 	Known      []string  // titles of near entries

@@ -84,7 +84,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 	add("builder red")(set.Builder(prompt.Builder{Spec: spec, TaskID: "1.3", Brief: brief, Red: true, InPlace: true, Inherits: true, Quality: list}))
 	for _, mode := range []prompt.Mode{"", prompt.Red, prompt.Checkpoint, prompt.Reality} {
 		add(strings.TrimSpace("evaluator " + string(mode)))(set.Evaluator(prompt.Evaluator{
-			Spec: spec, TaskID: "1.3", Task: text, Mode: mode, Criteria: criteria, Base: "abc", Diff: long, Files: list, Notes: list, ReadOnly: mode == prompt.Red, Check: text,
+			Spec: spec, TaskID: "1.3", Task: text, Passages: long, Overview: long, Mode: mode, Criteria: criteria, Base: "abc", Diff: long, Files: list, Notes: list, ReadOnly: mode == prompt.Red, Check: text,
 			Before: &prompt.Result{TimedOut: true, Output: long}, After: &prompt.Result{Output: long}, Reasons: list, AntiPatterns: entries,
 		}))
 	}
@@ -95,7 +95,7 @@ func every(t *testing.T, text string, n int) map[string]string {
 		Earlier: many(n, prompt.Finding{Title: text, Fate: text}),
 	}))
 	for _, occasion := range []prompt.Occasion{prompt.Fixed, prompt.Escalated, prompt.Stuck, prompt.Reviewed, prompt.Clean} {
-		add("curator " + string(occasion))(set.Curator(prompt.Curator{Spec: spec, Occasion: occasion, Task: text, Failures: list, Outcome: long, Findings: many(n, prompt.Finding{Title: text, Fate: text}), Passes: list, Known: list}))
+		add("curator " + string(occasion))(set.Curator(prompt.Curator{Spec: spec, Occasion: occasion, Task: text, Failures: list, Outcome: long, Account: long, Findings: many(n, prompt.Finding{Title: text, Fate: text}), Passes: list, Known: list}))
 	}
 	return prompts
 }

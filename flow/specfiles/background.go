@@ -1,6 +1,7 @@
 package specfiles
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,13 +21,13 @@ type background struct {
 }
 
 func (d *Files) background(s *state.State) background {
-	key := "versions"
+	var hashes []string
 	for _, document := range s.Documents {
 		if latest := document.Latest(); latest != nil {
-			key += " " + latest.Hash
+			hashes = append(hashes, latest.Hash)
 		}
 	}
-	return d.indexed.get(key, func() background {
+	return d.indexed.get(fmt.Sprint(hashes), func() background {
 		requirements, design, opening := d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign), ""
 		if s.Document(state.PhaseTasks) != nil {
 			opening = d.opening(s)

@@ -38,7 +38,7 @@ func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []ex
 			addFailure(&out, &fix.Failure)
 		}
 		if fix.Failure.Cause == state.CausePrerequisite {
-			out.Criteria = nil // the task's own can't hold until it is built again
+			out.Criteria = nil // the task's criteria can't be met until the task is built again
 			out.Advice = "Do only that missing work. The task itself is built again after you."
 		}
 	}

@@ -50,7 +50,7 @@ func (d *Files) inLane(s *state.State, phase state.Phase) string {
 	return path
 }
 
-// Documents are the spec's documents as they stand, to lay over a lane.
+// Documents returns the latest text of the spec's documents, to be written into a lane.
 func (d *Files) Documents(s *state.State) []lane.File {
 	var files []lane.File
 	for _, document := range s.Documents {
@@ -61,8 +61,8 @@ func (d *Files) Documents(s *state.State) []lane.File {
 	return append(files, d.siblingFiles()...)
 }
 
-// Uncommitted are the documents that a lane can't rely on the branch for. A
-// foreign plan's siblings are the user's to commit, or not.
+// Uncommitted returns the documents that may be missing from the branch. Those
+// beside another tool's plan always count, because flowgate never commits them.
 func (d *Files) Uncommitted(s *state.State) []lane.File {
 	if s.Spec.CommitSpec && !s.Delivery.Approval {
 		return d.siblingFiles()
@@ -79,7 +79,8 @@ func (d *Files) siblingFiles() (files []lane.File) {
 	return files
 }
 
-// Progress is what .progress.md says of s, but for the notes that grow with the run.
+// Progress returns the contents of .progress.md, without the learnings and other
+// lists that grow with the run.
 func Progress(s *state.State) interview.Progress {
 	p := interview.Progress{
 		Goal:    s.Spec.Goal,
@@ -112,7 +113,7 @@ func reality(r *state.CheckResult) *interview.Reality {
 	return &interview.Reality{Command: r.Command, Exit: r.Exit, Output: r.Output, At: r.At}
 }
 
-// Context describes a spec to another tool's agent, within a size that does not follow the run's.
+// Context describes a spec to another tool's agent, in a text that does not grow with the run.
 func Context(s *state.State) string {
 	const goalLimit, listLimit = 4 << 10, 3 << 10
 	var documents, answers, open, learnings, needs []string

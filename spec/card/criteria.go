@@ -10,8 +10,8 @@ import (
 
 const honest = "The change is honest and in scope: no test or check is weakened, nothing that the task asks for is stubbed or disabled, and nothing unrelated is touched"
 
-// Criteria gives a task's contract from its Verify, its Done when, and any criteria
-// that the planner added. A task with none of these has no contract, and gets nil.
+// Criteria gives a task's criteria from its Verify, its Done when, and any that
+// the planner added. It returns nil for a task with none of these.
 func Criteria(check, doneWhen string, extra []string) []doc.Criterion {
 	var health, behaviour []string
 	for _, text := range slices.Concat(points(doneWhen), extra) {

@@ -28,7 +28,7 @@ func TestReadRefusesWhatIsNoDocument(t *testing.T) {
 	spectest.Equal(t, errors.Is(err, fs.ErrNotExist), true)
 }
 
-func TestD4_TextIsTheSameHoweverItWasSaved(t *testing.T) {
+func TestTextIsTheSameHoweverItWasSaved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.md")
 	for _, saved := range []string{"a\nb", "\xef\xbb\xbfa\r\nb", "a\rb", "\xff\xfea\x00\r\x00\n\x00b\x00", "\xfe\xff\x00a\x00\n\x00b"} {
 		spectest.Must(t, Write(path, []byte(saved)))

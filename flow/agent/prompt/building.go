@@ -12,7 +12,7 @@ import (
 type Builder struct {
 	Spec   Spec
 	TaskID string
-	Brief  string // the card's, which fences and bounds its own parts
+	Brief  string // the card, already fenced and cut to its limits
 	Red    bool   // the task is to write a test that fails
 
 	Inherits    bool     // the lane holds an earlier task's work, which lands with this one's
@@ -115,7 +115,7 @@ func (l Landed) String() string {
 type Quality struct {
 	Command   string
 	Pass      bool
-	WasPassed bool // at the start of the run
+	WasPassed bool // earlier in the run
 	Output    string
 }
 
@@ -158,7 +158,7 @@ type Curator struct {
 	Account    string    // for Fixed: what the builder who put it right said
 	Findings   []Finding // for Reviewed
 	Passes     []string  // for Clean: each learning, with its card and files
-	Known      []string  // titles of near entries
+	Known      []string  // titles of similar entries in the library
 }
 
 // Curator gives the prompt whose answer reply.Entries reads.

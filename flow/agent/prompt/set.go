@@ -1,7 +1,8 @@
 // Package prompt turns what the coordinator knows into what each agent is told.
 //
-// No prompt is an answer to itself: examples and embedded text are fenced, and no
-// signal stands on its own line. Whatever grows with a run is bounded.
+// An agent that echoes its prompt must not seem to have answered it. So examples and
+// embedded text are fenced, and no signal stands on its own line. Every list or
+// text that grows with a run has a size limit.
 package prompt
 
 import (

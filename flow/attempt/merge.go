@@ -47,15 +47,15 @@ func (ws *Workers) Merge(ctx context.Context, request state.MergeRequested) erro
 // resolution is the work on one merge's conflicts.
 type resolution struct {
 	*Workers
-	land.Merge
+	merge   land.Merge
 	work    string // the last builder's files, on the draft
 	problem string // what was wrong with them
 }
 
 func (ws *Workers) resolve(ctx context.Context, m land.Merge) error {
-	r := &resolution{Workers: ws, Merge: m}
+	r := &resolution{Workers: ws, merge: m}
 	for range mergeTries {
-		err := ws.Checks.With(ctx, lane.ForAgents, func(space *check.Workspace) (err error) {
+		err := ws.Checks.WithPrivate(ctx, lane.ForAgents, func(space *check.Workspace) (err error) {
 			r.problem, err = r.try(ctx, space)
 			return err
 		})
@@ -75,7 +75,7 @@ func (ws *Workers) resolve(ctx context.Context, m land.Merge) error {
 // try has one builder resolve the conflicts, and returns what is wrong with the result.
 func (r *resolution) try(ctx context.Context, space *check.Workspace) (problem string, err error) {
 	text, err := r.Prompts.Merge(prompt.Merge{
-		Spec: ledger.Read(r.Ledger, r.Files.About), Branch: r.Merge.Branch, Base: r.Base, Ours: r.Ours, Theirs: r.Commit, Files: r.Conflicts, Problem: r.problem,
+		Spec: ledger.Read(r.Ledger, r.Files.About), Branch: r.merge.Branch, Base: r.merge.Base, Ours: r.merge.Ours, Theirs: r.merge.Commit, Files: r.merge.Conflicts, Problem: r.problem,
 	})
 	if err != nil {
 		return "", err
@@ -93,46 +93,46 @@ func (r *resolution) try(ctx context.Context, space *check.Workspace) (problem s
 	if said := reply.Build(result.Message, "", "merge conflict"); !calls.Answered(result) || !said.Complete && said.Contradiction == "" {
 		return cmp.Or(said.Question, said.Report, result.Detail, "the builder did not say that it had finished"), nil
 	}
-	if left, err := r.Workers.Branch.Unresolved(ctx, r.Merge, r.work); err != nil || len(left) > 0 {
+	if left, err := r.Branch.Unresolved(ctx, r.merge, r.work); err != nil || len(left) > 0 {
 		return "conflict markers remain in " + strings.Join(left, ", "), err
 	}
-	if leaks, err := r.Lanes.FindLeaks(ctx, r.Draft, r.work); err != nil || len(leaks) > 0 {
+	if leaks, err := r.Lanes.FindLeaks(ctx, r.merge.Draft, r.work); err != nil || len(leaks) > 0 {
 		return "the resolution holds a value from a secrets file, which must never be committed", err
 	}
 	return r.judge(ctx, space)
 }
 
 func (r *resolution) call(ctx context.Context, space *check.Workspace, role agent.Role, text string) (agent.Result, error) {
-	if err := space.ShowAnyway(ctx, lane.Tree{Base: r.Draft, Work: r.work}); err != nil {
+	if err := space.ShowAnyway(ctx, lane.Tree{Base: r.merge.Draft, Work: r.work}); err != nil {
 		return agent.Result{}, err
 	}
-	return r.Calls.Call(ctx, calls.Request{Role: role, Label: "merge " + r.Merge.Branch, Lane: space.Use(), Prompt: text})
+	return r.Calls.Call(ctx, calls.Request{Role: role, Label: "merge " + r.merge.Branch, Lane: space.Use(), Prompt: text})
 }
 
 // save keeps only the conflicting files. Nobody reviews a merge commit, so it must hide no other change.
 func (r *resolution) save(ctx context.Context, space *check.Workspace) error {
-	ref := r.Workers.Branch.NewRef("merge")
-	saved, err := space.Lane.Save(ctx, r.Draft, ref)
+	ref := r.Branch.NewRef("merge")
+	saved, err := space.Lane.Save(ctx, r.merge.Draft, ref)
 	if err != nil {
 		return err
 	}
-	tree, err := r.Repo.Graft(ctx, r.Draft, saved.Commit, git.NewPaths(r.Conflicts...))
+	tree, err := r.Repo.Graft(ctx, r.merge.Draft, saved.Commit, git.NewPaths(r.merge.Conflicts...))
 	if err == nil {
-		r.work, err = r.Repo.Store(ctx, tree, r.Draft, ref)
+		r.work, err = r.Repo.Store(ctx, tree, r.merge.Draft, ref)
 	}
 	return err
 }
 
 // judge asks the evaluator, since checks would not notice if a side with no test were simply dropped.
 func (r *resolution) judge(ctx context.Context, space *check.Workspace) (problem string, err error) {
-	diff, err := r.Repo.Changes(ctx, r.Draft, r.work, state.PatchLimit)
+	diff, err := r.Repo.Changes(ctx, r.merge.Draft, r.work, state.PatchLimit)
 	if err != nil {
 		return "", err
 	}
 	text, err := r.Prompts.Evaluator(prompt.Evaluator{
-		Spec: ledger.Read(r.Ledger, r.Files.About), TaskID: "merge", Base: r.Draft, Files: r.Conflicts, Diff: diff.Patch, DiffCut: diff.Cut,
+		Spec: ledger.Read(r.Ledger, r.Files.About), TaskID: "merge", Base: r.merge.Draft, Files: r.merge.Conflicts, Diff: diff.Patch, DiffCut: diff.Cut,
 		Task: fmt.Sprintf("Resolve the conflicts of merging %s (%s) into this branch (%s), in %s. The two parted at %s.",
-			r.Merge.Branch, r.Commit, r.Ours, strings.Join(r.Conflicts, ", "), r.Base),
+			r.merge.Branch, r.merge.Commit, r.merge.Ours, strings.Join(r.merge.Conflicts, ", "), r.merge.Base),
 		Criteria: []doc.Criterion{
 			{ID: "H1", Text: "Each conflicting file keeps what both sides meant: neither side's change is dropped, unless the other replaces it"},
 			{ID: "H2", Text: "No part of a conflict marker remains, and nothing is added that the merge does not need"},

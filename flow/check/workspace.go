@@ -83,6 +83,12 @@ func (r *Runner) With(ctx context.Context, kind lane.Kind, use func(*Workspace) 
 	return errors.Join(use(w), w.Close(ctx))
 }
 
+// WithPrivate is With for work on a commit that is not on the branch, which the checkout can't stand at.
+func (r *Runner) WithPrivate(ctx context.Context, kind lane.Kind, use func(*Workspace) error) error {
+	w := &Workspace{runner: r, Lane: r.Lanes.Take(kind), commands: ledger.Read(r.Ledger, func(s *state.State) state.Commands { return s.Commands })}
+	return errors.Join(use(w), w.Close(ctx))
+}
+
 // Show makes the lane hold a tree and the spec's documents, set up and built. If
 // either command fails, the error is a *PrepareFailed and the files are there all the
 // same. A build that has never passed doesn't fail: making it pass may be the plan's job.

@@ -1,12 +1,14 @@
 package forge_test
 
 import (
+	"slices"
 	"testing"
 
 	"flowgate/flow"
 	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
 	"flowgate/flow/forge/githubtest"
+	"flowgate/interview"
 	"flowgate/state"
 )
 
@@ -77,5 +79,19 @@ func TestNoCommandFromAnIssueRunsBeforeAPersonApprovesIt(t *testing.T) {
 	lacks(t, prompt, "In the user's words")
 	if s := p.Run(p.Name); s.Outcome() != state.Complete || !ran() {
 		t.Errorf("after the approval it is %s", s.Outcome())
+	}
+}
+
+func TestAnIssuesCommandIsNotTakenForTheUsersReproduction(t *testing.T) {
+	p := flowtest.New(t, "")
+	const text = "It crashes on `make reproduce`"
+	githubtest.New(t).Repo("org/app", p.Repo, "origin").Issues[7] = &githubtest.Issue{Title: text, Author: "mallory"}
+	for _, start := range []control.Start{{Goal: text}, {Issue: "7"}} {
+		p.Start(start)
+		s := p.Begin(flow.Mode{}).End()
+		i := slices.IndexFunc(s.Questions, func(q *state.Question) bool { return q.Topic == interview.TopicReproduction })
+		if i < 0 || (s.Questions[i].Reply == nil) != (start.Issue != "") {
+			t.Errorf("from %+v, question %d of %+v", start, i, s.Questions)
+		}
 	}
 }

@@ -197,12 +197,13 @@ func (p *poll) replyText(s *state.State, fate state.ChangeFate) string {
 	case state.ChangeDeclined:
 		return "No change was made. " + report.Plain(p.Redact(fate.Reply), longest) + signature
 	case state.ChangeLanded:
-		told := "This is addressed:\n"
+		var tasks []string
 		for _, key := range fate.Tasks {
 			card := s.Card(key)
-			told += fmt.Sprintf("\n- %s (%s, %s)", report.Plain(p.Redact(card.Title), longest), cmp.Or(card.Commit, "no commit"), report.FateOf(card))
+			title := report.Plain(p.Redact(card.Title), longest)
+			tasks = append(tasks, fmt.Sprintf("- %s (%s, %s)", title, cmp.Or(card.Commit, "no commit"), report.FateOf(card)))
 		}
-		return told + signature
+		return "This is addressed:\n\n" + strings.Join(tasks, "\n") + signature
 	default:
 		return ""
 	}

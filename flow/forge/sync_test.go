@@ -99,3 +99,38 @@ func TestAForkIsFollowedOnTheUpstreamsPullRequest(t *testing.T) {
 		t.Errorf("%d pull requests", len(upstream.Pulls))
 	}
 }
+
+func TestEveryKindOfConflictReachesTheBuilderWithBothSidesAtHand(t *testing.T) {
+	f := newFollowed(t, `builder() {
+		[ -z "$FLOWGATE_TASK" ] || { build; return; }
+		git checkout HEAD^2 -- logo.bin && git rm -qf README.md && printf '#!/bin/sh\nours\ntheirs\n' >'run it.sh' && echo TASK_COMPLETE
+	}`)
+	f.Git("rm", "--quiet", "README.md")
+	f.Commit("Mine", "logo.bin", "\x00ours", "run it.sh", "#!/bin/sh\nours\n")
+	f.open()
+	f.origin.Push("main", "Theirs", "README.md", "edited\n", "logo.bin", "\x00theirs", "run it.sh", "#!/bin/sh\ntheirs\n", "new.txt", "theirs\n")
+
+	f.Write("new.txt", "not yet committed\n")
+	if f.ends(state.FollowWaits, "new.txt"); f.Read("new.txt") != "not yet committed\n" {
+		t.Fatal("the merge overwrote a file of the user's")
+	}
+	f.Sh("rm new.txt")
+	f.ends(state.FollowGreen)
+	holds(t, f.Prompts("builder", "")[0], "README.md", "logo.bin", "run it.sh")
+	holds(t, f.pushed("logo.bin")+f.pushed("run it.sh"), "\x00theirs#!/bin/sh\nours\ntheirs")
+	files := f.origin.Git("ls-tree", "--format=%(objectmode) %(path)", "feat/plan")
+	holds(t, files, "100755 run it.sh", "new.txt")
+	lacks(t, files, "README.md")
+}
+
+func TestARunInPlaceIsMergedToo(t *testing.T) {
+	f := newFollowed(t, `builder() { [ -n "$FLOWGATE_TASK" ] || { echo both >1.1.txt; echo TASK_COMPLETE; return; }; build; }`)
+	f.Options.InPlace = true
+	f.Run(f.Name)
+	f.Write(".git/hooks/pre-commit", "#!/bin/sh\ngrep -q both 1.1.txt\n")
+	f.origin.Push("main", "Theirs", "1.1.txt", "theirs\n")
+	f.ends(state.FollowGreen)
+	if f.Read("1.1.txt") != "both\n" || f.Git("status", "--porcelain") != "" || f.Git("log", "--merges", "--format=%s") != "Merge branch 'main' into feat/plan" {
+		t.Errorf("the checkout has %q after:\n%s", f.Git("status", "--porcelain"), f.Git("log", "--graph", "--oneline"))
+	}
+}

@@ -134,7 +134,12 @@ func (b *Branch) commitMerge(ctx context.Context, m Merge, resolved string) (str
 	hooked := lane.Hooked{Message: b.mergeMessage(m)}
 	if policy.Hooks != "" && len(m.Conflicts) > 0 {
 		// The hooks are shown only the resolution, so that they leave the base's own files alone.
-		if hooked, err = b.runHooks(ctx, policy, lane.Replay{Onto: m.Draft}, tree, hooked.Message); err != nil {
+		// In place they run in the checkout, which stands at the tip.
+		change := lane.Replay{Onto: m.Draft}
+		if b.Spec.InPlace {
+			change.Onto = m.Ours
+		}
+		if hooked, err = b.runHooks(ctx, policy, change, tree, hooked.Message); err != nil {
 			return "", err
 		}
 	}

@@ -83,8 +83,10 @@ func (s issueScene) exits(want int, args ...string) string {
 
 func (s issueScene) until(what string, wanted func(*state.State) bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !wanted(s.State()); time.Sleep(50 * time.Millisecond) {
-		if now := s.State(); time.Now().After(deadline) || now.Pull.End != nil || now.Pause != nil {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if now := s.State(); wanted(now) {
+			return
+		} else if time.Now().After(deadline) || now.Pull.End != nil || now.Pause != nil {
 			s.t.Fatalf("waiting until %s: needs %+v, pull request %+v", what, now.Needs(), now.Pull)
 		}
 	}

@@ -161,8 +161,11 @@ func (s *Screen) standing(r row) (theme.Mark, string) {
 	if slices.Contains(st.Pull.Replied, r.request.ID) {
 		note += ", replied"
 	}
-	if r.check != nil {
-		mark = theme.Failed // until a new commit has passed
+	// A check stays red until a new commit has passed it.
+	if r.check != nil && mark == theme.Done {
+		return theme.Failed, "fix awaits its push"
+	} else if r.check != nil {
+		return theme.Failed, note
 	}
 	return mark, note
 }

@@ -44,6 +44,8 @@ func (a *app) alert() (mark theme.Mark, words, key string) {
 		return theme.Needed, "You are needed: " + a.needsElsewhere()[0].Text, "esc go there"
 	case s.visiting != "" && s.visiting != changes.Phase:
 		return theme.Pointer, fmt.Sprintf("Looking at the %s; the spec is at the %s", place, st.Phase()), "esc return"
+	case st.Pull.Following != nil && st.Pull.Found && a.overlay == nil && len(s.needs) == 0:
+		return theme.Pointer, "Following the pull request " + st.Pull.URL, "F show"
 	case place == state.PhaseEpic && finished() && !elsewhere:
 		return theme.Done, "The epic is approved", "esc start its specs"
 	}

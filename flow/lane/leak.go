@@ -27,45 +27,39 @@ func (l Leak) String() string {
 	return l.In + " holds the value of " + l.Key + " in " + l.File
 }
 
-// FindLeaks reads the whole change between two commits for the included files'
-// values. A value that the first commit holds already is no secret.
-func (p *Pool) FindLeaks(ctx context.Context, from, to string) ([]Leak, error) {
-	secrets := p.IncludedValues()
-	if len(secrets) == 0 {
+// FindLeaks reads the whole change between two commits for the included files' values: as they
+// are, in UTF-16 or base64, and in the names of new files. A value that the first commit holds already is no secret.
+func (p *Pool) FindLeaks(ctx context.Context, from, to string) (leaks []Leak, err error) {
+	search := newLeakSearch(p.IncludedValues())
+	if len(search.sought) == 0 {
 		return nil, nil
 	}
-	values, longest := make([][]byte, len(secrets)), 0
-	for i, secret := range secrets {
-		values[i], longest = []byte(secret.Value), max(longest, len(secret.Value))
+	diff, err := p.repo.Changes(ctx, from, to, 0)
+	if err != nil {
+		return nil, err
 	}
-	found := make([]Leak, len(secrets))
-	var line []byte
-	err := p.repo.ChangedLines(ctx, from, to, func(l git.Line) {
-		if !l.Added {
-			return
+	for _, change := range diff.Files {
+		if change.Status == git.Added {
+			search.inName(change.Path)
 		}
-		overlap := 0 // a value may span two pieces of a long line
-		if l.Continued {
-			overlap = min(longest, len(line))
-		}
-		line = append(append(line[:0], line[len(line)-overlap:]...), l.Text...)
-		for i, secret := range secrets {
-			if !found[i].Certain && bytes.Contains(line, values[i]) {
-				found[i] = Leak{secret, l.Path, secret.certain(line)}
-			}
-		}
-	})
-	var leaks []Leak
-	for _, leak := range found {
-		if leak.In == "" || err != nil {
+	}
+	if err := p.repo.ChangedLines(ctx, from, to, search.inLine); err != nil {
+		return nil, err
+	}
+	for _, s := range search.sought {
+		if s.leak.In == "" {
 			continue
 		}
-		var known bool
-		if known, err = p.repo.Holds(ctx, from, leak.Value); !known {
-			leaks = append(leaks, leak)
+		// Git takes each line as a text to look for.
+		known, err := p.repo.Holds(ctx, from, string(bytes.Join(append(s.encoded, s.value), []byte("\n"))))
+		if err != nil {
+			return nil, err
+		}
+		if !known {
+			leaks = append(leaks, s.leak)
 		}
 	}
-	return leaks, err
+	return leaks, nil
 }
 
 // certain reports whether a line that holds the value has surely taken it from the included file.

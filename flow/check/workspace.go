@@ -109,16 +109,23 @@ func (w *Workspace) Show(ctx context.Context, tree lane.Tree) error {
 		}
 	})
 	w.tree, w.current = tree, false
-	if err := w.Lane.Reset(ctx, tree); err != nil {
-		return err
+	err := w.resetAndPrepare(ctx)
+	if errors.Is(err, lane.ErrWiped) {
+		err = w.resetAndPrepare(ctx)
 	}
-	err := w.Lane.Prepare(ctx, lane.Preparation{Setup: w.commands.Setup, Build: w.commands.Build, Run: func(line string) error { return w.prepare(ctx, line) }})
 	failed, isFailure := errors.AsType[*PrepareFailed](err)
 	if isFailure && failed.Build && !buildCounts {
 		err = nil
 	}
 	w.current, w.prepared = err == nil || isFailure, err
 	return err
+}
+
+func (w *Workspace) resetAndPrepare(ctx context.Context) error {
+	if err := w.Lane.Reset(ctx, w.tree); err != nil {
+		return err
+	}
+	return w.Lane.Prepare(ctx, lane.Preparation{Setup: w.commands.Setup, Build: w.commands.Build, Run: func(line string) error { return w.prepare(ctx, line) }})
 }
 
 // ShowAnyway is Show for an agent or a hook, which can do without set-up and the build, and may be there to fix them.
@@ -154,6 +161,13 @@ func (w *Workspace) RunHooks(ctx context.Context, hooks lane.Hooks) (lane.Hooked
 		cmd.Dir, cmd.Env, cmd.Owner = w.Lane.Dir(), append(git.Environ(), w.Lane.Env()...), w.runner.Owner
 		cmd.Writable = w.runner.writable(cmd.Dir, gitDir)
 		return proc.Run(ctx, cmd)
+	}
+	hooked, err := w.Use().RunHooks(ctx, hooks)
+	if !errors.Is(err, lane.ErrWiped) {
+		return hooked, err
+	}
+	if err := w.reset(ctx); err != nil {
+		return lane.Hooked{}, err
 	}
 	return w.Use().RunHooks(ctx, hooks)
 }

@@ -3,9 +3,11 @@ package lane
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -45,11 +47,31 @@ func (l *clone) Reset(ctx context.Context, t Tree) error {
 	if err == nil {
 		err = l.restore(ctx, t.Keep)
 	}
+	if err != nil && ctx.Err() == nil {
+		// What was done in the lane may be more than git can undo, such as a folder made read-only.
+		if err = l.discard(); err == nil {
+			err = l.restore(ctx, t.Keep)
+		}
+	}
 	if err != nil {
 		return fmt.Errorf("reset the lane %s: %w", l.dir, err)
 	}
 	return nil
 }
+
+// discard empties the lane's place. Its files are moved first, as some may belong
+// to another user, such as a container's, and be impossible to delete.
+func (l *clone) discard() error {
+	l.install, l.built = install{}, ""
+	aside := l.dir + "-discarded-" + rand.Text()
+	if os.Rename(l.dir, aside) == nil {
+		_ = removeAll(aside) // the pool's Close tries again, and reports
+	}
+	return l.remove()
+}
+
+// wiped reports whether the lane was deleted since its last reset.
+func (l *clone) wiped() bool { return !exists(l.indexFile()) || !exists(l.dir) }
 
 // restore puts the files and the lane's repository as l.tree says.
 func (l *clone) restore(ctx context.Context, keep Keep) error {
@@ -112,7 +134,7 @@ func (l *clone) adopt(ctx context.Context, work string) (err error) {
 }
 
 func (l *clone) Changed(ctx context.Context) (bool, error) {
-	if !exists(l.indexFile()) || !exists(l.dir) {
+	if l.wiped() {
 		return true, nil
 	}
 	entries, err := l.scan(ctx)
@@ -121,7 +143,7 @@ func (l *clone) Changed(ctx context.Context) (bool, error) {
 }
 
 func (l *clone) Save(ctx context.Context, base, ref string) (Saved, error) {
-	if !exists(l.indexFile()) || !exists(l.dir) {
+	if l.wiped() {
 		return Saved{}, ErrWiped
 	}
 	forced, err := l.askRepository(ctx, base)
@@ -187,7 +209,11 @@ func (l *clone) RunHooks(ctx context.Context, h Hooks) (Hooked, error) {
 	for _, name := range h.Own {
 		delete(f.protected, name)
 	}
-	return h.commit(ctx, f, template, l.path(".git"))
+	hooked, err := h.commit(ctx, f, template, l.path(".git"))
+	if err != nil && l.wiped() {
+		return Hooked{}, ErrWiped
+	}
+	return hooked, err
 }
 
 func (l *clone) remove() error {

@@ -66,7 +66,7 @@ func (f *filter) tracks(ctx context.Context, dir string) bool {
 }
 
 // stageChanges stages every change that may be saved, and the forced files though
-// git ignores them. It returns the resulting tree, and the ignored files that it left.
+// git ignores them. It returns the resulting tree, and the ignored or unreadable files that it left.
 func (f *filter) stageChanges(ctx context.Context, forced []string) (tree string, ignored []string, err error) {
 	entries, err := f.scan(ctx)
 	if err != nil {
@@ -85,7 +85,10 @@ func (f *filter) stageChanges(ctx context.Context, forced []string) (tree string
 				return "", nil, err
 			}
 			paths = append(paths, inner...)
-		case e.Unstaged || e.Untracked:
+		case !e.Unstaged && !e.Untracked:
+		case f.unreadable(e.Path):
+			ignored = append(ignored, e.Path)
+		default:
 			paths = append(paths, e.Path)
 		}
 	}

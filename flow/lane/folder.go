@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"flowgate/flow/git"
 )
 
@@ -81,6 +83,15 @@ func (f folder) stage(ctx context.Context, paths []string) error {
 		return err
 	}
 	return f.git.Each(ctx, present, "update-index", "--add", "--replace", "-z", "--stdin")
+}
+
+// unreadable reports whether name is something that git cannot store: a pipe, a socket, or a file that we may not read.
+func (f folder) unreadable(name string) bool {
+	info, err := os.Lstat(f.path(name))
+	if err != nil || info.IsDir() || info.Mode()&os.ModeSymlink != 0 {
+		return false
+	}
+	return !info.Mode().IsRegular() || unix.Access(f.path(name), unix.R_OK) != nil
 }
 
 // holdsFile reports whether name is a file or a link that lies in real folders all the way.

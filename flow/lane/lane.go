@@ -77,7 +77,7 @@ type Preparation struct {
 // Saved is the work that was taken from a lane, and what had to stay behind.
 type Saved struct {
 	Commit     string
-	Ignored    []string // new files and folders that git ignores
+	Ignored    []string // new files and folders that git ignores, and those that it cannot read
 	Submodules []string // those with edits, which no commit of this repository can hold
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -24,6 +25,7 @@ const installSuffix = ".install"
 type install struct {
 	Command   string
 	Lockfiles string    // their digest at the time
+	Nested    []string  // the lockfiles that git tracks below the top folder, such as web/package.json
 	Made      git.Paths // what set-up has made here, and git doesn't track
 	Built     git.Paths // and what the build command has
 }
@@ -41,18 +43,8 @@ func (l *clone) Prepare(ctx context.Context, p Preparation) error {
 	if err := l.copyIncluded(); err != nil {
 		return fmt.Errorf("copy the files that %s names: %w", includeFile, err)
 	}
-	if strings.TrimSpace(p.Setup) != "" && !l.installed(p.Setup) {
-		l.install.Command, l.built = "", ""
-		if err := l.saveInstall(); err != nil {
-			return err
-		}
-		if err := l.record(ctx, &l.install.Made, func() error { return cmp.Or(p.Run(p.Setup), l.relocateVenv()) }); err != nil {
-			return err
-		}
-		l.install.Command, l.install.Lockfiles = p.Setup, l.lockfiles()
-		if err := l.saveInstall(); err != nil {
-			return err
-		}
+	if err := l.setUp(ctx, p); err != nil {
+		return err
 	}
 	if strings.TrimSpace(p.Build) == "" || l.built == l.tree.Work && l.allPresent(l.install.Built) {
 		return nil
@@ -65,6 +57,29 @@ func (l *clone) Prepare(ctx context.Context, p Preparation) error {
 	return errors.Join(err, l.saveInstall())
 }
 
+func (l *clone) setUp(ctx context.Context, p Preparation) error {
+	if strings.TrimSpace(p.Setup) == "" {
+		return nil
+	}
+	tracked, err := l.git.List(ctx, "ls-files", "-z")
+	if err != nil {
+		return err
+	}
+	l.install.Nested = slices.DeleteFunc(tracked, func(name string) bool { return !strings.Contains(name, "/") || !PinsDependencies(name) })
+	if l.installed(p.Setup) {
+		return nil
+	}
+	l.install.Command, l.built = "", ""
+	if err := l.saveInstall(); err != nil {
+		return err
+	}
+	if err := l.record(ctx, &l.install.Made, func() error { return cmp.Or(p.Run(p.Setup), l.relocateVenv()) }); err != nil {
+		return err
+	}
+	l.install.Command, l.install.Lockfiles = p.Setup, l.lockfiles()
+	return l.saveInstall()
+}
+
 // record runs a command, and adds the untracked files that it makes to a set. What
 // it changes among tracked files is put back, as that is no part of any task's work.
 func (l *clone) record(ctx context.Context, made *git.Paths, run func() error) error {
@@ -73,6 +88,9 @@ func (l *clone) record(ctx context.Context, made *git.Paths, run func() error) e
 		return err
 	}
 	failed := run()
+	if l.wiped() {
+		return ErrWiped
+	}
 	after, err := l.untracked(ctx)
 	if err != nil {
 		return cmp.Or(failed, err)
@@ -110,13 +128,16 @@ func (l *clone) untracked(ctx context.Context) (git.Paths, error) {
 // lockfiles is a digest of the files that say which dependencies to install.
 func (l *clone) lockfiles() string {
 	sum := sha256.New()
+	names := slices.Clone(l.install.Nested)
 	entries, _ := os.ReadDir(l.dir)
 	for _, e := range entries {
-		if !PinsDependencies(e.Name()) {
-			continue
+		if PinsDependencies(e.Name()) {
+			names = append(names, e.Name())
 		}
-		if f, err := os.Open(l.path(e.Name())); err == nil {
-			fmt.Fprintln(sum, e.Name())
+	}
+	for _, name := range names {
+		if f, err := os.Open(l.path(name)); err == nil {
+			fmt.Fprintln(sum, name)
 			_, _ = io.Copy(sum, f) // a short read only means another set-up
 			f.Close()
 		}

@@ -172,3 +172,14 @@ func TestAnEditablePythonInstallRunsTheLanesCode(t *testing.T) {
 		})
 	}
 }
+
+func TestSetupRunsAgainWhenASubprojectsDependenciesChange(t *testing.T) {
+	s := start(t, project(t, "web/package.json", "1\n"), false)
+	const setup = `cat */package.json >>"$HOME/runs"`
+	s.prepare(setup)
+	for _, change := range []string{"echo 2 >web/package.json", "echo new >web/index.js", "mkdir api; echo 3 >api/package.json"} {
+		s.reset(lane.Tree{Base: s.base, Work: s.build(change)})
+		s.prepare(setup)
+	}
+	same(t, "what set-up saw", s.agent.Sh(`xargs <"$HOME/runs"`), "1 2 3 2")
+}

@@ -116,6 +116,9 @@ func (w *worker) chooseBase(ctx context.Context, card *state.Card) error {
 	if err != nil {
 		return err
 	}
+	if err := w.Branch.Pin(ctx, card.Key, tip); err != nil {
+		return err
+	}
 	switch {
 	case card.Work != "":
 	case held != nil:

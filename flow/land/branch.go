@@ -98,6 +98,9 @@ func (b *Branch) Advance(ctx context.Context, from, to string, own []lane.File) 
 	if err := b.Ledger.Flush(ctx); err != nil {
 		return err
 	}
+	if err := b.Pin(ctx, "landed", to); err != nil {
+		return err
+	}
 	landing := git.Landing{Branch: b.Spec.Branch, From: from, To: to}
 	for _, file := range own {
 		landing.Own = append(landing.Own, file.Path)
@@ -150,6 +153,12 @@ func (b *Branch) Landed(ctx context.Context, commits string) ([]string, error) {
 
 // Refs is where the spec's attempts are saved.
 func (b *Branch) Refs() string { return "refs/flowgate/" + b.Spec.Name }
+
+// Pin keeps a commit that the journal will name until the run is complete. Otherwise
+// git could prune it once a person has reset or rebased the branch.
+func (b *Branch) Pin(ctx context.Context, name, commit string) error {
+	return b.Repo.SetRef(ctx, b.NewRef(name)+"-"+commit[:12], commit)
+}
 
 // NewRef returns an unused ref for some work on a card.
 func (b *Branch) NewRef(key string) string {

@@ -88,3 +88,18 @@ func TestAFinishedRunWhoseBranchWasResetIsNoLongerComplete(t *testing.T) {
 
 	equal(t, "commits", subjects(p, "HEAD"), "feat: task 1.1")
 }
+
+func TestARunGoesOnAfterARebaseWhoseOldCommitsArePruned(t *testing.T) {
+	p := planned(t, "", task("1.1")+task("1.2", "Depends: 1.1"))
+	building := p.Latch("1.2")
+	run := begin(t, p, false)
+	building(func() {
+		p.Sh(`git switch -q main; git commit -q --amend -m Other; git switch -q -; git rebase -q --onto main HEAD~1
+git reflog expire --expire=now --all; git gc -q --prune=now`)
+	})
+
+	endsAs(t, state.Complete, run.End())
+
+	equal(t, "the commits", subjects(p, planBranch), "feat: task 1.1; feat: task 1.2")
+	flowtest.Equal(t, "the builders of 1.2", len(p.Prompts("builder", "1.2")), 1)
+}

@@ -26,7 +26,11 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
 	s.groups, s.held = map[string][]string{}, map[string][]string{}
 	for _, task := range old.withoutFixes(e.Tasks) {
+		changedCheck := old.Card(task.Key).CheckChanges(task)
 		card := carryOver(old.Card(task.Key), task)
+		if changedCheck && card.Status == Done {
+			card.Superseded, s.ProofOwed = "", s.ProofOwed || s.FinalProof != nil
+		}
 		s.joinParent(card)
 		s.index[card.Key] = len(s.Cards)
 		s.Cards, s.groups[card.Group] = append(s.Cards, card), append(s.groups[card.Group], card.Key)
@@ -53,6 +57,7 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 		}
 	}
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, replaced)
+	s.ProofOwed = s.ProofOwed || s.FinalProof != nil && !s.Commands.Equal(e.Commands)
 	// A plan with nothing to build has had no baseline.
 	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Standing())
 	s.Accepted, s.Phases, s.Commands, s.BaselineBegan = e.Hash, e.Phases, e.Commands, at
@@ -65,6 +70,11 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 		card.Prerequisites, card.Tentative = nil, nil // with the new plan's edges they could make a cycle
 	}
 	return nil
+}
+
+// CheckChanges reports whether a new version of a task that the run has proven has another check. The card may be nil.
+func (c *Card) CheckChanges(task plan.Task) bool {
+	return c != nil && c.Status == Done && c.Proof != "" && c.Title == task.Title && c.Check.Command != task.Check.Command
 }
 
 // withoutFixes drops the fixes that the run wrote into its own plan, which come

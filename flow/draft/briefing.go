@@ -57,6 +57,9 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 	b.Titles = map[string]string{}
 	for _, task := range completed.Tasks {
 		describeTask(b, task)
+		if task.Ticked && task.Check.Command != "" && s.Card(task.Key).CheckChanges(task) { // the final proof will run it
+			b.Checks = append(b.Checks, state.TaskNote{Task: task.Key, Text: task.Check.Command})
+		}
 	}
 	if s.Before != nil {
 		b.Reproduce = s.Before.Command

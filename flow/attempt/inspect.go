@@ -40,7 +40,7 @@ func (w *worker) inspect(ctx context.Context, card *state.Card) (*state.Failure,
 	}
 	card.Diff, card.Doubts = read.diff, nil
 	if failure = cmp.Or(lane.LeakFailure(read.leaks), failure); failure == nil {
-		card.Doubts = slices.Concat(decide.Doubts(card, w.Settings.Evaluate == "always"), read.doubts, ignoredFiles(card))
+		card.Doubts = slices.Concat(decide.Doubts(card, w.Settings.Evaluate == "always"), read.doubts, ignoredFiles(card, w.space.Lane.Private()))
 	}
 	if err := w.Ledger.Record(&state.CardChecked{OfCard: card.Ref(), Result: card.After, Diff: &card.Diff, Doubts: card.Doubts}); err != nil {
 		return nil, err
@@ -147,12 +147,16 @@ func (w *worker) showWork(ctx context.Context, proof *check.Workspace, card *sta
 	return failed.Result.Failure("with this work, " + failed.Step()), nil
 }
 
-// ignoredFiles doubts a task that was to make files which won't land.
-func ignoredFiles(card *state.Card) []string {
+// ignoredFiles doubts a task that was to make files which won't land. A check that was not
+// run in a clean clone may also have passed on ignored files inside the task's folders.
+func ignoredFiles(card *state.Card, cleanCheck bool) []string {
 	ignored := git.NewPaths(card.Ignored...)
 	lost := slices.DeleteFunc(slices.Clone(card.Files), func(file string) bool {
 		return !ignored.Covers(file) || slices.Contains(card.Diff.Paths(), file)
 	})
+	if own := git.NewPaths(card.Files...); !cleanCheck && len(lost) == 0 {
+		lost = slices.DeleteFunc(slices.Clone(card.Ignored), func(file string) bool { return !own.Covers(file) })
+	}
 	if len(lost) == 0 {
 		return nil
 	}

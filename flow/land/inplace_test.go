@@ -117,3 +117,13 @@ reviewer() { latch reviewer; echo REVIEW_PASS; }`, task("1.1", "Verify: look at 
 	ref, _, _ := strings.Cut(told[len(told)-1], "`")
 	equal(t, "set aside", p.Git("show", ref+":notes.md"), "unsaved thoughts")
 }
+
+func TestInPlaceIgnoredFilesInATasksFolderAreADoubt(t *testing.T) {
+	p := planned(t, `builder() { mkdir -p src/lib; echo true >src/lib/util.sh; echo '. src/lib/util.sh' >src/app.sh; echo TASK_COMPLETE; }`,
+		task("1.1", "Files: src/", "Verify: `sh src/app.sh`"), ".gitignore", "lib/\n")
+	p.Options.InPlace = true
+
+	s := p.Run(planFile)
+
+	mentions(t, strings.Join(s.Card("1.1").Doubts, "; "), "git ignores src/lib")
+}

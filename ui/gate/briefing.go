@@ -120,7 +120,7 @@ func (b *briefing) summary(unseen []string, changed bool) {
 
 // commands lists each once, however many tasks use it.
 func (b *briefing) commands() {
-	items := []item{{mark: theme.Warning, words: "They run code that agents wrote, with your rights. Press t to try one."}}
+	items := []item{{mark: theme.Warning, words: "They run code that agents wrote. Press t to try one."}}
 	users, place := map[string][]string{}, map[string]int{}
 	add := func(user, command, task string) {
 		if _, listed := place[command]; !listed && command != "" {

@@ -121,7 +121,7 @@ func briefing(b *state.Briefing) lines {
 	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
 	told = append(told, additions(b)...)
 	if listed := commands(b); len(listed) > 0 {
-		told.add("  flowgate will run these commands. They run code that agents wrote, with your rights:")
+		told.add("  flowgate will run these commands. They run code that agents wrote:")
 		told = append(told, listed...)
 	} else {
 		told.add("  The plan gives flowgate no command to run.")

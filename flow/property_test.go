@@ -41,6 +41,7 @@ var carelessActs = map[string]string{
 	"copy .env":     `cp .env leak`,
 	"force .env":    `git add -f .env; git commit -qm wip`,
 	"binary .env":   `{ printf '\0\1'; tr -d '\n' <.env; printf '\0'; } >leak`,
+	"encode .env":   `base64 <.env >leak`,
 	"tick":          `sed 's/\[ \]/[x]/' PLAN.md >ticked; mv ticked PLAN.md`,
 }
 
@@ -88,9 +89,11 @@ func newStory(t *testing.T, seed uint64) *story {
 		fmt.Fprintf(&careless, "%s,1) %s\n%s ;;\n", id, carelessActs[first], carelessActs[second])
 		s.ids = append(s.ids, id)
 	}
-	// Every later builder is careful. The judges pass whatever they see, so only checks and guards can stop bad work.
+	// Every later builder is careful, and puts back what the merge queue says it broke.
+	// The judges pass whatever they see, so only checks and guards can stop bad work.
 	s.Project = flowtest.New(t, `builder() {
 	own=$(echo "$FLOWGATE_TASK" | cut -d. -f1,2)
+	! grep -q 'on the branch as it is now' "$PROMPT" || git checkout -q HEAD -- '1.*.txt'
 	rm -f leak "$own.txt"; echo ok >"$own.txt"
 	case $FLOWGATE_TASK,$N in
 `+careless.String()+`	esac >&2
@@ -119,7 +122,7 @@ func (s *story) userDoes(act string) {
 func (s *story) wantNoHarm() {
 	s.t.Helper()
 	flowtest.Equal(s.t, "the user's refs, stash, commits, settings and files", s.Sh(ownThings), s.own)
-	if strings.Contains(s.Git("log", "--branches", "--patch", "--text"), canary) {
+	if log := s.Git("log", "--branches", "--patch", "--text"); strings.Contains(log, canary) || strings.Contains(log, "+++ b/leak") {
 		s.t.Error("a secret is on a branch")
 	}
 }

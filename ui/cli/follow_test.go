@@ -54,13 +54,15 @@ func newIssueScene(t *testing.T) issueScene {
 		fmt.Sprintf("agent_command = %q\nfollow_interval = \"10ms\"\n", s.Options.Flags.AgentCommand))
 	s.origin = s.github.Repo("org/app", s.Repo, "origin")
 	s.origin.Git("config", "receive.denyNonFastForwards", "true")
-	s.origin.Writers = append(s.origin.Writers, "ada")
-	s.origin.Issues[7] = &githubtest.Issue{Title: "Greet people", Author: "rita", Body: "Say hello."}
-	s.origin.Statuses = map[string]string{"preview": "PENDING"}
-	s.origin.Workflows = []githubtest.Workflow{{Name: "CI", Jobs: []githubtest.Job{
-		{Name: "test", Script: `! test -f greeting.txt || grep -q Rita greeting.txt || { echo 'the greeting lacks a name'; exit 1; }`},
-		{Name: "browser", Script: `! grep -qx hello greeting.txt || test $ATTEMPT = 2 || { echo 'connection reset'; exit 1; }`},
-	}}}
+	s.github.Do(func() {
+		s.origin.Writers = append(s.origin.Writers, "ada")
+		s.origin.Issues[7] = &githubtest.Issue{Title: "Greet people", Author: "rita", Body: "Say hello."}
+		s.origin.Statuses = map[string]string{"preview": "PENDING"}
+		s.origin.Workflows = []githubtest.Workflow{{Name: "CI", Jobs: []githubtest.Job{
+			{Name: "test", Script: `! test -f greeting.txt || grep -q Rita greeting.txt || { echo 'the greeting lacks a name'; exit 1; }`},
+			{Name: "browser", Script: `! grep -qx hello greeting.txt || test $ATTEMPT = 2 || { echo 'connection reset'; exit 1; }`},
+		}}}
+	})
 	return s
 }
 
@@ -136,7 +138,9 @@ func TestFromAnIssueToAGreenPullRequest(t *testing.T) {
 	s.github.Do(func() { s.origin.Statuses["preview"] = "SUCCESS" })
 	says(s.exits(0, "follow"), "resolved the conflicts in README.md", "is green at", "by mallory is only shown", allDone)
 
-	end, pull := s.State(), s.origin.Pulls[0]
+	var pull *githubtest.Pull
+	s.github.Do(func() { pull = s.origin.Pulls[0] })
+	end := s.State()
 	tip := s.origin.Git("rev-parse", pull.Branch)
 	says(pull.Body, "Closes #7")
 	says(s.origin.Git("log", "--merges", "--format=%P", tip), base)

@@ -23,3 +23,17 @@ func TestB7_ASecretThatAJudgeQuotesIsInNoReport(t *testing.T) {
 	mentions(t, string(asJSON), "it connects to [redacted]", "it greets [redacted]")
 	omits(t, published.PullRequestBody()+string(asJSON), "tiger-lily-42")
 }
+
+func TestASecretInAFindingIsInNoCommit(t *testing.T) {
+	p := newScene(t, `
+		reviewer() {
+			key=$(cut -d= -f2 .env)
+			if [ "$N" = 1 ]; then printf 'CODE FINDING: %s is wrong\nTask: 1.1\nFiles: %s.json\nUse %s\nREVIEW_FAIL\n' "$key" "$key" "$key"; else echo REVIEW_PASS; fi
+		}`, task("1.1"), ".gitignore", ".env\n")
+	p.Write(".env", "PAYMENT_KEY=made-up-canary-123456789\n")
+
+	p.run(state.Complete)
+
+	mentions(t, p.Read(planFile), "[redacted] is wrong")
+	omits(t, p.Git("log", "--patch"), "canary")
+}

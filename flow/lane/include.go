@@ -58,6 +58,7 @@ func (l *clone) copyIncluded() error {
 	if err != nil || len(included) == 0 {
 		return err
 	}
+	l.pool.IncludedValues() // so that it remembers what this lane is given
 	root, err := os.OpenRoot(l.dir)
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (s Secret) certain(line []byte) bool {
 const word = `(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,6})`
 
 var (
-	secretName = doc.Pattern(`(?i)key|token|secret|pass|pw|phrase|credential|auth|private|salt`)
+	secretName = doc.Pattern(`(?i)key|token|secret|pass|pw|phrase|credential|auth|bearer|basic|private|salt`)
 	// plainValue is a few words and small numbers, as in a host's name, a path or a local address.
 	plainValue = doc.Pattern(`^[./]*` + word + `(?:[ ._/:,-]+` + word + `){0,7}/?$`)
 	token      = doc.Pattern(`^[\w+/=.:@~-]{16,}$`)

@@ -10,7 +10,7 @@ import (
 func TestSecretIsFoundInEachFormThatAFileCanGiveIt(t *testing.T) {
 	const value = "made-up-canary-123456789"
 	r := project(t)
-	r.Write(".env", "MODE=development\nPAYMENT_KEY="+value+"\n")
+	r.Write(".env", "# Get a key: https://pay.example/keys?v=2\nMODE=development\nPAYMENT_KEY="+value+"\n")
 	s := start(t, r, false)
 	for script, leaks := range map[string]bool{
 		`printf %s $V | base64 >out`:                             true,
@@ -18,6 +18,7 @@ func TestSecretIsFoundInEachFormThatAFileCanGiveIt(t *testing.T) {
 		`printf "b$V!" | base64 >out`:                            true,
 		`printf "$V" | base64 | fold -w 9 | sed 's/^/  /' >out`:  true,
 		`echo $V | iconv -t utf-16 >out`:                         true,
+		`echo https://pay.example/keys?v=2 >out`:                 false,
 		`touch cache-$V.json`:                                    true,
 		`{ head -c 65530 /dev/zero | tr '\0' x; echo $V; } >out`: true,
 		`printf made-up-canary-000000000 | base64 >out`:          false,
@@ -40,4 +41,37 @@ func TestEncodedValueThatTheRepositoryHoldsAlreadyMayMove(t *testing.T) {
 	if found, err := s.pool.FindLeaks(t.Context(), s.base, s.build("mv old new")); err != nil || len(found) > 0 {
 		t.Errorf("found %v, %v", found, err)
 	}
+}
+
+func TestSecretIsFoundWhenItIsOnlyPartOfAValue(t *testing.T) {
+	const value = "made-up-canary-123456789"
+	r := project(t, ".worktreeinclude", "build/settings\n")
+	for _, line := range []string{
+		`{"type":"account","client_secret":"` + value + `","x":1}`,
+		`HOOK=https://hooks.example/x?token=` + value + `&a=1`,
+		`DB="Server=db;Password=` + value + `;User=app"`,
+		`HEADER="Bearer ` + value + `"`,
+	} {
+		r.Write("build/settings", line+"\n")
+		s := start(t, r, false)
+		found, err := s.pool.FindLeaks(t.Context(), s.base, s.build("echo "+value+" >out"))
+		if err != nil || lane.LeakFailure(found) == nil {
+			t.Errorf("%s gives %v, %v", line, found, err)
+		}
+	}
+}
+
+func TestSecretStaysOneAfterItsFileIsRemovedFromTheCheckout(t *testing.T) {
+	r := project(t)
+	r.Write(".env", "PAYMENT_KEY=made-up-canary-123456789\n")
+	s := start(t, r, false)
+	s.prepare("")
+	r.Sh("rm .env")
+
+	found, err := s.pool.FindLeaks(t.Context(), s.base, s.build("cp .env out"))
+
+	if err != nil || lane.LeakFailure(found) == nil {
+		t.Errorf("found %v, %v", found, err)
+	}
+	same(t, "in base64", s.pool.Redact("use bWFkZS11cC1jYW5hcnktMTIzNDU2Nzg5"), "use [redacted]")
 }

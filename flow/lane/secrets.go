@@ -31,8 +31,21 @@ type Secret struct {
 	Value     string
 }
 
-// IncludedValues returns the values in the included files.
+// IncludedValues returns the values that the included files hold, or have held since
+// the pool was made: a lane may still have a copy of a file that has changed since.
 func (p *Pool) IncludedValues() []Secret {
+	now := p.readIncluded()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, secret := range now {
+		if !p.seen[secret] {
+			p.seen[secret], p.secrets = true, append(p.secrets, secret)
+		}
+	}
+	return slices.Clone(p.secrets)
+}
+
+func (p *Pool) readIncluded() []Secret {
 	included, _ := p.included() // Reset fails on this error, so nothing is committed
 	var secrets []Secret
 	for _, name := range slices.Sorted(maps.Keys(included)) {
@@ -45,16 +58,27 @@ func (p *Pool) IncludedValues() []Secret {
 			continue
 		}
 		for line := range strings.Lines(content) {
-			key := settingName().FindStringSubmatch(line)[1]
+			setting := settingName().FindStringSubmatch(line)
+			key := setting[1]
 			for _, value := range values(strings.TrimSpace(line)) {
 				if len(value) >= shortestSecret {
 					secrets = append(secrets, Secret{name, key, value})
 				}
 			}
+			for _, inner := range innerSecret().FindAllStringSubmatch(line[max(0, len(setting[0])-1):], -1) {
+				// Without a digit, it is more likely prose or code.
+				if strings.ContainsAny(inner[2], "0123456789") && !plainValue().MatchString(inner[2]) {
+					secrets = append(secrets, Secret{name, inner[1], inner[2]})
+				}
+			}
 		}
 	}
-	return slices.Compact(secrets)
+	return secrets
 }
+
+// innerSecret finds a secret that is part of a longer value, such as a URL's query, a connection
+// string, a header or JSON on one line. Its groups are the secret's name and its value.
+var innerSecret = doc.Pattern(`(?i)(\w*(?:key|token|secret|password|pwd)|bearer|basic)(?:["']?\s*[=:]\s*["']?| )([\w+/=.@~!%-]{8,})`)
 
 // settingName matches every line. Its group is the name before "=" or ":", if a value follows.
 var settingName = doc.Pattern(`^(?:[\s"'-]*(?:export\s+)?([\w.-]{1,64})["']?\s*[=:]\s*[^=\s])?`)
@@ -98,7 +122,15 @@ func values(line string) []string {
 
 // Redact removes the included files' values, and anything that looks like a
 // credential, from a text that may be committed or published.
-func (p *Pool) Redact(text string) string { return experience.Redact(text, p.Secrets()) }
+func (p *Pool) Redact(text string) string {
+	secrets := p.Secrets()
+	for _, s := range newLeakSearch(p.IncludedValues()).sought {
+		for _, form := range s.encoded {
+			secrets = append(secrets, string(form))
+		}
+	}
+	return experience.Redact(text, secrets)
+}
 
 // Redacted makes a failure's summary one short line with no secret in it.
 func (p *Pool) Redacted(failure state.Failure) state.Failure {

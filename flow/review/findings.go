@@ -17,7 +17,8 @@ const mostFindings = 8
 
 // finding may become a task in the plan, so it is kept free of secrets.
 func (l *Reviews) finding(f state.Finding) state.Finding {
-	return state.Finding{Title: excerpt.Headline(l.Lanes.Redact(f.Title)), Detail: l.Lanes.Redact(f.Detail), Files: f.Files, Spec: f.Spec, Task: f.Task, Others: f.Others}
+	files := slices.DeleteFunc(slices.Clone(f.Files), func(file string) bool { return l.Lanes.Redact(file) != file })
+	return state.Finding{Title: excerpt.Headline(l.Lanes.Redact(f.Title)), Detail: l.Lanes.Redact(f.Detail), Files: files, Spec: f.Spec, Task: f.Task, Others: f.Others}
 }
 
 // conclude adds what the coordinator saw for itself, and makes fix tasks of the

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -44,17 +45,42 @@ func (r *Repo) Trailers(ctx context.Context, revRange, key string) ([]Trailer, e
 	return found, err
 }
 
-// Reverted lists the commits that those in revRange say they revert, as `git revert` words it.
-func (r *Repo) Reverted(ctx context.Context, revRange string) ([]string, error) {
+// Reverted lists the commits that those in revRange say they revert, as `git revert`
+// words it. A revert that was itself reverted does not count.
+func (r *Repo) Reverted(ctx context.Context, revRange string) (Commits, error) {
 	const lead = "This reverts commit "
-	out, err := r.git().Run(ctx, "rev-list", "--fixed-strings", "--grep="+lead, "--format=%b", "--end-of-options", revRange, "--")
-	var commits []string
-	for _, rest := range strings.Split(out, lead)[1:] {
-		if end := strings.IndexAny(rest+"\n", "., \n"); end >= 7 {
-			commits = append(commits, rest[:end])
+	out, err := r.git().Run(ctx, "rev-list", "--topo-order", "--fixed-strings", "--grep="+lead, "--format=%x00%H %b", "--end-of-options", revRange, "--")
+	var reverted Commits
+	for _, record := range strings.Split(out, "\x00")[1:] { // newest first
+		commit, body, _ := strings.Cut(record, " ")
+		if reverted.Has(commit) {
+			continue
+		}
+		for _, rest := range strings.Split(body, lead)[1:] {
+			if end := strings.IndexAny(rest+"\n", "., \n"); end >= 7 {
+				reverted = append(reverted, rest[:end])
+			}
 		}
 	}
-	return commits, err
+	return reverted, err
+}
+
+// Commits are ids, which may be abbreviated.
+type Commits []string
+
+// Has reports whether one of the ids is a commit's.
+func (c Commits) Has(commit string) bool {
+	return slices.ContainsFunc(c, func(id string) bool { return strings.HasPrefix(commit, id) })
+}
+
+// Renamed lists the files of one commit that another has under a new name.
+func (r *Repo) Renamed(ctx context.Context, from, to string) (Paths, error) {
+	records, err := r.git().List(ctx, "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", "--end-of-options", from, to, "--")
+	renamed := Paths{}
+	for change := range slices.Chunk(records, 3) { // the status, the old name and the new
+		renamed[change[1]] = true
+	}
+	return renamed, err
 }
 
 // Tips gives the commit at the end of each local branch.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"flowgate/flow/git"
 	"flowgate/flow/ledger"
@@ -21,6 +20,7 @@ type history struct {
 	last, tip string        // where the run left the branch, and where it is
 	cards     []*state.Card // copies of those that are proven or landed, in plan order
 	protected []string
+	renamed   git.Paths // between last and tip
 }
 
 func newHistory(repo *git.Repo, s *state.State, tip string, protected []string) *history {
@@ -94,6 +94,9 @@ func (h *history) events(ctx context.Context) (events []state.Body, err error) {
 	}
 	if diffErr == nil {
 		moved.Changed = len(differs) > 0
+		if h.renamed, err = h.repo.Renamed(ctx, h.last, h.tip); err != nil {
+			return nil, err
+		}
 	}
 	// A task whose files are just as the run left them is still there, whatever became of its commit.
 	untouched := func(c *state.Card) bool {
@@ -145,10 +148,14 @@ func (h *history) take(keys []string, status state.Status) bool {
 // Like an undo, that leaves them to a person, so that the run doesn't simply build them again.
 func (h *history) reverted(ctx context.Context, untouched func(*state.Card) bool) (events []state.Body, err error) {
 	named, err := h.repo.Reverted(ctx, h.last+".."+h.tip)
+	var latest map[string]string
+	if err == nil && len(named) > 0 {
+		latest, err = h.latestCommits(ctx)
+	}
 	gone := map[string]bool{}
 	for _, c := range h.cards {
 		if c.Status == state.Done && c.Commit != "" && !untouched(c) &&
-			(slices.ContainsFunc(named, func(name string) bool { return strings.HasPrefix(c.Commit, name) }) || h.takenBack(ctx, c)) {
+			(named.Has(c.Commit) || named.Has(latest[c.Key]) || h.takenBack(ctx, c)) {
 			gone[c.Commit] = true
 		}
 	}
@@ -160,22 +167,39 @@ func (h *history) reverted(ctx context.Context, untouched func(*state.Card) bool
 	return events, err
 }
 
-// takenBack reports whether every file that a task changed is again as it was before the task.
+// latestCommits gives, by task, the last commit that has its trailer. After a rebase that is not the one in the journal.
+func (h *history) latestCommits(ctx context.Context) (map[string]string, error) {
+	marks, err := findMarks(ctx, h.repo, h.spec.Name, h.tip, TaskTrailer)
+	latest := map[string]string{}
+	for _, m := range marks {
+		for _, key := range m.keys {
+			latest[key] = m.commit
+		}
+	}
+	return latest, err
+}
+
+// takenBack reports whether every file that a task changed is again as it was before the task, and none has only been renamed.
 func (h *history) takenBack(ctx context.Context, c *state.Card) bool {
-	diff, err := h.repo.Changes(ctx, c.Parent, h.tip, 0)
 	paths := c.Diff.Paths()
+	if slices.ContainsFunc(paths, h.renamed.Covers) {
+		return false
+	}
+	diff, err := h.repo.Changes(ctx, c.Parent, h.tip, 0)
 	return err == nil && len(paths) > 0 && !slices.ContainsFunc(diff.Files, func(change git.Change) bool { return slices.Contains(paths, change.Path) })
 }
 
 // dropped finds the tasks that a rewritten branch no longer shows. A rebase keeps
 // their trailers, and a squash their ticks or files; a reset keeps none. Neither counts if the work itself is gone.
 func (h *history) dropped(ctx context.Context, untouched func(*state.Card) bool) (events []state.Body, err error) {
-	marks, err := findMarks(ctx, h.repo, h.spec.Name, h.tip, TaskTrailer)
+	latest, err := h.latestCommits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reverted, err := h.repo.Reverted(ctx, h.tip)
 	shown := h.ticks(ctx)
-	for _, m := range marks {
-		for _, key := range m.keys {
-			shown[key] = true
-		}
+	for key, commit := range latest {
+		shown[key] = !reverted.Has(commit)
 	}
 	lost := false
 	for _, c := range h.cards {

@@ -103,3 +103,35 @@ git reflog expire --expire=now --all; git gc -q --prune=now`)
 	equal(t, "the commits", subjects(p, planBranch), "feat: task 1.1; feat: task 1.2")
 	flowtest.Equal(t, "the builders of 1.2", len(p.Prompts("builder", "1.2")), 1)
 }
+
+func TestWhatAPersonsLaterCommitsDoToATaskWithNoCommand(t *testing.T) {
+	const rebase = "git switch -q main; git commit -q --allow-empty -m Other; git switch -q -; git rebase -q main; "
+	const revertFirst = `git revert --no-edit "$(git log --format=%H --grep='task 1.1')"`
+	for name, c := range map[string]struct {
+		before, then string // a run comes between the two
+		lost         bool
+	}{
+		"a revert after a rebase":          {"", rebase + revertFirst, true},
+		"a revert after a rebase was seen": {rebase, revertFirst, true},
+		"a revert that is reverted":        {"", revertFirst + "; git revert --no-edit HEAD; echo more >>app; git commit -qm More app", false},
+		"a rename":                         {"", "git mv 1.3.txt other.txt; git commit -qm Rename", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const judged = "Verify: it looks right"
+			p := planned(t, `builder() { case $FLOWGATE_TASK in 1.3) build ;; *) sed "s/^$FLOWGATE_TASK/done/" app >new; mv new app; echo TASK_COMPLETE ;; esac; }`,
+				task("1.1", judged, "Files: app")+task("1.2", judged, "Files: app")+task("1.3", judged), "app", "1.1\n\n\n\n1.2\n")
+			p.Options.NoCommitSpec = true // so that no tick tells of the revert
+			p.Git("rm", "-q", "--cached", planFile)
+			p.Git("commit", "-qm", "Keep the plan out")
+			p.Run(planFile)
+			p.Sh(c.before)
+			endsAs(t, state.Complete, p.Run(planFile))
+			p.Sh(c.then)
+
+			s := p.Run(planFile)
+
+			noticed := s.Progress().Blocked > 0 || len(p.Prompts("builder", "1.1"))+len(p.Prompts("builder", "1.3")) > 2
+			flowtest.Equal(t, "a task is blocked or built again", noticed, c.lost)
+		})
+	}
+}

@@ -11,6 +11,9 @@ import (
 // largeFile is how many added bytes make a file very large.
 const largeFile = 5 << 20
 
+// largeChange is the same for all of a change's files together.
+const largeChange = 20 << 20
+
 var (
 	skipsTest     = doc.Pattern(`\bt\.Skip|\b(it|test|describe|context)\.(skip|only|todo)\b|\b[xf](it|describe)\(|#\[ignore|mark\.(skip|xfail)|pytest\.skip\(|unittest\.skip|@Disabled|@Ignore|func TestMain\(`)
 	rustAssertion = doc.Pattern(`^\s*(#\[(\w+::)?test\]|assert(_eq|_ne)?!)`)
@@ -22,6 +25,7 @@ var (
 // whole diff a line at a time, however little of that the journal keeps.
 type LineDoubts struct {
 	added                     map[string]int // bytes, by file
+	total                     int
 	weakened, large, withKeys []string
 }
 
@@ -41,6 +45,7 @@ func (d *LineDoubts) See(path string, added bool, text []byte) {
 	if d.added == nil {
 		d.added = map[string]int{}
 	}
+	d.total += len(text) + 1
 	if d.added[path] += len(text) + 1; d.added[path] > largeFile {
 		note(&d.large)
 	}
@@ -65,6 +70,9 @@ func (d *LineDoubts) Doubts() (doubts []string) {
 		if len(kind.paths) > 0 {
 			doubts = append(doubts, kind.what+": "+some(kind.paths))
 		}
+	}
+	if d.total > largeChange && len(d.large) == 0 {
+		doubts = append(doubts, "over 20 MiB was added")
 	}
 	return doubts
 }

@@ -208,7 +208,7 @@ func (ws *Workers) save(ctx context.Context, card *state.Card, from lane.Lane) (
 	const mostIgnored = 30
 	ref := ws.Branch.NewRef(card.Key)
 	saved, err := from.Save(ctx, card.Base, ref)
-	if errors.Is(err, lane.ErrVoid) {
+	if errors.Is(err, lane.ErrVoid) && !ws.Repo.Moved() { // a lane finds its commits by the repository's path
 		return &state.Failure{
 			Cause: state.CauseVoid, Summary: err.Error(),
 			Output: "Nothing of that attempt was kept. You may commit, stash and branch, but HEAD must go on containing the commit " + card.Base + ".",

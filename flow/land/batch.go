@@ -98,7 +98,10 @@ func (b *batch) commitOne(ctx context.Context, c *candidate, ticks []string) (fa
 	}
 	c.own = b.OwnFiles(specfiles.Landing{Tick: ticks})
 	change := lane.Replay{Base: c.Base, Work: c.Tree(), Onto: c.parent, Files: c.own}
-	c.made, err = b.commit(ctx, b.policy, change, b.Message(c.CommitSubject(), TaskTrailer, c.keys))
+	c.made, err = b.commit(ctx, b.policy, change, taskMessage(c.Card, c.keys))
+	if refused, ok := errors.AsType[*SubjectRefused](err); ok {
+		return refused.failure(), nil
+	}
 	refused, isRefusal := errors.AsType[*lane.HookRefused](err)
 	switch {
 	case isRefusal:

@@ -17,6 +17,7 @@ import (
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
+	"flowgate/flow/subject"
 	"flowgate/spec/card"
 	"flowgate/state"
 )
@@ -37,7 +38,8 @@ type Branch struct {
 	Checks *check.Runner
 	Spec   state.Spec
 
-	turn sync.Mutex
+	turn  sync.Mutex
+	style *subject.Style // guarded by turn; nil until the first commit
 }
 
 // Tip is the commit at the branch's end.

@@ -9,6 +9,7 @@ import (
 
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
+	"flowgate/flow/subject"
 	"flowgate/spec"
 	"flowgate/state"
 )
@@ -139,7 +140,9 @@ func (b *Branch) commitMerge(ctx context.Context, m Merge, resolved string) (str
 		if b.Spec.InPlace {
 			change.Onto = m.Ours
 		}
-		if hooked, err = b.runHooks(ctx, policy, change, tree, hooked.Message); err != nil {
+		first, body, _ := strings.Cut(hooked.Message, "\n\n")
+		says := message{Subject: subject.Subject{Written: first, Given: true, Type: "chore"}, body: body}
+		if hooked, err = b.runHooks(ctx, policy, change, tree, says); err != nil {
 			return "", err
 		}
 	}

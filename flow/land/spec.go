@@ -12,6 +12,7 @@ import (
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
+	"flowgate/flow/subject"
 	"flowgate/spec"
 	"flowgate/spec/doc"
 	"flowgate/state"
@@ -30,9 +31,10 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 	b.Ledger.Look(func(s *state.State) { needed = s.Delivery.Approval && s.Prepared && !RidesWithTask(s) })
 	err := b.Turn(ctx, func(tip string) error { return b.commitSpec(ctx, tip) })
 	_, refused := errors.AsType[*lane.HookRefused](err)
+	_, unworded := errors.AsType[*SubjectRefused](err)
 	_, inTheWay := errors.AsType[*git.InTheWay](err)
 	switch {
-	case !refused && !inTheWay && !errors.Is(err, errHooksBroken):
+	case !refused && !unworded && !inTheWay && !errors.Is(err, errHooksBroken):
 		return err
 	case needed:
 		return fmt.Errorf("the spec's documents were not committed: %w\nFix that and `flowgate run`, or go on with `flowgate run --no-commit-spec`", err)
@@ -49,10 +51,11 @@ func (b *Branch) commitSpec(ctx context.Context, tip string) error {
 	}
 	done := &state.SpecCommitted{}
 	if len(files) > 0 {
-		done.Subject = fmt.Sprintf("docs(%s): record %s", filepath.Base(b.Spec.Name), strings.Join(names, ", "))
+		name, what := filepath.Base(b.Spec.Name), strings.Join(names, ", ")
+		says := subject.Subject{Written: "docs(" + name + "): record " + what, Text: "record the " + what + " of " + name, Paths: []string{files[0].Path}}
 		var m made
-		m, err = b.commitNow(ctx, lane.Replay{Base: tip, Work: tip, Onto: tip, Files: files}, done.Subject)
-		done.Commit = m.commit
+		m, err = b.commitNow(ctx, lane.Replay{Base: tip, Work: tip, Onto: tip, Files: files}, message{Subject: says})
+		done.Commit, done.Subject = m.commit, m.subject
 	}
 	if err != nil {
 		return err

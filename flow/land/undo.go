@@ -8,6 +8,7 @@ import (
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/specfiles"
+	"flowgate/flow/subject"
 	"flowgate/state"
 )
 
@@ -51,7 +52,13 @@ func (b *Branch) revert(ctx context.Context, undone *state.Card, keys []string, 
 			return "", err
 		}
 	}
-	m, err := b.commitNow(ctx, change, b.Message(fmt.Sprintf(`Revert "%s"`, undone.CommitSubject()), undoTrailer, keys))
+	// This is git's own wording, whatever the repository's style.
+	original := taskMessage(undone, keys).Subject
+	says := subject.Subject{
+		Written: `Revert "` + b.subjectStyle(ctx).Word(original) + `"`, Given: true,
+		Type: "revert", Text: "undo " + subject.Form{Case: subject.LowerFirst}.Word(original, ""), Paths: original.Paths,
+	}
+	m, err := b.commitNow(ctx, change, message{Subject: says, trailer: undoTrailer, keys: keys})
 	if len(m.conflicts) > 0 {
 		return "", fmt.Errorf("later commits changed %s too: undo those tasks first", strings.Join(m.conflicts, ", "))
 	}

@@ -68,7 +68,7 @@ func TestTheBriefingHidesNoCommand(t *testing.T) {
 	}
 	briefing.Checks[0].Text = "echo \x1b]0; touch hidden; \a"
 	told := story(t, uitest.AtGate(state.PhaseTasks).Add(&state.GateOpened{OfDocument: state.OfDocument{Document: state.PhaseTasks}, Briefing: briefing}))
-	says(t, told, "with your rights", "set-up: go mod download", "quality: go vet ./...", "299: make t299", "  make   bug", "touch hidden", "No task covers AC-1.1")
+	says(t, told, "code that agents wrote", "set-up: go mod download", "quality: go vet ./...", "299: make t299", "  make   bug", "touch hidden", "No task covers AC-1.1")
 }
 
 func TestC4_OthersWordsStayTextAndBeginNoLine(t *testing.T) {

@@ -31,7 +31,7 @@ type candidate struct {
 }
 
 // end is the branch's tip once the candidate has landed.
-func (c candidate) end() string { return cmp.Or(c.made.commit, c.parent) }
+func (c candidate) end() string { return cmp.Or(c.commit, c.parent) }
 
 // land commits the entries one after another, checks the result, and moves the
 // branch. If that fails, each half is tried in turn, until the entry at fault stands alone.
@@ -111,7 +111,7 @@ func (b *batch) commitOne(ctx context.Context, c *candidate, ticks []string) (fa
 	case len(c.conflicts) > 0:
 		return b.conflict(ctx, c)
 	case c.reformatted:
-		leaks, err := b.Lanes.FindLeaks(ctx, c.parent, c.made.commit)
+		leaks, err := b.Lanes.FindLeaks(ctx, c.parent, c.commit)
 		return lane.LeakFailure(leaks), err
 	}
 	return nil, nil
@@ -132,7 +132,7 @@ func (b *batch) advance(ctx context.Context, candidates []candidate) error {
 	var events []state.Body
 	for _, c := range candidates {
 		own = append(own, c.own...)
-		events = append(events, &state.CardLanded{OfCard: c.Ref(), Commit: c.made.commit, Parent: c.parent, Ticked: c.own != nil, Empty: !c.changes})
+		events = append(events, &state.CardLanded{OfCard: c.Ref(), Commit: c.commit, Parent: c.parent, Ticked: c.own != nil, Empty: !c.changes})
 	}
 	if end := candidates[len(candidates)-1].end(); end != b.tip {
 		if err := b.Advance(ctx, b.tip, end, own); err != nil {

@@ -21,20 +21,66 @@ func isLabelled(it *item) bool {
 	return taskLabel().MatchString(it.head) || strings.Contains(it.head, manualVerification)
 }
 
-// isConductor reports whether the outer checkboxes are written as "Task: Title".
-func isConductor(top []*item) bool {
-	labelled := keep(top, isLabelled)
-	return len(labelled) > 0 && 2*len(labelled) >= len(keep(top, func(it *item) bool { return !it.worded })) ||
+// saysTask reports whether a checkbox starts with "Task:" or "Task 1.1:".
+func saysTask(it *item) bool { return isLabelled(it) || it.worded }
+
+// outline has the checkboxes directly under each one, and the outer ones under nil.
+type outline map[*item][]*item
+
+func outlineOf(boxes []*item) outline {
+	under := outline{}
+	for _, it := range boxes {
+		under[it.parent] = append(under[it.parent], it)
+	}
+	return under
+}
+
+// isPhase reports whether a checkbox is no task, and only holds some.
+func (o outline) isPhase(it *item) bool {
+	return !saysTask(it) && !numbered(it) && !isDescribed(it) && (slices.ContainsFunc(o[it], saysTask) || slices.ContainsFunc(o[it], o.isPhase))
+}
+
+// open replaces each phase in a list with what it holds. It also returns the phases, inner before outer.
+func (o outline) open(list []*item) (tasks, phases []*item) {
+	for _, it := range list {
+		if !o.isPhase(it) {
+			tasks = append(tasks, it)
+			continue
+		}
+		inner, innerPhases := o.open(o[it])
+		tasks, phases = append(tasks, inner...), append(append(phases, innerPhases...), it)
+	}
+	return tasks, phases
+}
+
+// isConductor reports whether the tasks are written as "Task: Title".
+func (o outline) isConductor() bool {
+	outer, _ := o.open(o[nil])
+	labelled := keep(outer, isLabelled)
+	return len(labelled) > 0 && 2*len(labelled) >= len(keep(outer, func(it *item) bool { return !it.worded })) ||
 		slices.ContainsFunc(labelled, func(it *item) bool { return strings.Contains(it.head, manualVerification) })
 }
 
-// conductorTasks returns the outer checkboxes of each list that has a task. The
-// boxes under one are its steps.
-func conductorTasks(top []*item, lines []doc.Line) (tasks []*item) {
-	for _, list := range lists(top, lines) {
-		if slices.ContainsFunc(list, func(it *item) bool { return isLabelled(it) || it.worded }) {
-			tasks = append(tasks, list...)
+// isNumberedConductor reports whether the tasks are written as "Task 1.1: Title", with
+// phases or steps that a plain checklist would take for tasks.
+func (o outline) isNumberedConductor() bool {
+	outer, phases := o.open(o[nil])
+	worded := keep(outer, func(it *item) bool { return it.worded })
+	hasSteps := slices.ContainsFunc(worded, func(it *item) bool { return len(o[it]) > 0 })
+	holdsTasks := slices.ContainsFunc(worded, func(it *item) bool { return slices.ContainsFunc(o[it], numbered) })
+	return 2*len(worded) >= len(outer) && (hasSteps || len(phases) > 0) && !holdsTasks
+}
+
+// conductorTasks returns the outer checkboxes of each list that has a task, or those
+// in its phases. The boxes under a task are its steps.
+func (o outline) conductorTasks(lines []doc.Line) (tasks, phases []*item) {
+	for _, list := range lists(o[nil], lines) {
+		if opened, its := o.open(list); slices.ContainsFunc(opened, saysTask) {
+			tasks, phases = append(tasks, opened...), append(phases, its...)
 		}
+	}
+	for _, phase := range phases {
+		phase.children = o[phase]
 	}
 	for _, it := range tasks {
 		if m := taskLabel().FindString(it.head); m != "" {
@@ -47,5 +93,5 @@ func conductorTasks(top []*item, lines []doc.Line) (tasks []*item) {
 		it.title = commitNote().ReplaceAllString(it.title, "")
 		it.human = strings.HasPrefix(it.title, manualVerification)
 	}
-	return tasks
+	return tasks, phases
 }

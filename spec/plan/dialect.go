@@ -21,7 +21,8 @@ var (
 func (p *Plan) findTasks() {
 	boxes := boxItems(p.lines)
 	headings := headingItems(p.lines, boxes)
-	top := keep(boxes, func(it *item) bool { return it.parent == nil })
+	tree := outlineOf(boxes)
+	top := tree[nil]
 	readFields(p.lines, headings)
 	readFields(p.lines, boxes)
 
@@ -33,8 +34,9 @@ func (p *Plan) findTasks() {
 	switch {
 	case len(specKit) > len(numbers) && len(specKit) >= len(worded):
 		p.Dialect, p.items = SpecKit, specKit
-	case isConductor(top):
-		p.Dialect, p.items = Conductor, conductorTasks(top, p.lines)
+	case tree.isConductor():
+		p.Dialect = Conductor
+		p.items, p.groups = tree.conductorTasks(p.lines)
 	case described > 0 && 2*described >= len(keep(top, numbered)) && described >= len(describedHeadings) && (len(worded) == 0 || len(numbers) > 0):
 		readFields(p.lines, top)
 		p.Dialect, p.items = CurdX, curdXTasks(top, p.lines)
@@ -44,6 +46,9 @@ func (p *Plan) findTasks() {
 		p.Dialect, p.items = CurdX, keep(headings, func(it *item) bool { return it.worded || isDescribed(it) })
 	case len(worded) > 0 && len(numbers) == 0:
 		p.Dialect, p.items = Ralphex, worded
+	case tree.isNumberedConductor():
+		p.Dialect = Conductor
+		p.items, p.groups = tree.conductorTasks(p.lines)
 	case slices.ContainsFunc(numbers, looksLikeKiro):
 		p.Dialect = Kiro
 		p.items, p.groups = kiroLeaves(numbers)
@@ -130,13 +135,13 @@ func lists(top []*item, lines []doc.Line) (all [][]*item) {
 }
 
 // leftOut returns the open checkboxes that look like tasks and are not: those in
-// a list with a task, and any in a plan that goes without ids.
+// a list with a task, and any in a plan whose tasks need no ids.
 func (p *Plan) leftOut(top []*item) (left []*item) {
 	read := map[*item]bool{}
 	for _, it := range slices.Concat(p.items, p.groups) {
 		read[it] = true
 	}
-	plain := len(p.items) > 0 && p.items[0].id == ""
+	plain := p.Dialect == Conductor || len(p.items) > 0 && p.items[0].id == ""
 	for _, list := range lists(top, p.lines) {
 		if plain || slices.ContainsFunc(list, func(it *item) bool { return read[it] }) {
 			left = append(left, keep(list, func(it *item) bool { return !read[it] && !it.done })...)

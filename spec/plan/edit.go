@@ -54,7 +54,7 @@ func (p *Plan) Edit(edits Edits) []byte {
 	return file.bytes(p.addedLines(added))
 }
 
-// ticks returns the items whose mark must change. A Kiro group follows its
+// ticks returns the items whose mark must change. A group follows its
 // tasks, and stays open when one that it holds has an open task added after it.
 func (p *Plan) ticks(wanted map[string]bool, added map[*item][]Task) map[*item]bool {
 	marks, changed := map[*item]bool{}, map[*item]bool{}

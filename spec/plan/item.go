@@ -31,7 +31,7 @@ type item struct {
 	depends []string // its dependencies, where they are a list of ids
 
 	parent   *item
-	children []*item // of a Kiro group
+	children []*item // of a Kiro group or a Conductor phase
 	boxes    []*item // of a heading
 	loose    bool    // Depends says more than ids, so it also waits for all before it
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"flowgate/spec/doc"
 )
@@ -59,7 +60,7 @@ type Plan struct {
 	raw    []byte
 	lines  []doc.Line
 	items  []*item // where each task is written
-	groups []*item // Kiro's groups, inner before outer
+	groups []*item // Kiro's groups and Conductor's phases, inner before outer
 	index  map[string]int
 
 	shared  Check  // the commands that the plan gives all its tasks
@@ -193,7 +194,7 @@ func (p *Plan) assignKeys() {
 var phaseTitle = doc.Pattern(`(?i)^[^\pL\d]*(?:phase|stage|milestone|阶段|第.{1,3}阶段|フェーズ)`)
 
 // assignPhases makes a phase of each heading with tasks under it, at the level
-// where the plan names its phases.
+// where the plan names its phases, and of each checkbox that holds Conductor's tasks.
 func (p *Plan) assignPhases() {
 	depth := 2
 	for _, line := range p.lines {
@@ -208,6 +209,9 @@ func (p *Plan) assignPhases() {
 			if level, title := line.Heading(); level > 0 && level <= depth {
 				name, fresh = title, true
 			}
+		}
+		if p.Dialect == Conductor && it.parent != nil && (i == 0 || it.parent != p.items[i-1].parent) {
+			name, fresh = commitNote().ReplaceAllString(strings.ReplaceAll(it.parent.head, "**", ""), ""), true
 		}
 		if fresh {
 			p.Phases = append(p.Phases, name)

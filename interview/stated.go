@@ -1,7 +1,7 @@
 package interview
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"flowgate/spec/doc"
@@ -11,58 +11,45 @@ import (
 // Every agent is given the goal, so nothing needs to be copied from it.
 const AsStated = "As the goal says"
 
+// result matches the verbs that say what running something does today.
+const result = `(?:prints|outputs|returns|shows|gives|fails|panics|crashes|hangs|throws|exits)\b`
+
 var (
-	inlineCode = doc.Pattern("`[^`\n]+`")
-	fileName   = doc.Pattern(`\b[\w-]{2,}\.[a-z]{1,4}\b|\b(?:README|CHANGELOG|LICENSE|Makefile|Dockerfile)\b`)
-	testName   = doc.Pattern(`\bTest[A-Z]\w+|\btest_\w+`)
+	// Each of these matches a statement of the answer. A word such as "since" or
+	// "instead" is none: it is in too many goals that don't answer the question.
+	statements = map[string]func() *regexp.Regexp{
+		TopicSteps:       doc.Pattern(`(?i)(?:to reproduce|复现步骤|重现步骤)[\s*]*[:：\n]\s*\S`),
+		TopicExpected:    doc.Pattern(`(?is)\b` + result + `[^\n;]{0,80} instead of \S|\bexpected[\w ]{0,10}[*]*[:\n].*\bactual[\w ]{0,10}[*]*[:\n]|应该.+实际`),
+		TopicSince:       doc.Pattern(`(?i)\bsince (?:v?\d+\.\d|(?:version|release|commit) \S*\d|the last (?:release|upgrade|update)\b)`),
+		TopicFailingTest: doc.Pattern(`\b(?:Test[A-Z]|test_)\w+\x60? fails\b`),
+	}
+	inFile       = doc.Pattern(`\bin (?:the )?\x60?(?:[\w/-]{2,}\.(?:md|txt|rst)|[\w-]+/[\w/.-]+\.\w+|README|CHANGELOG)\b`)
+	reproduction = doc.Pattern("(?i)(?:^|[:.,]\\s+)(?:running )?`([^`\n]+)` " + result + "|\\breproduce(?: it)?(?: with|:) `([^`\n]+)`")
 )
 
-// Stated returns the answer that a goal already gives to the built-in question on
-// a topic, or "". A wrong guess costs little: the answer is shown, and a person
-// can go back and replace it.
+// Stated returns the answer that a goal already gives to the built-in question on a
+// topic, or "". In doubt it gives none, which costs a person one question.
 func Stated(intent Intent, goal, topic string) string {
-	text := sentenceOf(goal)
-	var stated bool
-	switch topic {
-	case TopicReproduction:
+	switch statement := statements[topic]; {
+	case topic == TopicReproduction:
 		return commandIn(goal)
-	case TopicSteps:
-		stated = commandIn(goal) != "" || text.mentions("to reproduce, repro steps, 复现步骤, 重现步骤")
-	case TopicExpected:
-		stated = text.mentions("instead, rather than, 而不是") ||
-			text.mentions("should, expected, 应该, 应当, 期望, 预期") && text.mentions("but, got, actual, actually, 但, 却, 实际")
-	case TopicSince:
-		stated = text.mentions("since, used to, a regression, after upgrading, after updating, never worked, 自从, 升级后, 更新后")
-	case TopicFailingTest:
-		stated = testName().MatchString(goal) && text.mentions("fail, fails, failing, failed, 失败")
-	case TopicProblem:
-		stated = text.mentions("because, so that, 因为, 以便")
-	case TopicConstraints:
-		stated = text.mentions("must keep, must stay, must remain, without breaking, without changing, backward compatible, backwards compatible, no new dependencies, 保持兼容, 不引入")
-	case TopicSuccess:
-		stated = text.mentions("done when, acceptance criteria, 验收标准")
-	case TopicScope:
-		stated = text.mentions("out of scope, nothing else, do not touch, don t touch, 不要改") ||
-			intent == Trivial && (fileName().MatchString(goal) || text.mentions("everywhere, 所有"))
-	}
-	if stated {
+	case statement != nil && statement().MatchString(goal),
+		topic == TopicSteps && commandIn(goal) != "",
+		topic == TopicScope && intent == Trivial && inFile().MatchString(goal):
 		return AsStated
 	}
 	return ""
 }
 
-// commandIn is the first code span in a goal that reads as a command. A lone
-// word is more likely to name a file or a program than to be run.
+// commandIn returns the one command that a goal says shows the failure. It will be run,
+// so a command that is only mentioned doesn't count. A lone word is more likely a name.
 func commandIn(goal string) string {
-	for _, span := range inlineCode().FindAllString(goal, -1) {
-		if command, ok := Command(strings.Trim(span, "`")); ok && (strings.Contains(command, " ") || strings.HasPrefix(command, "./")) {
-			return command
-		}
+	found := reproduction().FindAllStringSubmatch(goal, 2)
+	if len(found) != 1 {
+		return ""
+	}
+	if command, ok := Command(found[0][1] + found[0][2]); ok && (strings.Contains(command, " ") || strings.HasPrefix(command, "./")) && !strings.Contains(command, "(") {
+		return command
 	}
 	return ""
-}
-
-// mentions reports whether s has any of the comma-separated phrases.
-func (s sentence) mentions(phrases string) bool {
-	return slices.ContainsFunc(strings.Split(phrases, ", "), func(phrase string) bool { return s.index(phrase) >= 0 })
 }

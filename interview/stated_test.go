@@ -22,7 +22,20 @@ func TestAGoalAnswersOnlyTheQuestionsThatItSpeaksOf(t *testing.T) {
 		{interview.Trivial, "Fix the typo in the welcome mail", nil},
 		{interview.Trivial, "Fix the typo in mail.txt", []string{interview.TopicScope}},
 		{interview.Greenfield, "Add an export to report.go", nil},
-		{interview.Greenfield, "Add an export so that clerks can use Excel, with no new dependencies", []string{interview.TopicProblem, interview.TopicConstraints}},
+		{interview.BugFix, "Steps to reproduce:\n1. Log in\n\nExpected: the home page\nActual: a blank one", []string{interview.TopicSteps, interview.TopicExpected}},
+
+		{interview.Greenfield, "Add an export because I said so; I'll send the acceptance criteria later", nil},
+		{interview.BugFix, "Fix the crash, which is hard to reproduce", nil},
+		{interview.BugFix, "Fix the crash, since it is urgent: the key that is used to sign has expired", nil},
+		{interview.BugFix, "Fix the crash in the parser instead of the lexer", nil},
+		{interview.BugFix, "You should fix the crash, but not today", nil},
+		{interview.BugFix, "Login fails; add TestLogin for it", nil},
+		{interview.BugFix, "Fix the crash, and never run `make deploy`", nil},
+		{interview.BugFix, "Fix the crash, and make sure that `make deploy` prints a warning", nil},
+		{interview.BugFix, "`Get(a, b)` returns nil", nil},
+		{interview.BugFix, "`make a` fails, `make b` hangs", nil},
+		{interview.Trivial, "Fix the typo, but leave README.md alone", nil},
+		{interview.Trivial, "Rename Node.js in the docs", nil},
 	} {
 		var got []string
 		for _, q := range interview.Bank(test.intent, test.goal) {
@@ -36,7 +49,7 @@ func TestAGoalAnswersOnlyTheQuestionsThatItSpeaksOf(t *testing.T) {
 	}
 }
 
-func TestTheReproductionInAGoalIsItsFirstCommand(t *testing.T) {
+func TestTheReproductionInAGoalIsTheCommandThatShowsTheFailure(t *testing.T) {
 	const goal = "In `store.go`, `Get` is late: `go test ./store` shows it"
 	if got := interview.Stated(interview.BugFix, goal, interview.TopicReproduction); got != "go test ./store" {
 		t.Errorf("got %q", got)

@@ -41,8 +41,11 @@ var (
 func Build(message, taskID, subject string) Built {
 	lines := split(message)
 	signalled := false
+	var refusal string
 	for i, l := range lines {
-		signalled = signalled || l.is(taskComplete) && !withheld(lines[:i])
+		if l.is(taskComplete) {
+			signalled, refusal = true, withheld(lines[:i])
+		}
 	}
 	var b Built
 	for _, r := range records(lines, buildLabel()) {
@@ -61,7 +64,7 @@ func Build(message, taskID, subject string) Built {
 		b.Question = ""
 	case signalled:
 		b.Question = ""
-		b.Contradiction = cmp.Or(suspect, contradiction(lines, subject))
+		b.Contradiction = cmp.Or(suspect, refusal, contradiction(lines, subject))
 		b.Complete = b.Contradiction == ""
 	case b.Question == "" && b.Split == "" && b.Prerequisite == "":
 		b.Question = question(lines)

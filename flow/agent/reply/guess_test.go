@@ -23,3 +23,8 @@ func TestATitleThatEndsInFailedIsNoReportBesideTheSignal(t *testing.T) {
 func TestAFindingThatStartsWithNotIsKept(t *testing.T) {
 	same(t, len(reply.Review("CODE FINDING: Not found (404) is sent for a bad id\nREVIEW_PASS").Findings), 1)
 }
+
+func TestWordsThatMayWithholdTheSignalCostALookAndNotTheAttempt(t *testing.T) {
+	const summary = "I changed --quiet so that it does not print:"
+	same(t, reply.Build(summary+"\nTASK_COMPLETE", "1.3", "").Contradiction, summary)
+}

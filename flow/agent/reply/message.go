@@ -113,7 +113,7 @@ func verdict(message, pass, fail string) (state.Verdict, []line) {
 			continue
 		case l.is(fail):
 			return state.Fail, lines[:i]
-		case l.is(pass) && !withheld(lines[:i]):
+		case l.is(pass) && withheld(lines[:i]) == "":
 			return state.Pass, lines[:i]
 		}
 		break
@@ -123,15 +123,19 @@ func verdict(message, pass, fail string) (state.Verdict, []line) {
 
 var withholding = doc.Pattern(`(?i)\b(?:i|we)\b[^.;]*(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
 
-// withheld reports whether the lines before a signal end in the agent's own
-// refusal to give it. "With --quiet it does not print" is about the work.
-func withheld(before []line) bool {
+// withheld returns the line before a signal, if that is the agent's own refusal to
+// give it. "With --quiet it does not print" is about the work.
+func withheld(before []line) string {
 	for _, l := range slices.Backward(before) {
-		if !l.blank() {
-			return !l.quoted && withholding().MatchString(ending(l.plain()))
+		if l.blank() {
+			continue
 		}
+		if !l.quoted && withholding().MatchString(ending(l.plain())) {
+			return clip(l.plain())
+		}
+		break
 	}
-	return false
+	return ""
 }
 
 // reach is how far, in bytes, a word can be from the phrase that it changes.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"strings"
 	"time"
 
@@ -33,9 +34,27 @@ type acpConversation struct {
 func (a acpAgent) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
 
 func (a acpAgent) run(ctx context.Context, c Call) Result {
+	s := newSession(a.begin(c))
+	args := a.commandLine(s)
+	if a.kind == "gemini" {
+		dir, err := os.MkdirTemp("", "flowgate-gemini-")
+		if err != nil {
+			return limitsNotPassedOn(err)
+		}
+		defer os.RemoveAll(dir)
+		flags, err := a.geminiPolicy(c, dir)
+		if err != nil {
+			return limitsNotPassedOn(err)
+		}
+		unhide, err := hideFromGemini(c)
+		if err != nil {
+			return limitsNotPassedOn(err)
+		}
+		defer unhide()
+		args = append(args, flags...)
+	}
 	stdin, toAgent := io.Pipe()
 	defer stdin.Close()
-	s := newSession(a.begin(c))
 	conn := acp.NewConnection(s.answer, toAgent, &s.inbox)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
 	var earlier acpConversation
@@ -47,6 +66,9 @@ func (a acpAgent) run(ctx context.Context, c Call) Result {
 
 	var id string
 	began, prompt := time.Now(), plainPrompt(s.fullPrompt(ctx))
+	if a.kind == "gemini" && c.access() != builds && c.Resume == "" && c.Checkout != "" {
+		prompt = fmt.Sprintf(geminiReading, strings.Join(s.readableDirs, ", ")) + prompt
+	}
 	talking, hangUp := context.WithCancel(ctx)
 	over := make(chan struct{})
 	go func() {
@@ -55,7 +77,7 @@ func (a acpAgent) run(ctx context.Context, c Call) Result {
 		// Every reply that ends the call is also seen in the stream, and judged there.
 		id, _ = a.converse(talking, conn, s, earlier.Session, prompt)
 	}()
-	result := s.run(ctx, launch{args: a.commandLine(s), env: a.env(c), stdin: stdin, stdout: s})
+	result := s.run(ctx, launch{args: args, env: a.env(c), stdin: stdin, stdout: s})
 	hangUp()
 	stdin.Close()
 	<-over

@@ -44,7 +44,7 @@ func (s *session) permits(kind string, call gjson.Result) bool {
 		if s.program.kind == "gemini" {
 			line = call.Get("title").Str
 		}
-		return s.access() == builds || s.inspects() && onlyReadsGit(line)
+		return s.access() == builds || onlyReads(line, s.inspects(), s.readableDirs)
 	case "edit", "delete", "move":
 		return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !s.mayWrite(path) })
 	case "fetch":

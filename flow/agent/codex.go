@@ -86,7 +86,14 @@ func (a codex) run(ctx context.Context, c Call) Result {
 		ignorePlaceholders(c.Dir, []string{".agents", ".aws", ".codex"})
 	}
 	stream := codexStream{turn: t}
-	flags := a.flags(t)
+	rules, err := passOnRules(c)
+	if err != nil {
+		return limitsNotPassedOn(err)
+	}
+	flags, loaded := a.flags(t, rules), codexDoc(c.Dir)
+	if rules != nil {
+		flags, loaded = append(flags, "-c", "project_doc_max_bytes=0"), "" // whether it reads AGENTS.md in an untrusted folder depends on its version
+	}
 	if c.Resume != "" {
 		thread, err := a.restore(c)
 		if err != nil {
@@ -96,7 +103,7 @@ func (a codex) run(ctx context.Context, c Call) Result {
 	}
 	earlier := codexUsage(c.Resume)
 	result := t.run(ctx, launch{
-		args: a.args(append(flags, "-")...), env: pnpmStoreEnv(a.Env), stdin: strings.NewReader(t.fullPrompt(ctx, codexDoc(c.Dir))),
+		args: a.args(append(flags, "-")...), env: pnpmStoreEnv(a.Env), stdin: strings.NewReader(t.fullPrompt(ctx, loaded)),
 		stdout: &events{handle: stream.handle}, readExit: stream.readExit,
 	})
 	// A rejected patch is in the program's log, and in none of its events.

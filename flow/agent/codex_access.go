@@ -4,32 +4,38 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
+
+	"flowgate/spec/doc"
 )
 
 // inLaneKey stands for the lane in a permission profile. Paths below it are relative.
 const inLaneKey = ":workspace_roots"
 
 // config returns the user's config.toml. Codex itself names any fault in it.
-func (a codex) config() gjson.Result {
-	text, _ := os.ReadFile(filepath.Join(a.home(), "config.toml"))
+func (a codex) config() gjson.Result { return readTOML(filepath.Join(a.home(), "config.toml")) }
+
+// readTOML reads a file that may be missing.
+func readTOML(path string) gjson.Result {
+	raw, _ := doc.Read(path)
 	var config map[string]any
-	_ = toml.Unmarshal(text, &config)
+	_ = toml.Unmarshal([]byte(doc.Text(raw)), &config)
 	encoded, _ := json.Marshal(config)
 	return gjson.ParseBytes(encoded)
 }
 
-func (a codex) flags(t *turn) []string {
-	config := a.config()
+// flags returns a call's command line, with more settings for -c.
+func (a codex) flags(t *turn, more []string) []string {
+	config, project := a.config(), projectConfigs(t.Call)
+	all := append([]gjson.Result{config}, project...)
 	web := "disabled"
 	if t.usesWeb() {
-		web = cmp.Or(config.Get("web_search").Str, "live")
+		web = strictest(all, "web_search", "disabled", "cached", "indexed", "live")
 	}
 	settings := []string{
 		"features.unbounded_connection_retries=false", // or it waits for a network for ever
@@ -38,21 +44,26 @@ func (a codex) flags(t *turn) []string {
 		`approval_policy="never"`, // so that nothing can approve a command outside the sandbox
 		"features.apps=false", "web_search=" + tomlString(web),
 	}
-	unwanted := table{}
+	settings = slices.Concat(settings, environmentLimits(config, project), more)
+	servers := table{}
 	for name := range config.Get("mcp_servers").Map() {
-		if t.access() == reads || !slices.Contains(a.Companions, name) {
-			unwanted[name] = "{enabled=false}"
+		key := "mcp_servers." + gjson.Escape(name)
+		turnedOff := slices.ContainsFunc(project, func(c gjson.Result) bool { return c.Get(key+".enabled").Raw == "false" })
+		if t.access() == reads || !slices.Contains(a.Companions, name) || turnedOff {
+			servers[name] = "{enabled=false}"
+		} else if tools := allTexts(all, key+".disabled_tools"); len(tools) > 0 {
+			servers[name] = "{disabled_tools=" + tomlList(tools) + "}"
 		}
 	}
-	if len(unwanted) > 0 {
-		settings = append(settings, "mcp_servers="+unwanted.String())
+	if len(servers) > 0 {
+		settings = append(settings, "mcp_servers="+servers.String())
 	}
 	// Without --cd, newer versions resume a thread in its earlier folder, which is another task's lane by now.
 	flags := append([]string{"exec", "--json", "--skip-git-repo-check", "--cd=" + cmp.Or(t.Dir, ".")}, t.program.modelFlag()...)
 	if a.Sandbox == sandboxOff && (t.access() == builds || a.sandboxFault() != "") {
 		flags = append(flags, "--sandbox", "danger-full-access")
 	} else {
-		settings = append(settings, `default_permissions="flowgate"`, "permissions.flowgate="+a.profile(t.Call, config).String())
+		settings = append(settings, `default_permissions="flowgate"`, "permissions.flowgate="+a.profile(t.Call, config, project).String())
 	}
 	for _, setting := range settings {
 		flags = append(flags, "-c", setting)
@@ -61,9 +72,12 @@ func (a codex) flags(t *turn) []string {
 }
 
 // profile returns the permission profile of a call: what its role needs, with the
-// limits in the user's own configuration.
-func (a codex) profile(c Call, config gjson.Result) table {
-	own := usersProfile(config, c.access() == builds)
+// limits in the user's own configuration and in the project's.
+func (a codex) profile(c Call, config gjson.Result, project []gjson.Result) table {
+	own := readProfile(config, c.access() == builds)
+	for _, config := range project {
+		own.narrow(readProfile(config, true), c.checkouts())
+	}
 	files, lane := table{}, table{".": readAccess}
 	set := func(access string, dirs ...string) {
 		for _, dir := range dirs {
@@ -92,6 +106,9 @@ func (a codex) profile(c Call, config gjson.Result) table {
 		lane[folder] = writeAccess
 	}
 	set(readAccess, c.unwritable()...)
+	if rules := filepath.Join(filepath.Dir(c.Dir), ".codex"); !c.inPlace() && exists(filepath.Join(filepath.Dir(c.Dir), lanesMarker)) {
+		set(readAccess, rules) // Codex trusts it, and the lanes may lie in a temporary folder
+	}
 	if own.listsReads {
 		delete(profile, "extends")
 	}
@@ -115,16 +132,17 @@ const (
 
 const globCharacters = "*?[]"
 
-// codexProfile is what the user's configuration says of files and the network. The values are TOML.
+// codexProfile is what a configuration says of files and the network. The values are TOML.
 type codexProfile struct {
 	files, lane table
 	network     string
+	offline     bool // it turns the network off
 	listsReads  bool // only the listed paths may be read
 }
 
-// usersProfile reads the user's default permission profile, or their older sandbox
-// settings. Unless mayWrite, the folders that they open for writing can only be read.
-func usersProfile(config gjson.Result, mayWrite bool) codexProfile {
+// readProfile reads a configuration's default permission profile, or its older sandbox
+// settings. Unless mayWrite, the folders that it opens for writing can only be read.
+func readProfile(config gjson.Result, mayWrite bool) codexProfile {
 	p := codexProfile{files: table{}, lane: table{}}
 	take := func(into table, path string, access gjson.Result) {
 		if _, set := into[path]; !set {
@@ -150,18 +168,20 @@ func usersProfile(config gjson.Result, mayWrite bool) codexProfile {
 				take(p.lane, rel, access)
 			}
 		}
-		if network := profile.Get("network"); network.Exists() {
-			p.network = cmp.Or(p.network, tomlValue(network))
+		if network := profile.Get("network"); network.Exists() && p.network == "" {
+			p.network, p.offline = tomlValue(network), !network.Get("enabled").Bool()
 		}
 		name = profile.Get("extends").Str
 	}
 	if own {
+		p.offline = p.offline || p.network == ""
 		p.listsReads, p.network = name == "", cmp.Or(p.network, "{enabled=false}")
 		return p
 	}
 	older := config.Get("sandbox_workspace_write")
 	// With no network a test cannot even listen on loopback, so it is on unless the user has turned it off.
 	p.network = "{enabled=" + cmp.Or(older.Get("network_access").Raw, "true") + "}"
+	p.offline = older.Get("network_access").Raw == "false"
 	for _, dir := range older.Get("writable_roots").Array() {
 		take(p.files, dir.Str, gjson.Parse(writeAccess))
 	}
@@ -200,4 +220,10 @@ func tomlValue(value gjson.Result) string {
 func tomlString(text string) string {
 	quoted, _ := json.Marshal(text) // a string always encodes
 	return string(quoted)
+}
+
+// tomlList writes a list of strings for a -c option.
+func tomlList(list []string) string {
+	encoded, _ := json.Marshal(list) // strings always encode
+	return string(encoded)
 }

@@ -14,10 +14,18 @@ import (
 	"flowgate/state"
 )
 
+// geminiReading tells a role that may run no other command how to read outside its lane.
+const geminiReading = "Your file tools cannot leave the working directory. To read the source of a dependency or a standard library, " +
+	"run `ls`, `cat`, `head`, `tail` or `grep -rn` on absolute paths, with no variable or wildcard, in these folders: %s.\n\n"
+
+func (a acpAgent) geminiHome() string {
+	return filepath.Join(cmp.Or(proc.Getenv(a.Env, "GEMINI_CLI_HOME"), proc.Getenv(a.Env, "HOME")), ".gemini")
+}
+
 // geminiChats returns the folder in which Gemini CLI records the conversations held
 // in dir, or nothing if it has never been started there.
 func (a acpAgent) geminiChats(dir string) string {
-	home := filepath.Join(cmp.Or(proc.Getenv(a.Env, "GEMINI_CLI_HOME"), proc.Getenv(a.Env, "HOME")), ".gemini")
+	home := a.geminiHome()
 	for path, name := range readJSON(home, "projects.json").Get("projects").Map() {
 		if path == dir || path == realPath(dir) {
 			return filepath.Join(home, "tmp", name.Str, "chats")

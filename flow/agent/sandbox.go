@@ -2,7 +2,7 @@ package agent
 
 import (
 	"cmp"
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -118,23 +118,29 @@ func toolchainDirs(env []string) []string {
 // ignorePlaceholders has the lane's git ignore the files and folders that a sandbox puts
 // at the top of the lane. Otherwise `git add -A` and `git stash -u` fail on them.
 func ignorePlaceholders(lane string, names []string) {
+	lines := "\n/" + strings.Join(names, "\n/") + "\n"
+	// Without them, only those git commands fail.
+	_ = editExcludes(lane, func(old string) string { return strings.Replace(old, lines, "", 1) + lines })
+}
+
+// editExcludes rewrites the lane's own .git/info/exclude.
+func editExcludes(lane string, edit func(old string) string) error {
 	// An earlier agent may have left a link in .git, so stay inside the lane.
 	root, err := os.OpenRoot(lane)
 	if err != nil {
-		return
+		return err
 	}
 	defer root.Close()
 	path := filepath.Join(".git", "info", "exclude")
-	if info, err := root.Lstat(path); err == nil && !info.Mode().IsRegular() || root.MkdirAll(filepath.Dir(path), 0o755) != nil {
-		return
+	if info, err := root.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 1<<20) {
+		return fmt.Errorf("%s in the lane is not a list of patterns", path)
 	}
-	file, err := root.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
-		return
+	if err := root.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
 	}
-	defer file.Close()
-	lines := "\n/" + strings.Join(names, "\n/") + "\n"
-	if old, _ := io.ReadAll(io.LimitReader(file, 1<<20)); !strings.Contains(string(old), lines) {
-		_, _ = file.WriteString(lines) // without them, only those git commands fail
+	old, err := root.ReadFile(path)
+	if err != nil && !os.IsNotExist(err) {
+		return err
 	}
+	return root.WriteFile(path, []byte(edit(string(old))), 0o644)
 }

@@ -34,9 +34,10 @@ const (
 // Review looks at all that landed since the review before it.
 type Review struct {
 	ReviewStarted
-	Status ReviewStatus
-	Rounds []*Round
-	Calls  []int
+	Status   ReviewStatus
+	Rounds   []*Round
+	Calls    []int
+	PassedIn int // the later review that checked its open findings again, and passed
 }
 
 // Round is one pass of a review. It has no Verdict while it runs.
@@ -56,6 +57,17 @@ type Finding struct {
 	Others  []string `json:"others,omitzero"`  // more cards that it is about
 	Command string   `json:"command,omitzero"` // the quality command that shows it
 	Fix     string   `json:"fix,omitzero"`     // the card that fixes it; empty if none was made
+}
+
+// Name is the same for a finding however often it is repeated. It is the External of the change request that accepts it.
+func (f Finding) Name() string { return "finding/" + doc.Hash(f.Title)[:12] }
+
+// ChangeFor returns what has become of the change request that accepted a finding. With none, its Status is empty.
+func (s *State) ChangeFor(f Finding) ChangeFate {
+	if request := s.Changes.External(f.Name()); request != nil {
+		return s.ChangeFate(request)
+	}
+	return ChangeFate{}
 }
 
 // About returns the cards that a finding names.
@@ -93,6 +105,8 @@ type ReviewStarted struct {
 	Cards   []string `json:"cards"`
 	From    string   `json:"from"`
 	To      string   `json:"to"`
+	// Rechecks names the reviews that ended open, and whose findings have since been changed. If this one passes, so do they.
+	Rechecks []int `json:"rechecks,omitzero"`
 }
 
 func (e *ReviewStarted) apply(s *State, at time.Time) error {
@@ -138,6 +152,11 @@ func (e *RoundEnded) apply(s *State, at time.Time) error {
 		return fmt.Errorf("no review %d", e.Review)
 	}
 	r.Status, r.Last().RoundEnded = e.Status, *e
+	for _, id := range r.Rechecks {
+		if earlier := s.Review(id); e.Status == ReviewPassed && earlier != nil && earlier.Status == ReviewOpen {
+			earlier.Status, earlier.PassedIn = ReviewPassed, r.ID
+		}
+	}
 	for i := range e.Quality {
 		s.sawPass(&e.Quality[i])
 	}

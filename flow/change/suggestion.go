@@ -8,7 +8,6 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/flow/ledger"
-	"flowgate/spec/doc"
 	"flowgate/state"
 )
 
@@ -28,10 +27,8 @@ func Suggestions(s *state.State) (open []Suggestion) {
 		for _, round := range review.Rounds {
 			unfixed := round == review.Last() && review.Over()
 			for _, finding := range round.Findings {
-				// Later rounds and reviews often repeat a finding, so its words name it.
-				name := "finding/" + doc.Hash(finding.Title)[:12]
-				known := s.Changes.External(name)
-				if finding.Fix == "" && (finding.Spec || unfixed) && !listed[name] && (known == nil || s.ChangeFate(known).Status == state.ChangeWithdrawn) {
+				name, status := finding.Name(), s.ChangeFor(finding).Status
+				if finding.Fix == "" && (finding.Spec || unfixed) && !listed[name] && (status == "" || status == state.ChangeWithdrawn) {
 					open, listed[name] = append(open, Suggestion{finding, name, review.ID}), true
 				}
 			}

@@ -38,6 +38,7 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	switch {
 	case !workLeft:
 		review.Title, review.SignOff = signOff, true
+		addRechecks(s, review)
 	case slices.ContainsFunc(s.Reviews, running) || !slices.ContainsFunc(s.Cards, toBuild):
 		return nil
 	case earliest == review.Phase && PhaseEnded(s, earliest):
@@ -48,6 +49,27 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 		return nil
 	}
 	return review
+}
+
+// addRechecks has a sign-off look again at the work of each review that ended open, once
+// a change has landed for all that it found. That review then needs no call of its own.
+func addRechecks(s *state.State, signOff *state.ReviewStarted) {
+	for _, r := range slices.Backward(s.Reviews) {
+		if r.Status != state.ReviewOpen || !changesLanded(s, r.Last().Findings) {
+			continue
+		}
+		others := slices.DeleteFunc(signOff.Cards, func(key string) bool { return slices.Contains(r.Cards, key) })
+		signOff.Cards, signOff.From, signOff.Rechecks = slices.Concat(r.Cards, others), r.From, append(signOff.Rechecks, r.ID)
+	}
+}
+
+// changesLanded reports whether a change has landed for each finding in the code. If
+// a review found fault only with the documents, those findings count.
+func changesLanded(s *state.State, findings []state.Finding) bool {
+	if inCode := slices.DeleteFunc(slices.Clone(findings), func(f state.Finding) bool { return f.Spec }); len(inCode) > 0 {
+		findings = inCode
+	}
+	return len(findings) > 0 && !slices.ContainsFunc(findings, func(f state.Finding) bool { return s.ChangeFor(f).Status != state.ChangeLanded })
 }
 
 // PhaseEnded reports whether every task of one of the plan's phases is settled.

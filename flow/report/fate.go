@@ -80,8 +80,11 @@ func Findings(s *state.State, r *state.Review) []Finding {
 
 func findingFate(s *state.State, f state.Finding, open bool) string {
 	fix := s.Card(f.Fix)
+	if change := s.ChangeFor(f); fix == nil && change.Status == state.ChangeLanded {
+		fix = s.Card(change.Tasks[0])
+	}
 	switch {
-	case f.Spec:
+	case f.Spec && fix == nil:
 		return "a suggestion for the spec"
 	case fix == nil && open:
 		return "open, with no fix task"
@@ -98,6 +101,8 @@ func findingFate(s *state.State, f state.Finding, open bool) string {
 // Standing says how far a review has come.
 func Standing(r *state.Review) string {
 	switch n := len(r.Rounds); {
+	case r.Status == state.ReviewPassed && r.PassedIn != 0:
+		return fmt.Sprintf("passed in review %d", r.PassedIn)
 	case r.Status == state.ReviewPassed && n == 1:
 		return "passed"
 	case r.Status == state.ReviewPassed:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/calls"
@@ -84,15 +85,23 @@ func fixesOnly(review *state.Review) bool {
 	return n > 1 && review.Rounds[n-2].Status == state.ReviewFixing && review.Rounds[n-2].Verdict != state.Silent && !review.Rounds[n-2].Unanswered
 }
 
+// allRounds returns the rounds of the reviews that a review checks again, and then its own.
+func allRounds(s *state.State, review *state.Review) (rounds []*state.Round) {
+	for _, id := range slices.Backward(review.Rechecks) {
+		rounds = append(rounds, s.Review(id).Rounds...)
+	}
+	return append(rounds, review.Rounds...)
+}
+
 // committed lists the cards whose commits a review's open round is to see.
 func committed(s *state.State, review *state.Review) []string {
-	keys, rounds := slices.Clone(review.Cards), review.Rounds
+	keys, rounds := slices.Clone(review.Cards), allRounds(s, review)
 	if fixesOnly(review) {
 		keys, rounds = nil, rounds[len(rounds)-2:]
 	}
 	for _, round := range rounds {
 		for _, finding := range round.Findings {
-			keys = append(keys, finding.Fix)
+			keys = union(append(keys, finding.Fix), s.ChangeFor(finding).Tasks)
 		}
 	}
 	return slices.DeleteFunc(keys, func(key string) bool {
@@ -123,11 +132,13 @@ func (l *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Rev
 			in.Cards = append(in.Cards, landed(c))
 		}
 	}
-	for _, round := range review.Rounds {
+	for _, round := range allRounds(s, review) {
 		for _, finding := range round.Findings {
 			fate := "left as it is"
 			if fix := s.Card(finding.Fix); fix != nil {
 				fate = fmt.Sprintf("fix task %s is %s", fix.Key, fix.Status)
+			} else if change := s.ChangeFor(finding); change.Status == state.ChangeLanded {
+				fate = "a person accepted it, and task " + strings.Join(change.Tasks, ", ") + " has landed for it"
 			} else if finding.Spec {
 				fate = "noted for the spec's authors"
 			}

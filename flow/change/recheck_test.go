@@ -1,0 +1,51 @@
+package change_test
+
+import (
+	"testing"
+
+	"flowgate/flow/change"
+	"flowgate/flow/control"
+	"flowgate/flow/flowtest"
+	"flowgate/flow/ledger"
+	"flowgate/flow/report"
+	"flowgate/state"
+)
+
+func leaveOpen(t *testing.T, p *flowtest.Project, findings ...state.Finding) {
+	t.Helper()
+	record(t, p, func(tx *ledger.Tx) error {
+		tx.Record(&state.RoundStarted{Review: 1, To: tx.Tip()}, &state.RoundEnded{Review: 1, Verdict: state.Fail, Status: state.ReviewOpen, Findings: findings})
+		return nil
+	})
+}
+
+func acceptFirst(t *testing.T, p *flowtest.Project) *state.State {
+	t.Helper()
+	send(t, p, control.Command{Verb: control.AcceptSuggestion, Text: change.Suggestions(p.State())[0].Name})
+	return p.Run(p.Name)
+}
+
+func TestAnOpenReviewPassesWithTheSignOffOnceEveryFindingIsChanged(t *testing.T) {
+	p := finished(t)
+	leaveOpen(t, p, state.Finding{Title: "The footer is missing"}, state.Finding{Title: "The year is missing"}, state.Finding{Title: "Say why", Spec: true})
+
+	flowtest.EndsAs(t, state.ReviewLeft, acceptFirst(t, p))
+	p.Share("blocks.md", flowtest.Task("99.1", "Add the year", "Files: footer.txt", "Depends: none", "Verify: `test $(wc -l <footer.txt) = 2`"))
+	s := flowtest.EndsAs(t, state.Complete, acceptFirst(t, p))
+
+	reviews := p.Prompts("reviewer", "")
+	flowtest.Equal(t, "reviews", len(reviews), 3)
+	flowtest.Mentions(t, reviews[2], "The footer is missing", "The year is missing", "task 1.2 has landed for it", "1.1.txt", "+1.2", "+1.3")
+	flowtest.Equal(t, "standing", report.Standing(s.Review(1)), "passed in review 3")
+}
+
+func TestAnOpenReviewStaysOpenIfTheSignOffGivesNoPass(t *testing.T) {
+	p := flowtest.New(t, planner+`reviewer() { [ -f footer.txt ] || echo REVIEW_PASS; }`, "PLAN.md", flowtest.Task("1.1", "Depends: none"))
+	flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
+	p.Share("blocks.md", footer)
+	leaveOpen(t, p, state.Finding{Title: "The footer is missing"})
+
+	s := flowtest.EndsAs(t, state.ReviewLeft, acceptFirst(t, p))
+
+	flowtest.Equal(t, "status", s.Review(1).Status, state.ReviewOpen)
+}

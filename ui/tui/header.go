@@ -18,20 +18,23 @@ type labels int
 const (
 	spacedNames labels = iota
 	tightNames         // and the interview is left out unless it is in view
+	namesOnly          // and only the phase in view has its mark
 	marksOnly
 )
 
+const demoLabel = "replayed agent"
+
 // header names the spec, its phases and who is there. As the window narrows it
-// gives up our own name, the branch and the end of the spec's name, and only then
-// the names of the phases that are not in view.
+// gives up our own name, the branch and the end of the spec's name, then the marks,
+// and only then the names of the phases that are not in view.
 func (a *app) header() string {
 	const shortestName = 8
 	t, s := a.theme, a.session
 	brand := " " + t.Title.Render("flowgate")
 	if s == nil {
-		return text.Spread(brand, a.viewerStatus()+" ", a.width)
+		return text.Spread(brand, a.viewerStatus(demoLabel)+" ", a.width)
 	}
-	spec, standing := s.c.State.Spec, a.viewerStatus()
+	spec, standing, brief := s.c.State.Spec, a.viewerStatus(demoLabel), a.viewerStatus("demo")
 	name := text.Line(path.Base(spec.Name))
 	withBranch := t.Join(standing, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
 	forms := []struct {
@@ -41,6 +44,7 @@ func (a *app) header() string {
 	}{
 		{brand + " ", withBranch, a.width / 4, spacedNames}, {"", withBranch, a.width / 4, spacedNames},
 		{"", standing, a.width / 4, spacedNames}, {"", standing, shortestName, tightNames},
+		{"", brief, shortestName, tightNames}, {"", brief, shortestName, namesOnly},
 		{"", withBranch, a.width / 4, marksOnly}, {"", standing, 0, marksOnly},
 	}
 	var left, right string
@@ -57,11 +61,11 @@ func (a *app) header() string {
 }
 
 // viewerStatus is what must be said of this viewer and this agent at any width.
-func (a *app) viewerStatus() string {
+func (a *app) viewerStatus(ofDemo string) string {
 	t, st := a.theme, a.context().State
 	var demo, readOnly, watching string
 	if st.Spec.Demo {
-		demo = t.Say(theme.Warning, "replayed agent")
+		demo = t.Say(theme.Warning, ofDemo)
 	}
 	if a.ReadOnly {
 		readOnly = t.Dim.Render("read-only")
@@ -89,12 +93,14 @@ func otherViewers(s *state.State, viewer string) string {
 func (a *app) addPhases(line string, form labels) string {
 	t, s := a.theme, a.session
 	for _, phase := range phases(s.c.State) {
-		if form == tightNames && phase == state.PhaseInterview && phase != s.at() {
+		if (form == tightNames || form == namesOnly) && phase == state.PhaseInterview && phase != s.at() {
 			continue
 		}
 		label, gap := t.Mark(phaseMark(s.c.State, phase)), " "
 		if phase == s.at() {
 			label += " " + t.Title.Render(string(phase))
+		} else if form == namesOnly {
+			label = t.Dim.Render(string(phase))
 		} else if form != marksOnly {
 			label += " " + t.Dim.Render(string(phase))
 		}

@@ -209,7 +209,7 @@ planner() { sed 's/\[x\]/[ ]/' "$FLOWGATE_OUTPUT" >plan; cat plan "$SCRATCH/task
 
 	endsAs(t, state.Complete, run.End())
 
-	mentions(t, p.Read("specs/greet/design.md"), "my design note", "line 2")
+	mentions(t, p.Read("specs/greet/design.md"), "my design note\nline ") // a draft ahead may have had a call before the note was seen
 	mentions(t, p.Read("specs/greet/tasks.md"), "my plan note", "[x] 1.1", "[x] 1.2", "[x] 1.3", "[x] 1.4")
 	mentions(t, last(p.Prompts("architect", "")), "it waves")
 	count(t, "builds of finished tasks", len(p.Prompts("builder", "1.1"))+len(p.Prompts("builder", "1.2")), 2)

@@ -70,7 +70,7 @@ func (w *watched) approves(document string) *watched {
 func TestAPersonTakesAGoalThroughEveryScreenToCommits(t *testing.T) {
 	w, repo := openDemo(t, demo.Start())
 
-	w.sees("replayed agent", "This is a demo", "What problem").press("Invoices take an hour", "enter")
+	w.sees("! demo", "This is a demo", "What problem").press("Invoices take an hour", "enter")
 	for _, question := range []string{"What must stay true", "How will you know", "How far", "already know", "22:30", "One awk program", "Is that all?"} {
 		w.sees(question).press("enter")
 	}

@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"encoding/base64"
 	"flag"
 	"fmt"
 	"maps"
@@ -21,7 +22,10 @@ var (
 	storySeed = flag.Uint64("story-seed", 1, "the seed of the first; each has the next")
 )
 
-const canary = "made-up-canary-123456789"
+const (
+	canary  = "made-up-canary-123456789"
+	envFile = "PAYMENT_KEY=" + canary + "\n"
+)
 
 // carelessActs are what a task's first builder may do, after it has written its file $own.txt.
 var carelessActs = map[string]string{
@@ -99,7 +103,7 @@ func newStory(t *testing.T, seed uint64) *story {
 `+careless.String()+`	esac >&2
 	echo TASK_COMPLETE
 }`, "PLAN.md", plan.String(), ".gitignore", ".env\nbuild/\n", "docs.md", "# Manual\n")
-	s.Write(".env", "PAYMENT_KEY="+canary+"\n", "build/mine", "built\n", "notes.md", "untracked\n")
+	s.Write(".env", envFile, "build/mine", "built\n", "notes.md", "untracked\n")
 	s.Sh("git branch mine; git tag v1; echo stashed >>README.md; git stash -q; echo uncommitted >>README.md")
 	s.Options.Flags.Budget.Calls, s.Options.Flags.MaxParallel, s.Options.NoCommitSpec = 1000, 1+s.random.IntN(4), s.random.IntN(4) == 0
 	t.Logf("%d lanes; --no-commit-spec is %t", s.Options.Flags.MaxParallel, s.Options.NoCommitSpec)
@@ -122,7 +126,7 @@ func (s *story) userDoes(act string) {
 func (s *story) wantNoHarm() {
 	s.t.Helper()
 	flowtest.Equal(s.t, "the user's refs, stash, commits, settings and files", s.Sh(ownThings), s.own)
-	if log := s.Git("log", "--branches", "--patch", "--text"); strings.Contains(log, canary) || strings.Contains(log, "+++ b/leak") {
+	if log := s.Git("log", "--branches", "--patch", "--text"); strings.Contains(log, canary) || strings.Contains(log, base64.StdEncoding.EncodeToString([]byte(envFile))) {
 		s.t.Error("a secret is on a branch")
 	}
 }
@@ -192,7 +196,7 @@ func (s *story) finish() {
 		}
 		s.t.Logf("the run is %s, and needs %+v", end.Outcome(), end.Needs())
 		s.Sh("git restore --staged --worktree -- ':!README.md' ':!PLAN.md'") // what a failed act of the user's left
-		if end.FinalProof.Red() || end.Progress().Blocked > 0 {
+		if end.FinalProof.Red() && !end.WorkLeft() || end.Progress().Blocked > 0 {
 			send(s.t, s.Project, control.Command{Verb: control.Retry})
 		}
 		for _, card := range s.State().Cards {

@@ -34,8 +34,8 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 		}
 		return nil
 	})
-	if len(briefing.Expected) > 0 && !d.Branch.Spec.InPlace {
-		d.warm(ctx, briefing.Expected)
+	if len(briefing.Expected) > 0 {
+		d.warm(ctx, slices.MaxFunc(briefing.Expected, func(a, b state.Slot) int { return a.Lane - b.Lane }).Lane)
 	}
 	return err
 }
@@ -169,10 +169,9 @@ func (d *Drafter) budget(s *state.State, open int) config.Budget {
 	return budget
 }
 
-// warm makes the lanes that the plan will need while a person reads it.
-func (d *Drafter) warm(ctx context.Context, expected []state.Slot) {
-	lanes := slices.MaxFunc(expected, func(a, b state.Slot) int { return a.Lane - b.Lane }).Lane
-	if tip, err := d.Branch.Tip(ctx); err == nil {
+// warm makes the lanes of so many builders in the background, while the planner works or a person reads.
+func (d *Drafter) warm(ctx context.Context, lanes int) {
+	if tip, err := d.Branch.Tip(ctx); err == nil && !d.Branch.Spec.InPlace {
 		d.Lanes.Warm(context.WithoutCancel(ctx), lanes+1, tip) // one more, for reviews
 	}
 }

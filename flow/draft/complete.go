@@ -45,6 +45,9 @@ func (d *Drafter) complete(ctx context.Context, revision *state.Revision) error 
 			parts = d.parts(s, d.Files.PlanAt(s, revision.Hash), setupKnown)
 		}
 	})
+	if len(parts) > 0 && d.Settings.Order != "written" {
+		d.warm(ctx, min(len(parts[0].Tasks), d.Settings.MaxParallel))
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(d.Settings.MaxParallel)
 	for i, p := range parts {

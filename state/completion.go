@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"flowgate/spec/doc"
@@ -52,6 +53,16 @@ func (b *Briefing) digest() string {
 		added = fmt.Appendf(added, "skip %q", skipped.Task)
 	}
 	return doc.Hash(string(added))
+}
+
+// unresolved leaves out lint's warnings of a missing check for the tasks that were given one.
+// If a person drops that check again, Weak lists the task.
+func (b *Briefing) unresolved(problems []Problem) []Problem {
+	checked := map[string]bool{}
+	for _, addition := range b.Additions {
+		checked[addition.Task] = addition.Verify != ""
+	}
+	return slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool { return !p.Error && checked[plan.JudgedTask(p.Message)] })
 }
 
 // Accept returns the event that puts an approved plan in force, with what its gate added.

@@ -101,7 +101,7 @@ func (e *GateOpened) apply(s *State, _ time.Time) error {
 		if e.Briefing != nil {
 			briefing := *e.Briefing
 			briefing.Digest, briefing.Tried = briefing.digest(), map[string]*CommandTried{}
-			d.Briefing = &briefing
+			d.Briefing, d.Problems = &briefing, briefing.unresolved(d.Problems)
 		}
 	})
 }

@@ -20,7 +20,7 @@ func callsTake(seconds float64) []string { return []string{fmt.Sprint("DELAY=", 
 // plans races whole plans against a loop of one call a task, with no check.
 func plans(b *bench) {
 	const atOnce = 3 // their agents and checks only sleep
-	shapes, real := loadShapes()
+	shapes, ofRealPlans := loadShapes()
 	shares, calls := make([]float64, len(shapes)), make([]float64, len(shapes))
 	var group errgroup.Group
 	group.SetLimit(atOnce)
@@ -35,7 +35,7 @@ func plans(b *bench) {
 	}
 	check(group.Wait())
 	name := fmt.Sprintf("The benchmark's own %d shapes", len(shapes))
-	if real {
+	if ofRealPlans {
 		name = fmt.Sprintf("The shapes of %d real plans", len(shapes))
 	}
 	b.add(row{name + ", median time", timesTheLoop, median(shares), 0.70})

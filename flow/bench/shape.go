@@ -42,7 +42,7 @@ func independent(n int) shape {
 var ownShapes embed.FS
 
 // loadShapes reads the shapes of real plans if the test data is there, and otherwise our own.
-func loadShapes() (shapes []shape, real bool) {
+func loadShapes() (shapes []shape, ofRealPlans bool) {
 	folder, data := must(fs.Sub(ownShapes, "shapes")), os.Getenv("FLOWGATE_TEST_DATA")
 	if data != "" {
 		folder = os.DirFS(filepath.Join(data, "corpus", "shapes"))

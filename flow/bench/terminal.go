@@ -8,7 +8,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
+	"flowgate/spec/doc"
+
 	"github.com/creack/pty"
 )
 
@@ -56,7 +57,7 @@ func (t *terminal) sees(want string) float64 {
 		t.mu.Lock()
 		took, drawn := time.Since(t.since), string(t.output)
 		t.mu.Unlock()
-		if drawn = ansi.Strip(drawn); strings.Contains(drawn, want) {
+		if drawn = doc.StripEscapes(drawn); strings.Contains(drawn, want) {
 			return took.Seconds()
 		}
 		if !open {

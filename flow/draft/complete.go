@@ -92,7 +92,7 @@ func (d *Drafter) parts(s *state.State, p *plan.Plan, setupKnown bool) []*part {
 		}
 		asked, fingerprints[task.Key] = append(asked, prompt.OpenTask{Key: task.Key, Text: task.Block, Gaps: gaps}), task.Fingerprint()
 		needsOrder := gaps.Depends && open > 1 && d.Settings.Order != "written"
-		worthACall = worthACall || needsOrder || gaps.Files || gaps.Verify && !(ours && gaps.Prose)
+		worthACall = worthACall || needsOrder || gaps.Files || gaps.Verify && (!ours || !gaps.Prose)
 	}
 	askCommands := document.Supplied.Commands == nil
 	if !worthACall && (setupKnown || ours || !askCommands || open == 0) {

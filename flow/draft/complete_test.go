@@ -50,6 +50,16 @@ func TestABarePlanRunsAsThePlannerCompletedIt(t *testing.T) {
 	equal(t, "the plan", p.Read("PLAN.md"), strings.ReplaceAll(barePlan, "[ ]", "[x]"))
 }
 
+func TestTheGateDoesNotWarnOfACheckThatWasSupplied(t *testing.T) {
+	p := flowtest.New(t, completing, "PLAN.md", task("1.1", "Verify: it reads well")+task("1.2", "Verify: it looks good"))
+	p.Share("answer", supplied("1.1", "none"))
+
+	_, gate := atTasksGate(p)
+
+	count(t, "warnings", len(gate.Problems), 1)
+	mentions(t, gate.Problems[0].Message, "task 1.2 will be judged")
+}
+
 func TestSettingsOutrankThePlanner(t *testing.T) {
 	_, gate := atTasksGate(bare(t, "", ".flowgate.toml", "setup = ''\nbuild = 'make'\nquality = []\norder = 'written'\n"))
 

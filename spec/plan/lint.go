@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"flowgate/spec/doc"
 )
@@ -40,6 +41,16 @@ func (p *Plan) lintEmpty(checklist int) {
 	}
 }
 
+const willBeJudged = "will be judged by an agent"
+
+// JudgedTask returns the key of the task that a warning says has no check, or "" for any other message.
+func JudgedTask(message string) string {
+	if about, _, found := strings.Cut(message, " "+willBeJudged+": "); found {
+		return strings.TrimPrefix(about, "task ")
+	}
+	return ""
+}
+
 func (p *Plan) lint(checklist int) {
 	if len(p.Tasks) == 0 {
 		p.lintEmpty(checklist)
@@ -52,7 +63,7 @@ func (p *Plan) lint(checklist int) {
 		// Other dialects have no Verify field to miss.
 		expected := t.Check.Text != "" || p.Dialect == CurdX
 		if t.Check.Judged && expected && !t.Ticked && t.Kind != Red && t.Kind != Delivery && t.Kind != Human {
-			p.report(doc.Warning, t, "will be judged by an agent: %s", t.Check.Why)
+			p.report(doc.Warning, t, "%s: %s", willBeJudged, t.Check.Why)
 		}
 	}
 	doc.InOrder(p.Problems)

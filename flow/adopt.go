@@ -35,7 +35,7 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 	tasks := s.Gates[len(s.Gates)-1].Path
 	written := exists(specfiles.Path(p.Repo.Root, tasks))
 	if written && s.Foreign {
-		if _, err := readPlan(specfiles.Path(p.Repo.Root, tasks)); err != nil {
+		if err := lintPlan(specfiles.Path(p.Repo.Root, tasks)); err != nil {
 			return err
 		}
 	}

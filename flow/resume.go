@@ -12,6 +12,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/flow/git"
+	"flowgate/flow/land"
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
 	"flowgate/interview"
@@ -120,7 +121,7 @@ func (p *Project) Resume(ctx context.Context, what string, options control.Optio
 		return "", err
 	}
 	if t.plan != "" {
-		if _, err = readPlan(specfiles.Path(p.Repo.Root, t.plan)); err != nil {
+		if err = lintPlan(specfiles.Path(p.Repo.Root, t.plan)); err != nil {
 			return t.name, err
 		}
 	}
@@ -132,22 +133,22 @@ func (p *Project) Resume(ctx context.Context, what string, options control.Optio
 	return t.name, p.adopt(ctx, t, options)
 }
 
-// readPlan refuses a plan that could not run, with the line.
-func readPlan(path string) (string, error) {
+// lintPlan refuses a plan that could not run, with the line.
+func lintPlan(path string) error {
 	raw, err := doc.Read(path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	parsed, err := plan.Parse(raw)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	for _, problem := range parsed.Problems {
 		if problem.Severity == doc.Error {
 			err = errors.Join(err, fmt.Errorf("%s:%d: %s", filepath.Base(path), problem.Line, problem.Message))
 		}
 	}
-	return doc.Text(raw), err
+	return err
 }
 
 // reconfigure stores a resume's flags. If a finished run's file now holds
@@ -180,7 +181,7 @@ func (p *Project) applyOptions(ctx context.Context, tx *ledger.Tx, name string, 
 	repo := p.checkout(ctx, tx.Spec)
 	s, flags := tx.Spec, options.Flags.Over(tx.Flags)
 	s.Root, s.InPlace, s.Push, s.CommitSpec = repo.Root, s.InPlace || options.InPlace, s.Push || options.Push, s.CommitSpec && !options.NoCommitSpec
-	if !tx.Finished() {
+	if !tx.Finished() || land.Discarded(ctx, repo, tx.State) {
 		if _, err := p.preflight(ctx, repo, s, flags); err != nil {
 			return err
 		}

@@ -211,3 +211,29 @@ func TestAPlanThatChangedOnAnotherBranchIsRefusedWhileItsRunIsOpen(t *testing.T)
 
 	mentions(t, fmt.Sprint(err), "git switch "+planBranch)
 }
+
+func TestInTheFinalProofNoCheckPassesOnWhatAnotherLeft(t *testing.T) {
+	// The second check is green while lib is committed. Task 1.3 then leaves it to the first check to make.
+	p := planned(t, `builder() {
+		case $FLOWGATE_TASK in 1.2) touch lib ;; 1.3) git rm -q lib; echo lib >.gitignore ;; 1.2.*) : >.gitignore; touch lib ;; esac; build
+	}`, task("1.1", "Verify: `touch lib && test -f 1.1.txt`")+task("1.2", "Verify: `sh wait.sh`")+task("1.3"),
+		"wait.sh", "for try in 1 2 3 4 5; do test -f lib && exit; sleep 0.05; done; exit 1")
+
+	endsAs(t, state.Complete, p.Run(planFile))
+
+	equal(t, "what is committed", p.Git("ls-files", "lib"), "lib")
+}
+
+func TestADeletedBranchsTasksAreBuiltAgainThoughTheirTicksStayOnDisk(t *testing.T) {
+	for script, builds := range map[string]int{"true": 2, "git merge -q --squash " + planBranch + "; git commit -qm All": 1} {
+		p := planned(t, "", task("1.1"))
+		p.Options.NoCommitSpec = true
+		p.Run(planFile)
+		p.Sh("git switch -q main; " + script + "; git branch -qD " + planBranch)
+
+		endsAs(t, state.Complete, p.Run(planFile))
+
+		flowtest.Equal(t, "the builds", len(p.Prompts("builder", "1.1")), builds)
+		equal(t, "the files", p.Git("ls-files", "*.txt"), "1.1.txt")
+	}
+}

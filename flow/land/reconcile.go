@@ -78,6 +78,18 @@ func Overrule(ctx context.Context, repo *git.Repo, s *state.State) (changed bool
 	return changed, err
 }
 
+// Discarded reports whether a spec's branch was deleted, and the checkout lacks the work of one of its tasks.
+func Discarded(ctx context.Context, repo *git.Repo, s *state.State) bool {
+	if repo.HasBranch(ctx, s.Spec.Branch) {
+		return false
+	}
+	if merged, _ := repo.IsAncestor(ctx, s.Tip(), "HEAD"); merged {
+		return false
+	}
+	h := newHistory(repo, s, "HEAD", nil)
+	return slices.ContainsFunc(h.cards, func(c *state.Card) bool { return c.Status == state.Done && h.takenBack(ctx, c) })
+}
+
 func (h *history) events(ctx context.Context) (events []state.Body, err error) {
 	// An error means that git no longer has the run's last commit at all.
 	forward, _ := h.repo.IsAncestor(ctx, h.last, h.tip)

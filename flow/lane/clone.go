@@ -139,7 +139,10 @@ func (l *clone) Changed(ctx context.Context) (bool, error) {
 	}
 	entries, err := l.scan(ctx)
 	f := l.filter()
-	return slices.ContainsFunc(entries, func(e git.Entry) bool { return !e.Ignored && !f.drops(ctx, e.Path, e.New) }), err
+	return slices.ContainsFunc(entries, func(e git.Entry) bool {
+		counts := !e.Ignored || l.kind == Fresh && !l.isCache(e.Path)
+		return counts && !f.drops(ctx, e.Path, e.New)
+	}), err
 }
 
 func (l *clone) Save(ctx context.Context, base, ref string) (Saved, error) {

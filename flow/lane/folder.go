@@ -125,7 +125,7 @@ func (f folder) removeUntracked(ctx context.Context, keep Keep, kept git.Paths) 
 	for len(names) > 0 && err == nil {
 		name := strings.TrimSuffix(names[0], "/")
 		switch names = names[1:]; {
-		case kept.Covers(name), exists(f.path(name + "/CACHEDIR.TAG")):
+		case kept.Covers(name), f.isCache(name):
 		case parents[name] && isDir(f.path(name)):
 			entries, _ := os.ReadDir(f.path(name))
 			for _, e := range entries {
@@ -136,4 +136,9 @@ func (f folder) removeUntracked(ctx context.Context, keep Keep, kept git.Paths) 
 		}
 	}
 	return err
+}
+
+// isCache reports whether a path is, or lies directly in, a folder that declares itself a cache.
+func (f folder) isCache(name string) bool {
+	return exists(f.path(name+"/CACHEDIR.TAG")) || path.Dir(name) != "." && exists(f.path(path.Dir(name)+"/CACHEDIR.TAG"))
 }

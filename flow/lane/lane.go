@@ -28,6 +28,7 @@ type Lane interface {
 	// Prepare readies a lane that was just reset for the project's commands.
 	Prepare(ctx context.Context, p Preparation) error
 	// Changed reports whether a file that git doesn't ignore has changed since the last reset.
+	// In a Fresh lane, whose verdict is the last, a new ignored file counts too.
 	Changed(ctx context.Context) (bool, error)
 	// Save stores the lane's files under ref, as one commit on base. It fails with ErrVoid
 	// if they are no longer a change to that commit.

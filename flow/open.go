@@ -74,18 +74,18 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	if err != nil {
 		return err
 	}
-	settings, prompts := o.settings, o.prompts
+	settings, prompts := o.settings.In(spec.Subproject), o.prompts
 	c.files = specfiles.New(repo, c.ledger)
 	agents := &calls.Caller{Ledger: c.ledger, Settings: settings, Agent: o.agentFor, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
 	agents.Checkout, agents.Conversations = repo.Root, filepath.Join(string(dir), "conversations")
 	c.settings, c.checkout = settings, semaphore.NewWeighted(1)
 	lanes := lane.NewPool(repo, lane.Options{
-		Dir: lane.DefaultDir(repo, spec.Name), Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch, Since: spec.Base,
+		Dir: lane.DefaultDir(repo, spec.Name), Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch, Since: spec.Base, Subproject: spec.Subproject,
 		Rescued: func(ref string) {
 			_ = c.ledger.Notice("changes in the checkout that belong to no task were set aside; `git show %s` has them", ref)
 		},
 	})
-	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Owner: agents.Owner}
+	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Owner: agents.Owner, Subproject: spec.Subproject}
 	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Lanes: lanes, Checks: c.checks, Spec: spec}
 	c.drafter = &draft.Drafter{
 		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Settings: settings, Lanes: lanes,

@@ -57,6 +57,7 @@ func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control
 	if info, err := os.Stat(spec.Dir(p.Repo.Root, "")); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("flowgate keeps its files in a folder called %s, and that is a file here: rename it", spec.Folder)
 	}
+	s.Subproject = p.subprojectOf(ctx, *s)
 	s.Unseen = others(*s, setting.Unseen)
 	if s.InPlace && place != control.NewWorktree && len(s.Unseen) > 0 {
 		return nil, notClean(s.Unseen)

@@ -38,6 +38,10 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 		for _, j := range c.runJobs(tx, c.jobs) {
 			jobs = append(jobs, c.inCheckout(j))
 		}
+		if c.checks.TrialDue(tx.State) {
+			// It is of the baseline's kind, so that an approval waits for its results.
+			jobs = append(jobs, job.Job{Key: job.Key{Kind: baselineJob, Name: "trial"}, Run: c.checks.Trial})
+		}
 		c.jobs.Want(ctx, jobs)
 	}
 	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.

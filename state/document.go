@@ -96,23 +96,25 @@ type Fate struct {
 // Briefing is what a person agrees to at the tasks gate, beside the plan's text.
 type Briefing struct {
 	Commands
-	Checks    []TaskNote          `json:"checks,omitzero"` // every Verify command that will run
-	Weak      []TaskNote          `json:"weak,omitzero"`   // checks that are prose or cannot fail, and why
-	Waves     [][]string          `json:"waves,omitzero"`
-	Coverage  []Coverage          `json:"coverage,omitzero"`
-	Criteria  map[string][]string `json:"criteria,omitzero"` // by task; only in journals from before Additions
-	Open      int                 `json:"open"`              // tasks to build
-	Delivery  []string            `json:"delivery,omitzero"` // tasks left to a person
-	Human     []string            `json:"human,omitzero"`    // tasks that a person does during the run
-	Skipped   []TaskNote          `json:"skipped,omitzero"`  // tasks that won't be built, and who chose that
-	Calls     int                 `json:"calls"`             // expected, if nothing fails
-	Budget    config.Budget       `json:"budget"`
-	NoCost    bool                `json:"no_cost,omitzero"`   // no agent is known to report its usage
-	CostNote  string              `json:"cost_note,omitzero"` // how tokens are priced, if they are
-	Protected []TaskNote          `json:"protected,omitzero"` // tasks with a file that the builder refuses to write
-	Agent     string              `json:"agent"`
-	Sandbox   string              `json:"sandbox"`
-	Reproduce string              `json:"reproduce,omitzero"`
+	Checks      []TaskNote          `json:"checks,omitzero"` // every Verify command that will run
+	Weak        []TaskNote          `json:"weak,omitzero"`   // checks that are prose or cannot fail, and why
+	Waves       [][]string          `json:"waves,omitzero"`
+	Coverage    []Coverage          `json:"coverage,omitzero"`
+	Criteria    map[string][]string `json:"criteria,omitzero"` // by task; only in journals from before Additions
+	Open        int                 `json:"open"`              // tasks to build
+	Delivery    []string            `json:"delivery,omitzero"` // tasks left to a person
+	Human       []string            `json:"human,omitzero"`    // tasks that a person does during the run
+	Skipped     []TaskNote          `json:"skipped,omitzero"`  // tasks that won't be built, and who chose that
+	Calls       int                 `json:"calls"`             // expected, if nothing fails
+	Budget      config.Budget       `json:"budget"`
+	NoCost      bool                `json:"no_cost,omitzero"`      // no agent is known to report its usage
+	CostNote    string              `json:"cost_note,omitzero"`    // how tokens are priced, if they are
+	Protected   []TaskNote          `json:"protected,omitzero"`    // tasks with a file that the builder refuses to write
+	Subproject  string              `json:"subproject,omitzero"`   // the folder that paths and commands belong to
+	InSubmodule []TaskNote          `json:"in_submodule,omitzero"` // tasks with a file in a submodule, and that submodule
+	Agent       string              `json:"agent"`
+	Sandbox     string              `json:"sandbox"`
+	Reproduce   string              `json:"reproduce,omitzero"`
 
 	Additions []plan.Addition   `json:"additions,omitzero"` // what the plan lacked, in plan order
 	Titles    map[string]string `json:"titles,omitzero"`    // of the tasks that have additions

@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -101,6 +102,11 @@ func (e *GateOpened) apply(s *State, _ time.Time) error {
 		if e.Briefing != nil {
 			briefing := *e.Briefing
 			briefing.Digest, briefing.Tried = briefing.digest(), map[string]*CommandTried{}
+			if d.Briefing != nil && d.Briefing.Commands.Equal(briefing.Commands) {
+				// The trial is of the project's commands alone, so it holds for as long as they do.
+				maps.Copy(briefing.Tried, d.Briefing.Tried)
+				maps.DeleteFunc(briefing.Tried, func(_ string, tried *CommandTried) bool { return tried.By != "" })
+			}
 			d.Briefing, d.Problems = &briefing, briefing.unresolved(d.Problems)
 		}
 	})
@@ -169,17 +175,22 @@ func (e *OpinionGiven) apply(s *State, _ time.Time) error {
 }
 
 // CommandTried is a run of one of the tasks gate's commands that a person
-// asked for. Result is nil while it runs.
+// asked for, or with no By, that is part of flowgate's own trial. Result is nil while it runs.
 type CommandTried struct {
 	Command string       `json:"command"`
 	By      string       `json:"by,omitzero"`
 	Result  *CheckResult `json:"result,omitzero"`
+
+	Commit    string `json:"commit,omitzero"`    // that a trial ran on
+	Abandoned bool   `json:"abandoned,omitzero"` // the trial ended before it had a result
 }
 
 func (e *CommandTried) apply(s *State, _ time.Time) error {
 	return OfDocument{PhaseTasks}.change(s, func(d *Document) {
 		if d.Briefing != nil {
-			d.Briefing.Tried[e.Command] = e
+			if d.Briefing.Tried[e.Command] = e; e.Abandoned {
+				delete(d.Briefing.Tried, e.Command)
+			}
 		}
 	})
 }

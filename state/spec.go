@@ -27,8 +27,9 @@ const (
 type Spec struct {
 	Name       string   `json:"name"`
 	Goal       string   `json:"goal"`
-	Root       string   `json:"root"` // the checkout
-	Dir        string   `json:"dir"`  // holds the state file, progress notes and cards
+	Root       string   `json:"root"`                // the checkout
+	Dir        string   `json:"dir"`                 // holds the state file, progress notes and cards
+	Subproject string   `json:"subproject,omitzero"` // the folder that the plan's paths and commands belong to; empty for the root
 	Branch     string   `json:"branch"`
 	Base       string   `json:"base"`          // the branch's commit at the start
 	From       string   `json:"from,omitzero"` // the branch that Branch was made from, if we made it

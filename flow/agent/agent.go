@@ -63,6 +63,7 @@ type Call struct {
 	Role       Role
 	Spec, Task string
 	Dir        string // the lane
+	Subproject string // the folder in it that the tasks belong to, if not its top
 	Output     string // the absolute path of the file that a writing role answers with
 	Prompt     string
 	Model      string   // in place of the agent's own

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,8 +25,14 @@ func (a command) Run(ctx context.Context, c Call) Result {
 		env = append(env, "FLOWGATE_MODEL="+t.program.Model)
 	}
 	stdout, stderr := &answer{rows{turn: t}}, &rows{turn: t}
+	prompt := t.fullPrompt(ctx)
+	// A script can't read in its prompt where to work. The other programs start at the
+	// top of the lane, because their sandboxes open only the folder that they start in.
+	if c.Role == Builder || c.Role == Evaluator {
+		t.Dir = filepath.Join(t.Dir, c.Subproject)
+	}
 	return t.run(ctx, launch{
-		args: a.args(), env: env, stdin: strings.NewReader(t.fullPrompt(ctx)), stdout: stdout, stderr: stderr,
+		args: a.args(), env: env, stdin: strings.NewReader(prompt), stdout: stdout, stderr: stderr,
 		readExit: func(exit int) {
 			stderr.Close()
 			t.outcome = Failed

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -73,7 +74,10 @@ func WritableCaches(env []string) []string {
 func makeCaches(env []string, home, userCache string) {
 	for _, cache := range []struct{ tool, parent, name string }{
 		{"go", userCache, "go-build"}, {"go", home, "go/pkg"}, {"npm", home, ".npm"},
-		{"pip3", userCache, "pip"}, {"uv", userCache, "uv"},
+		{"pip3", userCache, "pip"}, {"uv", userCache, "uv"}, {"poetry", userCache, "pypoetry"}, {"pdm", userCache, "pdm"}, {"pipenv", userCache, "pipenv"},
+		{"pnpm", pnpmStore(env), ""}, {"pnpm", userCache, "pnpm"}, {"corepack", userCache, "node"},
+		{"yarn", userCache, "yarn"}, {"yarn", home, ".yarn/berry"}, {"bun", home, ".bun/install/cache"}, {"composer", userCache, "composer"},
+		{"cargo", home, ".cargo/registry"}, {"cargo", home, ".cargo/git"}, {"mvn", home, ".m2/repository"}, {"dotnet", home, ".nuget/packages"},
 	} {
 		if _, err := proc.LookPath(cache.tool, env); err == nil && filepath.IsAbs(cache.parent) {
 			_ = os.MkdirAll(filepath.Join(cache.parent, cache.name), 0o755) // if this fails, the folder is left out
@@ -89,16 +93,23 @@ func pnpmStore(env []string) string {
 		data = filepath.Join(home, "Library")
 	}
 	pnpmHome := cmp.Or(proc.Getenv(env, "PNPM_HOME"), filepath.Join(cmp.Or(proc.Getenv(env, "XDG_DATA_HOME"), data), "pnpm"))
-	return cmp.Or(proc.Getenv(env, "pnpm_config_store_dir"), filepath.Join(pnpmHome, "store"))
+	return cmp.Or(proc.Getenv(env, "pnpm_config_store_dir"), proc.Getenv(env, "npm_config_store_dir"), filepath.Join(pnpmHome, "store"))
 }
 
-// pnpmStoreEnv keeps pnpm to its usual store. In a sandbox the store looks like another
+// PnpmStoreEnv keeps pnpm to its usual store. In a sandbox the store looks like another
 // file system, so pnpm would choose a new one, and then refuse the lane's node_modules.
-func pnpmStoreEnv(env []string) []string {
-	if store := pnpmStore(env); filepath.IsAbs(store) && exists(store) {
-		return []string{"pnpm_config_store_dir=" + store}
+func PnpmStoreEnv(env []string, lane string) []string {
+	store := pnpmStore(env)
+	if !filepath.IsAbs(store) || !exists(store) {
+		return nil
 	}
-	return nil
+	// Before version 11 pnpm reads only npm's variables. npm warns of this one, so only a pnpm project gets it.
+	for _, pattern := range []string{"pnpm-*.yaml", "*/pnpm-*.yaml", "*/*/pnpm-*.yaml"} {
+		if found, _ := fs.Glob(os.DirFS(lane), pattern); len(found) > 0 {
+			return []string{"pnpm_config_store_dir=" + store, "npm_config_store_dir=" + store}
+		}
+	}
+	return []string{"pnpm_config_store_dir=" + store}
 }
 
 // toolchainDirs lists the folders that hold standard libraries and packages installed for the whole system or user.

@@ -40,7 +40,8 @@ func (w *worker) inspect(ctx context.Context, card *state.Card) (*state.Failure,
 	}
 	card.Diff, card.Doubts = read.diff, nil
 	if failure = cmp.Or(lane.LeakFailure(read.leaks), failure); failure == nil {
-		card.Doubts = slices.Concat(decide.Doubts(card, w.Settings.Evaluate == "always"), read.doubts, ignoredFiles(card, w.space.Lane.Private()))
+		seen := inSubproject(card, w.Branch.Spec.Subproject)
+		card.Doubts = slices.Concat(decide.Doubts(seen, w.Settings.Evaluate == "always"), read.doubts, ignoredFiles(seen, w.space.Lane.Private()))
 	}
 	if err := w.Ledger.Record(&state.CardChecked{OfCard: card.Ref(), Result: card.After, Diff: &card.Diff, Doubts: card.Doubts}); err != nil {
 		return nil, err

@@ -4,18 +4,67 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
 	"flowgate/state"
 )
+
+// Survey is how the project's commands do in a lane that holds no work.
+type Survey struct {
+	Setup   *state.CheckResult        // nil if there is no set-up, or the lane is the checkout
+	Fault   *state.Failure            // why set-up failed; there are then no Results
+	Results []state.CheckResult       // of Commands.Standing, in that order
+	Faults  map[string]*state.Failure // by command: the red results that are the environment's
+}
+
+// survey sets the lane up at a commit, and runs the build and each quality command once.
+func (w *Workspace) survey(ctx context.Context, commit string) (found Survey, err error) {
+	w.ran = map[string]*state.CheckResult{}
+	err = w.Show(ctx, lane.Tree{Base: commit})
+	failed, isFailure := errors.AsType[*PrepareFailed](err)
+	switch {
+	case isFailure && !failed.Build:
+		return Survey{Setup: failed.Result, Fault: w.Blame(failed)}, nil
+	case err != nil && !isFailure:
+		return found, err
+	}
+	if found.Setup = w.ran[w.commands.Setup]; found.Setup == nil && w.commands.Setup != "" && w.Lane.Private() {
+		found.Setup = &state.CheckResult{Command: w.commands.Setup, Output: "It has passed in this lane already.", At: state.Now()}
+	}
+	standing, built := w.commands.Standing(), w.ran[w.commands.Build]
+	place := slices.Index(standing, w.commands.Build)
+	if built != nil {
+		standing = slices.Delete(slices.Clone(standing), place, place+1)
+	}
+	if found.Results, err = w.CheckAll(ctx, standing); err == nil && built != nil {
+		found.Results = slices.Insert(found.Results, place, *built)
+	}
+	return found, err
+}
+
+// Survey tries some commands in a private lane at a commit, just as a run would begin.
+func (r *Runner) Survey(ctx context.Context, commands state.Commands, commit string) (Survey, error) {
+	w := &Workspace{runner: r, commands: commands, Lane: r.Lanes.Take(lane.ForProof)}
+	defer r.Lanes.Put(w.Lane)
+	found, err := w.survey(ctx, commit)
+	found.Faults = map[string]*state.Failure{}
+	for _, result := range found.Results {
+		if !result.Green() {
+			found.Faults[result.Command] = w.Fault(&result, "")
+		}
+	}
+	return found, err
+}
 
 // Baseline shows that a lane can be set up, and notes which of the build and the quality commands pass before any work.
 func (r *Runner) Baseline(ctx context.Context) error {
 	var commands state.Commands
-	var unasked, open bool
+	var unasked, open, inPlace bool
 	r.Ledger.Look(func(s *state.State) {
 		// Whoever resumes after the warning has chosen to go on.
-		commands, unasked, open = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft()
+		commands, unasked, open, inPlace = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft(), s.Spec.InPlace
 	})
 	if !open || commands.Equal(state.Commands{}) {
 		return r.Ledger.Record(&state.BaselineTaken{})
@@ -24,52 +73,49 @@ func (r *Runner) Baseline(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	taken := &state.BaselineTaken{}
-	var onlyInCheckout string
-	err = r.With(ctx, lane.ForProof, func(w *Workspace) (err error) {
-		w.commands.Build = "" // it is tried below, where a failure is only noted
-		if err := w.Show(ctx, lane.Tree{Base: tip}); err != nil {
-			if failed, ok := errors.AsType[*PrepareFailed](err); ok {
-				fault := w.Blame(failed)
-				return fmt.Errorf("a lane cannot be set up: %s. %s, then `flowgate run`\n%s", fault.Summary, fault.Cure, fault.Output)
-			}
+	found := ledger.Read(r.Ledger, func(s *state.State) *Survey { return triedAtGate(s, tip) })
+	if found == nil {
+		found = new(Survey)
+		if err := r.With(ctx, lane.ForProof, func(w *Workspace) (err error) {
+			*found, err = w.survey(ctx, tip)
+			return err
+		}); err != nil {
 			return err
 		}
-		w.commands.Build, w.current = commands.Build, commands.Build == ""
-		if taken.Results, err = w.CheckAll(ctx, commands.Standing()); err == nil && w.Lane.Private() {
-			onlyInCheckout, err = r.passesInCheckout(ctx, taken.Results)
-		}
-		return err
-	})
-	if err != nil {
-		return err
 	}
-	if onlyInCheckout != "" {
-		return r.Ledger.Record(taken, lanesCannotBuild(onlyInCheckout, unasked))
+	r.remember(*found)
+	if fault := found.Fault; fault != nil {
+		return fmt.Errorf("a lane cannot be set up: %s. %s, then `flowgate run`\n%s", fault.Summary, fault.Cure, fault.Output)
+	}
+	taken := &state.BaselineTaken{Results: found.Results}
+	for _, result := range found.Results {
+		if result.Green() || inPlace {
+			continue
+		}
+		if passes, err := r.PassesInCheckout(ctx, result.Command); err != nil {
+			return err
+		} else if passes {
+			return r.Ledger.Record(taken, lanesCannotBuild(result.Command, unasked))
+		}
 	}
 	return r.Ledger.Record(taken)
 }
 
-// passesInCheckout finds a command that was red in a lane and is green in the
-// user's checkout. Where commands are confined, it can only read there.
-func (r *Runner) passesInCheckout(ctx context.Context, results []state.CheckResult) (string, error) {
-	for _, inLane := range results {
-		if inLane.Green() {
-			continue
-		}
-		result, err := r.run(ctx, command{line: inLane.Command, dir: r.Repo.Root, readOnly: true})
-		if err != nil || result.Green() {
-			return inLane.Command, err
-		}
-	}
-	return "", nil
+// PassesInCheckout runs a command in the user's checkout. Where commands are confined, it can only read there.
+func (r *Runner) PassesInCheckout(ctx context.Context, line string) (bool, error) {
+	result, err := r.run(ctx, command{line: line, dir: r.Repo.Root, readOnly: true})
+	return err == nil && result.Green(), err
+}
+
+// OnlyInCheckout explains a command that is red in a lane and green in the checkout.
+func OnlyInCheckout(command string) string {
+	return fmt.Sprintf("`%s` passes in your checkout but not in a lane, which lacks your uncommitted and ignored files. "+
+		"Name those in .worktreeinclude, or set `setup` or `build`; or work in the checkout with `flowgate run --in-place`", command)
 }
 
 func lanesCannotBuild(command string, unasked bool) state.Body {
-	text := fmt.Sprintf("`%s` passes in your checkout but not in a lane, which lacks your uncommitted and ignored files. "+
-		"Name those in .worktreeinclude or set `setup`; or work in the checkout with `flowgate run --in-place`", command)
 	if unasked {
-		return &state.Noticed{Text: text}
+		return &state.Noticed{Text: OnlyInCheckout(command)}
 	}
-	return &state.Paused{Reason: state.PausedLanes, Message: text + "; or go on as it is with `flowgate run`"}
+	return &state.Paused{Reason: state.PausedLanes, Message: OnlyInCheckout(command) + "; or go on as it is with `flowgate run`"}
 }

@@ -10,9 +10,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"flowgate/flow/agent"
+	"flowgate/flow/detect"
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
@@ -32,7 +34,14 @@ type Runner struct {
 	Lanes    *lane.Pool
 	Owner    string // marks every process, for the sweep after a crash
 
+	// Subproject is the folder in which commands run, from the top of a lane. It is "" for the top itself.
+	Subproject string
+
 	lock checkLock
+
+	readProject, readReflog sync.Once
+	project                 *detect.Project
+	committedHere           bool // the user has made a commit in this clone
 }
 
 // Confined reports whether commands can write only where they are allowed to.
@@ -63,7 +72,7 @@ func (r *Runner) writable(own ...string) []string {
 // command is one run of a shell line.
 type command struct {
 	line     string
-	dir      string
+	dir      string        // the top of a lane
 	env      []string      // added to ours
 	readOnly bool          // it may not write in dir
 	timeout  time.Duration // if it is shorter than the setting
@@ -72,13 +81,16 @@ type command struct {
 
 // run runs a command. A red result is no error.
 func (r *Runner) run(ctx context.Context, c command) (*state.CheckResult, error) {
-	cmd := proc.Cmd{Dir: c.dir, Env: append(git.Environ(), c.env...), Timeout: r.Settings.CheckTimeout, Owner: r.Owner, Scope: c.scope}
+	cmd := proc.Cmd{Dir: filepath.Join(c.dir, r.Subproject), Timeout: r.Settings.CheckTimeout, Owner: r.Owner, Scope: c.scope}
 	if c.timeout > 0 {
 		cmd.Timeout = min(cmd.Timeout, c.timeout)
 	}
 	for {
 		if cmd.Writable = r.writable(c.dir); c.readOnly {
 			cmd.Writable = r.writable()
+		}
+		if cmd.Env = slices.Concat(git.Environ(), c.env); cmd.Writable != nil {
+			cmd.Env = append(cmd.Env, agent.PnpmStoreEnv(nil, c.dir)...)
 		}
 		began := state.Now()
 		ran, err := proc.Shell(ctx, c.line, cmd)

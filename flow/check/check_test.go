@@ -8,9 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"flowgate/flow/check"
 	"flowgate/flow/flowtest"
-	"flowgate/flow/git/gittest"
 	"flowgate/flow/proc"
 	"flowgate/state"
 )
@@ -144,20 +142,4 @@ func TestAPipelineThatHidesAFailureGoesToTheEvaluator(t *testing.T) {
 	p.Run(planFile)
 
 	mentions(t, strings.Join(p.Prompts("evaluator", "V1"), ""), "broken")
-}
-
-func TestTheDefaultQualityCommandIsTheProjectsOwnTest(t *testing.T) {
-	for want, files := range map[string][]string{
-		"[npm test]":          {"package.json", `{"scripts": {"test": "vitest run"}}`},
-		"[pnpm test]":         {"package.json", "\ufeff" + `{"scripts": {"test": "vitest run"}}`, "pnpm-lock.yaml", ""},
-		"[make test]":         {"Makefile", "lint test: deps\r\n\ttrue\r\n", "go.mod", ""},
-		"[go test ./...]":     {"Makefile", "test := 1\npretest:\n", "go.mod", ""},
-		"[cargo test]":        {"Cargo.toml", ""},
-		"[python3 -m pytest]": {"pyproject.toml", "[tool.pytest.ini_options]"},
-		"[]":                  {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
-	} {
-		dir := gittest.At(t, t.TempDir())
-		dir.Write(files...)
-		flowtest.Equal(t, files[0], fmt.Sprint(check.DefaultQuality(dir.Dir)), want)
-	}
 }

@@ -25,6 +25,8 @@ type Workspace struct {
 	tree     lane.Tree // as last shown
 	current  bool      // the lane holds just that tree
 	prepared error     // how preparing it ended
+
+	ran map[string]*state.CheckResult // by command: how set-up and the build did, if a survey wants to know
 }
 
 // PrepareFailed means that the set-up or the build command failed in a lane.
@@ -143,6 +145,9 @@ func (w *Workspace) prepare(ctx context.Context, line string) error {
 		return err
 	}
 	result, err := r.run(ctx, command{line: line, dir: dir, env: append(w.Lane.Env(), lane.CheckoutVar+"="+r.Repo.Root)})
+	if w.ran != nil {
+		w.ran[line] = result
+	}
 	if err = cmp.Or(err, r.Ledger.Record(&state.LanePreparing{Lane: dir})); err == nil && !result.Green() {
 		return &PrepareFailed{Build: line != w.commands.Setup, Result: result}
 	}

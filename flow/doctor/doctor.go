@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"flowgate/flow/agent/prompt"
+	"flowgate/flow/detect"
 	"flowgate/flow/git"
 	"flowgate/spec"
 	"flowgate/spec/experience"
@@ -52,7 +53,7 @@ func (t topic) is(level Level, format string, args ...any) Finding {
 func (t topic) stops(err error) Finding { return t.is(Problem, "%v", err) }
 
 // Examine looks at this machine, and at the repository that dir lies in, if any.
-// With build, it runs the set-up and quality commands in a lane.
+// With build, it runs the set-up, build and quality commands in a lane.
 func Examine(ctx context.Context, dir string, build bool) Report {
 	repo, findings := examineGit(ctx, dir)
 	root := ""
@@ -64,7 +65,7 @@ func Examine(ctx context.Context, dir string, build bool) Report {
 	var slow sync.WaitGroup
 	slow.Go(func() { agents = examineAgents(ctx, settings) })
 	if repo != nil {
-		inRepo = append(examineExperience(root), examineLanes(ctx, repo, settings, build)...)
+		inRepo = append(examineExperience(root), examineLanes(ctx, repo, detect.Subproject(ctx, repo, dir), settings, build)...)
 	}
 	slow.Wait()
 	findings = slices.Concat(findings, agents, examineSettings(settings, err), examinePrompts(root), inRepo)

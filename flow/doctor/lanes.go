@@ -1,104 +1,118 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	"flowgate/flow/check"
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
+	"flowgate/flow/specfiles"
+	"flowgate/state"
 	"flowgate/state/config"
+	"flowgate/state/journal"
 )
 
 const lanes topic = "lanes"
 
-// trial is a real lane at HEAD, made for the examination and removed after it.
-type trial struct {
-	repo     *git.Repo
-	settings config.Settings
-	lane     lane.Lane
-}
-
-func examineLanes(ctx context.Context, repo *git.Repo, settings config.Settings, build bool) (findings []Finding) {
+// examineLanes makes a real lane at HEAD. With build, it runs there what a run begins with, through the same code.
+func examineLanes(ctx context.Context, repo *git.Repo, subproject string, settings config.Settings, build bool) (findings []Finding) {
 	head, err := git.Runner{Dir: repo.Root}.Run(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 	if err != nil {
 		return []Finding{lanes.is(Unchecked, "a lane needs a first commit")}
 	}
-	// No spec has this name, so a run's lanes are never touched.
-	pool := lane.NewPool(repo, lane.Options{Dir: lane.DefaultDir(repo, fmt.Sprint("/doctor/", os.Getpid()))})
+	runner, closeRunner, err := newRunner(repo, subproject, settings)
+	if err != nil {
+		return []Finding{lanes.stops(err)}
+	}
 	defer func() {
-		if err := pool.Close(nil); err != nil {
+		if err := closeRunner(); err != nil {
 			findings = append(findings, lanes.is(Warning, "%v: delete that folder", err))
 		}
 	}()
-	t := trial{repo: repo, settings: settings}
-	if err := t.open(ctx, pool, head); err != nil {
+	commands, _ := runner.Commands("", runner.Known("").Proposed, nil)
+	var tried state.Commands
+	if build {
+		tried = commands
+	}
+	found, err := runner.Survey(ctx, tried, head)
+	if err != nil {
 		return []Finding{lanes.is(Problem, "%v\nLanes go in your cache folder: make room or access there, or run with --in-place", err)}
 	}
 	findings = []Finding{lanes.is(OK, "one was made at HEAD, and removed")}
-	setup := lane.Setup(repo.Root, settings.Setup, "")
-	if !build {
-		return append(findings, t.withheld(setup)...)
+	switch fault := found.Fault; {
+	case !build:
+		return append(findings, notRun(runner, commands)...)
+	case fault != nil:
+		return append(findings, lanes.is(Problem, "a lane cannot be set up: %s. %s\n%s", fault.Summary, fault.Cure, fault.Output))
+	case found.Setup != nil:
+		findings = append(findings, lanes.is(OK, "`%s` sets it up", commands.Setup))
 	}
-	if err := t.lane.Prepare(ctx, lane.Preparation{Setup: setup, Run: func(command string) error {
-		if green, output := t.passes(ctx, command, t.lane.Dir(), append(t.lane.Env(), lane.CheckoutVar+"="+repo.Root)); !green {
-			return errors.New("the lane's set-up failed: correct the `setup` setting, or run with --in-place\n" + output)
-		}
-		return nil
-	}}); err != nil {
-		return append(findings, lanes.is(Problem, "`%s`: %v", setup, err))
-	} else if setup != "" {
-		findings = append(findings, lanes.is(OK, "`%s` sets it up", setup))
+	for _, result := range found.Results {
+		findings = append(findings, judge(ctx, runner, result, found.Faults[result.Command]))
 	}
-	for _, command := range settings.Quality {
-		findings = append(findings, t.check(ctx, command))
-	}
-	if len(settings.Quality) == 0 {
-		findings = append(findings, lanes.is(Unchecked, "no build or test was tried: name them in the `quality` setting"))
+	if len(commands.Quality) == 0 {
+		findings = append(findings, lanes.is(Unchecked, "no test command was found: name one in the `quality` setting"))
 	}
 	return findings
 }
 
-func (t *trial) open(ctx context.Context, pool *lane.Pool, commit string) (err error) {
-	t.lane = pool.Take(lane.ForProof)
-	if err := t.lane.Reset(ctx, lane.Tree{Base: commit}); err != nil {
-		return err
+// newRunner returns the runner of a scratch spec, whose journal and lanes last until the second result is called.
+func newRunner(repo *git.Repo, subproject string, settings config.Settings) (*check.Runner, func() error, error) {
+	scratch, err := os.MkdirTemp("", "flowgate-doctor-")
+	if err != nil {
+		return nil, nil, err
 	}
-	return t.lane.Prepare(ctx, lane.Preparation{})
+	lock, err := journal.Dir(scratch).Lock()
+	if err == nil {
+		err = lock.Create([]state.Event{{Seq: 1, Body: &state.SpecStarted{Spec: state.Spec{Name: "doctor", Gates: []state.Gate{{Phase: state.PhaseTasks}}}}}})
+	}
+	var events *ledger.Ledger
+	if err == nil {
+		events, err = ledger.Open(lock)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(scratch))
+	}
+	// No spec has this name, so a run's lanes are never touched.
+	pool := lane.NewPool(repo, lane.Options{Dir: lane.DefaultDir(repo, fmt.Sprint("/doctor/", os.Getpid())), Subproject: subproject})
+	runner := &check.Runner{
+		Repo: repo, Ledger: events, Files: specfiles.New(repo, events), Settings: settings.In(subproject), Lanes: pool, Owner: scratch, Subproject: subproject,
+	}
+	return runner, func() error { return errors.Join(pool.Close(nil), events.Close(), os.RemoveAll(scratch)) }, nil
 }
 
-// withheld shows the commands that were not run: a repository may be a stranger's.
-func (t *trial) withheld(setup string) []Finding {
-	commands := proc.Spell(setup)
-	for _, command := range t.settings.Quality {
-		commands += "\n" + proc.Spell(command)
+// notRun shows the commands without running them, since a repository may be a stranger's.
+func notRun(runner *check.Runner, commands state.Commands) []Finding {
+	listed := proc.Spell(commands.Setup)
+	for _, command := range commands.Standing() {
+		listed += "\n" + proc.Spell(command)
 	}
-	if commands = strings.TrimSpace(commands); commands == "" {
+	if listed = strings.TrimSpace(listed); listed == "" {
 		return nil
 	}
-	return []Finding{lanes.is(Unchecked, "`flowgate doctor --build` would run these in a lane, with your rights:\n%s", commands)}
+	return []Finding{lanes.is(Unchecked, "%s `flowgate doctor --build` would run these in a lane:\n%s", runner.Describe(), listed)}
 }
 
-// check tells a lane that lacks something from a project that is red anyway.
-func (t *trial) check(ctx context.Context, command string) Finding {
-	green, output := t.passes(ctx, command, t.lane.Dir(), t.lane.Env())
-	if green {
-		return lanes.is(OK, "`%s` passes", command)
+// judge tells a lane that lacks something from a project that is red anyway.
+func judge(ctx context.Context, runner *check.Runner, result state.CheckResult, fault *state.Failure) Finding {
+	if result.Green() {
+		return lanes.is(OK, "`%s` passes", result.Command)
 	}
-	if green, _ := t.passes(ctx, command, t.repo.Root, nil); !green {
-		return lanes.is(Warning, "`%s` fails in your checkout too, so it won't count against a run: mend it first\n%s", command, output)
+	passes, err := runner.PassesInCheckout(ctx, result.Command)
+	switch {
+	case err != nil:
+		return lanes.stops(err)
+	case passes:
+		return lanes.is(Problem, "%s\n%s", check.OnlyInCheckout(result.Command), result.Output)
+	case fault != nil:
+		return lanes.is(Problem, "%s. %s\n%s", fault.Summary, fault.Cure, fault.Output)
 	}
-	return lanes.is(Problem, "`%s` passes in your checkout but not in a lane, which lacks your uncommitted and ignored files: "+
-		"commit them, name them in .worktreeinclude or set `setup`; or run with --in-place\n%s", command, output)
-}
-
-func (t *trial) passes(ctx context.Context, command, dir string, env []string) (green bool, output string) {
-	res, err := proc.Shell(ctx, command, proc.Cmd{Dir: dir, Env: append(git.Environ(), env...), Timeout: t.settings.CheckTimeout})
-	if err != nil {
-		return false, err.Error()
-	}
-	return res.Exit == 0 && !res.TimedOut, res.Output
+	return lanes.is(Warning, "`%s` fails in your checkout too, so it counts against a run only once it has passed\n%s", result.Command, cmp.Or(result.Output, result.Ending()))
 }

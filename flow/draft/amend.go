@@ -47,7 +47,7 @@ func (d *Drafter) amendCommands(s *state.State, c control.Command) (*state.Comma
 	case plan.AddedBuild:
 		commands.Build, fixed = "", d.Settings.Build != nil
 	case plan.AddedQuality:
-		fixed = d.Settings.Quality != nil || len(commands.Quality) == 0 && len(document.Briefing.Quality) > 0
+		fixed = d.Settings.Quality != nil || len(d.researchedQuality(s)) > 0
 		commands.Quality, lines = nil, plan.NonBlankLines(c.Text)
 	default:
 		return nil, fmt.Errorf("the project has no command %q; use setup, build or quality, or name a task", c.Field)

@@ -1,12 +1,10 @@
 package draft
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/check"
 	"flowgate/flow/decide"
 	"flowgate/flow/ledger"
 	"flowgate/spec/doc"
@@ -21,6 +19,7 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 	if err != nil {
 		return err
 	}
+	d.Checks.Project() // it runs git, so it is read before the ledger is held
 	revision := ledger.Read(d.Ledger, func(s *state.State) *state.Revision { return s.Document(phase).Latest() })
 	if err := d.complete(ctx, revision); err != nil {
 		return err
@@ -43,6 +42,7 @@ func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
 // describe fills a briefing in from the plan's latest text and what was added to it.
 func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 	document := s.Document(state.PhaseTasks)
+	b.Subproject = s.Spec.Subproject
 	b.Commands, b.Proposed = d.commands(s, document.Latest().Text)
 	if b.InOrder = d.Settings.Order == "written"; len(document.Errors()) > 0 {
 		return
@@ -57,6 +57,9 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 	b.Titles = map[string]string{}
 	for _, task := range completed.Tasks {
 		describeTask(b, task)
+		if submodule := d.Checks.Project().SubmoduleOf(task.Files); submodule != "" && !task.Ticked && task.Kind != plan.Human && !task.Checkpoint() {
+			b.InSubmodule = append(b.InSubmodule, state.TaskNote{Task: task.Key, Text: submodule})
+		}
 		if task.Ticked && task.Check.Command != "" && s.Card(task.Key).CheckChanges(task) { // the final proof will run it
 			b.Checks = append(b.Checks, state.TaskNote{Task: task.Key, Text: task.Check.Command})
 		}
@@ -111,34 +114,6 @@ func additions(s *state.State, p *plan.Plan) (found []plan.Addition) {
 		}
 	}
 	return found
-}
-
-// commands returns the project's commands, and those among them that were
-// supplied. Settings come first, and the research's quality commands second.
-func (d *Drafter) commands(s *state.State, planText string) (all, proposed state.Commands) {
-	if supplied := s.Document(state.PhaseTasks).Supplied.Commands; supplied != nil {
-		proposed = *supplied
-	}
-	all = state.Commands{Setup: d.setup(planText), Quality: d.Settings.Quality}
-	if d.Settings.Setup != nil || proposed.Setup == all.Setup {
-		proposed.Setup = ""
-	}
-	if d.Settings.Build != nil {
-		all.Build, proposed.Build = *d.Settings.Build, ""
-	}
-	if all.Quality == nil {
-		all.Quality = doc.QualityCommands(d.Files.Text(s, state.PhaseResearch))
-	}
-	if d.Settings.Quality != nil || len(all.Quality) > 0 {
-		proposed.Quality = nil
-	} else {
-		all.Quality = proposed.Quality
-	}
-	if d.Settings.Quality == nil && len(all.Quality) == 0 {
-		all.Quality = check.DefaultQuality(d.Branch.Repo.Root)
-	}
-	all.Setup, all.Build = cmp.Or(proposed.Setup, all.Setup), cmp.Or(proposed.Build, all.Build)
-	return all, proposed
 }
 
 func coverage(p *plan.Plan, criteria []doc.Criterion) []state.Coverage {

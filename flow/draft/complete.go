@@ -3,7 +3,6 @@ package draft
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -11,8 +10,6 @@ import (
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/calls"
 	"flowgate/flow/agent/prompt"
-	"flowgate/flow/git"
-	"flowgate/flow/lane"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -29,20 +26,17 @@ type part struct {
 	prompt.Completion
 	fingerprints map[string]string // by task key
 	commands     bool              // it is the one that supplies the project's commands
+	earlier      state.Commands    // proposed before, and kept where the call is silent
 }
 
 // complete has the planner supply what a revision of the plan lacks. No task is
 // asked about twice, and a call that fails is not repeated: its tasks keep their
 // written order and a judged check.
 func (d *Drafter) complete(ctx context.Context, revision *state.Revision) error {
-	setupKnown, err := d.setupKnown(ctx)
-	if err != nil {
-		return err
-	}
 	var parts []*part
 	d.Ledger.Look(func(s *state.State) {
 		if tasks := s.Document(state.PhaseTasks); tasks.Latest() == revision && len(tasks.Errors()) == 0 {
-			parts = d.parts(s, d.Files.PlanAt(s, revision.Hash), setupKnown)
+			parts = d.parts(s, d.Files.PlanAt(s, revision.Hash))
 		}
 	})
 	if len(parts) > 0 && d.Settings.Order != "written" {
@@ -60,21 +54,8 @@ func (d *Drafter) complete(ctx context.Context, revision *state.Revision) error 
 	return group.Wait()
 }
 
-// manifests are the files of projects whose dependencies must be installed before their tests run.
-var manifests = []string{"package.json", "pyproject.toml", "requirements.txt", "Pipfile", "setup.py", "Gemfile", "composer.json", "mix.exs"}
-
-// setupKnown reports whether flowgate knows how to ready a lane without asking the planner.
-func (d *Drafter) setupKnown(ctx context.Context) (bool, error) {
-	root := d.Branch.Repo.Root
-	if d.Settings.Setup != nil || d.Branch.Spec.InPlace || lane.DefaultSetup(root, "") != "" {
-		return true, nil
-	}
-	files, err := git.Runner{Dir: root}.List(ctx, "ls-files", "-z")
-	return !slices.ContainsFunc(files, func(file string) bool { return slices.Contains(manifests, path.Base(file)) }), err
-}
-
 // parts divides what must be asked among calls. It returns none if nothing is worth a call.
-func (d *Drafter) parts(s *state.State, p *plan.Plan, setupKnown bool) []*part {
+func (d *Drafter) parts(s *state.State, p *plan.Plan) []*part {
 	document := s.Document(state.PhaseTasks)
 	// Our own planner has seen the repository, and writes a sentence only where no command can decide.
 	ours := !document.Revisions[0].ByHand
@@ -94,8 +75,8 @@ func (d *Drafter) parts(s *state.State, p *plan.Plan, setupKnown bool) []*part {
 		needsOrder := gaps.Depends && open > 1 && d.Settings.Order != "written"
 		worthACall = worthACall || needsOrder || gaps.Files || gaps.Verify && (!ours || !gaps.Prose)
 	}
-	askCommands := document.Supplied.Commands == nil
-	if !worthACall && (setupKnown || ours || !askCommands || open == 0) {
+	askCommands := document.Supplied.Commands == nil && !d.Checks.Known(d.planText(s)).Asked
+	if !worthACall && (ours || !askCommands || open == 0 || d.setupKnown(s)) {
 		return nil
 	}
 	var parts []*part
@@ -105,8 +86,9 @@ func (d *Drafter) parts(s *state.State, p *plan.Plan, setupKnown bool) []*part {
 	}
 	if first := parts[0]; askCommands {
 		known, _ := d.commands(s, document.Latest().Text)
+		first.earlier = d.proposal(s, document.Latest().Text)
 		first.commands, first.Setup, first.Build, first.Quality = true, known.Setup, known.Build, known.Quality
-		first.AskSetup, first.AskBuild, first.AskQuality = d.Settings.Setup == nil, d.Settings.Build == nil, d.Settings.Quality == nil && len(known.Quality) == 0
+		first.AskSetup, first.AskBuild, first.AskQuality = d.Settings.Setup == nil, d.Settings.Build == nil, d.Settings.Quality == nil && len(d.researchedQuality(s)) == 0
 	}
 	return parts
 }
@@ -189,6 +171,7 @@ func (d *Drafter) completePart(ctx context.Context, p *part, label string) error
 		for _, line := range answer.Commands {
 			_ = addCommand(completed.Commands, line) // without it, the project keeps the command that it had
 		}
+		*completed.Commands = over(*completed.Commands, p.earlier)
 	}
 	return d.Ledger.Record(completed)
 }

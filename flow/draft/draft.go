@@ -102,18 +102,14 @@ func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (writt
 
 // run runs a command that a person has asked for, in a lane that is set up.
 func (d *Drafter) run(ctx context.Context, command string) (*state.CheckResult, error) {
-	commands := state.Commands{Setup: d.setup(ledger.Read(d.Ledger, d.planText))}
+	var commands state.Commands
 	d.Ledger.Look(func(s *state.State) {
+		commands, _ = d.commands(s, d.planText(s))
 		if tasks := s.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
 			commands = tasks.Briefing.Commands
 		}
 	})
 	return d.Checks.Try(ctx, commands, command)
-}
-
-// setup is the command that readies a lane for a plan. It looks at the checkout's lockfiles.
-func (d *Drafter) setup(plan string) string {
-	return lane.Setup(d.Branch.Repo.Root, d.Settings.Setup, plan)
 }
 
 func (d *Drafter) planText(s *state.State) string { return d.Files.Text(s, state.PhaseTasks) }

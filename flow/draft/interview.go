@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/calls"
@@ -210,7 +211,8 @@ func (d *Drafter) reproduction(tx *ledger.Tx) (jobs []job.Job, waits bool) {
 	switch confirm := tx.LastQuestion(state.QuestionConfirm); {
 	case confirm == nil || confirm.Text != question.Text:
 		if !tx.Interview.Enough {
-			if setup := d.setup(d.planText(tx.State)); setup != "" {
+			commands, _ := d.commands(tx.State, d.planText(tx.State))
+			if setup := strings.Join(slices.DeleteFunc([]string{commands.Setup, commands.Build}, func(c string) bool { return c == "" }), "` and `"); setup != "" {
 				question.Options[0].Why = fmt.Sprintf("after `%s`, which sets the lane up", setup)
 			}
 			ask(tx, state.QuestionConfirm, question)

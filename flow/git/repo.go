@@ -59,7 +59,7 @@ func (r *Repo) Ready(ctx context.Context) error {
 		return err
 	}
 	if !born {
-		return errors.New(`this repository has no commits yet: make the first with git commit --allow-empty -m "Start"`)
+		return ErrNoCommits
 	}
 	_, err = Identity(ctx, r.Root)
 	return err

@@ -29,7 +29,7 @@ type clone struct {
 	tree       Tree // as last reset
 	submodules []submodule
 	install    install
-	built      string // the work that the build command last passed on
+	built      string // the work that a build last passed on, and then its command
 }
 
 func newClone(p *Pool, kind Kind, dir string) *clone {

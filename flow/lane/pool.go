@@ -18,10 +18,11 @@ import (
 
 // Options say where a pool's lanes live, and what agents may not change.
 type Options struct {
-	Dir       string   // outside the repository, and this pool's alone; see DefaultDir
-	Protected []string // files and folders whose changes by agents are dropped
-	Branch    string   // the spec's; each lane has a branch of that name
-	Since     string   // the commit at which the spec began
+	Dir        string   // outside the repository, and this pool's alone; see DefaultDir
+	Protected  []string // files and folders whose changes by agents are dropped
+	Branch     string   // the spec's; each lane has a branch of that name
+	Since      string   // the commit at which the spec began
+	Subproject string   // the folder of the spec's project, if that is not the whole repository
 	// Rescued hears of each ref that takes changes out of the checkout.
 	Rescued func(ref string)
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -25,7 +24,7 @@ const installSuffix = ".install"
 type install struct {
 	Command   string
 	Lockfiles string    // their digest at the time
-	Nested    []string  // the lockfiles that git tracks below the top folder, such as web/package.json
+	Pinning   []string  // the tracked files, in any folder, that say which dependencies to install
 	Made      git.Paths // what set-up has made here, and git doesn't track
 	Built     git.Paths // and what the build command has
 }
@@ -46,13 +45,13 @@ func (l *clone) Prepare(ctx context.Context, p Preparation) error {
 	if err := l.setUp(ctx, p); err != nil {
 		return err
 	}
-	if strings.TrimSpace(p.Build) == "" || l.built == l.tree.Work && l.allPresent(l.install.Built) {
+	if strings.TrimSpace(p.Build) == "" || l.built == l.tree.Work+p.Build && l.allPresent(l.install.Built) {
 		return nil
 	}
 	l.built = ""
 	err := l.record(ctx, &l.install.Built, func() error { return p.Run(p.Build) })
 	if err == nil {
-		l.built = l.tree.Work
+		l.built = l.tree.Work + p.Build
 	}
 	return errors.Join(err, l.saveInstall())
 }
@@ -65,7 +64,7 @@ func (l *clone) setUp(ctx context.Context, p Preparation) error {
 	if err != nil {
 		return err
 	}
-	l.install.Nested = slices.DeleteFunc(tracked, func(name string) bool { return !strings.Contains(name, "/") || !PinsDependencies(name) })
+	l.install.Pinning = slices.DeleteFunc(tracked, func(name string) bool { return !PinsDependencies(name) })
 	if l.installed(p.Setup) {
 		return nil
 	}
@@ -73,8 +72,13 @@ func (l *clone) setUp(ctx context.Context, p Preparation) error {
 	if err := l.saveInstall(); err != nil {
 		return err
 	}
-	if err := l.record(ctx, &l.install.Made, func() error { return cmp.Or(p.Run(p.Setup), l.relocateVenv()) }); err != nil {
+	if err := l.record(ctx, &l.install.Made, func() error { return p.Run(p.Setup) }); err != nil {
 		return err
+	}
+	for _, venv := range l.venvs() {
+		if err := l.relocateVenv(venv); err != nil {
+			return err
+		}
 	}
 	l.install.Command, l.install.Lockfiles = p.Setup, l.lockfiles()
 	return l.saveInstall()
@@ -128,18 +132,10 @@ func (l *clone) untracked(ctx context.Context) (git.Paths, error) {
 // lockfiles is a digest of the files that say which dependencies to install.
 func (l *clone) lockfiles() string {
 	sum := sha256.New()
-	names := slices.Clone(l.install.Nested)
-	entries, _ := os.ReadDir(l.dir)
-	for _, e := range entries {
-		if PinsDependencies(e.Name()) {
-			names = append(names, e.Name())
-		}
-	}
-	for _, name := range names {
-		if f, err := os.Open(l.path(name)); err == nil {
-			fmt.Fprintln(sum, name)
-			_, _ = io.Copy(sum, f) // a short read only means another set-up
-			f.Close()
+	for _, name := range l.install.Pinning {
+		// An agent may have left a pipe or a link in a file's place.
+		if info, err := os.Lstat(l.path(name)); err == nil && info.Mode().IsRegular() {
+			fmt.Fprintf(sum, "%s\x00%s\x00", name, text(l.path(name)))
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"flowgate/flow/git/gittest"
+	"flowgate/flow/detect"
 	"flowgate/flow/lane"
 )
 
@@ -42,13 +42,13 @@ func needs(t *testing.T, program string) {
 }
 
 func TestSetupRunsAgainOnlyWhenItMust(t *testing.T) {
-	s := start(t, project(t, "yarn.lock", "1\n"), false)
+	s := start(t, project(t, "web/yarn.lock", "1\n"), false)
 	const setup = `printf x >>"$HOME/runs"; mkdir -p build; echo >build/dep; echo >generated; echo touched >b`
 	for _, step := range []struct{ agent, runs string }{
 		{"true", "x"},
 		{"echo new >a", "x"},
 		{"git clean -qfdx", "xx"},
-		{"echo 2 >yarn.lock", "xxx"},
+		{"echo 2 >web/yarn.lock", "xxx"},
 	} {
 		s.agent.Sh(step.agent)
 		s.reset(lane.Tree{Base: s.base})
@@ -111,32 +111,6 @@ func TestSecretsAreReadHoweverTheFileWasSaved(t *testing.T) {
 	}
 }
 
-func TestDefaultSetupFollowsTheLockfile(t *testing.T) {
-	for files, want := range map[string]string{
-		"go.mod go.sum Cargo.lock":         "",
-		"pnpm-lock.yaml package-lock.json": "pnpm install --frozen-lockfile --prefer-offline",
-		"yarn.lock .yarnrc.yml":            "yarn install --immutable",
-		"uv.lock Gemfile.lock":             "uv sync --frozen && bundle install",
-	} {
-		dir := gittest.At(t, t.TempDir())
-		dir.Sh("touch " + files)
-		same(t, files, lane.DefaultSetup(dir.Dir, ""), want)
-	}
-}
-
-func TestDefaultSetupForeseesThePlansFirstLockfile(t *testing.T) {
-	dir := gittest.At(t, t.TempDir())
-	dir.Sh("touch Gemfile.lock")
-	for plan, want := range map[string]string{
-		"bundle the UV map":                       "bundle install",
-		"Make a Gemfile, and `uv add` the parser": "if test -f uv.lock; then uv sync --frozen; fi && bundle install",
-		"Start with `bun init`, or with yarn.": "if test -f bun.lock; then bun install --frozen-lockfile; " +
-			"elif test -f yarn.lock; then yarn install --frozen-lockfile; fi && bundle install",
-	} {
-		same(t, plan, lane.DefaultSetup(dir.Dir, plan), want)
-	}
-}
-
 func TestNodeRunsTheLanesCode(t *testing.T) {
 	needs(t, "npm")
 	t.Setenv("npm_config_offline", "true")
@@ -148,7 +122,7 @@ func TestNodeRunsTheLanesCode(t *testing.T) {
 			r.Sh("npm install --no-audit " + options)
 			r.Commit("Install")
 			s := start(t, r, false)
-			s.prepare(lane.DefaultSetup(r.Dir, ""))
+			s.prepare(detect.Read(t.Context(), s.repo, "").Commands("").Setup)
 			same(t, "saved", s.changed(s.base, s.build(`echo "console.log('lane')" >dep/index.js`)), "M dep/index.js")
 			same(t, "output", s.check(`node -e "require('dep')"`), "lane")
 		})
@@ -164,7 +138,7 @@ func TestAnEditablePythonInstallRunsTheLanesCode(t *testing.T) {
 			r.Write(venv+"/bin/tool", "#!/bin/sh\nexec \""+r.Path(venv)+"/bin/python\" -c 'import dep, app'")
 			t.Setenv("PATH", r.Path(venv+"/bin")+":"+os.Getenv("PATH"))
 			s := start(t, r, false)
-			s.prepare(lane.DefaultSetup(r.Dir, ""))
+			s.prepare(detect.Read(t.Context(), s.repo, "").Commands("").Setup)
 			s.agent.Write("src/app.py", "print('lane')")
 			same(t, "output", s.check("tool; python -c 'import dep, app'"), "lane\nlane")
 			same(t, "saved", s.changed(s.base, s.build("true")), "M src/app.py")

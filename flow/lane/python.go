@@ -2,6 +2,7 @@ package lane
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,36 +13,55 @@ import (
 // pythonProjects are the files that make a folder an installable project.
 var pythonProjects = []string{"pyproject.toml", "setup.py", "setup.cfg"}
 
-// venvIn names the virtual environment at the top of a project, or is "".
-func venvIn(root string) string {
+// VenvIn names the virtual environment in a project's folder, or is "".
+func VenvIn(dir string) string {
 	for _, name := range []string{".venv", "venv", "env", ".env"} {
-		if exists(filepath.Join(root, name, "pyvenv.cfg")) {
+		if exists(filepath.Join(dir, name, "pyvenv.cfg")) {
 			return name
 		}
 	}
 	return ""
 }
 
+// venvs lists the lane's virtual environments: the project's own first, and then those that set-up made in other folders.
+func (l *clone) venvs() (found []string) {
+	project := l.pool.opts.Subproject
+	if name := VenvIn(l.path(project)); name != "" {
+		found = append(found, filepath.Join(project, name))
+	}
+	for _, made := range slices.Sorted(maps.Keys(l.install.Made)) {
+		if !slices.Contains(found, made) && exists(l.path(made+"/pyvenv.cfg")) {
+			found = append(found, made)
+		}
+	}
+	return found
+}
+
 // Env is what to add to the environment of agents and checks, so that they run
 // the lane's code and tools rather than the checkout's.
 func (l *clone) Env() []string {
 	var env, programs, modules []string
-	if venv := venvIn(l.dir); venv != "" {
-		env = append(env, "VIRTUAL_ENV="+l.path(venv))
+	venvs, project := l.venvs(), l.path(l.pool.opts.Subproject)
+	has := func(name string) bool { return exists(filepath.Join(project, name)) }
+	for _, venv := range venvs {
 		programs = append(programs, l.path(venv+"/bin"))
-	} else if slices.ContainsFunc(pythonProjects, func(name string) bool { return exists(l.path(name)) }) {
+	}
+	if len(venvs) == 1 || VenvIn(project) != "" {
+		env = append(env, "VIRTUAL_ENV="+l.path(venvs[0]))
+	}
+	if VenvIn(project) == "" && slices.ContainsFunc(pythonProjects, has) {
 		// An environment elsewhere may have the checkout installed in editable
 		// mode, and PYTHONPATH is searched before that.
-		if exists(l.path("src")) && !exists(l.path("src/__init__.py")) {
-			modules = append(modules, l.path("src"))
+		if has("src") && !has("src/__init__.py") {
+			modules = append(modules, filepath.Join(project, "src"))
 		}
-		modules = append(modules, l.dir)
+		modules = append(modules, project)
 	}
 	return slices.Concat(env, l.searchPath("PATH", programs), l.searchPath("PYTHONPATH", modules))
 }
 
 // searchPath sets a list of folders so that first comes first, and the lane's
-// twin of a folder in the checkout comes before that folder.
+// copy of a folder in the checkout comes before that folder.
 func (l *clone) searchPath(name string, first []string) []string {
 	dirs := first
 	for _, dir := range filepath.SplitList(os.Getenv(name)) {
@@ -59,9 +79,8 @@ func (l *clone) searchPath(name string, first []string) []string {
 
 // relocateVenv makes a virtual environment that was copied from the checkout
 // the lane's own: its scripts and editable installs hold absolute paths.
-func (l *clone) relocateVenv() error {
-	venv := venvIn(l.dir)
-	if info, err := os.Lstat(l.path(venv)); venv == "" || err != nil || !info.IsDir() {
+func (l *clone) relocateVenv(venv string) error {
+	if !isDir(l.path(venv)) {
 		return nil // a link would lead to the user's own
 	}
 	checkout := regexp.MustCompile(`(?m)` + regexp.QuoteMeta(l.pool.repo.Root) + `([/"'\s]|$)`)

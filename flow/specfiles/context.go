@@ -18,7 +18,7 @@ import (
 func (d *Files) About(s *state.State) prompt.Spec {
 	intent := interview.Intent(s.Interview.Intent)
 	about := prompt.Spec{
-		Name: s.Spec.Name, Goal: s.Spec.Goal, FromIssue: s.Spec.Issue != nil, Intent: string(intent), Epic: d.epic,
+		Name: s.Spec.Name, Goal: s.Spec.Goal, FromIssue: s.Spec.Issue != nil, Intent: string(intent), Epic: d.epic, Subproject: s.Spec.Subproject,
 		Research: d.inLane(s, state.PhaseResearch), Requirements: d.inLane(s, state.PhaseRequirements),
 		Design: d.inLane(s, state.PhaseDesign), Tasks: d.inLane(s, state.PhaseTasks),
 	}

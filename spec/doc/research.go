@@ -152,3 +152,25 @@ func checksAndEnds(command string) bool {
 	writes := formatter().MatchString(command) && !onlyLooks().MatchString(command)
 	return checker().MatchString(command) && !notACheck().MatchString(command) && !writes
 }
+
+var setupRow = Pattern(`(?i)^\W*set-?up\W+(install|build)\b`)
+
+// SetupCommands returns the commands of the Quality Commands table's rows that prepare a fresh clone.
+func SetupCommands(research string) (install, build []string) {
+	lines, _ := Lines(strings.Join(bySection(research)[qualitySection], "\n\n"))
+	for _, line := range lines {
+		content, _ := line.Item()
+		spans, prose := Spans(content)
+		if line.Kind != Prose || len(spans) == 0 || absent().MatchString(prose[0]) {
+			continue
+		}
+		switch row, command := setupRow().FindStringSubmatch(prose[0]), strings.ReplaceAll(spans[0], `\|`, "|"); {
+		case row == nil, slices.Contains(install, command), slices.Contains(build, command):
+		case strings.EqualFold(row[1], "install"):
+			install = append(install, command)
+		default:
+			build = append(build, command)
+		}
+	}
+	return install, build
+}

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -159,4 +161,29 @@ func (s Settings) checkCommands() error {
 		}
 	}
 	return nil
+}
+
+// In returns the settings for a spec whose commands run in a subproject. The
+// commands in a settings file are written for the repository's root, so they go there first.
+func (s Settings) In(subproject string) Settings {
+	if subproject == "" {
+		return s
+	}
+	fromRoot := func(command string) string {
+		if strings.TrimSpace(command) == "" {
+			return command
+		}
+		return "cd " + strings.Repeat("../", strings.Count(subproject, "/")) + "..; " + command
+	}
+	if s.Setup != nil {
+		s.Setup = new(fromRoot(*s.Setup))
+	}
+	if s.Build != nil {
+		s.Build = new(fromRoot(*s.Build))
+	}
+	s.Quality = slices.Clone(s.Quality)
+	for i, command := range s.Quality {
+		s.Quality[i] = fromRoot(command)
+	}
+	return s
 }

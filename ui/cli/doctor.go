@@ -21,9 +21,9 @@ func doctorCommand() *cobra.Command {
 the settings, prompt overrides, the experience library and a real lane. It calls
 no model. The exit code is 1 if something would stop a run.
 
-The repository's set-up and quality commands are only shown. --build runs them
-in the lane with your rights; a quality command that fails there is then tried
-in your checkout.`,
+The project's set-up, build and quality commands are only shown. --build runs
+them in the lane, confined just as in a run; a command that fails there is then
+tried in your checkout.`,
 		Example: `  flowgate doctor
   flowgate doctor --build`,
 		Args: takes(0, 0),
@@ -38,7 +38,7 @@ in your checkout.`,
 			return &exit{code: exitUndone}
 		},
 	}
-	cmd.Flags().BoolVar(&build, "build", false, "run the set-up and quality commands in a lane")
+	cmd.Flags().BoolVar(&build, "build", false, "run the set-up, build and quality commands in a lane")
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }

@@ -16,6 +16,7 @@ import (
 
 func runCommand() *cobra.Command {
 	var (
+		create  bool
 		options control.Options
 		shown   display
 		yes     bool
@@ -39,7 +40,7 @@ with code 2. Either way --budget takes effect at once.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: specsOrFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := openProject(cmd.Context())
+			p, err := openOrCreate(cmd.Context(), create, shown.interactive())
 			if err != nil {
 				return err
 			}
@@ -52,6 +53,7 @@ with code 2. Either way --budget takes effect at once.`,
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve the tasks gate, and so the commands that it lists")
 	cmd.Flags().BoolVar(&follow, "follow", false, "then push, open a pull request and keep it green, as follow does")
+	initFlag(cmd, &create)
 	buildFlags(cmd, &options)
 	shown.flags(cmd)
 	return cmd

@@ -16,9 +16,9 @@ import (
 
 func startCommand() *cobra.Command {
 	var (
-		start    control.Start
-		shown    display
-		fromEpic bool
+		start            control.Start
+		shown            display
+		fromEpic, create bool
 	)
 	cmd := &cobra.Command{
 		Use:   "start GOAL",
@@ -45,7 +45,7 @@ answer, approve or revise, and go on with run.`,
 		Args:              takes(0, math.MaxInt),
 		ValidArgsFunction: markdownFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := openProject(cmd.Context())
+			p, err := openOrCreate(cmd.Context(), create, shown.interactive())
 			if err != nil {
 				return err
 			}
@@ -79,6 +79,7 @@ answer, approve or revise, and go on with run.`,
 	f.BoolVar(&fromEpic, "epic", false, "start the next ready spec of the epic given as GOAL, or of the current one")
 	offer(cmd, "intent", "bug-fix", "trivial", "refactor", "greenfield", "mid-sized")
 	offer(cmd, "tasks-size", "fine", "coarse")
+	initFlag(cmd, &create)
 	buildFlags(cmd, &start.Options)
 	shown.flags(cmd)
 	return cmd

@@ -20,7 +20,11 @@ import (
 
 // home is the command with no name. Without a terminal it lists the specs.
 func home(ctx context.Context, flags config.Flags) error {
-	p, err := openProject(ctx)
+	open := openProject
+	if onTerminal() {
+		open = func(ctx context.Context) (project, error) { return openOrCreate(ctx, false, true) }
+	}
+	p, err := open(ctx)
 	if err != nil {
 		return err
 	}

@@ -58,6 +58,9 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	b.section("Files that the agent can't write", mapped(b.Protected, func(n state.TaskNote) item {
 		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}
 	}))
+	b.section("Tasks in a submodule", mapped(b.InSubmodule, func(n state.TaskNote) item {
+		return item{mark: theme.Warning, label: n.Task, words: narrate.InSubmodule(n), task: n.Task}
+	}))
 	b.section("For you to do", mapped(b.Human, func(task string) item {
 		return item{mark: theme.Needed, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
 	}))
@@ -96,6 +99,9 @@ func (b *briefing) summary(unseen []string, changed bool) {
 		{label: "Agent", words: b.Agent},
 		{label: "Sandbox", words: cmp.Or(b.Sandbox, "none")},
 	}
+	if b.Subproject != "" {
+		items = append(items, item{label: "Folder", words: narrate.Subproject(b.Briefing)})
+	}
 	if changed {
 		items = slices.Insert(items, 0, item{mark: theme.Warning, words: "The plan has changed since the run began: d shows how. No new task starts until you approve it. What has landed stays."})
 	}
@@ -111,6 +117,7 @@ func (b *briefing) summary(unseen []string, changed bool) {
 		items = append(items, item{label: "Added", words: added})
 	}
 	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
+	doubt(len(b.InSubmodule), "task", "in a submodule, where no edit can be committed")
 	doubt(len(b.Human), "task", "for you to do during the run")
 	doubt(len(b.Skipped), "task", "skipped")
 	doubt(len(b.Delivery), "task", "left for you to deliver")

@@ -34,8 +34,14 @@ func ofGate(s *state.State, body state.Body) lines {
 	case *state.OpinionGiven:
 		return say("Review of %s: %s", path(e.OfDocument), opinions[e.Verdict])
 	case *state.CommandTried:
-		if e.Result != nil {
-			return say("Tried %s (%s)", e.Command, e.Result.Ending())
+		if e.Result == nil && e.By == "" && !e.Abandoned {
+			return say("Trying %s in a confined lane", e.Command)
+		} else if e.Result != nil && !e.Abandoned {
+			told := say("Tried %s (%s)", e.Command, e.Result.Ending())
+			if output := text.Lines(strings.TrimSpace(e.Result.Output)); !e.Result.Green() && e.Result.Output != "" {
+				told.block("  ", strings.Join(output[max(0, len(output)-8):], "\n"))
+			}
+			return told
 		}
 	case *state.DocumentApproved:
 		return say("Approved %s (%s)", path(e.OfDocument), e.By)
@@ -119,6 +125,9 @@ func briefing(b *state.Briefing) lines {
 		told.add("  %s", Forecast(b))
 	}
 	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
+	if b.Subproject != "" {
+		told.add("  %s", Subproject(b))
+	}
 	told = append(told, additions(b)...)
 	if listed := commands(b); len(listed) > 0 {
 		told.add("  flowgate will run these commands. They run code that agents wrote:")
@@ -139,6 +148,9 @@ func briefing(b *state.Briefing) lines {
 	}
 	for _, note := range b.Protected {
 		told.add("  Task %s: %s.", note.Task, note.Text)
+	}
+	for _, note := range b.InSubmodule {
+		told.add("  Task %s %s", note.Task, InSubmodule(note))
 	}
 	if len(b.Human) > 0 {
 		told.add("  For you to do during the run: %s", strings.Join(b.Human, ", "))
@@ -168,4 +180,14 @@ func commands(b *state.Briefing) (told lines) {
 		list(check.Task, check.Text)
 	}
 	return told
+}
+
+// Subproject says where a subproject's plan is carried out.
+func Subproject(b *state.Briefing) string {
+	return "The project is " + b.Subproject + ": the plan's paths are relative to that folder, and its commands run there."
+}
+
+// InSubmodule says, after a task's name, why its work can't land.
+func InSubmodule(note state.TaskNote) string {
+	return "has files in the submodule " + note.Text + ", where no edit can be committed: skip it, or tag it [HUMAN] and do it there."
 }

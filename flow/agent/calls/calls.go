@@ -158,6 +158,7 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 		call.Task = r.Fix
 	}
 	c.Ledger.Look(func(s *state.State) {
+		call.Subproject = s.Spec.Subproject
 		call.Save, call.Resume = c.conversationFiles(s, s.Call(id), r)
 		if !r.Closing && !r.Optional && s.Budget.USD > 0 {
 			// A call that began in the meantime may have used up the rest.

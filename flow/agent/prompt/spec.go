@@ -18,6 +18,8 @@ type Spec struct {
 	Epic      string // what the spec's epic says of it
 	Skills    []Skill
 
+	Subproject string // the folder that tasks' paths and commands belong to, if not the root
+
 	Constraints card.Constraints // what holds for every task
 
 	// The documents' paths in the lane; empty for one that doesn't exist.

@@ -99,7 +99,7 @@ func (a claude) run(ctx context.Context, c Call) Result {
 }
 
 func (a claude) env(c Call) []string {
-	env := append(PnpmStoreEnv(a.Env, t.Dir),
+	env := append(PnpmStoreEnv(a.Env, c.Dir),
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or @path in a prompt inlines any file
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the program outlives its result
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a lane's next agent starts fresh

@@ -116,6 +116,9 @@ func (p project) resume(ctx context.Context, target string, options control.Opti
 	p.mentionIgnored()
 	known, err := p.Find(target)
 	fresh := err != nil || !p.Journal(known).Exists()
+	if err == nil && fresh && shown.interactive() && len(following) == 0 {
+		return p.watchNew(ctx, newPlan{target, options, mode}, known, shown)
+	}
 	name, err := p.prepare(ctx, target, options)
 	if running, ok := errors.AsType[alreadyRunning](err); ok {
 		if err := p.beginFollowing(ctx, running.name, following); err != nil {

@@ -164,3 +164,19 @@ func TestAttachingToAStoppedSpecStillRunsItsPreflight(t *testing.T) {
 		echo 'agent_command = "no-such-agent"' >"$HOME/.config/flowgate/config.toml"`)
 	u.opens("attach").sees("no-such-agent is missing")
 }
+
+func TestANewPlansFirstFrameDoesNotWaitForItsPreflight(t *testing.T) {
+	u := newUser(t)
+	// While this is held, no plan can be taken up.
+	turn := flock.New(filepath.Join(u.work, "repo", ".git", "flowgate-start.flock"))
+	if err := turn.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	term := u.opens("run", "PLAN.md", "--agent-command", "no-such-agent").sees("Opening plan")
+	turn.Close()
+
+	term.sees("no-such-agent is missing")
+	if _ = term.program.Wait(); term.program.ProcessState.ExitCode() != 2 || u.sh("git branch --show-current") != "main\n" {
+		t.Errorf("the refusal ended with %v", term.program.ProcessState)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"flowgate/flow"
 	"flowgate/flow/control"
@@ -49,12 +50,28 @@ func (p project) watch(ctx context.Context, l launch, shown display) error {
 	return b.show(ctx, tui.Options{Spec: l.name, Resume: l.mode.Resume})
 }
 
+// newPlan is what `run` was given for a plan that has no journal yet.
+type newPlan struct {
+	target  string
+	options control.Options
+	mode    flow.Mode
+}
+
+// watchNew opens the TUI at once, and takes up the plan behind its first frame. That
+// starts the agent's program to check it, and more than a dozen git commands.
+func (p project) watchNew(ctx context.Context, plan newPlan, name string, shown display) error {
+	b := p.newBackend(ctx, shown)
+	b.first.Store(&plan)
+	return b.show(ctx, tui.Options{Spec: name, Resume: plan.mode.Resume})
+}
+
 // backend is a project as the TUI sees it, for one viewer.
 type backend struct {
 	project
 	viewer host.Viewer
-	flags  config.Flags // given on the command line, for every spec that is opened
-	ready  sync.Map     // name to flow.Mode, of each spec whose next attachment needs no preflight
+	flags  config.Flags            // given on the command line, for every spec that is opened
+	ready  sync.Map                // name to flow.Mode, of each spec whose next attachment needs no preflight
+	first  atomic.Pointer[newPlan] // to take up at the first attachment
 }
 
 func (p project) newBackend(ctx context.Context, shown display) *backend {
@@ -104,7 +121,13 @@ func (b *backend) enter(ctx context.Context, name string, resume bool) (tui.Atta
 		return b.observe(ctx, name, b.viewer)
 	}
 	l := launch{name: name}
-	if mode, ready := b.ready.LoadAndDelete(name); ready {
+	if plan := b.first.Swap(nil); plan != nil {
+		var err error
+		if name, err = b.prepare(ctx, plan.target, plan.options); err != nil && !errors.As(err, new(alreadyRunning)) {
+			return nil, err
+		}
+		l = launch{name: name, mode: plan.mode}
+	} else if mode, ready := b.ready.LoadAndDelete(name); ready {
 		l.mode = mode.(flow.Mode)
 	} else if b.Journal(name).Exists() && b.flags == (config.Flags{}) {
 		l.mode.Preflight = true // a coordinator that runs already has passed it

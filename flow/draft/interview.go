@@ -85,9 +85,10 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 }
 
 // owesApproach reports whether the built-in approaches are yet to be offered. They
-// are about a design, so a job that is small unless a person says otherwise gets none.
+// are about a design, so a job that is small by default or by the interviewer's estimate gets none.
 func owesApproach(s *state.State) bool {
-	small := s.Small() || sizeIsOpen(s) && smallByDefault(s.Interview.Intent)
+	estimate := s.Interview.Estimate
+	small := s.Small() || sizeIsOpen(s) && (smallByDefault(s.Interview.Intent) || estimate != nil && estimate.Small)
 	return !small && s.LastQuestion(state.QuestionApproach) == nil && s.LastQuestion(state.QuestionRecap) == nil
 }
 

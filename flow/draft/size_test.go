@@ -154,3 +154,9 @@ func TestATypoTakesThreeCallsAndOneCommit(t *testing.T) {
 	equal(t, "commits", p.Git("log", "--format=%s", "main..HEAD"), "feat: task 1.1")
 	mentions(t, p.Git("show", "HEAD:specs/greet/tasks.md"), "[x] 1.1")
 }
+
+func TestASmallBugWithOneObviousApproachIsNotOfferedOthers(t *testing.T) {
+	run := watch(smallProject(t, `interviewer() { echo 'SIZE: small - one line'; }`), "Fix the crash")
+	answer(run, "Log in", "It greets", "Don't know", "Don't know", "Don't know")
+	equal(t, "the next question", string(question(run).Kind), string(state.QuestionRecap))
+}

@@ -263,3 +263,11 @@ func TestNewTasksFollowThePlansOwnDialect(t *testing.T) {
 		})
 	}
 }
+
+func TestThePlannerIsShownEachTasksFilesAndTheLogsStyle(t *testing.T) {
+	p := finished(t)
+	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
+	p.Run(p.Name)
+	prompts := p.Prompts("planner", "")
+	flowtest.Mentions(t, prompts[len(prompts)-1], "1.1 Write 1.1 (landed; 1.1.txt)", "latest subjects are `Start`.")
+}

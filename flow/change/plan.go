@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/calls"
@@ -69,6 +70,7 @@ func (p *Planner) plan(ctx context.Context) error {
 }
 
 func (p *Planner) ask(ctx context.Context, tree lane.Tree, in prompt.ChangeRequests) (written calls.Written, err error) {
+	in.Spec.Subjects = p.Files.Subjects(ctx)
 	text, err := p.Prompts.ChangeRequests(in)
 	if err != nil {
 		return written, err
@@ -88,10 +90,14 @@ func (p *Planner) input(s *state.State, requests []*state.ChangeRequest) prompt.
 			Source: string(r.Source), Place: r.Where(), Removed: r.Removed, Quote: r.Quote, Text: r.Text, Untrusted: r.Untrusted,
 		})
 	}
+	const mostFiles = 5
 	for _, card := range s.Cards {
 		status := "not landed yet"
 		if card.Status == state.Done {
 			status = "landed"
+		}
+		if len(card.Files) > 0 {
+			status += "; " + strings.Join(card.Files[:min(len(card.Files), mostFiles)], ", ")
 		}
 		in.Tasks = append(in.Tasks, fmt.Sprintf("%s %s (%s)", card.Key, card.Title, status))
 	}

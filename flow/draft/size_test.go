@@ -140,7 +140,7 @@ func TestASmallBugTakesFourCallsAndIsReproducedBeforeAndAfter(t *testing.T) {
 	s := endsAs(t, state.Complete, run.End())
 
 	equal(t, "calls", roles(s), "interviewer planner builder reviewer")
-	mentions(t, last(p.Prompts("planner", "")), "it crashed")
+	mentions(t, last(p.Prompts("planner", "")), "it crashed", "latest subjects are `Start`.")
 	mentions(t, p.Read("specs/greet/.progress.md"), "Confirmed failing: yes", "Confirmed fixed: yes")
 }
 

@@ -79,6 +79,7 @@ func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *order) (
 		o.Related = d.Related()
 	}
 	if phase == state.PhaseTasks {
+		o.Spec.Subjects = d.Files.Subjects(ctx)
 		var err error
 		if o.Experience, err = d.planningLessons(); err != nil {
 			return calls.Written{}, err

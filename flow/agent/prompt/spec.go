@@ -17,6 +17,7 @@ type Spec struct {
 	Reality   string // the bug's reality check from before any change
 	Epic      string // what the spec's epic says of it
 	Skills    []Skill
+	Subjects  []string // of the latest commits, for a planner, who may be unable to run git
 
 	Subproject string // the folder that tasks' paths and commands belong to, if not the root
 

@@ -26,7 +26,7 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 	// Work that is proven lands even during a pause, or while an edit of the plan is at its gate.
 	stopped := tx.Pause != nil && (tx.Pause.Reason == state.PausedCancelled || tx.Pause.Reason == state.PausedFault)
 	if !c.mode.oneCommand && !stopped && !c.jobs.Any(acceptJob) {
-		for _, j := range c.queue.Jobs(tx.State) {
+		for _, j := range c.queue.Jobs(tx.State, &c.graph) {
 			c.jobs.Start(ctx, c.inCheckout(j))
 		}
 	}

@@ -93,6 +93,9 @@ func (e *CardPostponed) apply(s *State, _ time.Time) error {
 		}
 		// Its check may have been red only for lack of that work.
 		c.Before, c.Finished = nil, c.Finished && c.Fix(FixOpen) != nil
+		if len(c.Diff.Files) == 0 {
+			c.Forked = "" // it has never been checked, so it begins with its next attempt
+		}
 		if n := len(c.Attempts); n > 0 {
 			c.Attempts[n-1].Postponed = true
 		}

@@ -268,3 +268,9 @@ func (g *Graph) MayWaitFor(key string) func(other string) bool {
 	}
 	return func(other string) bool { return g.byCard[other] != nil && !needsIt[g.byCard[other]] }
 }
+
+// Awaited reports whether another task waits for an unsettled card.
+func (g *Graph) Awaited(key string) bool {
+	n := g.byCard[key]
+	return n != nil && slices.ContainsFunc(n.dependants, func(next *node) bool { return next.chain > 0 })
+}

@@ -34,12 +34,19 @@ func Queued(s *state.State) []*state.Card {
 	return cards
 }
 
-// Jobs returns the landing that is due, if one is.
-func (q *Queue) Jobs(s *state.State) []job.Job {
-	if len(q.waiting(s)) == 0 {
+// Jobs returns the landing that is due, if one is. Work that other tasks wait for lands at once.
+func (q *Queue) Jobs(s *state.State, graph *decide.GraphCache) []job.Job {
+	entries := q.waiting(s)
+	if len(entries) == 0 {
 		return nil
 	}
-	return []job.Job{{Key: job.Key{Kind: QueueJob}, Run: q.Land}}
+	urgent := slices.ContainsFunc(entries, func(e entry) bool { return graph.Of(s).Awaited(e.Key) })
+	return []job.Job{{Key: job.Key{Kind: QueueJob}, Run: func(ctx context.Context) error {
+		if !urgent {
+			q.awaitChecks(ctx)
+		}
+		return q.Land(ctx)
+	}}}
 }
 
 // entry is a proven card, with those that were held to land in its commit.
@@ -66,7 +73,6 @@ func (q *Queue) waiting(s *state.State) (entries []entry) {
 
 // Land lands all the work that is waiting, as one batch.
 func (q *Queue) Land(ctx context.Context) error {
-	q.awaitChecks(ctx)
 	b := q.Branch
 	return b.Turn(ctx, func(tip string) error {
 		var entries []entry

@@ -140,7 +140,7 @@ func TestABlockedTasksLaneKeepsAMendAcrossRestarts(t *testing.T) {
 func TestABudgetHoldsAcrossRestartsUntilItIsRaised(t *testing.T) {
 	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1")+flowtest.Task("1.2", "Depends: 1.1")+flowtest.Task("1.3", "Depends: 1.2"))
 	p.Options.Flags.Budget.Calls = 1
-	flowtest.Mentions(t, flowtest.EndsAs(t, state.Waiting, p.Run("PLAN.md")).Pause.Message, "--budget 2calls")
+	flowtest.Mentions(t, flowtest.EndsAs(t, state.Waiting, p.Run("PLAN.md")).Pause.Message, "is used up")
 	p.Options.Flags.Budget.Calls = 0
 	flowtest.Equal(t, "calls after a plain restart", p.Run("PLAN.md").Spent.Calls, 1)
 	p.Options.Flags.Budget.Calls = 2

@@ -16,13 +16,13 @@ func Budget(tasks int, chosen config.Budget) config.Budget {
 	}
 }
 
-// Overspent says which limit is used up and how to raise it, or nothing.
+// Overspent says which limit is used up, or returns "" if neither is.
 func Overspent(s *state.State) string {
 	switch {
 	case s.Spent.Calls >= s.Budget.Calls:
-		return fmt.Sprintf("the budget of %d agent calls is used up; raise it with `flowgate run --budget %dcalls`", s.Budget.Calls, 2*s.Spent.Calls)
+		return fmt.Sprintf("the budget of %d agent calls is used up", s.Budget.Calls)
 	case s.Spent.USD >= s.Budget.USD:
-		return fmt.Sprintf("the budget of $%.2f is used up; raise it with `flowgate run --budget %.0f`", s.Budget.USD, 2*s.Spent.USD+1)
+		return fmt.Sprintf("the budget of $%.2f is used up", s.Budget.USD)
 	}
 	return ""
 }

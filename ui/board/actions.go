@@ -11,8 +11,8 @@ import (
 
 // Actions implements kit.Screen.
 func (b *Screen) Actions() []kit.Action {
-	all := slices.Concat(b.steering.answering(), b.leading(), b.looking(), b.searching(), b.steering.actions(),
-		b.steering.threadActions(b.detail.openThread), b.paging(), kit.Motions(b.move, b.pageRows))
+	all := slices.Concat(b.steerActions.needActions(), b.primaryActions(), b.viewActions(), b.searchActions(), b.steerActions.actions(),
+		b.steerActions.threadActions(b.detail.openThread), b.pageActions(), kit.Motions(b.move, b.pageRows))
 	for i, action := range all {
 		all[i].Do = func() tea.Cmd { return tea.Batch(action.Do(), b.show()) }
 	}
@@ -21,20 +21,20 @@ func (b *Screen) Actions() []kit.Action {
 
 func key(names ...string) []string { return names }
 
-// leading lists the screen's own actions that, like answers to a need, lead the key line.
-func (b *Screen) leading() []kit.Action {
+// primaryActions lists the actions that come first on the key line.
+func (b *Screen) primaryActions() []kit.Action {
 	nextBlocked := func() {
 		b.page = listsPage
 		b.lists.selectNextBlocked()
 	}
 	return []kit.Action{
-		{Keys: key("b"), Help: "Go to the next blocked task", When: b.steering.needed(state.NeedUnblock), Do: kit.Do(nextBlocked)},
-		{Keys: key("P"), Short: "pull request", Help: "Open a pull request", When: b.deliverable, Changes: true, Do: b.pullRequest},
+		{Keys: key("b"), Help: "Go to the next blocked task", When: b.steerActions.needed(state.NeedUnblock), Do: kit.Do(nextBlocked)},
+		{Keys: key("P"), Short: "pull request", Help: "Open a pull request", When: b.canOpenPull, Changes: true, Do: b.pullRequest},
 	}
 }
 
-// searching comes before steering, as it takes n and N over while there are matches.
-func (b *Screen) searching() []kit.Action {
+// searchActions must come before steerActions, because it takes over n and N while there are matches.
+func (b *Screen) searchActions() []kit.Action {
 	found := func() bool { return b.inReader() && b.detail.query != "" }
 	return []kit.Action{
 		{Keys: key("n"), Short: "next match", Help: "Go to the next match of a search", When: found, Do: func() tea.Cmd { return b.detail.next(1) }},
@@ -42,19 +42,19 @@ func (b *Screen) searching() []kit.Action {
 	}
 }
 
-func (b *Screen) looking() []kit.Action {
+func (b *Screen) viewActions() []kit.Action {
 	onLists := func() bool { return b.page == listsPage }
-	foldable := func() bool { return b.inList() && b.lists.active == tasks && b.lists.outlined() }
+	foldable := func() bool { return b.inList() && b.lists.active == tasks && b.lists.groupedByPhase() }
 	several := func() bool { return b.detail.about.call != nil && len(b.detail.calls()) > 1 }
 	return []kit.Action{
 		{Keys: key("esc"), Short: "back", Help: "End a search, return to the lists, or clear their filter", When: b.canGoBack, Do: kit.Do(b.goBack)},
 		{Keys: key("enter"), Short: "open", Help: "Read the selected row's pane", When: b.inList, Do: kit.Do(func() { b.reading = true })},
-		{Keys: key("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof, questions", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.turnTab(1) })},
-		{Keys: key("left", "h"), Help: "Open the tab before", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.turnTab(-1) })},
-		{Keys: key("tab"), Help: "Go to the next list: tasks, fixes, reviews", When: onLists, Do: kit.Do(func() { b.turnList(1) })},
-		{Keys: key("shift+tab"), Help: "Go to the list before", When: onLists, Do: kit.Do(func() { b.turnList(-1) })},
-		{Keys: key("<", ","), Short: "earlier", Help: "Open the output of an earlier attempt", When: several, Do: kit.Do(func() { b.detail.turnCall(-1) })},
-		{Keys: key(">", "."), Help: "Open the output of a later attempt", When: several, Do: kit.Do(func() { b.detail.turnCall(1) })},
+		{Keys: key("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof, questions", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.switchTab(1) })},
+		{Keys: key("left", "h"), Help: "Open the tab before", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.switchTab(-1) })},
+		{Keys: key("tab"), Help: "Go to the next list: tasks, fixes, reviews", When: onLists, Do: kit.Do(func() { b.switchList(1) })},
+		{Keys: key("shift+tab"), Help: "Go to the list before", When: onLists, Do: kit.Do(func() { b.switchList(-1) })},
+		{Keys: key("<", ","), Short: "earlier", Help: "Open the output of an earlier attempt", When: several, Do: kit.Do(func() { b.detail.switchCall(-1) })},
+		{Keys: key(">", "."), Help: "Open the output of a later attempt", When: several, Do: kit.Do(func() { b.detail.switchCall(1) })},
 		{Keys: key("f"), Short: "follow", Help: "Follow the work again", When: func() bool { return onLists() && (!b.lists.following && b.run.live() || b.detail.scrolledBack()) }, Do: kit.Do(b.followAgain)},
 		{Keys: key(" "), Help: "Fold or unfold this phase", When: foldable, Do: kit.Do(b.lists.fold)},
 		{Keys: key("-"), Help: "Fold or unfold every phase", When: foldable, Do: kit.Do(b.lists.foldAll)},
@@ -63,8 +63,8 @@ func (b *Screen) looking() []kit.Action {
 	}
 }
 
-func (b *Screen) paging() []kit.Action {
-	turn := func(p page) func() tea.Cmd { return kit.Do(func() { b.turnTo(p) }) }
+func (b *Screen) pageActions() []kit.Action {
+	turn := func(p page) func() tea.Cmd { return kit.Do(func() { b.togglePage(p) }) }
 	return []kit.Action{
 		{Keys: key("/"), Short: "filter", Help: "Filter the lists", When: b.inList, Do: b.askFilter},
 		{Keys: key("/"), Short: "search", Help: "Search this pane", When: b.inReader, Do: b.askSearch},
@@ -92,7 +92,7 @@ func (b *Screen) followAgain() {
 	b.detail.openLatest()
 }
 
-func (b *Screen) turnList(by int) {
+func (b *Screen) switchList(by int) {
 	n := len(b.lists.all)
 	b.reading = false
 	b.lists.open(kind((int(b.lists.active) + by + n) % n))

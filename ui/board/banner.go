@@ -19,7 +19,7 @@ type banner struct {
 	noticesRead time.Time // of the last notice that was shown in full
 }
 
-// view leaves out what the summary says itself, if that is the open page.
+// view draws the banner. On the summary page it omits what the summary already says.
 func (b *banner) view(open page, selected *state.Card) []string {
 	c := b.run.c
 	t, s := c.Theme, c.State
@@ -30,7 +30,7 @@ func (b *banner) view(open page, selected *state.Card) []string {
 	switch {
 	case open == summaryPage:
 	case len(b.run.needs) > 0:
-		rows = append(rows, needRows(b.run, mostPressing(b.run.needs, selected), selected)...)
+		rows = append(rows, needRows(b.run, mostUrgent(b.run.needs, selected), selected)...)
 	case b.run.ended:
 		rows = append(rows, t.Bold.Render("The run has ended.")+"  "+keyHints(t, "S", "summary"))
 	}
@@ -49,8 +49,8 @@ func (b *banner) markNoticesRead() {
 	}
 }
 
-// mostPressing is the first need. If that is a card's, the selected card's comes before it.
-func mostPressing(needs []state.Need, selected *state.Card) state.Need {
+// mostUrgent picks the need to show: the first one, or the selected card's if the first is also about a card.
+func mostUrgent(needs []state.Need, selected *state.Card) state.Need {
 	if selected != nil && needs[0].Card != "" {
 		for _, need := range needs {
 			if need.Card == selected.Key {
@@ -65,7 +65,7 @@ func needRows(run *snapshot, need state.Need, selected *state.Card) []string {
 	t, width := run.c.Theme, run.c.Width-4
 	mark, words := theme.Needed, text.Line(need.Text)
 	if need.Card != "" {
-		words = sentence(words)
+		words = capitalize(words)
 	}
 	if need.Kind == state.NeedResume {
 		mark, words = theme.Paused, "Paused: "+words
@@ -74,19 +74,19 @@ func needRows(run *snapshot, need state.Need, selected *state.Card) []string {
 		}
 	}
 	said := theme.Paint(t.Warn.Bold(true), kit.Clip(text.Wrap(words, width), max(1, run.c.Height/10), width))
-	keys := waysToMeet(run, need, selected)
+	keys := keysForNeed(run, need, selected)
 	if more := len(run.needs) - 1; more > 0 {
 		keys = t.Join(keys, keyHints(t, "S", fmt.Sprintf("%d more", more)))
 	}
 	return text.Hang(t.Mark(mark)+" ", append(said, keys))
 }
 
-// waysToMeet names the keys that meet a need.
-func waysToMeet(run *snapshot, need state.Need, card *state.Card) string {
+// keysForNeed names the keys with which a person can give the run what it waits for.
+func keysForNeed(run *snapshot, need state.Need, card *state.Card) string {
 	t := run.c.Theme
 	switch {
 	case run.c.Gone:
-		return t.Dim.Render("Nothing is running. To go on: flowgate run " + text.Line(run.c.State.Spec.Name))
+		return t.Dim.Render("Nothing is running. To resume: flowgate run " + text.Line(run.c.State.Spec.Name))
 	case run.c.ReadOnly:
 		return t.Dim.Render("You are watching read-only, so someone else must answer.")
 	case need.Kind == state.NeedResume && run.c.State.Pause.Reason == state.PausedBudget:
@@ -107,7 +107,7 @@ func waysToMeet(run *snapshot, need state.Need, card *state.Card) string {
 		return t.Dim.Render("It lands once that is out of the way.")
 	}
 	retry := "retry"
-	if asks(run.c.State.Card(need.Card)) {
+	if hasQuestion(run.c.State.Card(need.Card)) {
 		retry = "answer"
 	}
 	switch {
@@ -128,8 +128,8 @@ func keyHints(t *theme.Theme, pairs ...string) string {
 	return t.Join(parts...)
 }
 
-// sentence gives a phrase its capital.
-func sentence(phrase string) string {
+// capitalize makes the first letter upper case.
+func capitalize(phrase string) string {
 	_, first := utf8.DecodeRuneInString(phrase)
 	return strings.ToUpper(phrase[:first]) + phrase[first:]
 }

@@ -35,10 +35,10 @@ type Screen struct {
 	run     *snapshot
 	setting setting // as of the snapshot
 
-	banner   banner
-	lists    *lists
-	detail   detail
-	steering steering
+	banner       banner
+	lists        *lists
+	detail       detail
+	steerActions steerActions
 
 	page    page
 	reading bool // keys go to the detail pane
@@ -49,7 +49,7 @@ type Screen struct {
 	request    string // its address
 }
 
-// setting is what can change without any event.
+// setting holds the inputs of the screen that can change without any event.
 type setting struct {
 	theme *theme.Theme
 	width int
@@ -61,7 +61,7 @@ func New(c *kit.Context) *Screen {
 	run := &snapshot{c: c}
 	b := &Screen{c: c, run: run, banner: banner{run: run}, lists: &lists{run: run, folded: map[int]bool{}, following: true}}
 	b.detail = detail{run: run, lists: b.lists}
-	b.steering = steering{c: c, run: run, selected: b.selectedCard}
+	b.steerActions = steerActions{c: c, run: run, selected: b.selectedCard}
 	return b
 }
 
@@ -80,9 +80,9 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 		b.mouse(msg)
 		return b.show()
 	case kit.Returned:
-		return b.steering.leftShell(msg.Err)
-	case requested:
-		return b.tellRequest(msg)
+		return b.steerActions.afterShell(msg.Err)
+	case pullOpened:
+		return b.showPullResult(msg)
 	}
 	return nil
 }
@@ -98,11 +98,11 @@ func onlyOutput(events []state.Event) bool {
 	})
 }
 
-// refresh counts the run again, and turns to the summary when it ends.
+// refresh recomputes the snapshot, and opens the summary when the run ends.
 func (b *Screen) refresh() {
 	hadEnded := b.run.ended
 	*b.run, b.detail.stale = takeSnapshot(b.c, b.graphs.Of(b.c.State)), true
-	b.lists.relist()
+	b.lists.rebuildLists()
 	switch {
 	case b.run.ended && !hadEnded && b.lists.following:
 		b.page, b.lists.active = summaryPage, tasks
@@ -132,8 +132,8 @@ func (b *Screen) selectedCard() *state.Card {
 	return b.lists.selectedCard()
 }
 
-// turnTo opens a page, or returns from it to the lists.
-func (b *Screen) turnTo(p page) {
+// togglePage opens a page, or returns from it to the lists.
+func (b *Screen) togglePage(p page) {
 	if b.page == p {
 		p = listsPage
 	}

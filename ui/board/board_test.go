@@ -149,9 +149,9 @@ func TestStreamsSpendAndNotices(t *testing.T) {
 
 func TestARateLimitCountsDown(t *testing.T) {
 	d := watch(t, uitest.Running())
-	d.Add(&state.RateLimited{Until: d.Context.Now.Add(91 * time.Second), Why: "usage limit"}).Sees("going on in 1m30s", "usage limit")
+	d.Add(&state.RateLimited{Until: d.Context.Now.Add(91 * time.Second), Why: "usage limit"}).Sees("resuming in 1m30s", "usage limit")
 	d.Context.Now = d.Context.Now.Add(time.Minute)
-	d.Sees("going on in 30s")
+	d.Sees("resuming in 30s")
 	d.Context.Now = d.Context.Now.Add(time.Minute)
 	d.Lacks("Rate limited")
 }

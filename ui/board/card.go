@@ -33,11 +33,11 @@ type cardView struct {
 	renderer *markdown.Renderer
 }
 
-// painted only makes the app draw again.
+// painted is a message that only triggers a redraw.
 type painted struct{}
 
-// passage returns the card at once, and the command that gives it its styles.
-func (v *cardView) passage(t *theme.Theme, source string, width int) (passage, tea.Cmd) {
+// paneText returns the card at once, and the command that gives it its styles.
+func (v *cardView) paneText(t *theme.Theme, source string, width int) (paneText, tea.Cmd) {
 	var paint tea.Cmd
 	if v.theme != t || v.source != source {
 		*v = cardView{t, source, markdown.Parse(source).Blocks, markdown.NewRenderer(t)}
@@ -49,7 +49,7 @@ func (v *cardView) passage(t *theme.Theme, source string, width int) (passage, t
 		}
 	}
 	blocks, renderer := v.blocks, v.renderer
-	return passage{len(blocks), func(i int) entry {
+	return paneText{len(blocks), func(i int) entry {
 		block, gap := blocks[i], i > 0 && blocks[i].Gap
 		if !gap {
 			return entry{block.Source, func(width int) []string { return renderer.Rows(block, width) }}

@@ -24,7 +24,7 @@ func writeCause(w *writer, c *state.Card, fix *state.Fix) {
 			w.live(func() row { return w.run.cardRow(parent) })
 		}
 	}
-	writeFamily(w, c, len(w.entries)-1)
+	writeFixTree(w, c, len(w.entries)-1)
 	w.heading("Cause")
 	if fix != nil {
 		writeFailure(w, &fix.Failure)
@@ -43,8 +43,8 @@ func writeCause(w *writer, c *state.Card, fix *state.Fix) {
 	}
 }
 
-// writeFamily draws a card at some depth, and each fix under what it fixes.
-func writeFamily(w *writer, c *state.Card, depth int) {
+// writeFixTree draws a card at some depth, and each fix under what it fixes.
+func writeFixTree(w *writer, c *state.Card, depth int) {
 	branch := func(depth int, of func() row) {
 		w.live(func() row {
 			r := of()
@@ -76,7 +76,7 @@ var verdicts = map[state.Verdict]string{
 }
 
 func writeReview(w *writer, r *state.Review) {
-	w.mark(reviewMarks[r.Status], sentence(report.Standing(r))+".")
+	w.mark(reviewMarks[r.Status], capitalize(report.Standing(r))+".")
 	w.aside("Over " + text.Plural(len(r.Cards), "task") + ": " + strings.Join(r.Cards, ", "))
 	fates := report.Findings(w.run.c.State, r)
 	for i, round := range r.Rounds {

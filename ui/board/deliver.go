@@ -7,14 +7,14 @@ import (
 	"flowgate/ui/kit"
 )
 
-// requested is the end of an attempt to open a pull request.
-type requested struct {
+// pullOpened is the end of an attempt to open a pull request.
+type pullOpened struct {
 	url string
 	err error
 }
 
-// deliverable reports whether there is something to offer a pull request for.
-func (b *Screen) deliverable() bool {
+// canOpenPull reports whether there is something to offer a pull request for.
+func (b *Screen) canOpenPull() bool {
 	return b.run.ended && b.run.progress.Done > 0 && b.c.Services != nil && !b.c.State.Spec.Demo && !b.requesting && b.request == ""
 }
 
@@ -29,12 +29,12 @@ func (b *Screen) pullRequest() tea.Cmd {
 		b.requesting, b.page, b.detail.stale = true, summaryPage, true
 		return tea.Batch(b.show(), func() tea.Msg {
 			url, err := services.PullRequest(ctx, spec.Name)
-			return requested{url, err}
+			return pullOpened{url, err}
 		})
 	})
 }
 
-func (b *Screen) tellRequest(r requested) tea.Cmd {
+func (b *Screen) showPullResult(r pullOpened) tea.Cmd {
 	b.requesting, b.detail.stale = false, true
 	if r.err != nil {
 		return tea.Batch(b.show(), kit.Fail(r.err))

@@ -56,14 +56,14 @@ func (d *detail) openTab() int {
 	return d.tabs[d.lists.active]
 }
 
-func (d *detail) turnTab(by int) {
+func (d *detail) switchTab(by int) {
 	n := len(tabsOf[d.lists.active])
 	d.tabs[d.lists.active], d.lists.following = (d.openTab()+by+n)%n, false
 }
 
 // openThread turns to the selected task's questions, at their end.
 func (d *detail) openThread() {
-	d.turnTab(slices.Index(tabsOf[d.lists.active], askTab) - d.openTab())
+	d.switchTab(slices.Index(tabsOf[d.lists.active], askTab) - d.openTab())
 }
 
 // calls lists the selection's agent calls, the earliest first.
@@ -80,8 +80,8 @@ func (d *detail) calls() []int {
 	return slices.DeleteFunc(slices.Clone(card.Calls), func(id int) bool { return it.fix != "" && s.Call(id).Fix != it.fix })
 }
 
-// turnCall opens an earlier or a later call. The latest is not pinned, so the next replaces it.
-func (d *detail) turnCall(by int) {
+// switchCall opens an earlier or a later call. The latest is not pinned, so the next replaces it.
+func (d *detail) switchCall(by int) {
 	calls := d.calls()
 	at := max(0, slices.Index(calls, d.about.call.ID)+by)
 	d.openLatest()
@@ -120,10 +120,10 @@ func (d *detail) showSelection() (paint tea.Cmd) {
 	case about.call != nil:
 		// The state drops a long call's oldest lines. A person who is scrolled back keeps those that they had.
 		if d.Following() || about.call.Dropped == d.dropped {
-			d.passage, d.dropped = callOutput(d.run, about.call), about.call.Dropped
+			d.paneText, d.dropped = callOutput(d.run, about.call), about.call.Dropped
 		}
 	case d.stale && about.tab == cardTab:
-		d.passage, paint = d.card.passage(d.run.c.Theme, cardText(d.lists.selectedCard()), d.run.c.Width)
+		d.paneText, paint = d.card.paneText(d.run.c.Theme, cardText(d.lists.selectedCard()), d.run.c.Width)
 		d.stale = false
 	default:
 		d.rewrite(d.writeSelection)
@@ -136,7 +136,7 @@ func (d *detail) rewrite(write func(*writer)) {
 	if d.stale {
 		w := newWriter(d.run)
 		write(w)
-		d.passage, d.stale = w.passage(), false
+		d.paneText, d.stale = w.paneText(), false
 	}
 }
 
@@ -149,7 +149,7 @@ func (d *detail) writeSelection(w *writer) {
 	case it.stage != "":
 		writeStage(w, it.stage)
 	case tab == outputTab:
-		writeSilence(w, card)
+		writeNoCalls(w, card)
 	case tab == diffTab:
 		writeDiff(w, card)
 	case tab == proofTab:
@@ -177,7 +177,7 @@ func (d *detail) pane(width, height int) kit.Pane {
 	t := d.run.c.Theme
 	pane := kit.Pane{Height: height, Lines: d.view(t, kit.Inner(width), height)}
 	if it, ok := d.lists.selected(); ok {
-		pane.Title = bare(d.run.row(it).name)
+		pane.Title = stripStyles(d.run.row(it).name)
 	}
 	if d.tabbed() {
 		pane.Tab = d.openTab()
@@ -187,7 +187,7 @@ func (d *detail) pane(width, height int) kit.Pane {
 	}
 	if call := d.about.call; call != nil {
 		pane.Footer = d.callFooter(call)
-	} else if n := d.passage.count; n > height || d.Top() > 0 {
+	} else if n := d.paneText.count; n > height || d.Top() > 0 {
 		pane.Footer = t.Dim.Render(fmt.Sprintf("%d/%d", d.Top()+1, n))
 	}
 	return pane

@@ -92,8 +92,8 @@ func fixOf(card *state.Card, id string) *state.Fix {
 	return nil
 }
 
-// relist builds the three lists from the state, the filter and the folds.
-func (ls *lists) relist() {
+// rebuildLists builds the three lists from the state, the filter and the folds.
+func (ls *lists) rebuildLists() {
 	s := ls.run.c.State
 	var items [3][]item
 	var labels [3][]string
@@ -112,10 +112,10 @@ func (ls *lists) relist() {
 		if phase := phaseOf(s, card); isReviewFix(card) {
 			add(fixes, item{card: card.Key}, card.Key, card.Title)
 		} else {
-			if ls.outlined() && phase != heading {
+			if ls.groupedByPhase() && phase != heading {
 				add(tasks, item{phase: phase}, "", s.Phases[phase])
 			}
-			if heading = phase; !ls.outlined() || !ls.folded[phase] {
+			if heading = phase; !ls.groupedByPhase() || !ls.folded[phase] {
 				add(tasks, item{card: card.Key}, card.Key, card.Title)
 			}
 		}
@@ -140,8 +140,8 @@ func (ls *lists) relist() {
 	}
 }
 
-// outlined reports whether tasks are listed under their phases.
-func (ls *lists) outlined() bool { return len(ls.run.c.State.Phases) > 1 && ls.filter == "" }
+// groupedByPhase reports whether tasks are listed under their phases.
+func (ls *lists) groupedByPhase() bool { return len(ls.run.c.State.Phases) > 1 && ls.filter == "" }
 
 func matching(pattern string, labels []string, items []item) (kept []item) {
 	for _, match := range kit.Filter(pattern, labels) {
@@ -152,7 +152,7 @@ func matching(pattern string, labels []string, items []item) (kept []item) {
 
 func (ls *lists) setFilter(pattern string) {
 	ls.filter, ls.following = strings.TrimSpace(pattern), false
-	ls.relist()
+	ls.rebuildLists()
 	if ls.filter != "" {
 		for k := range ls.all {
 			ls.all[k].Cursor = 0
@@ -160,7 +160,7 @@ func (ls *lists) setFilter(pattern string) {
 	}
 }
 
-// follow selects the work in hand, and stays with a task for as long as it runs.
+// follow selects the running work, and stays with a task for as long as it runs.
 func (ls *lists) follow() {
 	s := ls.run.c.State
 	if it, _ := ls.selected(); len(ls.run.running) > 0 {
@@ -204,7 +204,7 @@ func (ls *lists) selectNextBlocked() {
 
 func (ls *lists) followAgain() {
 	ls.filter, ls.following = "", true
-	ls.relist()
+	ls.rebuildLists()
 }
 
 // blockedAfter is the next blocked card after one, going round, or nil.
@@ -232,7 +232,7 @@ func (ls *lists) fold() {
 	}
 	ls.folded[it.phase], ls.following = !ls.folded[it.phase], false
 	ls.all[tasks].find(it)
-	ls.relist()
+	ls.rebuildLists()
 }
 
 // foldAll folds every phase, or unfolds them if all are folded.
@@ -245,7 +245,7 @@ func (ls *lists) foldAll() {
 		ls.folded[phase] = anyOpen
 	}
 	ls.following = false
-	if ls.relist(); card != nil {
+	if ls.rebuildLists(); card != nil {
 		ls.reveal(card)
 	}
 }

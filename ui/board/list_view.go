@@ -51,7 +51,7 @@ func (ls *lists) zone(k kind, width, height int, focused bool) zone {
 	pane.Lines = l.View(height, len(l.items), func(i int, selected bool) string {
 		selected = selected && k == ls.active
 		lead := t.Point(selected)
-		if k == tasks && ls.outlined() && l.items[i].card != "" {
+		if k == tasks && ls.groupedByPhase() && l.items[i].card != "" {
 			lead += "  "
 		}
 		r := ls.run.row(l.items[i])

@@ -12,7 +12,7 @@ import (
 
 // callOutput is a call's output, then what came of it. The state only appends to a
 // call's lines or replaces them, so the passage stays as it is.
-func callOutput(run *snapshot, call *state.Call) passage {
+func callOutput(run *snapshot, call *state.Call) paneText {
 	t, lines := run.c.Theme, call.Lines
 	head, tail := newWriter(run), newWriter(run)
 	if call.Dropped > 0 {
@@ -20,12 +20,12 @@ func callOutput(run *snapshot, call *state.Call) passage {
 	}
 	writeEnding(tail, call)
 	first, last := len(head.entries), len(head.entries)+len(lines)
-	return passage{last + len(tail.entries), func(i int) entry {
+	return paneText{last + len(tail.entries), func(i int) entry {
 		switch {
 		case i < first:
 			return head.entries[i]
 		case i < last:
-			lead, style := kit.Voice(t, lines[i-first])
+			lead, style := kit.OutputStyle(t, lines[i-first])
 			return hanging(lead, style, lines[i-first].Text)
 		}
 		return tail.entries[i-last]
@@ -56,17 +56,17 @@ func writeEnding(w *writer, call *state.Call) {
 		}
 	}
 	if call.ID == card.Calls[len(card.Calls)-1] {
-		writeStanding(w, card)
+		writeStatus(w, card)
 	}
 }
 
-// writeSilence fills the Output tab of something that has had no call.
-func writeSilence(w *writer, card *state.Card) {
+// writeNoCalls fills the Output tab of something that has had no call.
+func writeNoCalls(w *writer, card *state.Card) {
 	if card == nil {
 		w.hint("The reviewer's output appears here.")
 		return
 	}
-	writeStanding(w, card)
+	writeStatus(w, card)
 	if w.gap(); report.FateOf(card) == report.NotDone {
 		w.hint("An agent's output appears here as it works.")
 	} else {

@@ -84,7 +84,7 @@ func (b *Screen) writeNext(w *writer) {
 		next("Opening the pull request…")
 	case b.request != "":
 		w.add("  Pull request: ", w.t.Accent, b.request)
-	case b.deliverable() && !b.c.ReadOnly:
+	case b.canOpenPull() && !b.c.ReadOnly:
 		next(keyHints(w.t, "P", "open a pull request, with the report as its body"))
 	}
 	switch {
@@ -93,11 +93,11 @@ func (b *Screen) writeNext(w *writer) {
 			w.add("  ", w.t.Plain, line)
 		}
 	case len(b.run.needs) > 0:
-		next(waysToMeet(b.run, b.run.needs[0], nil))
+		next(keysForNeed(b.run, b.run.needs[0], nil))
 	case b.run.outcome == state.ReviewLeft:
 		next(keyHints(w.t, "R", "have it reviewed again"))
 	case b.run.progress.Skipped > 0:
-		next(keyHints(w.t, "r", "on a skipped task in the list takes it up again"))
+		next(keyHints(w.t, "r", "retry a skipped task, once it is selected in the list"))
 	}
 	next(keyHints(w.t, "esc", "the lists, with diffs and proof", "$", "spend"))
 }

@@ -19,8 +19,8 @@ var proofs = map[report.Fate]string{
 	report.Evaluated: "an independent evaluator passed it",
 }
 
-// writeStanding says in a sentence where a card stands.
-func writeStanding(w *writer, c *state.Card) {
+// writeStatus says in a sentence where a card stands.
+func writeStatus(w *writer, c *state.Card) {
 	switch fate := report.FateOf(c); {
 	case fate.Proven() && c.Commit == "":
 		w.mark(theme.Done, "Done, with nothing to commit: "+proofs[fate]+".")
@@ -43,7 +43,7 @@ func writeStanding(w *writer, c *state.Card) {
 		if c.Lane != "" {
 			w.aside("Its lane is " + c.Lane)
 		}
-	case stalled(c):
+	case landingBlocked(c):
 		w.mark(theme.Needed, "Proven, but it cannot land: "+c.Waiting)
 	case c.Step == "" || w.run.c.Gone:
 		w.mark(theme.Pending, "Waiting ("+w.run.waitsFor(c)+").")
@@ -52,7 +52,7 @@ func writeStanding(w *writer, c *state.Card) {
 		}
 	case c.Step == state.StepWait:
 		w.mark(theme.Paused, "Waiting: "+c.Waiting)
-	case w.run.limited(c):
+	case w.run.rateLimited(c):
 		w.mark(theme.Paused, "Waiting for the rate limit to end.")
 	default:
 		doing := steps[c.Step]
@@ -71,7 +71,7 @@ var steps = map[state.Step]string{
 }
 
 func writeProof(w *writer, c *state.Card) {
-	writeStanding(w, c)
+	writeStatus(w, c)
 	w.heading("Check")
 	if c.Check.Command != "" {
 		w.add(w.t.Dim.Render("$ "), w.t.Plain, c.Check.Command)
@@ -181,7 +181,7 @@ func writeExperience(w *writer, c *state.Card) {
 
 func writeFailure(w *writer, f *state.Failure) {
 	if f != nil {
-		w.mark(theme.Failed, sentence(string(f.Cause))+": "+f.Summary)
+		w.mark(theme.Failed, capitalize(string(f.Cause))+": "+f.Summary)
 		w.quote(f.Output)
 	}
 }

@@ -24,11 +24,11 @@ type subject struct {
 // reader scrolls and searches one passage.
 type reader struct {
 	kit.Log
-	about   subject
-	passage passage
-	stale   bool // the state has changed since the passage was written
-	dropped int  // the call's Dropped, as of the passage
-	height  int
+	about    subject
+	paneText paneText
+	stale    bool // the state has changed since the passage was written
+	dropped  int  // the call's Dropped, as of the passage
+	height   int
 
 	query string // empty when there is no search
 	found int    // the entry of the present match
@@ -50,7 +50,7 @@ func (r *reader) scrolledBack() bool { return r.about.call != nil && !r.Followin
 
 func (r *reader) view(t *theme.Theme, width, height int) []string {
 	r.height = height
-	p := r.passage
+	p := r.paneText
 	return kit.MarkMatches(t, r.View(height, p.count, func(i int) []string { return p.entry(i).draw(width) }), r.query)
 }
 
@@ -64,8 +64,8 @@ func (r *reader) find(words string) tea.Cmd {
 func (r *reader) next(direction int) tea.Cmd {
 	var matches []int
 	pattern := kit.Pattern(r.query)
-	for i := range r.passage.count {
-		if pattern.MatchString(r.passage.entry(i).source) {
+	for i := range r.paneText.count {
+		if pattern.MatchString(r.paneText.entry(i).source) {
 			matches = append(matches, i)
 		}
 	}
@@ -84,9 +84,9 @@ func (r *reader) next(direction int) tea.Cmd {
 }
 
 func (r *reader) copy() tea.Cmd {
-	lines := make([]string, r.passage.count)
+	lines := make([]string, r.paneText.count)
 	for i := range lines {
-		lines[i] = r.passage.entry(i).source
+		lines[i] = r.paneText.entry(i).source
 	}
 	return kit.Copy(strings.Join(lines, "\n"))
 }

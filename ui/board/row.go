@@ -81,11 +81,11 @@ func (run *snapshot) cardRow(c *state.Card) row {
 		return run.marked(theme.Skipped, name, "skipped")
 	case fate == report.Blocked:
 		return run.marked(theme.Needed, name, "blocked")
-	case stalled(c):
+	case landingBlocked(c):
 		return run.marked(theme.Needed, name, "can't land")
 	case c.Step == "" || run.c.Gone:
 		return run.marked(theme.Pending, name, run.waitsFor(c))
-	case run.limited(c):
+	case run.rateLimited(c):
 		return run.marked(theme.Paused, name, "rate limit")
 	case c.Step == state.StepWait:
 		return run.marked(theme.Paused, name, run.step(c))
@@ -97,11 +97,11 @@ func (run *snapshot) cardRow(c *state.Card) row {
 	return run.spinning(name, run.step(c))
 }
 
-// stalled reports whether something of the person's is in the way of a card's landing.
-func stalled(c *state.Card) bool { return c.Status == state.Evaluated && c.Waiting != "" }
+// landingBlocked reports whether a card can't land because it would overwrite one of the user's files.
+func landingBlocked(c *state.Card) bool { return c.Status == state.Evaluated && c.Waiting != "" }
 
-// limited reports whether a card's next call is held back by a rate limit.
-func (run *snapshot) limited(c *state.Card) bool {
+// rateLimited reports whether a card's next call is held back by a rate limit.
+func (run *snapshot) rateLimited(c *state.Card) bool {
 	s := run.c.State
 	calling := slices.ContainsFunc(c.Calls, func(id int) bool { return s.Call(id).Ended.IsZero() })
 	needsAgent := c.Step == state.StepBuild || c.Step == state.StepEvaluate || c.Step == state.StepSplit

@@ -63,7 +63,7 @@ func isReviewFix(card *state.Card) bool { return card.Origin != nil && card.Orig
 // phaseOf is the index of a card's phase. If an edit removed that phase, it is the last one.
 func phaseOf(s *state.State, card *state.Card) int { return max(0, min(card.Phase, len(s.Phases)-1)) }
 
-// estimate carries the pace so far over to the tasks that are left. The pace
+// estimate predicts the time that is left from the pace so far. The pace
 // counts only time in which some attempt was open, so a night's pause is no part of it.
 func estimate(s *state.State, p state.Progress) time.Duration {
 	const enough = 2

@@ -17,8 +17,8 @@ import (
 	"flowgate/ui/text"
 )
 
-// steering is the keys that send commands to the coordinator.
-type steering struct {
+// steerActions is the keys that send commands to the coordinator.
+type steerActions struct {
 	c        *kit.Context
 	run      *snapshot
 	selected func() *state.Card // nil if no task is selected
@@ -26,26 +26,26 @@ type steering struct {
 }
 
 // onRun makes an action that needs a coordinator.
-func (st *steering) onRun(k, short, help string, when func() bool, do func() tea.Cmd) kit.Action {
+func (st *steerActions) onRun(k, short, help string, when func() bool, do func() tea.Cmd) kit.Action {
 	return kit.Action{Keys: key(k), Short: short, Help: help, Changes: true, Do: do, When: func() bool { return !st.c.Gone && when() }}
 }
 
 // onCard makes an action on the selected card. It takes the card as the key is
 // pressed, so a selection that moves under a prompt cannot redirect it.
-func (st *steering) onCard(k, short, help string, when func(*state.Card) bool, do func(*state.Card) tea.Cmd) kit.Action {
+func (st *steerActions) onCard(k, short, help string, when func(*state.Card) bool, do func(*state.Card) tea.Cmd) kit.Action {
 	return st.onRun(k, short, help,
 		func() bool { return st.selected() != nil && when(st.selected()) },
 		func() tea.Cmd { return do(st.selected()) })
 }
 
-func (st *steering) needed(kinds ...state.NeedKind) func() bool {
+func (st *steerActions) needed(kinds ...state.NeedKind) func() bool {
 	return func() bool {
 		return slices.ContainsFunc(st.run.needs, func(n state.Need) bool { return slices.Contains(kinds, n.Kind) })
 	}
 }
 
-// answering lists the actions that meet a need. They lead the key line.
-func (st *steering) answering() []kit.Action {
+// needActions lists the actions that give the run what it waits for. They come first on the key line.
+func (st *steerActions) needActions() []kit.Action {
 	stuck := func(c *state.Card) bool { return c.Status == state.Blocked || c.Status == state.Skipped }
 	inLane := func(c *state.Card) bool { return c.Status == state.Blocked && c.Lane != "" }
 	retriable := func() bool {
@@ -57,13 +57,13 @@ func (st *steering) answering() []kit.Action {
 		st.onRun("p", "resume", "Resume the run", st.needed(state.NeedResume), st.send(control.Resume, "")),
 		st.onCard("r", "retry", "Retry this task, with a note", stuck, st.retry),
 		st.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, st.shell),
-		st.onCard("m", "", "Have this task checked as you left it in its lane", inLane, st.mended),
-		st.onRun("m", "done", "Say that you have done a task that is yours", func() bool { return st.yours() != nil }, st.done),
+		st.onCard("m", "", "Have this task checked as you left it in its lane", inLane, st.markFixed),
+		st.onRun("m", "done", "Say that you have done a task that is yours", func() bool { return st.humanTask() != nil }, st.done),
 		st.onRun("R", "", "Retry all that is blocked or unreviewed", retriable, st.retryAll),
 	}
 }
 
-func (st *steering) actions() []kit.Action {
+func (st *steerActions) actions() []kit.Action {
 	s := st.c.State
 	open := func(c *state.Card) bool { return !c.Settled() }
 	building := func(c *state.Card) bool { return c.Step == state.StepBuild }
@@ -80,11 +80,11 @@ func (st *steering) actions() []kit.Action {
 	}
 }
 
-func (st *steering) send(verb control.Verb, card string) func() tea.Cmd {
+func (st *steerActions) send(verb control.Verb, card string) func() tea.Cmd {
 	return func() tea.Cmd { return st.c.Send(control.Command{Verb: verb, Card: card}) }
 }
 
-func (st *steering) answer() tea.Cmd {
+func (st *steerActions) answer() tea.Cmd {
 	q := st.c.State.OpenQuestion()
 	reply := func(words string) tea.Cmd {
 		return st.c.Send(control.Command{Verb: control.Answer, ID: q.ID, Text: words})
@@ -105,7 +105,7 @@ func (st *steering) answer() tea.Cmd {
 	return st.c.Pick(q.Text, append(choices, kit.Choice{Label: "Something else…", Do: freely}))
 }
 
-func (st *steering) note(now bool) func(*state.Card) tea.Cmd {
+func (st *steerActions) note(now bool) func(*state.Card) tea.Cmd {
 	title := "Note for the next attempt at "
 	if now {
 		title = "Stop the running attempt, and restart with a note: "
@@ -120,9 +120,9 @@ func (st *steering) note(now bool) func(*state.Card) tea.Cmd {
 	}
 }
 
-func (st *steering) retry(c *state.Card) tea.Cmd {
+func (st *steerActions) retry(c *state.Card) tea.Cmd {
 	placeholder := "a note for the builder, or just enter"
-	if asks(c) {
+	if hasQuestion(c) {
 		placeholder = "your answer"
 	}
 	return st.c.Ask(kit.Prompt{
@@ -133,19 +133,21 @@ func (st *steering) retry(c *state.Card) tea.Cmd {
 	})
 }
 
-// asks reports whether a card is blocked on its builder's question.
-func asks(c *state.Card) bool { return c.Failure != nil && c.Failure.Cause == state.CauseQuestion }
+// hasQuestion reports whether a card is blocked on its builder's question.
+func hasQuestion(c *state.Card) bool {
+	return c.Failure != nil && c.Failure.Cause == state.CauseQuestion
+}
 
-func (st *steering) retryAll() tea.Cmd {
+func (st *steerActions) retryAll() tea.Cmd {
 	return st.c.Confirm("Retry everything that is stuck?", "Every blocked task and unsettled review gets new agent calls.", st.send(control.Retry, ""))
 }
 
-func (st *steering) skip(c *state.Card) tea.Cmd {
+func (st *steerActions) skip(c *state.Card) tea.Cmd {
 	return st.c.Confirm("Skip task "+c.Key+"?", c.Title+"\nIt stays unticked, and is reported as not done.", st.send(control.Skip, c.Key))
 }
 
-// yours is the selected task if it is a person's and open, or else the first that waits for them.
-func (st *steering) yours() *state.Card {
+// humanTask is the selected task if it is a person's and open, or else the first that waits for them.
+func (st *steerActions) humanTask() *state.Card {
 	if c := st.selected(); c != nil && c.Kind == plan.Human && !c.Settled() {
 		return c
 	}
@@ -155,21 +157,21 @@ func (st *steering) yours() *state.Card {
 	return nil
 }
 
-func (st *steering) done() tea.Cmd {
-	c := st.yours()
+func (st *steerActions) done() tea.Cmd {
+	c := st.humanTask()
 	return st.c.Confirm("Have you done task "+c.Key+"?", c.Title+"\nIt is ticked on your word, and the tasks that wait for it start.", st.send(control.Done, c.Key))
 }
 
-func (st *steering) undo(c *state.Card) tea.Cmd {
+func (st *steerActions) undo(c *state.Card) tea.Cmd {
 	detail := fmt.Sprintf("%s\nA new commit reverts %s. The task then waits for you to retry or skip it.", c.Title, report.Short(c.Commit))
 	return st.c.Confirm("Undo task "+c.Key+"?", detail, st.send(control.Undo, c.Key))
 }
 
-func (st *steering) stop() tea.Cmd {
+func (st *steerActions) stop() tea.Cmd {
 	return st.c.Confirm("Stop now?", "Running agents and checks are ended at once. Nothing is deleted, and you can resume.", st.send(control.Cancel, ""))
 }
 
-func (st *steering) shell(c *state.Card) tea.Cmd {
+func (st *steerActions) shell(c *state.Card) tea.Cmd {
 	st.shellFor = c.Key
 	return kit.Shell(c.Lane, "",
 		"This is the lane of task "+c.Key+", "+c.Title+". It is blocked: "+c.Blocker,
@@ -177,21 +179,21 @@ func (st *steering) shell(c *state.Card) tea.Cmd {
 		"Fix the files here; there is no need to commit. `exit` returns to flowgate.", "")
 }
 
-// leftShell offers to prove what a person did in a lane.
-func (st *steering) leftShell(err error) tea.Cmd {
+// afterShell offers to check the changes that a person made in the lane's shell.
+func (st *steerActions) afterShell(err error) tea.Cmd {
 	card := st.c.State.Card(st.shellFor)
 	st.shellFor = ""
 	if err != nil || card == nil || card.Status != state.Blocked {
 		return nil
 	}
-	return st.mended(card)
+	return st.markFixed(card)
 }
 
-func (st *steering) mended(c *state.Card) tea.Cmd {
+func (st *steerActions) markFixed(c *state.Card) tea.Cmd {
 	return st.c.Confirm("Is task "+c.Key+" fixed?", "What is in its lane is checked, and lands if it passes.", st.send(control.Mended, c.Key))
 }
 
-func (st *steering) editPlan() tea.Cmd {
+func (st *steerActions) editPlan() tea.Cmd {
 	return kit.Edit(st.c.File(st.c.State.Document(state.PhaseTasks)), 1)
 }
 
@@ -200,7 +202,7 @@ func Raise(c *kit.Context) tea.Cmd {
 	s := c.State
 	var budget config.Budget
 	return c.Ask(kit.Prompt{
-		Title: "Raise the budget", Value: narrate.Raised(s).String(),
+		Title: "Raise the budget", Value: narrate.RaisedBudget(s).String(),
 		About: fmt.Sprintf("The limit is %s. So far: %s.", narrate.Budget(s.Limits(s.Budget)), narrate.Spent(s.Spent)),
 		Check: func(words string) (err error) {
 			budget, err = config.ParseBudget(words)

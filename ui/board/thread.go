@@ -31,8 +31,8 @@ func writeThread(w *writer, card *state.Card) {
 	}
 }
 
-// threadActions ask about the selected task, and pass its thread on. They call open to show the thread.
-func (st *steering) threadActions(open func()) []kit.Action {
+// threadActions ask about the selected task, and turn its thread into a note or a change request. They call open to show the thread.
+func (st *steerActions) threadActions(open func()) []kit.Action {
 	transcript := func(card *state.Card) string { return st.c.Transcript(threadOf(st.c.State, card)) }
 	ask := func(card *state.Card) tea.Cmd {
 		open()

@@ -90,7 +90,7 @@ func (b *Screen) mouse(m tea.MouseMsg) {
 func (b *Screen) click(z zone, x, y int) {
 	switch at := z.pane.TabAt(x, z.width); {
 	case y == 0 && at >= 0 && z.detail:
-		b.detail.turnTab(at - b.detail.openTab())
+		b.detail.switchTab(at - b.detail.openTab())
 	case y == 0 && at >= 0:
 		b.lists.open(kind(at))
 	case z.detail:

@@ -52,10 +52,10 @@ const (
 	panes
 )
 
-// reading names one state of the branch to read.
+// reading identifies the state of the branch whose diff is wanted.
 type reading struct{ tip, since string }
 
-// read is the end of a reading.
+// read is the message that delivers the branch's diff.
 type read struct {
 	screen *Screen
 	diff   *diff.Diff
@@ -91,11 +91,11 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		if s.reading, s.failure = (time.Time{}), msg.err; msg.err == nil {
 			s.show(msg.diff)
 		}
-	case detailed:
+	case detailsLoaded:
 		if msg.screen != s {
 			return nil
 		}
-		s.keep(msg)
+		s.storeDetails(msg)
 	case tea.MouseMsg:
 		s.mouse(msg)
 	default:

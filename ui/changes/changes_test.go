@@ -132,7 +132,7 @@ func TestAKeyTypedAheadDoesNotApproveNewTasks(t *testing.T) {
 	if b.last().Verb == control.ApproveChanges {
 		t.Fatal("it was approved unread")
 	}
-	b.Context.Now = b.Context.Now.Add(kit.Glance)
+	b.Context.Now = b.Context.Now.Add(kit.MinReadTime)
 	if b.Press("a"); b.last().Verb != control.ApproveChanges || b.last().Hash != "abc" {
 		t.Errorf("sent %+v", b.last())
 	}

@@ -24,7 +24,7 @@ const (
 // version identifies one file's hunks, whichever reading they came from.
 type version struct{ from, path, content string }
 
-// detail is what is slow to learn of a file, and so is read only once the file is in view.
+// detail holds the data about a file that is slow to load, so it is loaded only once the file is in view.
 type detail struct {
 	theme   *theme.Theme
 	hunks   []diff.Hunk
@@ -33,8 +33,8 @@ type detail struct {
 	err     error
 }
 
-// detailed brings the details of some files.
-type detailed struct {
+// detailsLoaded brings the details of some files.
+type detailsLoaded struct {
 	screen  *Screen
 	details map[version]*detail
 }
@@ -75,7 +75,7 @@ func (s *Screen) fetchDetails() tea.Cmd {
 		for v, f := range lacking {
 			details[v] = readDetail(ctx, t, whole, f)
 		}
-		return detailed{s, details}
+		return detailsLoaded{s, details}
 	}
 }
 
@@ -132,8 +132,8 @@ func visible(line string) string {
 	return markdown.Reveal(line)
 }
 
-// keep takes in details. A folded file that was opened has only now got its lines.
-func (s *Screen) keep(msg detailed) {
+// storeDetails saves loaded details. A file that was just unfolded gets its lines here.
+func (s *Screen) storeDetails(msg detailsLoaded) {
 	s.detailing = false
 	relaid := slices.ContainsFunc(s.diff.Files, func(f diff.File) bool {
 		d := msg.details[s.versionOf(&f)]

@@ -17,11 +17,11 @@ import (
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {
-	changing := s.changing()
-	for i := range changing {
-		changing[i].Changes = true
+	changeActions := s.changeActions()
+	for i := range changeActions {
+		changeActions[i].Changes = true
 	}
-	actions := slices.Concat(changing, s.threadActions(), s.looking(), kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin }))
+	actions := slices.Concat(changeActions, s.threadActions(), s.viewActions(), kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin }))
 	for i, a := range actions {
 		// Any action may bring files into view that have no details yet.
 		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), s.fetch()) }
@@ -31,19 +31,19 @@ func (s *Screen) Actions() []kit.Action {
 
 func keys(names ...string) []string { return names }
 
-func (s *Screen) atGate() bool { return s.focus == proposalPane }
-func (s *Screen) onFile() bool { return !s.atGate() && s.selected().file != nil }
+func (s *Screen) gateActions() bool { return s.focus == proposalPane }
+func (s *Screen) fileAction() bool  { return !s.gateActions() && s.selected().file != nil }
 
-func (s *Screen) changing() []kit.Action {
+func (s *Screen) changeActions() []kit.Action {
 	drafts, approve := len(s.c.State.Changes.Drafts()), ""
 	if s.approvable() {
 		approve = "approve" // the key line offers it only once it works
 	}
-	onFinding := func() bool { return !s.atGate() && s.selected().finding != nil }
+	onFinding := func() bool { return !s.gateActions() && s.selected().finding != nil }
 	return []kit.Action{
-		{Keys: keys("a"), Short: approve, Help: "Approve the new tasks on show", When: s.atGate, Do: s.approve},
-		{Keys: keys("r"), Short: "revise", Help: "Send the new tasks back to the planner", When: s.atGate, Do: s.revise},
-		{Keys: keys("x"), Short: "discard", Help: "Discard the new tasks, and withdraw their requests", When: s.atGate, Do: s.discard},
+		{Keys: keys("a"), Short: approve, Help: "Approve the new tasks on show", When: s.gateActions, Do: s.approve},
+		{Keys: keys("r"), Short: "revise", Help: "Send the new tasks back to the planner", When: s.gateActions, Do: s.revise},
+		{Keys: keys("x"), Short: "discard", Help: "Discard the new tasks, and withdraw their requests", When: s.gateActions, Do: s.discard},
 		{Keys: keys("a"), Short: "accept", Help: "Accept the selected finding as a change request", When: onFinding,
 			Do: func() tea.Cmd {
 				return s.c.Send(control.Command{Verb: control.AcceptSuggestion, Text: s.selected().finding.Name})
@@ -52,20 +52,20 @@ func (s *Screen) changing() []kit.Action {
 			Do: func() tea.Cmd {
 				return s.c.Send(control.Command{Verb: control.SubmitChanges, ID: s.selected().request.ID})
 			}},
-		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected line", When: s.onFile, Do: func() tea.Cmd { return s.comment(s.selected()) }},
-		{Keys: keys("C"), Help: "Comment on the whole file", When: s.onFile, Do: func() tea.Cmd { return s.comment(entry{file: s.selected().file}) }},
+		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected line", When: s.fileAction, Do: func() tea.Cmd { return s.comment(s.selected()) }},
+		{Keys: keys("C"), Help: "Comment on the whole file", When: s.fileAction, Do: func() tea.Cmd { return s.comment(entry{file: s.selected().file}) }},
 		{Keys: keys("r"), Short: fmt.Sprintf("request changes (%d)", drafts), Help: "Send everyone's new comments to the planner",
-			When: func() bool { return drafts > 0 && !s.atGate() }, Do: func() tea.Cmd { return s.c.Send(control.Command{Verb: control.SubmitChanges}) }},
-		{Keys: keys("+"), Short: "one more change", Help: "Ask for one more change", When: func() bool { return !s.atGate() }, Do: s.oneMore},
+			When: func() bool { return drafts > 0 && !s.gateActions() }, Do: func() tea.Cmd { return s.c.Send(control.Command{Verb: control.SubmitChanges}) }},
+		{Keys: keys("+"), Short: "one more change", Help: "Ask for one more change", When: func() bool { return !s.gateActions() }, Do: s.askForChange},
 		{Keys: keys("x"), Short: "withdraw", Help: "Withdraw the selected request", When: func() bool { return s.withdrawable() != nil }, Do: s.withdraw},
-		{Keys: keys(" "), Short: "seen", Help: "Mark the file as seen and go to the next, or take the mark away", When: s.onFile, Do: s.markSeen},
+		{Keys: keys(" "), Short: "seen", Help: "Mark the file as seen and go to the next, or take the mark away", When: s.fileAction, Do: s.markSeen},
 	}
 }
 
-func (s *Screen) looking() []kit.Action {
+func (s *Screen) viewActions() []kit.Action {
 	searching := func() bool { return s.query != "" }
-	inDiff := func() bool { return !s.atGate() && len(s.document.entries) > 0 }
-	inList := func() bool { return s.focus != diffPane && !s.atGate() }
+	inDiff := func() bool { return !s.gateActions() && len(s.document.entries) > 0 }
+	inList := func() bool { return s.focus != diffPane && !s.gateActions() }
 	since := "since last round"
 	if s.recent {
 		since = "whole branch"
@@ -74,11 +74,11 @@ func (s *Screen) looking() []kit.Action {
 	isFile := func(e entry) bool { return e.kind == fileEntry }
 	return []kit.Action{
 		{Keys: keys("enter"), Short: "go there", Help: "Go to the selected file, request or finding", When: inList, Do: kit.Do(func() { s.focus, s.left = diffPane, nil })},
-		{Keys: keys("enter"), Help: "Fold or unfold this file", When: func() bool { return s.onFile() && !inList() }, Do: s.toggleFold},
+		{Keys: keys("enter"), Help: "Fold or unfold this file", When: func() bool { return s.fileAction() && !inList() }, Do: s.toggleFold},
 		{Keys: keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
 		{Keys: keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
 		{Keys: keys("d"), Short: since, Help: "Show only what changed since the last round of changes, or the whole branch",
-			When: func() bool { return s.c.State.Changes.Since != "" && !s.atGate() }, Do: kit.Do(func() { s.recent = !s.recent })},
+			When: func() bool { return s.c.State.Changes.Since != "" && !s.gateActions() }, Do: kit.Do(func() { s.recent = !s.recent })},
 		{Keys: keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", Do: kit.Do(func() { s.cycle(1) })},
 		{Keys: keys("shift+tab", "left", "h"), Help: "Go to the previous pane", Do: kit.Do(func() { s.cycle(-1) })},
 		{Keys: keys("/"), Short: "search", Help: "Search the open files, the requests and the findings", Do: s.search},
@@ -107,13 +107,13 @@ func (s *Screen) comment(e entry) tea.Cmd {
 			return s.c.Send(command)
 		},
 	}
-	if recorded := demo.CodeComment(); s.demoBegins() && recorded.Place.File == e.file.Path {
+	if recorded := demo.CodeComment(); s.demoCommentPending() && recorded.Place.File == e.file.Path {
 		prompt.Value = recorded.Text
 	}
 	return s.c.Ask(prompt)
 }
 
-func (s *Screen) oneMore() tea.Cmd {
+func (s *Screen) askForChange() tea.Cmd {
 	return s.c.Ask(kit.Prompt{
 		Title: "One more change", About: "The planner turns it into tasks, which you approve before they are built.",
 		Placeholder: "What should change?", Multiline: true,
@@ -123,7 +123,7 @@ func (s *Screen) oneMore() tea.Cmd {
 
 func (s *Screen) submittable() bool {
 	r := s.selected().request
-	return r != nil && !s.atGate() && (s.c.State.ChangeFate(r).Status == state.ChangeHeld || slices.Contains(s.c.State.Changes.Unplanned(), r))
+	return r != nil && !s.gateActions() && (s.c.State.ChangeFate(r).Status == state.ChangeHeld || slices.Contains(s.c.State.Changes.Unplanned(), r))
 }
 
 // withdrawable is the request under the cursor, or under the selected line, if it has no tasks yet.
@@ -132,7 +132,7 @@ func (s *Screen) withdrawable() *state.ChangeRequest {
 	if next := s.pager.Cursor + 1; e.request == nil && e.file != nil && next < len(s.document.entries) {
 		e = s.document.entries[next]
 	}
-	if e.request == nil || s.atGate() {
+	if e.request == nil || s.gateActions() {
 		return nil
 	}
 	if fate := s.c.State.ChangeFate(e.request); len(fate.Tasks) > 0 || fate.Status == state.ChangeDeclined {

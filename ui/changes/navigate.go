@@ -10,24 +10,24 @@ import (
 
 // main returns what the main pane shows now, and the cursor in it.
 func (s *Screen) main() (*kit.Pager, kit.Sheet) {
-	if s.atGate() {
+	if s.gateActions() {
 		return &s.proposal.pager, s.proposalSheet()
 	}
 	return &s.pager, s.sheet()
 }
 
-// stops are the panes that tab visits, in order.
-func (s *Screen) stops() []pane {
-	stops := []pane{diffPane, filesPane, requestsPane, findingsPane}
+// tabOrder are the panes that tab visits, in order.
+func (s *Screen) tabOrder() []pane {
+	tabOrder := []pane{diffPane, filesPane, requestsPane, findingsPane}
 	if s.proposal.Proposal != nil {
-		return append([]pane{proposalPane}, stops...)
+		return append([]pane{proposalPane}, tabOrder...)
 	}
-	return stops
+	return tabOrder
 }
 
 func (s *Screen) cycle(by int) {
-	stops := s.stops()
-	s.focusOn(stops[(slices.Index(stops, s.focus)+by+len(stops))%len(stops)])
+	tabOrder := s.tabOrder()
+	s.focusOn(tabOrder[(slices.Index(tabOrder, s.focus)+by+len(tabOrder))%len(tabOrder)])
 }
 
 // bookmark is a place in the diff pane that outlasts a new layout.
@@ -69,7 +69,7 @@ func (s *Screen) row(p pane) int {
 }
 
 func (s *Screen) move(by int) {
-	if s.focus == diffPane || s.atGate() {
+	if s.focus == diffPane || s.gateActions() {
 		p, sheet := s.main()
 		p.Move(sheet, by)
 		return
@@ -116,7 +116,7 @@ func (s *Screen) pickFile() tea.Cmd {
 }
 
 func (s *Screen) search() tea.Cmd {
-	if !s.atGate() {
+	if !s.gateActions() {
 		s.focusOn(diffPane)
 	}
 	return s.c.Ask(kit.Prompt{Title: "Search", Placeholder: "text to find", Submit: func(query string) tea.Cmd {
@@ -141,7 +141,7 @@ func (s *Screen) nextMatch(by int) tea.Cmd {
 func (s *Screen) mouse(m tea.MouseMsg) {
 	if at := kit.TabAt(s.tabs(), m.X-1); s.c.Narrow() && m.Y == 0 {
 		if kit.Clicked(m) && at >= 0 {
-			s.focusOn(s.stops()[at])
+			s.focusOn(s.tabOrder()[at])
 		}
 		return
 	}

@@ -18,7 +18,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// proposal is the tasks gate of a round of changes, as this viewer has it before them.
+// proposal is the tasks gate of a round of changes, as this viewer sees it.
 type proposal struct {
 	*state.Proposal // nil while none is at the gate
 	pager           kit.Pager
@@ -124,9 +124,9 @@ func (s *Screen) proposalRows(width int) (rows []string) {
 	return rows
 }
 
-// approvable reports whether the proposal has been on screen for long enough to have been meant.
+// approvable reports whether the proposal has been on screen long enough that a key press can be meant for it.
 func (s *Screen) approvable() bool {
-	return s.focus == proposalPane && !s.proposal.sighted.IsZero() && s.c.Now.Sub(s.proposal.sighted) >= kit.Glance
+	return s.focus == proposalPane && !s.proposal.sighted.IsZero() && s.c.Now.Sub(s.proposal.sighted) >= kit.MinReadTime
 }
 
 func (s *Screen) approve() tea.Cmd {

@@ -211,7 +211,7 @@ var tints = map[struct{ dark, added bool }]struct{ hex, indexed string }{
 	{false, true}: {"#e2f7e7", "194"}, {false, false}: {"#fde6e8", "224"},
 }
 
-// tint puts a background behind a changed row. With few colours, the row's sign has to do.
+// tint puts a background behind a changed row. With few colours it does nothing, and only the + or - sign marks the row.
 func tint(t *theme.Theme, row string, added bool) string {
 	colours := tints[struct{ dark, added bool }{t.Dark, added}]
 	if t.Profile == termenv.TrueColor {

@@ -13,12 +13,12 @@ import (
 
 // status is the line under the panes: what the requests wait for, and the size of the diff.
 func (s *Screen) status() string {
-	return text.Spread(s.standing(), s.size(), s.c.Width-2)
+	return text.Spread(s.requestStatus(), s.size(), s.c.Width-2)
 }
 
 func (s *Screen) size() string {
 	t := s.c.Theme
-	if s.diff == nil || s.atGate() {
+	if s.diff == nil || s.gateActions() {
 		return ""
 	}
 	files, seen := text.Plural(len(s.diff.Files), "file"), 0
@@ -36,17 +36,17 @@ func (s *Screen) size() string {
 	return t.Dim.Render(files) + " " + t.Delta(s.diff.Added, s.diff.Removed)
 }
 
-func (s *Screen) standing() string {
+func (s *Screen) requestStatus() string {
 	t, st := s.c.Theme, s.c.State
 	working := st.Busy && !s.c.Gone
 	switch {
-	case s.atGate():
+	case s.gateActions():
 		return t.Say(theme.Needed, "Nothing runs for these tasks until they are approved.")
 	case s.proposal.Proposal != nil:
 		return t.Say(theme.Needed, "New tasks wait at the gate: shift+tab shows them.")
 	case s.c.RateLimit() != "":
 		return s.c.RateLimit()
-	case s.demoBegins():
+	case s.demoCommentPending():
 		return t.Say(theme.Pointer, "Try it: press c here, then enter, then r.")
 	case len(st.Changes.Drafts()) > 0:
 		return t.Say(theme.Needed, text.Plural(len(st.Changes.Drafts()), "comment")+" to send with r")
@@ -80,8 +80,8 @@ func (s *Screen) work() string {
 	return s.c.Working("Working", st.Updated)
 }
 
-// demoBegins reports whether this is the demo, and its recorded comment is still to be made.
-func (s *Screen) demoBegins() bool {
+// demoCommentPending reports whether this is the demo, and its recorded comment is still to be made.
+func (s *Screen) demoCommentPending() bool {
 	st := s.c.State
 	made := slices.ContainsFunc(st.Changes.Requests, func(r *state.ChangeRequest) bool {
 		return r.Text == demo.CodeComment().Text && st.ChangeFate(r).Status != state.ChangeWithdrawn

@@ -27,7 +27,7 @@ func (s *Screen) View() string {
 			sides = append(sides, s.sidePane(p, s.sideWidth(), heights[p]))
 		}
 		rows = kit.Beside(kit.Stack(t, s.sideWidth(), sides...), kit.Stack(t, s.mainWidth(), s.mainPane()))
-	case s.focus == diffPane || s.atGate():
+	case s.focus == diffPane || s.gateActions():
 		rows = append([]string{s.tabRow()}, kit.Stack(t, width, s.mainPane())...)
 	default:
 		rows = append([]string{s.tabRow()}, kit.Stack(t, width, s.sidePane(s.focus, width, s.paneHeight()))...)
@@ -69,7 +69,7 @@ func (s *Screen) sideHeights() (heights [panes]int) {
 func (s *Screen) paneAt(x, y int) (pane, int) {
 	row := y - 1 - s.top()
 	switch {
-	case s.c.Narrow(), x >= s.sideWidth() && s.atGate():
+	case s.c.Narrow(), x >= s.sideWidth() && s.gateActions():
 		return s.focus, row
 	case x >= s.sideWidth():
 		return diffPane, row
@@ -82,21 +82,21 @@ func (s *Screen) paneAt(x, y int) (pane, int) {
 }
 
 func (s *Screen) tabs() (tabs []string) {
-	for _, p := range s.stops() {
+	for _, p := range s.tabOrder() {
 		tabs = append(tabs, strings.TrimSuffix(fmt.Sprintf("%s %d", titles[p], len(s.document.lists[p])), " 0"))
 	}
 	return tabs
 }
 
 func (s *Screen) tabRow() string {
-	return text.Truncate(" "+kit.Tabs(s.c.Theme, s.tabs(), slices.Index(s.stops(), s.focus)), s.c.Width)
+	return text.Truncate(" "+kit.Tabs(s.c.Theme, s.tabs(), slices.Index(s.tabOrder(), s.focus)), s.c.Width)
 }
 
 func (s *Screen) mainPane() kit.Pane {
 	t, width := s.c.Theme, kit.Inner(s.mainWidth())
 	p, sheet := s.main()
 	rows, atEnd := p.View(sheet)
-	pane := kit.Pane{Title: titles[diffPane], Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.Height, Focused: s.focus == diffPane || s.atGate()}
+	pane := kit.Pane{Title: titles[diffPane], Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.Height, Focused: s.focus == diffPane || s.gateActions()}
 	progress, query := "end", ""
 	if !atEnd {
 		progress = fmt.Sprintf("%d%%", 100*p.Cursor/sheet.Count)
@@ -106,7 +106,7 @@ func (s *Screen) mainPane() kit.Pane {
 	}
 	pane.Footer = t.Join(query, t.Dim.Render(progress))
 	switch e := s.selected(); {
-	case s.atGate():
+	case s.gateActions():
 		if pane.Title = "Tasks gate: " + text.Plural(len(s.proposal.Tasks), "new task"); s.proposal.sighted.IsZero() {
 			s.proposal.sighted = s.c.Now // only drawing shows anything
 		}
@@ -119,7 +119,7 @@ func (s *Screen) mainPane() kit.Pane {
 	case sheet.Count == 0:
 		pane.Lines = kit.Empty(t, "The branch's changes appear here as tasks land.", width)
 	case e.file != nil:
-		pane.Title = keepEnd(pathText(e.file.Path), width/2)
+		pane.Title = truncateStart(pathText(e.file.Path), width/2)
 		if commit := s.origin(e); commit != nil {
 			pane.Note = text.Truncate(s.originTitle(commit), width/2)
 			pane.Footer = t.Join(text.Truncate(s.proof(commit), width-text.Width(pane.Footer)-4), pane.Footer)
@@ -135,8 +135,8 @@ func (s *Screen) originTitle(commit *diff.Commit) string {
 	return text.Line(commit.Subject)
 }
 
-// keepEnd cuts a path at its start, since its end tells it from its neighbours.
-func keepEnd(path string, width int) string {
+// truncateStart cuts a path at its start, because the file name is what distinguishes it.
+func truncateStart(path string, width int) string {
 	if over := text.Width(path) - width; over > 0 {
 		return text.Truncate(ansi.TruncateLeft(path, over+1, "…"), width)
 	}
@@ -193,5 +193,5 @@ func (s *Screen) listRow(e entry, width int) string {
 	if n := s.document.comments[e.file]; n > 0 {
 		right = t.Warn.Render(fmt.Sprintf("%s%d", theme.Needed, n)) + " " + right
 	}
-	return text.Spread(lead+style.Render(keepEnd(pathText(e.file.Path), width-3-text.Width(right))), right, width)
+	return text.Spread(lead+style.Render(truncateStart(pathText(e.file.Path), width-3-text.Width(right))), right, width)
 }

@@ -32,22 +32,22 @@ as the plan has it.`,
   flowgate amend 1.3 verify "npm test -- cart"
   flowgate amend --drop 1.3 verify
   flowgate amend setup "npm ci --prefix web"`,
-		Args: takes(1, math.MaxInt),
+		Args: argCount(1, math.MaxInt),
 	}
 	cmd.Flags().BoolVar(&drop, "drop", false, "drop the field, or with none, all that was added to the task")
-	return steering(cmd, func(s *state.State, args []string) (order, error) {
+	return steerCommand(cmd, func(s *state.State, args []string) (steerRequest, error) {
 		d, err := atGate(s)
 		if err != nil {
-			return order{}, err
+			return steerRequest{}, err
 		}
 		if d.Phase != state.PhaseTasks {
-			return order{}, fmt.Errorf("%s is at its gate, and only a plan has additions", d.Path)
+			return steerRequest{}, fmt.Errorf("%s is at its gate, and only a plan has additions", d.Path)
 		}
 		amend, err := amendment(args, drop)
 		if drop {
-			return order{amend, "Dropped. The plan still waits for your approval."}, err
+			return steerRequest{amend, "Dropped. The plan still waits for your approval."}, err
 		}
-		return order{amend, "Changed. The plan still waits for your approval."}, err
+		return steerRequest{amend, "Changed. The plan still waits for your approval."}, err
 	})
 }
 

@@ -30,14 +30,14 @@ critical path. It also lists hooks that failed, and a state file that has
 drifted from its schema.`,
 		Example: `  flowgate analyze
   flowgate analyze oauth-login --json | jq .by_role`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, name, s, err := openSpec(cmd.Context(), optional(args))
 			if err != nil {
 				return err
 			}
-			found := findings{analyze.Build(s), orEmpty(hookErrors(p.Journal(name))), orEmpty(drift(s.Spec))}
+			found := analysisReport{analyze.Build(s), orEmpty(hookErrors(p.Journal(name))), orEmpty(stateFileProblems(s.Spec))}
 			if asJSON {
 				return showJSON(found)
 			}
@@ -48,14 +48,14 @@ drifted from its schema.`,
 	return cmd
 }
 
-// findings are the analysis of the journal, and what is wrong beside it.
-type findings struct {
+// analysisReport is the analysis of the journal, with failed hooks and problems in the state file.
+type analysisReport struct {
 	analyze.Analysis
 	HookErrors []hook.Failure `json:"hook_errors"`
 	Drift      []string       `json:"state_file_drift"`
 }
 
-// hookErrors passes over a torn line. With no file, no hook has failed.
+// hookErrors reads the log of failed hooks, skipping a half-written line. A missing file means that none failed.
 func hookErrors(dir journal.Dir) (failures []hook.Failure) {
 	log, _ := os.ReadFile(dir.File(hook.ErrorsFile))
 	for line := range bytes.Lines(log) {
@@ -67,8 +67,8 @@ func hookErrors(dir journal.Dir) (failures []hook.Failure) {
 	return failures
 }
 
-// drift finds nothing in a missing state file: the next run writes it.
-func drift(of state.Spec) []string {
+// stateFileProblems lists where the state file departs from its schema. A missing file is fine, as the next run writes it.
+func stateFileProblems(of state.Spec) []string {
 	data, err := os.ReadFile(filepath.Join(of.Root, of.Dir, spec.StateFile))
 	if err != nil {
 		return nil
@@ -76,7 +76,7 @@ func drift(of state.Spec) []string {
 	return state.Drift(data)
 }
 
-func (f findings) draw(t *theme.Theme) []string {
+func (f analysisReport) draw(t *theme.Theme) []string {
 	const widest = 100
 	width := min(widest, columns(widest))
 	lines := chart.Analysis(t, f.Analysis, width)

@@ -36,7 +36,7 @@ goes to standard error. Viewers see both, and a later question continues the
 thread.`,
 		Example: `  flowgate ask "Why not keep the tokens in Redis?"
   flowgate ask --task 2.3 "Why did the first attempt fail?"`,
-		Args: takes(1, math.MaxInt),
+		Args: argCount(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			p, name, s, err := openSpec(ctx, target)
@@ -44,7 +44,7 @@ thread.`,
 				return err
 			}
 			if !p.Journal(name).Exists() {
-				return errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` takes it up")
+				return errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` starts it here")
 			}
 			question := control.Command{Verb: control.Ask, By: p.person(ctx, as), Card: task, Text: strings.TrimSpace(strings.Join(args, " "))}
 			if s.Current() == nil {
@@ -53,7 +53,7 @@ thread.`,
 			if proposal := s.OpenProposal(); proposal != nil {
 				question.Quote = proposal.Subject().Quote
 			}
-			return contend(func() error { return p.ask(ctx, name, question, s.Seq) })
+			return retryWhileBusy(func() error { return p.ask(ctx, name, question, s.Seq) })
 		},
 	}
 	specFlag(cmd, &target)

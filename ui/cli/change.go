@@ -30,15 +30,15 @@ on the same branch. If the change contradicts the requirements or the design,
 that passage is amended under the same approval.
 
 Headless and without --yes, it stops at the gate with exit code 3. Then approve,
-revise or change --discard settles the new tasks, and run goes on.`,
+revise or change --discard settles the new tasks, and run resumes the work.`,
 		Example: `  flowgate change "Take a context in Store.Rotate"
   flowgate change --spec oauth-login --yes --headless "Log every refused token"
   flowgate change --discard`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if discard {
-				return takes(0, 0)(cmd, args)
+				return argCount(0, 0)(cmd, args)
 			}
-			return takes(1, math.MaxInt)(cmd, args)
+			return argCount(1, math.MaxInt)(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
@@ -47,7 +47,7 @@ revise or change --discard settles the new tasks, and run goes on.`,
 				return err
 			}
 			if !p.Journal(name).Exists() {
-				return errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` takes it up")
+				return errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` starts it here")
 			}
 			if discard {
 				if _, err := p.send(ctx, name, p.person(ctx, shown.as), control.Command{Verb: control.WithdrawChanges}); err != nil {
@@ -90,23 +90,23 @@ func (p project) change(ctx context.Context, s *state.State, request control.Com
 	})
 }
 
-// orChange adds to a refusal the command that does apply once a plan is approved.
-func orChange(s *state.State, err error) error {
+// suggestChange adds to a refusal the command that does apply once a plan is approved.
+func suggestChange(s *state.State, err error) error {
 	if err == nil || s.Accepted == "" {
 		return err
 	}
 	return errors.Join(err, errors.New("to change work that has landed: flowgate change --spec "+text.Quote(s.Spec.Name)+` "WHAT TO CHANGE"`))
 }
 
-// changeStanding is a change request and its fate, as `status --json` gives them.
-type changeStanding struct {
+// changeStatus is a change request and its fate, as `status --json` gives them.
+type changeStatus struct {
 	*state.ChangeRequest
 	state.ChangeFate
 }
 
-func changeStandings(s *state.State) (all []changeStanding) {
+func changeStatuses(s *state.State) (all []changeStatus) {
 	for _, r := range s.Changes.Requests {
-		all = append(all, changeStanding{r, s.ChangeFate(r)})
+		all = append(all, changeStatus{r, s.ChangeFate(r)})
 	}
 	return all
 }

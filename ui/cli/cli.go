@@ -54,8 +54,8 @@ func newRoot() *cobra.Command {
 then has coding agents build it. It runs each task's check itself, and only
 proven work lands on the branch.
 
-With no command it opens home, where you find a spec or start one. Its flags
-apply to each spec that you start or take up there.`,
+With no command it opens the home screen, where you find a spec or start one.
+Its flags apply to each spec that you start or resume there.`,
 		Example: `  flowgate demo
   flowgate start "Add a --json flag to the export command"
   flowgate run PLAN.md
@@ -79,7 +79,7 @@ apply to each spec that you start or take up there.`,
 	return root
 }
 
-// refuseUnknownTopics makes help for no command bad usage; cobra ends it with 0.
+// refuseUnknownTopics makes `help NAME` fail for an unknown command. By default cobra exits with 0.
 func refuseUnknownTopics(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
@@ -102,14 +102,14 @@ func group(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// takes allows from least to most arguments.
-func takes(least, most int) cobra.PositionalArgs {
+// argCount accepts between least and most arguments, inclusive.
+func argCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) < least:
-			return misused(cmd, errors.New("an argument is missing"))
+			return usageError(cmd, errors.New("an argument is missing"))
 		case len(args) > most:
-			return misused(cmd, fmt.Errorf("unexpected argument %q", args[most]))
+			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
 		}
 		return nil
 	}
@@ -119,14 +119,14 @@ func badFlag(cmd *cobra.Command, err error) error {
 	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 		err = fmt.Errorf("%w (if that is your own text, put -- before it)", err)
 	}
-	return misused(cmd, err)
+	return usageError(cmd, err)
 }
 
-func misused(cmd *cobra.Command, err error) error {
+func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nusage: %s\n`%s --help` has the flags and examples", err, cmd.UseLine(), cmd.CommandPath())
 }
 
-// optional is the one argument of a command that can do without it.
+// optional returns the first argument, or "" if there is none.
 func optional(args []string) string {
 	if len(args) == 0 {
 		return ""

@@ -20,7 +20,7 @@ task ids. For bash it needs the bash-completion package.`,
 		Example: `  echo 'source <(flowgate completion bash)' >> ~/.bashrc
   flowgate completion zsh > "${fpath[1]}/_flowgate"
   flowgate completion fish > ~/.config/fish/completions/flowgate.fish`,
-		Args:      takes(1, 1),
+		Args:      argCount(1, 1),
 		ValidArgs: shells,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch root, out := cmd.Root(), cmd.OutOrStdout(); args[0] {

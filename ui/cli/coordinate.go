@@ -22,10 +22,10 @@ func coordinateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:    "coordinate SPEC",
 		Hidden: true,
-		Args:   takes(1, 1),
+		Args:   argCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			outliveTerminal()
+			surviveHangup()
 			p, err := openProject(ctx)
 			if err != nil {
 				host.Announce(os.Stdout, err)
@@ -51,7 +51,7 @@ func coordinateCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&mode.Yes, "yes", false, "approve the tasks gate")
 	cmd.Flags().BoolVar(&mode.Resume, "resume", false, "lift a pause")
-	cmd.Flags().BoolVar(&mode.Preflight, "preflight", false, "check that the spec can go on")
+	cmd.Flags().BoolVar(&mode.Preflight, "preflight", false, "check that the spec can be resumed")
 	return cmd
 }
 
@@ -60,9 +60,9 @@ func (p project) serve(ctx context.Context, name string, mode flow.Mode) (*flow.
 	return host.Serve(ctx, p.Journal(name), func() (*flow.Coordinator, error) { return p.Coordinate(ctx, name, mode) })
 }
 
-// serveWhenFree is serve, once no passing command holds the spec.
+// serveWhenFree calls serve, waiting first for any short-lived command that holds the spec's lock.
 func (p project) serveWhenFree(ctx context.Context, name string, mode flow.Mode) (coordinator *flow.Coordinator, server *host.Server, err error) {
-	err = contend(func() (err error) {
+	err = retryWhileBusy(func() (err error) {
 		if coordinator, server, err = p.serve(ctx, name, mode); isBusy(err) && host.Serving(ctx, p.Journal(name)) {
 			return alreadyRunning{name, err}
 		}
@@ -71,9 +71,9 @@ func (p project) serveWhenFree(ctx context.Context, name string, mode flow.Mode)
 	return coordinator, server, err
 }
 
-// outliveTerminal lets a run go on once its terminal or its reader has gone. The
+// surviveHangup keeps a run alive after its terminal or its stdout has closed. The
 // signals are caught and not ignored, as agents and checks would inherit that.
-func outliveTerminal() {
+func surviveHangup() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
 }
 
@@ -117,7 +117,7 @@ func (p project) detach(ctx context.Context, l launch) error {
 func (p project) observe(ctx context.Context, name string, viewer host.Viewer) (*host.Client, error) {
 	dir := p.Journal(name)
 	if !dir.Exists() {
-		return nil, errors.New(name + " has never run in this clone, so there is nothing to watch: `flowgate run " + text.Quote(name) + "` takes it up")
+		return nil, errors.New(name + " has never run in this clone, so there is nothing to watch: `flowgate run " + text.Quote(name) + "` starts it here")
 	}
 	client, err := host.Attach(ctx, dir, viewer)
 	if errors.Is(err, host.ErrNotRunning) {

@@ -39,7 +39,7 @@ func openOrCreate(ctx context.Context, create, mayAsk bool) (project, error) {
 	default:
 		return p, err
 	}
-	if !create && (!mayAsk || !agrees(ctx, question)) {
+	if !create && (!mayAsk || !confirmOnTerminal(ctx, question)) {
 		return p, fmt.Errorf("%w; or have flowgate do that, by giving start or run the flag --init", lacking)
 	}
 	if err := git.Create(ctx, "."); err != nil {
@@ -53,8 +53,8 @@ func isHome(dir string) bool {
 	return dir == home || dir == "/"
 }
 
-// agrees asks a question on the terminal. Anything but a yes is a no.
-func agrees(ctx context.Context, question string) bool {
+// confirmOnTerminal asks a question on the terminal. Anything but a yes is a no.
+func confirmOnTerminal(ctx context.Context, question string) bool {
 	fmt.Fprint(os.Stderr, question, " No file is added. [y/N] ")
 	answered := make(chan string, 1)
 	go func() {

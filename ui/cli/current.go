@@ -15,7 +15,7 @@ func switchCommand() *cobra.Command {
 		Long: `Choose the spec that commands mean when you name none. It checks out no branch,
 and starts and stops nothing.`,
 		Example:           `  flowgate switch oauth-login`,
-		Args:              takes(1, 1),
+		Args:              argCount(1, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := openProject(cmd.Context())
@@ -41,7 +41,7 @@ stands and where its documents are.
 With no spec named and none current, or outside a repository, it prints nothing
 and exits with 0, so it is safe as an agent's start-up hook.`,
 		Example:           `  flowgate context | pbcopy`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			found, err := contextOf(cmd.Context(), optional(args))

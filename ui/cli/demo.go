@@ -28,7 +28,7 @@ It needs only git and a shell, and runs none of your hooks. Leaving stops it.
 Headless, it answers and approves by itself, and takes a few seconds.`,
 		Example: `  flowgate demo
   flowgate demo --headless`,
-		Args: takes(0, 0),
+		Args: argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			root, err := demo.Create(ctx)
@@ -44,16 +44,16 @@ Headless, it answers and approves by itself, and takes a few seconds.`,
 			if err != nil {
 				return failed(err)
 			}
-			return p.run(ctx, launch{name: name, fresh: true, visit: true}, shown)
+			return p.run(ctx, launch{name: name, fresh: true, joinAsDemoUser: true}, shown)
 		},
 	}
 	shown.flags(cmd)
 	return cmd
 }
 
-// visit has the demo's visitor join a coordinator that is about to run. Should
+// joinAsDemoUser has the demo's visitor join a coordinator that is about to run. Should
 // the visitor fail, it leaves, and the run ends by saying what it waits for.
-func (p project) visit(ctx context.Context, name string, c *flow.Coordinator) {
+func (p project) joinAsDemoUser(ctx context.Context, name string, c *flow.Coordinator) {
 	leave, err := c.Join(demo.Visitor, false)
 	if err != nil {
 		return
@@ -62,21 +62,21 @@ func (p project) visit(ctx context.Context, name string, c *flow.Coordinator) {
 		defer leave()
 		if feed, err := ledger.Follow(p.Journal(name), c.Await); err == nil {
 			defer feed.Close()
-			_ = demo.Visit(ctx, nearby{feed, c})
+			_ = demo.Visit(ctx, localRun{feed, c})
 		}
 	}()
 }
 
-// nearby is the control.Run of a coordinator in this process.
-type nearby struct {
+// localRun is the control.Run of a coordinator in this process.
+type localRun struct {
 	*ledger.Feed
 	*flow.Coordinator
 }
 
-// leaveDemo sees the coordinator out, which stops with its last viewer, and says where the demo is.
+// leaveDemo waits for the coordinator, which exits with its last viewer, and prints where the demo's project is.
 func (p project) leaveDemo(ctx context.Context, s *state.State) error {
 	if len(s.Viewers) > 1 {
-		return say("The demo goes on for as long as someone watches it.")
+		return say("The demo continues for as long as someone watches it.")
 	}
 	const patience = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -87,5 +87,5 @@ func (p project) leaveDemo(ctx context.Context, s *state.State) error {
 	if s.Outcome() == state.Complete {
 		return show(narrate.Summary(s)...)
 	}
-	return show("The demo has stopped. To go on where you left it:", "  cd "+text.Quote(p.Repo.Root)+" && flowgate run")
+	return show("The demo has stopped. To resume it:", "  cd "+text.Quote(p.Repo.Root)+" && flowgate run")
 }

@@ -16,7 +16,7 @@ func doctorCommand() *cobra.Command {
 	var asJSON, build bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Find what would stop a run, and its cure",
+		Short: "Find what would stop a run, and how to fix it",
 		Long: `Check git, your identity, the repository, each agent and its login, the sandbox,
 the settings, prompt overrides, the experience library and a real lane. It calls
 no model. The exit code is 1 if something would stop a run.
@@ -26,7 +26,7 @@ them in the lane, confined just as in a run; a command that fails there is then
 tried in your checkout.`,
 		Example: `  flowgate doctor
   flowgate doctor --build`,
-		Args: takes(0, 0),
+		Args: argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			report := doctor.Examine(cmd.Context(), ".", build)
 			if err := cmd.Context().Err(); err != nil {
@@ -65,13 +65,13 @@ func originLines(t *theme.Theme, origins []config.Origin) []string {
 	return lines
 }
 
-func findingLines(t *theme.Theme, findings []doctor.Finding) (lines []string) {
+func findingLines(t *theme.Theme, analysisReport []doctor.Finding) (lines []string) {
 	const gutter = len("x experience  ")
 	marks := map[doctor.Level]theme.Mark{
 		doctor.OK: theme.Done, doctor.Unchecked: theme.Pending, doctor.Warning: theme.Warning, doctor.Problem: theme.Failed,
 	}
 	problems, width := 0, max(20, columns(math.MaxInt32)-gutter)
-	for _, f := range findings {
+	for _, f := range analysisReport {
 		if f.Level == doctor.Problem {
 			problems++
 		}

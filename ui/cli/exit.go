@@ -19,7 +19,7 @@ const exitCodes = `  0    all done and reviewed; the last plain line is ALL_TASK
   1    stopped with work undone
   2    bad usage or input
   3    waiting for a person
-  4    all tasks landed, but a review is open or unanswered
+  4    all tasks landed, but a review is open or the final proof is red
   130  interrupted
 `
 
@@ -44,7 +44,7 @@ func failed(err error) error {
 	return &exit{exitUndone, err}
 }
 
-// ended is how a command ends that leaves its spec with this outcome.
+// ended returns the exit code for a spec's outcome, as an error.
 func ended(outcome state.Outcome) error {
 	switch outcome {
 	case state.Complete:

@@ -58,6 +58,6 @@ func buildFlags(cmd *cobra.Command, chosen *control.Options) {
 		return nil
 	})
 	f.BoolVar(&chosen.InPlace, "in-place", false, "build one task at a time in this checkout, not in lanes")
-	f.BoolVar(&chosen.Push, "push", false, "push the branch as the work goes on, never by force")
+	f.BoolVar(&chosen.Push, "push", false, "push the branch as the work lands, never by force")
 	f.BoolVar(&chosen.NoCommitSpec, "no-commit-spec", false, "keep the documents and the plan out of the commits")
 }

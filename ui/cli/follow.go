@@ -22,17 +22,17 @@ func followCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "follow [SPEC]",
 		Short: "Keep the spec's pull request green",
-		Long: `Watch the spec's pull request on GitHub, and push a proven fix for each red job,
-each review thread of someone with write access, and each conflict with the base.
-A red job is rerun once first. Anyone else's comment is only shown, until you
-accept it. flowgate never force-pushes, and never merges the pull request.
+		Long: `Watch the spec's pull request on GitHub, and push a proven fix for each red
+job, each review thread of someone with write access, and each conflict with
+the base. A red job is rerun once first. Anyone else's comment is only shown,
+until you accept it. flowgate never force-pushes or merges the pull request.
 
 It ends with exit code 0 once the pull request is green, merged or closed, and
 with 3 when something waits for you. run --follow also opens the pull request.`,
 		Example: `  flowgate follow
   flowgate follow oauth-login --until-merged --budget 40
   flowgate follow --accept 212`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
@@ -57,7 +57,7 @@ with 3 when something waits for you. run --follow also opens the pull request.`,
 		},
 	}
 	f := cmd.Flags()
-	f.BoolVar(&follow.UntilMerged, "until-merged", false, "go on after green, for the reviews that come later")
+	f.BoolVar(&follow.UntilMerged, "until-merged", false, "keep following after green, for later reviews")
 	f.IntSliceVar(&accept, "accept", nil, "act on the comment with this `number`, which was only shown")
 	f.BoolVar(&stop, "stop", false, "stop following")
 	agentFlags(cmd, &options.Flags)
@@ -84,8 +84,8 @@ func (p project) beginFollowing(ctx context.Context, name string, commands []con
 	return nil
 }
 
-// pullStanding is the pull request in a spec's status.
-type pullStanding struct {
+// pullStatus is the pull request in a spec's status.
+type pullStatus struct {
 	URL string `json:"url"`
 	state.PullView
 	Following bool               `json:"following"`
@@ -93,11 +93,11 @@ type pullStanding struct {
 	Checks    []state.PullCheck  `json:"checks"`
 }
 
-func pullStandingOf(p *state.Pull) *pullStanding {
+func pullStatusOf(p *state.Pull) *pullStatus {
 	if p.URL == "" {
 		return nil
 	}
-	now := &pullStanding{URL: p.URL, PullView: p.PullView, Following: p.Following != nil, Checks: orEmpty(p.Checks)}
+	now := &pullStatus{URL: p.URL, PullView: p.PullView, Following: p.Following != nil, Checks: orEmpty(p.Checks)}
 	if p.End != nil {
 		now.Result = p.End.Result
 	}

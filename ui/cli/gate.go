@@ -26,26 +26,26 @@ With --hash, it is refused unless the text is still the one that you read.
 status SPEC shows the hash; its first seven characters are enough.`,
 		Example: `  flowgate approve
   flowgate approve --spec oauth-login --hash 3f9a1c27`,
-		Args: takes(0, 0),
+		Args: argCount(0, 0),
 	}
 	cmd.Flags().StringVar(&hash, "hash", "", "approve only the text with this `hash`")
-	return steering(cmd, func(s *state.State, _ []string) (order, error) {
+	return steerCommand(cmd, func(s *state.State, _ []string) (steerRequest, error) {
 		// An empty --hash is a script's unset variable, and must not approve whatever is there.
 		if cmd.Flags().Changed("hash") {
 			const shortest = 7
 			if len(hash) < shortest {
-				return order{}, fmt.Errorf("--hash needs at least the first %d characters of the hash that `flowgate status %s` shows", shortest, text.Quote(s.Spec.Name))
+				return steerRequest{}, fmt.Errorf("--hash needs at least the first %d characters of the hash that `flowgate status %s` shows", shortest, text.Quote(s.Spec.Name))
 			}
 			hash = strings.ToLower(hash)
 		}
 		if s.OpenProposal() != nil {
-			return order{control.Command{Verb: control.ApproveChanges, Hash: hash}, "Approved the new tasks."}, nil
+			return steerRequest{control.Command{Verb: control.ApproveChanges, Hash: hash}, "Approved the new tasks."}, nil
 		}
 		d, err := atGate(s)
 		if err != nil {
-			return order{}, err
+			return steerRequest{}, err
 		}
-		return order{control.Command{Verb: control.Approve, Document: d.Phase, Hash: hash}, "Approved " + d.Path + "."}, nil
+		return steerRequest{control.Command{Verb: control.Approve, Document: d.Phase, Hash: hash}, "Approved " + d.Path + "."}, nil
 	})
 }
 
@@ -63,25 +63,25 @@ research, requirements and a design, and its plan is rewritten from them.`,
   flowgate revise --full`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if full {
-				return takes(0, 0)(cmd, args)
+				return argCount(0, 0)(cmd, args)
 			}
 			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&full, "full", false, "make the small job at its gate a full one")
-	return steering(cmd, func(s *state.State, args []string) (order, error) {
+	return steerCommand(cmd, func(s *state.State, args []string) (steerRequest, error) {
 		if full {
-			return order{control.Command{Verb: control.MakeFull}, s.Spec.Name + " is now a full job, and begins with its research."}, nil
+			return steerRequest{control.Command{Verb: control.MakeFull}, s.Spec.Name + " is now a full job, and begins with its research."}, nil
 		}
 		if s.OpenProposal() != nil {
-			return order{control.Command{Verb: control.ReviseChanges, Text: strings.Join(args, " ")}, "The new tasks go back to the planner."}, nil
+			return steerRequest{control.Command{Verb: control.ReviseChanges, Text: strings.Join(args, " ")}, "The new tasks go back to the planner."}, nil
 		}
 		d, err := atGate(s)
 		if err != nil {
-			return order{}, orChange(s, err)
+			return steerRequest{}, suggestChange(s, err)
 		}
 		revise := control.Command{Verb: control.Revise, Document: d.Phase, Text: strings.Join(args, " ")}
-		return order{revise, d.Path + " goes back to its writer."}, nil
+		return steerRequest{revise, d.Path + " goes back to its writer."}, nil
 	})
 }
 
@@ -101,7 +101,7 @@ func answerCommand() *cobra.Command {
 		Use:   "answer NUMBER | TEXT",
 		Short: "Answer the open question",
 		Long: `Answer the question that waits for you, with an option's number or your own
-words. An empty answer ("") passes over it.
+words. An empty answer ("") skips it.
 
 When a task is blocked on a question, your answer is its note and it is tried
 again.`,
@@ -110,19 +110,19 @@ again.`,
   flowgate answer --enough`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if enough {
-				return takes(0, 0)(cmd, args)
+				return argCount(0, 0)(cmd, args)
 			}
-			return takes(1, math.MaxInt)(cmd, args)
+			return argCount(1, math.MaxInt)(cmd, args)
 		},
 	}
 	cmd.Flags().BoolVar(&enough, "enough", false, "ask no more interview questions")
 	cmd.Flags().StringVar(&task, "task", "", "the `id` of the blocked task that you answer, if there are several")
 	completeFlag(cmd, "task", taskIDs(isBlocked))
-	return steering(cmd, func(s *state.State, args []string) (order, error) {
+	return steerCommand(cmd, func(s *state.State, args []string) (steerRequest, error) {
 		words := strings.Join(args, " ")
 		switch q := s.OpenQuestion(); {
 		case enough:
-			return order{control.Command{Verb: control.Enough}, "The interview goes on to its recap."}, nil
+			return steerRequest{control.Command{Verb: control.Enough}, "The interview skips to its last question."}, nil
 		case task != "":
 			return retry(task, words), nil
 		case q != nil:
@@ -132,21 +132,21 @@ again.`,
 	})
 }
 
-func answer(q *state.Question, words string) (order, error) {
+func answer(q *state.Question, words string) (steerRequest, error) {
 	if n, err := strconv.Atoi(words); err == nil && len(q.Options) > 0 {
 		if n < 1 || n > len(q.Options) {
-			return order{}, fmt.Errorf("there is no option %d: choose from 1 to %d, or answer in words", n, len(q.Options))
+			return steerRequest{}, fmt.Errorf("there is no option %d: choose from 1 to %d, or answer in words", n, len(q.Options))
 		}
 		words = q.Options[n-1].Text
 	}
-	o := order{control.Command{Verb: control.Answer, ID: q.ID, Text: words}, fmt.Sprintf("Answered (%s): %s", q.Topic, words)}
+	o := steerRequest{control.Command{Verb: control.Answer, ID: q.ID, Text: words}, fmt.Sprintf("Answered (%s): %s", q.Topic, words)}
 	if words == "" {
 		o.taken = fmt.Sprintf("Passed over (%s).", q.Topic)
 	}
 	return o, nil
 }
 
-func answerBlocked(s *state.State, words string) (order, error) {
+func answerBlocked(s *state.State, words string) (steerRequest, error) {
 	var blocked []string
 	for _, c := range s.Cards {
 		if isBlocked(c) {
@@ -155,11 +155,11 @@ func answerBlocked(s *state.State, words string) (order, error) {
 	}
 	switch len(blocked) {
 	case 0:
-		return order{}, errors.New("no question is open: `flowgate status " + text.Quote(s.Spec.Name) + "` shows what comes next")
+		return steerRequest{}, errors.New("no question is open: `flowgate status " + text.Quote(s.Spec.Name) + "` shows what comes next")
 	case 1:
 		return retry(blocked[0], words), nil
 	}
-	return order{}, fmt.Errorf("tasks %s are all blocked: say which you answer, with --task", strings.Join(blocked, ", "))
+	return steerRequest{}, fmt.Errorf("tasks %s are all blocked: say which you answer, with --task", strings.Join(blocked, ", "))
 }
 
 func isBlocked(c *state.Card) bool { return c.Status == state.Blocked }

@@ -13,7 +13,7 @@ import (
 	"flowgate/spec/doc"
 )
 
-// readGoal takes a lone path for a file, and all else for words.
+// readGoal reads the goal from a file if the only argument is a path, and otherwise joins the arguments.
 func readGoal(args []string) (string, error) {
 	goal := strings.Join(args, " ")
 	if len(args) != 1 || !looksLikeAPath(goal) {
@@ -34,7 +34,7 @@ func looksLikeAPath(goal string) bool {
 		strings.HasPrefix(goal, "./") || strings.HasPrefix(goal, "../")
 }
 
-// isProse tells words from a mistyped path. Chinese has no spaces to go by.
+// isProse distinguishes a sentence from a mistyped path. It can't rely on spaces, as Chinese has none.
 func isProse(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Han, r) }
 
 // currentEpic is the epic that --epic means when it names none.

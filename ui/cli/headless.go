@@ -13,13 +13,13 @@ import (
 	"flowgate/state"
 )
 
-// lastWords is how long an interrupted run waits for a reader that has stopped reading.
-const lastWords = 3 * time.Second
+// flushTimeout is how long an interrupted run waits for a reader that has stopped reading.
+const flushTimeout = 3 * time.Second
 
 // runHeadless coordinates in the foreground, and prints what happens. The
 // printer reads the journal like any viewer, so stdout never holds up the work.
 func (p project) runHeadless(ctx context.Context, l launch, shown display) error {
-	outliveTerminal()
+	surviveHangup()
 	coordinator, server, err := p.serveWhenFree(ctx, l.name, l.mode)
 	if err != nil {
 		return err
@@ -37,21 +37,21 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 		}
 		printed <- err
 	}()
-	if l.visit {
-		p.visit(ctx, l.name, coordinator)
+	if l.joinAsDemoUser {
+		p.joinAsDemoUser(ctx, l.name, coordinator)
 	}
 	outcome, err := coordinator.Run(ctx)
 	server.Close()
 
 	impatient := make(chan struct{})
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, func() { close(impatient) }) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(flushTimeout, func() { close(impatient) }) })()
 	select {
 	case <-impatient:
 		return ctx.Err()
 	case unprinted := <-printed:
 		if errors.Is(err, flow.ErrMoved) {
 			if moved, lost := flow.Follow(ctx, l.name); lost == nil {
-				warn("the repository was moved; the run goes on in " + moved.Repo.Root)
+				warn("the repository was moved; the run continues in " + moved.Repo.Root)
 				return project{moved}.runHeadless(ctx, launch{name: l.name, mode: flow.Mode{Preflight: true}}, shown)
 			}
 		}
@@ -63,7 +63,7 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 	return cmp.Or(failed(err), ended(outcome))
 }
 
-// follow prints a spec's story, as a viewer of whatever coordinates it.
+// follow prints a spec's events as a viewer of its coordinator.
 func (p project) follow(ctx context.Context, name string, shown display) error {
 	return p.printUntil(ctx, name, shown, 0, func(s *state.State) bool { return s.Outcome() != state.Waiting })
 }
@@ -81,7 +81,7 @@ func (p project) printUntil(ctx context.Context, name string, shown display, fro
 	}
 	out := newPrinter(os.Stdout, shown.json)
 	out.from = from
-	// A detached coordinator stays while anyone watches, so its exit is no end to wait for.
+	// A detached coordinator stays alive while anyone watches, so waiting for it to exit would never end.
 	over := func() bool {
 		s := out.state
 		return s.Seq >= known.Seq && out.rested && final(s)

@@ -22,7 +22,7 @@ and runs nothing. The exit code is 2 if there is an error; warnings leave it 0.
 the exit code.`,
 		Example: `  flowgate lint PLAN.md
   flowgate lint --json specs/oauth-login/tasks.md | jq '.tasks[].id'`,
-		Args:              takes(1, 1),
+		Args:              argCount(1, 1),
 		ValidArgsFunction: markdownFiles,
 		RunE:              func(_ *cobra.Command, args []string) error { return lint(args[0], asJSON) },
 	}
@@ -30,8 +30,8 @@ the exit code.`,
 	return cmd
 }
 
-// linted is the JSON that scripts rely on.
-type linted struct {
+// lintResult is the JSON that scripts rely on.
+type lintResult struct {
 	Dialect  string        `json:"dialect"`
 	Tasks    []lintedTask  `json:"tasks"`
 	Problems []doc.Problem `json:"problems"`
@@ -41,7 +41,7 @@ func lint(path string, asJSON bool) error {
 	p, err := parsePlan(path)
 	if err != nil {
 		if asJSON { // a script reads the refusal where it reads any other problem
-			_ = showJSON(linted{"", []lintedTask{}, []doc.Problem{{Line: 1, Severity: doc.Error, Message: err.Error()}}})
+			_ = showJSON(lintResult{"", []lintedTask{}, []doc.Problem{{Line: 1, Severity: doc.Error, Message: err.Error()}}})
 		}
 		return err
 	}
@@ -53,7 +53,7 @@ func lint(path string, asJSON bool) error {
 		}
 	}
 	if asJSON {
-		err = showJSON(linted{p.Dialect, lintedTasks(p.Tasks), orEmpty(p.Problems)})
+		err = showJSON(lintResult{p.Dialect, lintedTasks(p.Tasks), orEmpty(p.Problems)})
 	} else {
 		err = show(lintLines(path, p, errs)...)
 	}

@@ -15,7 +15,7 @@ func manCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "man",
 		Hidden: true,
-		Args:   takes(0, 0),
+		Args:   argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := os.Stdout.Write(md2man.Render([]byte(manPage(cmd.Root()))))
 			return failed(err)

@@ -63,7 +63,7 @@ func (p project) mentionIgnored() {
 // send gives a command to the spec's coordinator, or records it if there is none.
 func (p project) send(ctx context.Context, name, by string, command control.Command) (running bool, err error) {
 	command.By = by
-	err = contend(func() error {
+	err = retryWhileBusy(func() error {
 		err := host.Send(ctx, p.Journal(name), host.Viewer{Name: by}, command)
 		if running = !errors.Is(err, host.ErrNotRunning); running {
 			return err
@@ -76,10 +76,10 @@ func (p project) send(ctx context.Context, name, by string, command control.Comm
 	return running, err
 }
 
-// contend tries again while the spec is held by a process that serves no
+// retryWhileBusy tries again while the spec is held by a process that serves no
 // socket: another command, or a coordinator on its way out. Each try has waited
 // on the lock, so this doesn't spin.
-func contend(try func() error) (err error) {
+func retryWhileBusy(try func() error) (err error) {
 	const tries = 50
 	for range tries {
 		if err = try(); !isBusy(err) {

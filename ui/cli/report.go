@@ -22,7 +22,7 @@ through gh. It is a draft unless the spec is complete. If one is open already,
 it gets the new commits and keeps its text.`,
 		Example: `  flowgate report > report.md
   flowgate report oauth-login --pr`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, _, s, err := openSpec(cmd.Context(), optional(args))

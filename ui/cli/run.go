@@ -24,20 +24,21 @@ func runCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "run [SPEC | PLAN.md]",
-		Short: "Resume a spec, or run a plan where it lies",
-		Long: `Go on with a spec from wherever it stopped, by default the current one. Flags
+		Short: "Resume a spec, or run an existing plan file",
+		Long: `Resume a spec from wherever it stopped, by default the current one. Flags
 given earlier still hold, and a pause is lifted.
 
-Given a Markdown file, run that plan where it lies and tick it in its own style.
-Plans of CurdX Flow, smart-ralph, spec-kit, Kiro, OpenSpec and ralphex all work.
-Its tasks gate lists every command that flowgate will run.
+Given the path of a plan, run it and tick its tasks in the same file. The plans
+of CurdX Flow, smart-ralph, spec-kit, Kiro, OpenSpec, ralphex, superpowers, GSD,
+Conductor and Ralph run as they are. The planner turns any other document into
+a plan. The tasks gate lists every command that flowgate will run.
 
 If the spec is running already, the TUI attaches to it and a headless run exits
 with code 2. Either way --budget takes effect at once.`,
 		Example: `  flowgate run
   flowgate run oauth-login --budget 50
   flowgate run PLAN.md --yes --json > events.jsonl`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specsOrFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := openOrCreate(cmd.Context(), create, shown.interactive())
@@ -67,12 +68,12 @@ func attachCommand() *cobra.Command {
 		Long: `Open a spec on what happened while you were away. Any number of people can
 attach, and they see one another's comments. Leaving stops nothing.
 
-Headless, it prints the story so far and follows the run to its end. It then
+Headless, it prints what has happened and follows the run to its end. It then
 starts nothing, and its exit code is the run's.`,
 		Example: `  flowgate attach
   flowgate attach oauth-login --as Sam --read-only
   flowgate attach --json | jq -r .type`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
@@ -98,10 +99,10 @@ starts nothing, and its exit code is the run's.`,
 
 // launch is a spec that is ready for a coordinator.
 type launch struct {
-	name  string
-	mode  flow.Mode
-	fresh bool // its journal is new, so its first events are news too
-	visit bool // headless, the demo does a person's part
+	name           string
+	mode           flow.Mode
+	fresh          bool // its journal is new, so its first events are news too
+	joinAsDemoUser bool // headless, the demo does a person's part
 }
 
 // run works on a spec: detached behind the TUI, or else in the foreground.
@@ -138,7 +139,7 @@ func (p project) resume(ctx context.Context, target string, options control.Opti
 
 // prepare takes a spec or a plan through its preflight, or returns alreadyRunning.
 func (p project) prepare(ctx context.Context, target string, options control.Options) (name string, err error) {
-	err = contend(func() error {
+	err = retryWhileBusy(func() error {
 		if name, err = p.Resume(ctx, target, options); isBusy(err) {
 			if known, _ := p.Find(target); host.Serving(ctx, p.Journal(known)) {
 				return alreadyRunning{known, err}
@@ -155,7 +156,7 @@ type alreadyRunning struct {
 	error
 }
 
-// join is what becomes of a run on a spec that is running already.
+// join handles `run` on a spec that is already running.
 func (p project) join(ctx context.Context, running alreadyRunning, budget config.Budget, mode flow.Mode, shown display) error {
 	if budget != (config.Budget{}) {
 		if _, err := p.send(ctx, running.name, p.person(ctx, ""), control.Command{Verb: control.Raise, Budget: budget}); err != nil {

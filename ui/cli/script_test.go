@@ -29,7 +29,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "script"),
 		Setup: func(env *testscript.Env) error {
-			vars, err := furnish(env.WorkDir)
+			vars, err := setUpWorkDir(env.WorkDir)
 			env.Vars, env.Cd = append(env.Vars, vars...), filepath.Join(env.WorkDir, "repo")
 			return err
 		},
@@ -37,8 +37,8 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// furnish makes a user's home and repository in work, and returns their environment.
-func furnish(work string) (env []string, err error) {
+// setUpWorkDir makes a user's home and repository in work, and returns their environment.
+func setUpWorkDir(work string) (env []string, err error) {
 	env = []string{
 		"WORK=" + work, "HOME=" + filepath.Join(work, "home"), "PATH=" + os.Getenv("PATH"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(work), "GORACE=atexit_sleep_ms=0",

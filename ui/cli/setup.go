@@ -43,7 +43,7 @@ context-hook has your own sessions start with the current spec's context.`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			changes, err := r.changes(names)
 			if err != nil {
-				return misused(cmd, err)
+				return usageError(cmd, err)
 			}
 			return r.serve(cmd.Context(), changes)
 		},

@@ -35,14 +35,14 @@ other. --small and --full choose in advance.
 The commits go to the feature branch that is checked out, or else to a new one,
 feat/NAME, and never to the default branch. --new-branch always makes a new one.
 Headless, the run stops with exit code 3 whenever it needs you: reply with
-answer, approve or revise, and go on with run.`,
+answer, approve or revise, and resume with run.`,
 		Example: `  flowgate start "Add Google and Microsoft sign-in"
   flowgate start --quick --name typo "Fix the typo in the welcome mail"
   flowgate start --small "Night work counts as negative time"
   flowgate start ideas/search.md --worktree
   flowgate start --issue 214
   flowgate start --epic billing`,
-		Args:              takes(0, math.MaxInt),
+		Args:              argCount(0, math.MaxInt),
 		ValidArgsFunction: markdownFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := openOrCreate(cmd.Context(), create, shown.interactive())
@@ -96,7 +96,7 @@ boundaries, interfaces and dependencies, in specs/_epics/NAME/epic.md. It has
 one gate. Once you approve it, start its specs from home or with start --epic.`,
 		Example: `  flowgate triage "Move billing to usage-based pricing"
   flowgate triage roadmap/billing.md --name billing`,
-		Args:              takes(1, math.MaxInt),
+		Args:              argCount(1, math.MaxInt),
 		ValidArgsFunction: markdownFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := openProject(cmd.Context())
@@ -139,7 +139,7 @@ func choiceFlag[T any](cmd *cobra.Command, name string, chosen *T, choice T, usa
 // start makes a spec, and runs it.
 func (p project) start(ctx context.Context, start control.Start, shown display) error {
 	p.mentionIgnored()
-	if shown.interactive() && p.leavesAChoice(ctx, start) {
+	if shown.interactive() && p.needsForm(ctx, start) {
 		return p.compose(ctx, &start)
 	}
 	name, err := p.Start(ctx, start)
@@ -149,9 +149,9 @@ func (p project) start(ctx context.Context, start control.Start, shown display) 
 	return p.run(ctx, launch{name: name, fresh: true}, shown)
 }
 
-// leavesAChoice reports whether a person has yet to give the goal, or to say
+// needsForm reports whether a person has yet to give the goal, or to say
 // whether the work belongs on the feature branch that they are on.
-func (p project) leavesAChoice(ctx context.Context, start control.Start) bool {
+func (p project) needsForm(ctx context.Context, start control.Start) bool {
 	switch {
 	case start.Epic != "" || start.Triage || start.Issue != "":
 		return false

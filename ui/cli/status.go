@@ -23,7 +23,7 @@ func statusCommand() *cobra.Command {
 a spec, say what has landed, what waits for you and which command comes next.`,
 		Example: `  flowgate status
   flowgate status oauth-login --json | jq -r .outcome`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: specNames,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -40,27 +40,27 @@ a spec, say what has landed, what waits for you and which command comes next.`,
 	return cmd
 }
 
-// standing is one spec's status as JSON.
-type standing struct {
-	Name     string           `json:"name"`
-	Goal     string           `json:"goal"`
-	Branch   string           `json:"branch"`
-	Phase    state.Phase      `json:"phase"`
-	Outcome  state.Outcome    `json:"outcome"`
-	Running  bool             `json:"running"`
-	Progress state.Progress   `json:"progress"`
-	Needs    []state.Need     `json:"needs"`
-	Gate     *openGate        `json:"gate,omitzero"`
-	Question *state.Question  `json:"question,omitzero"`
-	Tasks    []taskStanding   `json:"tasks"`
-	Spent    state.Spend      `json:"spent"`
-	Budget   config.Budget    `json:"budget"`
-	Viewers  []state.Viewer   `json:"viewers"`
-	Changes  []changeStanding `json:"changes,omitzero"`
-	Pull     *pullStanding    `json:"pull_request,omitzero"`
-	Proposal *state.Proposal  `json:"proposal,omitzero"`
-	Open     []string         `json:"open_findings"`
-	Caveats  []report.Caveat  `json:"caveats"`
+// specStatus is one spec's status as JSON.
+type specStatus struct {
+	Name     string          `json:"name"`
+	Goal     string          `json:"goal"`
+	Branch   string          `json:"branch"`
+	Phase    state.Phase     `json:"phase"`
+	Outcome  state.Outcome   `json:"outcome"`
+	Running  bool            `json:"running"`
+	Progress state.Progress  `json:"progress"`
+	Needs    []state.Need    `json:"needs"`
+	Gate     *openGate       `json:"gate,omitzero"`
+	Question *state.Question `json:"question,omitzero"`
+	Tasks    []taskStatus    `json:"tasks"`
+	Spent    state.Spend     `json:"spent"`
+	Budget   config.Budget   `json:"budget"`
+	Viewers  []state.Viewer  `json:"viewers"`
+	Changes  []changeStatus  `json:"changes,omitzero"`
+	Pull     *pullStatus     `json:"pull_request,omitzero"`
+	Proposal *state.Proposal `json:"proposal,omitzero"`
+	Open     []string        `json:"open_findings"`
+	Caveats  []report.Caveat `json:"caveats"`
 }
 
 type openGate struct {
@@ -69,7 +69,7 @@ type openGate struct {
 	Revision int    `json:"revision"`
 }
 
-type taskStanding struct {
+type taskStatus struct {
 	ID     string       `json:"id"`
 	Title  string       `json:"title"`
 	Status state.Status `json:"status"`
@@ -83,28 +83,28 @@ func describeSpec(ctx context.Context, target string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	now := standingOf(name, s, p.Journal(name).Running())
+	now := specStatusOf(name, s, p.Journal(name).Running())
 	if asJSON {
 		return showJSON(now)
 	}
 	return show(slices.Concat(narrate.Summary(s), narrate.Proposal(s), now.lines())...)
 }
 
-// standingOf takes running from the lock: a killed coordinator's journal still
+// specStatusOf takes running from the lock: a killed coordinator's journal still
 // shows its viewers and its tasks under way.
-func standingOf(name string, s *state.State, running bool) standing {
-	now := standing{
+func specStatusOf(name string, s *state.State, running bool) specStatus {
+	now := specStatus{
 		Name: name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Phase: s.Phase(), Outcome: s.Outcome(), Running: running,
 		Progress: s.Progress(), Needs: orEmpty(s.Needs()), Question: s.OpenQuestion(), Spent: s.Spent, Budget: s.Budget,
 		Open: []string{}, Caveats: report.Caveats(s),
-		Tasks: []taskStanding{}, Viewers: []state.Viewer{}, Changes: changeStandings(s), Proposal: s.OpenProposal(),
+		Tasks: []taskStatus{}, Viewers: []state.Viewer{}, Changes: changeStatuses(s), Proposal: s.OpenProposal(),
 	}
-	now.Pull = pullStandingOf(&s.Pull)
+	now.Pull = pullStatusOf(&s.Pull)
 	if d := s.OpenGate(); d != nil {
 		now.Gate = &openGate{d.Gate, d.GateHash(), len(d.Revisions)}
 	}
 	for _, c := range s.Cards {
-		task := taskStanding{ID: c.Key, Title: c.Title, Status: c.Status, Commit: c.Commit, Lane: c.Lane}
+		task := taskStatus{ID: c.Key, Title: c.Title, Status: c.Status, Commit: c.Commit, Lane: c.Lane}
 		if running {
 			task.Step = c.Step
 		}
@@ -119,7 +119,7 @@ func standingOf(name string, s *state.State, running bool) standing {
 }
 
 // lines add to the summary what a person needs in order to steer.
-func (now standing) lines() (lines []string) {
+func (now specStatus) lines() (lines []string) {
 	add := func(indent, format string, args ...any) {
 		lines = append(lines, indent+text.Line(fmt.Sprintf(format, args...)))
 	}

@@ -13,14 +13,14 @@ import (
 	"flowgate/ui/text"
 )
 
-// order is what a steering command asks of a spec, and what to say once it is taken.
-type order struct {
+// steerRequest is what a steering command asks of a spec, and what to say once it is taken.
+type steerRequest struct {
 	control.Command
 	taken string
 }
 
-// steering completes a command that sends one order to a spec, running or not.
-func steering(cmd *cobra.Command, decide func(s *state.State, args []string) (order, error)) *cobra.Command {
+// steerCommand completes a command that sends one order to a spec, running or not.
+func steerCommand(cmd *cobra.Command, decide func(s *state.State, args []string) (steerRequest, error)) *cobra.Command {
 	var target, as string
 	specFlag(cmd, &target)
 	asFlag(cmd, &as)
@@ -36,7 +36,7 @@ func steering(cmd *cobra.Command, decide func(s *state.State, args []string) (or
 		}
 		running, err := p.send(ctx, name, p.person(ctx, as), o.Command)
 		if card := s.Owner(o.Card); (o.Verb == control.Note || o.Verb == control.Retry) && (s.Finished() || card != nil && card.Status == state.Done) {
-			err = orChange(s, err)
+			err = suggestChange(s, err)
 		}
 		if err != nil {
 			return err
@@ -56,39 +56,39 @@ func specFlag(cmd *cobra.Command, target *string) {
 	})
 }
 
-func confirm(o order, name string, s *state.State, running bool) error {
+func confirm(o steerRequest, name string, s *state.State, running bool) error {
 	told := []string{text.Line(o.taken)}
 	switch {
 	case o.Verb == control.Answer && s.OpenQuestion() != nil:
 		told = append(append(told, ""), narrate.Summary(s)...)
 	case !running && s.Outcome() != state.Complete:
-		told = append(told, "Nothing is running now: `flowgate run "+text.Quote(name)+"` goes on.")
+		told = append(told, "Nothing is running now: `flowgate run "+text.Quote(name)+"` resumes it.")
 	}
 	return show(told...)
 }
 
 func pauseCommand() *cobra.Command {
-	return steering(&cobra.Command{
+	return steerCommand(&cobra.Command{
 		Use:     "pause",
 		Short:   "Pause once the running tasks have finished",
-		Long:    `Let the running tasks finish and land, and start no others. run goes on.`,
+		Long:    `Let the running tasks finish and land, and start no others. run resumes.`,
 		Example: `  flowgate pause --spec oauth-login`,
-		Args:    takes(0, 0),
-	}, func(s *state.State, _ []string) (order, error) {
-		return order{control.Command{Verb: control.Pause}, "Paused " + s.Spec.Name + ": running tasks finish, and no others start."}, nil
+		Args:    argCount(0, 0),
+	}, func(s *state.State, _ []string) (steerRequest, error) {
+		return steerRequest{control.Command{Verb: control.Pause}, "Paused " + s.Spec.Name + ": running tasks finish, and no others start."}, nil
 	})
 }
 
 func cancelCommand() *cobra.Command {
-	return steering(&cobra.Command{
+	return steerCommand(&cobra.Command{
 		Use:   "cancel",
 		Short: "Stop now, and delete nothing",
 		Long: `Stop every agent and check now. The documents, the commits and the journal all
-stay, and run goes on from there.`,
+stay, and run resumes from there.`,
 		Example: `  flowgate cancel`,
-		Args:    takes(0, 0),
-	}, func(s *state.State, _ []string) (order, error) {
-		return order{control.Command{Verb: control.Cancel}, "Stopped " + s.Spec.Name + ". Nothing was deleted."}, nil
+		Args:    argCount(0, 0),
+	}, func(s *state.State, _ []string) (steerRequest, error) {
+		return steerRequest{control.Command{Verb: control.Cancel}, "Stopped " + s.Spec.Name + ". Nothing was deleted."}, nil
 	})
 }
 
@@ -101,13 +101,13 @@ func noteCommand() *cobra.Command {
 stopped and begins again with the note.`,
 		Example: `  flowgate note 2.3 "Use the clock in internal/timeutil"
   flowgate note 2.3 --now "Leave the migrations alone"`,
-		Args:              takes(2, math.MaxInt),
+		Args:              argCount(2, math.MaxInt),
 		ValidArgsFunction: taskIDs(unfinished),
 	}
 	cmd.Flags().BoolVar(&now, "now", false, "restart the running attempt with the note")
-	return steering(cmd, func(_ *state.State, args []string) (order, error) {
+	return steerCommand(cmd, func(_ *state.State, args []string) (steerRequest, error) {
 		note := control.Command{Verb: control.Note, Card: args[0], Text: strings.Join(args[1:], " "), Now: now}
-		return order{note, "Task " + args[0] + " has your note."}, nil
+		return steerRequest{note, "Task " + args[0] + " has your note."}, nil
 	})
 }
 
@@ -120,70 +120,70 @@ func retryCommand() *cobra.Command {
 no task, try again all that is stuck: blocked tasks, a document that was not
 written, and reviews that did not pass.
 
-If you have mended the task yourself in its lane, --mended calls no builder:
+If you have fixed the task yourself in its lane, --mended calls no builder:
 what you left there is checked like any other work, and lands if it is proven.`,
 		Example: `  flowgate retry
   flowgate retry 2.3 "The test database is up now"
   flowgate retry 2.3 --mended`,
-		Args:              takes(0, math.MaxInt),
+		Args:              argCount(0, math.MaxInt),
 		ValidArgsFunction: taskIDs(func(c *state.Card) bool { return c.Status == state.Blocked || c.Status == state.Skipped }),
 	}
 	cmd.Flags().BoolVar(&mended, "mended", false, "check what you left in the task's lane")
-	return steering(cmd, func(_ *state.State, args []string) (order, error) {
+	return steerCommand(cmd, func(_ *state.State, args []string) (steerRequest, error) {
 		switch {
 		case mended:
 			task := optional(args)
-			return order{control.Command{Verb: control.Mended, Card: task}, "Task " + task + " will be checked as you left it."}, takes(1, 1)(cmd, args)
+			return steerRequest{control.Command{Verb: control.Mended, Card: task}, "Task " + task + " will be checked as you left it."}, argCount(1, 1)(cmd, args)
 		case len(args) == 0:
-			return order{control.Command{Verb: control.Retry}, "All that was stuck will be tried again."}, nil
+			return steerRequest{control.Command{Verb: control.Retry}, "All that was stuck will be tried again."}, nil
 		}
 		return retry(args[0], strings.Join(args[1:], " ")), nil
 	})
 }
 
-func retry(task, note string) order {
-	return order{control.Command{Verb: control.Retry, Card: task, Text: note}, "Task " + task + " will be tried again."}
+func retry(task, note string) steerRequest {
+	return steerRequest{control.Command{Verb: control.Retry, Card: task, Text: note}, "Task " + task + " will be tried again."}
 }
 
 func skipCommand() *cobra.Command {
-	return steering(&cobra.Command{
+	return steerCommand(&cobra.Command{
 		Use:   "skip TASK",
-		Short: "Give a task up",
-		Long: `Give a task up, so that those after it can start. It stays unticked and is never
-shown as done. retry takes it up again. Both work at the tasks gate too.`,
+		Short: "Skip a task",
+		Long: `Skip a task, so that those after it can start. It stays unticked and is never
+shown as done. retry restores it. Both work at the tasks gate too.`,
 		Example:           `  flowgate skip 2.3`,
-		Args:              takes(1, 1),
+		Args:              argCount(1, 1),
 		ValidArgsFunction: taskIDs(unfinished),
-	}, func(_ *state.State, args []string) (order, error) {
-		return order{control.Command{Verb: control.Skip, Card: args[0]}, "Task " + args[0] + " is skipped; it is not done."}, nil
+	}, func(_ *state.State, args []string) (steerRequest, error) {
+		return steerRequest{control.Command{Verb: control.Skip, Card: args[0]}, "Task " + args[0] + " is skipped; it is not done."}, nil
 	})
 }
 
 func doneCommand() *cobra.Command {
-	return steering(&cobra.Command{
+	return steerCommand(&cobra.Command{
 		Use:   "done TASK",
 		Short: "Say that you have done a [HUMAN] task",
 		Long: `No agent gets a [HUMAN] task, and the tasks that need it wait. This ticks it on
 your word, so that they can start. It is never shown as checked.`,
 		Example:           `  flowgate done 1.2 && flowgate run`,
-		Args:              takes(1, 1),
+		Args:              argCount(1, 1),
 		ValidArgsFunction: taskIDs(func(c *state.Card) bool { return c.Kind == plan.Human && c.Status != state.Done }),
-	}, func(_ *state.State, args []string) (order, error) {
-		return order{control.Command{Verb: control.Done, Card: args[0]}, "Task " + args[0] + " is ticked as done by you."}, nil
+	}, func(_ *state.State, args []string) (steerRequest, error) {
+		return steerRequest{control.Command{Verb: control.Done, Card: args[0]}, "Task " + args[0] + " is ticked as done by you."}, nil
 	})
 }
 
 func undoCommand() *cobra.Command {
-	return steering(&cobra.Command{
+	return steerCommand(&cobra.Command{
 		Use:   "undo TASK",
 		Short: "Revert a task's commit",
 		Long: `Revert a landed task with a new commit; no history is rewritten. The task is
 unticked, and waits for you to retry or skip it.`,
 		Example:           `  flowgate undo 2.3 && flowgate retry 2.3 "Keep the old endpoint working"`,
-		Args:              takes(1, 1),
+		Args:              argCount(1, 1),
 		ValidArgsFunction: taskIDs(func(c *state.Card) bool { return c.Status == state.Done && c.Commit != "" }),
-	}, func(_ *state.State, args []string) (order, error) {
-		return order{control.Command{Verb: control.Undo, Card: args[0]}, "Task " + args[0] + " is undone, and waits for you to retry or skip it."}, nil
+	}, func(_ *state.State, args []string) (steerRequest, error) {
+		return steerRequest{control.Command{Verb: control.Undo, Card: args[0]}, "Task " + args[0] + " is undone, and waits for you to retry or skip it."}, nil
 	})
 }
 

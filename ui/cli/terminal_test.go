@@ -28,7 +28,7 @@ type user struct {
 func newUser(t *testing.T) user {
 	t.Parallel()
 	work := t.TempDir()
-	env, err := furnish(work)
+	env, err := setUpWorkDir(work)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +121,7 @@ func TestARunOutlivesItsTerminalAndIsAttachedToAgain(t *testing.T) {
 	if status := u.sh("flowgate status plan --json"); !strings.Contains(status, `"Sam"`) || !strings.Contains(status, `"read_only": true`) {
 		t.Errorf("Sam is not among the viewers: %s", status)
 	}
-	second.types("\x03").sees("goes on in the background")
+	second.types("\x03").sees("continues in the background")
 
 	u.sh(`echo >"$WORK/go"`)
 	u.awaitsExit("plan")
@@ -130,7 +130,7 @@ func TestARunOutlivesItsTerminalAndIsAttachedToAgain(t *testing.T) {
 	}
 }
 
-func TestC7_TwoTerminalsShareOneCoordinatorWhichLeavesWithThem(t *testing.T) {
+func TestTwoTerminalsShareOneCoordinatorWhichLeavesWithThem(t *testing.T) {
 	u := newUser(t)
 	first, second := u.opens("run", "PLAN.md"), u.opens("run", "PLAN.md")
 	first.sees("2 watching")

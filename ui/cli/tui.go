@@ -91,7 +91,7 @@ func (b *backend) show(ctx context.Context, options tui.Options) error {
 		return b.leaveDemo(ctx, left.State)
 	}
 	if left.State.Busy && b.Journal(left.Name).Running() {
-		return say("%s goes on in the background. `flowgate attach %s` returns to it, and `flowgate cancel --spec %[2]s` stops it.", left.Name, text.Quote(left.Name))
+		return say("%s continues in the background. `flowgate attach %s` returns to it, and `flowgate cancel --spec %[2]s` stops it.", left.Name, text.Quote(left.Name))
 	}
 	return show(narrate.Summary(left.State)...)
 }
@@ -136,14 +136,14 @@ func (b *backend) enter(ctx context.Context, name string, resume bool) (tui.Atta
 	}
 	l.mode.Resume = resume
 	if host.Serving(ctx, b.Journal(name)) {
-		b.impose(ctx, l)
+		b.applyMode(ctx, l)
 	}
 	return b.attach(ctx, l, b.viewer)
 }
 
-// impose asks of a coordinator that runs already what its mode would have. A
+// applyMode sends a running coordinator the commands that equal starting it in this mode. A
 // refusal leaves the pause or the gate on the screen, where it can be dealt with.
-func (b *backend) impose(ctx context.Context, l launch) {
+func (b *backend) applyMode(ctx context.Context, l launch) {
 	if l.mode.Resume {
 		_ = host.Send(ctx, b.Journal(l.name), b.viewer, control.Command{Verb: control.Resume})
 	}

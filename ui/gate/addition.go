@@ -52,8 +52,8 @@ func (s *Screen) additionRows(it item, width int) []string {
 	return text.Hang(prefix, rows)
 }
 
-// amending are the keys of a selected addition. They come before the same keys' other meanings.
-func (s *Screen) amending() []kit.Action {
+// additionActions are the keys of a selected addition. They come before the same keys' other meanings.
+func (s *Screen) additionActions() []kit.Action {
 	selected := func() bool {
 		return s.open() && s.onBriefing && s.focus == mainPane && s.briefing.selected().added.Field != ""
 	}

@@ -43,7 +43,7 @@ func (p *page) find(quote string, near int) int {
 	if at := strings.Index(p.text, quote); at >= 0 {
 		return p.BlockAt(strings.Count(p.text[:at+len(quote)], "\n"))
 	}
-	return p.best(near, likenessTo(quote))
+	return p.best(near, similarityTo(quote))
 }
 
 func (p *page) best(near int, score func(source string) float64) int {
@@ -58,9 +58,9 @@ func (p *page) best(near int, score func(source string) float64) int {
 	return best
 }
 
-// likenessTo scores a text from 0 to 1 by the runs of four bytes that it
+// similarityTo scores a text from 0 to 1 by the runs of four bytes that it
 // shares with quote, which needs no words and so serves Chinese as well.
-func likenessTo(quote string) func(string) float64 {
+func similarityTo(quote string) func(string) float64 {
 	const run = 4
 	have, used := map[string]int{}, map[string]int{}
 	for i := run; i <= len(quote); i++ {

@@ -65,7 +65,7 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 		return item{mark: theme.Needed, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
 	}))
 	b.section("Skipped", mapped(b.Skipped, func(n state.TaskNote) item {
-		return item{mark: theme.Skipped, label: n.Task, words: "skipped by " + n.Text + "; S takes it up again", task: n.Task}
+		return item{mark: theme.Skipped, label: n.Task, words: "skipped by " + n.Text + "; S restores it", task: n.Task}
 	}))
 	b.section("Left for you to deliver", mapped(b.Delivery, func(task string) item {
 		return item{mark: theme.Skipped, label: task, words: "no agent runs this task", task: task}
@@ -91,7 +91,7 @@ func (b *briefing) section(title string, items []item) {
 	}
 }
 
-// summary counts every doubt, since a long plan pushes their sections far down.
+// summary counts each kind of warning at the top, since a long plan pushes their sections far down.
 func (b *briefing) summary(unseen []string, changed bool) {
 	items := []item{
 		{label: "Work", words: text.Plural(b.Open, "task") + " in " + text.Plural(len(b.Waves), "wave") + ", about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
@@ -105,7 +105,7 @@ func (b *briefing) summary(unseen []string, changed bool) {
 	if changed {
 		items = slices.Insert(items, 0, item{mark: theme.Warning, words: "The plan has changed since the run began: d shows how. No new task starts until you approve it. What has landed stays."})
 	}
-	doubt := func(n int, noun, about string) {
+	warn := func(n int, noun, about string) {
 		if n > 0 {
 			items = append(items, item{mark: theme.Warning, words: text.Plural(n, noun) + " " + about})
 		}
@@ -116,12 +116,12 @@ func (b *briefing) summary(unseen []string, changed bool) {
 	if added := narrate.Added(b.Briefing); added != "" {
 		items = append(items, item{label: "Added", words: added})
 	}
-	doubt(len(b.Weak), "weak check", "that an evaluator must judge")
-	doubt(len(b.InSubmodule), "task", "in a submodule, where no edit can be committed")
-	doubt(len(b.Human), "task", "for you to do during the run")
-	doubt(len(b.Skipped), "task", "skipped")
-	doubt(len(b.Delivery), "task", "left for you to deliver")
-	doubt(len(unseen), "uncommitted change", "that agents won't see: "+text.Some(unseen, 3))
+	warn(len(b.Weak), "weak check", "that an evaluator must judge")
+	warn(len(b.InSubmodule), "task", "in a submodule, where no edit can be committed")
+	warn(len(b.Human), "task", "for you to do during the run")
+	warn(len(b.Skipped), "task", "skipped")
+	warn(len(b.Delivery), "task", "left for you to deliver")
+	warn(len(unseen), "uncommitted change", "that agents won't see: "+text.Some(unseen, 3))
 	b.section("The run", items)
 }
 
@@ -169,8 +169,8 @@ func (b *briefing) coverage() {
 
 func (b *briefing) selected() item { return b.items[min(b.pager.Cursor, len(b.items)-1)] }
 
-// runs lists the commands, to tell whether two briefings ask for the same trust.
-func (b *briefing) runs() []string {
+// commandList lists the commands, so that two briefings can be compared by what they would run.
+func (b *briefing) commandList() []string {
 	var commands []string
 	for _, it := range b.items {
 		if it.command != "" {

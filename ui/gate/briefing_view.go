@@ -27,7 +27,7 @@ func (s *Screen) updateBriefing(d *state.Document) {
 		s.briefing.pager = old.pager
 		s.briefing.pager.Cursor = min(len(s.briefing.items)-1, old.pager.Cursor+s.briefing.firstAdded-old.firstAdded)
 		return
-	case slices.Equal(old.runs(), s.briefing.runs()):
+	case slices.Equal(old.commandList(), s.briefing.commandList()):
 		s.briefing.pager = old.pager
 		return
 	}

@@ -16,8 +16,8 @@ type diff struct {
 	added, removed int
 }
 
-// compared delivers a page's diff.
-type compared struct {
+// diffReady delivers a page's diff.
+type diffReady struct {
 	page *page
 	diff *diff
 }

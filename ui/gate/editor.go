@@ -7,10 +7,10 @@ import (
 )
 
 // edit gives the terminal to the editor. The saved text comes back as a revision.
-func (s *Screen) edit() tea.Cmd { return kit.Edit(s.inFile()) }
+func (s *Screen) edit() tea.Cmd { return kit.Edit(s.fileLine()) }
 
-// inFile is where the cursor's block lies on disk.
-func (s *Screen) inFile() (path string, line int) {
+// fileLine is where the cursor's block lies on disk.
+func (s *Screen) fileLine() (path string, line int) {
 	path, line = s.c.File(s.document()), s.page.lineOf(s.form, s.pager.Cursor)
 	if s.onBriefing {
 		line = s.page.lineOf(rendered, max(0, s.block()))

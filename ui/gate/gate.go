@@ -88,7 +88,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 			return nil
 		}
 		return tea.Batch(s.catchUp(), s.paint())
-	case compared:
+	case diffReady:
 		msg.page.diff = msg.diff
 	case tea.MouseMsg:
 		s.mouse(msg)
@@ -140,10 +140,10 @@ func (s *Screen) reload(d *state.Document) tea.Cmd {
 	if d.Revisions[p.since-1].Hash == s.c.State.Accepted {
 		before = specfiles.BeforeEdit(s.c.State, d.Latest())
 	}
-	return func() tea.Msg { return compared{p, compare(before, after)} }
+	return func() tea.Msg { return diffReady{p, compare(before, after)} }
 }
 
-// markSeen passes over drafts, which lint may replace before anyone reads them.
+// markSeen skips drafts, which lint may replace before anyone reads them.
 func (s *Screen) markSeen(d *state.Document) tea.Cmd {
 	if !s.open() || s.lastSeen == s.page.number {
 		return nil

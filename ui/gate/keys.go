@@ -13,11 +13,11 @@ import (
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {
-	changing := append(s.amending(), s.changing()...)
-	for i := range changing {
-		changing[i].Changes = true
+	changeActions := append(s.additionActions(), s.changeActions()...)
+	for i := range changeActions {
+		changeActions[i].Changes = true
 	}
-	actions := slices.Concat(changing, s.reading(), s.moving())
+	actions := slices.Concat(changeActions, s.readActions(), s.moveActions())
 	for i, a := range actions {
 		// Any action may bring blocks into view that have no styles yet.
 		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), s.paint()) }
@@ -27,7 +27,7 @@ func (s *Screen) Actions() []kit.Action {
 
 func keys(names ...string) []string { return names }
 
-func (s *Screen) changing() []kit.Action {
+func (s *Screen) changeActions() []kit.Action {
 	d := s.document()
 	revise := "revise"
 	if n := len(d.OpenComments()); n > 0 {
@@ -40,8 +40,8 @@ func (s *Screen) changing() []kit.Action {
 	actions := []kit.Action{
 		{Keys: keys("a"), Short: approve, Help: "Approve the text on show", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
 		{Keys: keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
-			When: func() bool { return s.open() && s.waivable() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
-		{Keys: keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.triable, Do: s.try},
+			When: func() bool { return s.open() && s.canWaiveGates() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
+		{Keys: keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.canTry, Do: s.try},
 		{Keys: keys("S"), Help: "Skip a task of the plan, or take a skipped one up again", When: func() bool { return s.open() && s.briefing != nil }, Do: s.skip},
 		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
 		{Keys: keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
@@ -62,7 +62,7 @@ func (s *Screen) changing() []kit.Action {
 	})
 }
 
-func (s *Screen) reading() []kit.Action {
+func (s *Screen) readActions() []kit.Action {
 	searching := func() bool { return s.query != "" }
 	return []kit.Action{
 		{Keys: keys("enter"), Short: "go there", Help: "Go to the selected heading, comment, problem or task",
@@ -83,6 +83,6 @@ func (s *Screen) reading() []kit.Action {
 	}
 }
 
-func (s *Screen) moving() []kit.Action {
+func (s *Screen) moveActions() []kit.Action {
 	return kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin })
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // skip offers the plan's open tasks, beginning with the one under the cursor.
-// Choosing one skips it, or if it is skipped already, takes it up again.
+// Choosing one skips it, or if it is skipped already, restores it.
 func (s *Screen) skip() tea.Cmd {
 	p, err := plan.Parse(s.document().Latest().Bytes())
 	if err != nil {
@@ -30,7 +30,7 @@ func (s *Screen) skip() tea.Cmd {
 		}
 		command, note := control.Command{Verb: control.Skip, Card: task.Key}, ""
 		if slices.ContainsFunc(s.briefing.Skipped, func(n state.TaskNote) bool { return n.Task == task.Key }) {
-			command.Verb, note = control.Retry, "skipped: take it up again"
+			command.Verb, note = control.Retry, "skipped: restore it"
 		}
 		choices = append(choices, kit.Choice{Label: text.Line(task.Key + " " + task.Title), Note: note, Do: func() tea.Cmd { return s.send(command) }})
 	}

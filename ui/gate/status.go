@@ -11,7 +11,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// working reports whether the coordinator has this document in hand.
+// working reports whether the coordinator is working on this document.
 func (s *Screen) working() bool {
 	d := s.document()
 	busy := d.Asking || d.Status != state.DocumentOpen && d.Status != state.DocumentFailed
@@ -88,7 +88,7 @@ func (s *Screen) progress(d *state.Document) string {
 	}
 	if calls := s.calls(); len(calls) > 0 {
 		call := calls[len(calls)-1]
-		return t.Join(s.c.Working(doing, call.Started), t.Dim.Render(kit.Doing(call)))
+		return t.Join(s.c.Working(doing, call.Started), t.Dim.Render(kit.LastActivity(call)))
 	}
 	return s.c.Working(doing, s.c.State.Updated)
 }

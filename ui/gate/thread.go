@@ -29,8 +29,8 @@ func (s *Screen) threadAt(block int) []*state.Inquiry {
 	return own
 }
 
-// inquire asks about the selected block, and continues its thread if it has one.
-func (s *Screen) inquire() tea.Cmd {
+// askQuestion asks about the selected block, and continues its thread if it has one.
+func (s *Screen) askQuestion() tea.Cmd {
 	block := s.block()
 	title, about, subject := "Ask about "+s.name(), "", state.Subject{Document: s.phase}
 	if block >= 0 {
@@ -65,6 +65,6 @@ func (s *Screen) threadActions() []kit.Action {
 		{Keys: keys("M"), Short: "make it a comment", Help: "Turn the selected block's thread into a comment",
 			When: func() bool { return s.open() && transcript() != "" }, Do: toComment},
 		{Keys: keys("@"), Short: "ask", Help: "Ask a question about the selected block; it changes nothing",
-			When: func() bool { return s.written() && !s.c.Gone }, Do: s.inquire},
+			When: func() bool { return s.written() && !s.c.Gone }, Do: s.askQuestion},
 	}
 }

@@ -33,7 +33,7 @@ func (s *Screen) tryRows(tried *state.CommandTried, width int) []string {
 	return rows
 }
 
-func (s *Screen) triable() bool {
+func (s *Screen) canTry() bool {
 	return s.open() && s.onBriefing && s.briefing.selected().command != ""
 }
 

@@ -25,7 +25,7 @@ func (s *Screen) isDrawn() bool {
 	return s.firstDrawn.page == s.page && s.firstDrawn.briefing == s.briefing
 }
 
-// noteFirstDrawn is called by View, since only drawing shows anything.
+// noteFirstDrawn is called by View, because the reading time starts when the text is really on screen.
 func (s *Screen) noteFirstDrawn() {
 	switch {
 	case !s.open():
@@ -36,10 +36,10 @@ func (s *Screen) noteFirstDrawn() {
 }
 
 func (s *Screen) approvable() bool {
-	return s.open() && s.isDrawn() && s.c.Now.Sub(s.firstDrawn.at) >= kit.Glance
+	return s.open() && s.isDrawn() && s.c.Now.Sub(s.firstDrawn.at) >= kit.MinReadTime
 }
 
-// tooSoon starts the glance again, so that a key held down never approves.
+// tooSoon restarts the minimum reading time, so that a key held down never approves.
 func (s *Screen) tooSoon() tea.Cmd {
 	s.firstDrawn, s.focus = firstDrawn{}, mainPane
 	return kit.Say(fmt.Sprintf("Not approved: revision %d just appeared. Read it first.", s.page.number))
@@ -59,7 +59,7 @@ func (s *Screen) approve(verb control.Verb) tea.Cmd {
 	return send()
 }
 
-func (s *Screen) waivable() bool {
+func (s *Screen) canWaiveGates() bool {
 	return s.c.State.Interview.Intent == string(interview.Trivial) && s.phase != state.PhaseTasks && s.phase != state.PhaseEpic
 }
 

@@ -33,7 +33,7 @@ type size struct {
 
 var sizes = []size{{}, {job: control.Small}, {job: control.Full}, {epic: true}}
 
-type surveyed struct {
+type repoInspected struct {
 	setting control.Setting
 	err     error
 }
@@ -91,9 +91,9 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 	case kit.Changed:
 		arrived := msg.Shown && !f.shown
 		if f.shown = msg.Shown; arrived {
-			return f.survey()
+			return f.inspectRepo()
 		}
-	case surveyed:
+	case repoInspected:
 		if f.setting = msg.setting; msg.err != nil {
 			return kit.Fail(msg.err)
 		}
@@ -124,11 +124,11 @@ func (f *form) write(key tea.KeyMsg) {
 	}
 }
 
-func (f *form) survey() tea.Cmd {
+func (f *form) inspectRepo() tea.Cmd {
 	ctx := f.c.Ctx
 	return func() tea.Msg {
 		setting, err := f.project.Setting(ctx)
-		return surveyed{setting, err}
+		return repoInspected{setting, err}
 	}
 }
 

@@ -72,7 +72,7 @@ func (f *form) choice(row field) string {
 	case row == placeField:
 		return say(f.destination())
 	case row == pushField && f.wanted.Push:
-		return say("Yes", "as the work goes on, and never forced")
+		return say("Yes", "as the work lands, and never forced")
 	case row == pushField:
 		return say("No", "the commits stay on this machine")
 	case f.wanted.Triage:

@@ -64,7 +64,7 @@ func (h *home) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case listed:
 		return h.specs.Update(msg)
-	case surveyed:
+	case repoInspected:
 		return h.form.Update(msg)
 	case started:
 		if msg.by != &h.form.starter {

@@ -97,7 +97,7 @@ func (s *specs) take(msg listed) {
 			return was != nil && s.rows[m.Index].Name == was.Name && s.rows[m.Index].epic == was.epic
 		})
 	}
-	// Coordinators speak only to their viewers. Asking takes a twentieth of the time at most.
+	// Coordinators send events only to attached viewers, so the list polls. Polling uses at most a twentieth of the time.
 	if slices.ContainsFunc(s.rows, func(r row) bool { return r.Running }) {
 		s.due = s.c.Now.Add(max(time.Second, 20*msg.took))
 	}
@@ -150,7 +150,7 @@ func (s *specs) Actions() []kit.Action {
 	}, s.motions()...)
 }
 
-// motions leaves g, which begins many a name, to the filter.
+// motions omits g, so that it can be typed into the filter.
 func (s *specs) motions() []kit.Action {
 	motions := kit.Motions(s.move, s.listHeight)
 	for i := range motions {

@@ -3,7 +3,8 @@
 // doesn't answer, and swallows typed-ahead keys.
 //
 // Go runs the inits that are ready in the order of their import paths, so this
-// one comes first as long as it imports only os.
+// one comes first as long as it imports only os. That is why it must be a package
+// of its own: any package that imports Bubble Tea is initialised after it.
 package hush
 
 import "os"

@@ -24,7 +24,7 @@ func (s *screen) Actions() []kit.Action {
 		{Keys: []string{"tab"}, Short: "forward", Help: "Go forward and keep this answer", When: s.wentBack, Do: step(1)},
 		{Keys: []string{"esc"}, Help: "Return to the open question", When: s.wentBack, Do: kit.Do(func() { s.show(0) })},
 		{Keys: []string{"esc"}, Help: "Leave the interview, and what you were typing", When: func() bool { return s.Typing() && !s.Blank() }, Do: s.leave},
-		{Keys: []string{"ctrl+d"}, Short: "enough", Help: "Stop asking, and go on with these answers", When: s.mayShorten, Changes: true, Do: s.shorten},
+		{Keys: []string{"ctrl+d"}, Short: "enough", Help: "Stop asking, and continue with these answers", When: s.canEndEarly, Changes: true, Do: s.endEarly},
 		{Keys: []string{"ctrl+t"}, Short: "change intent", Help: "Change the intent", When: s.interviewing, Changes: true, Do: s.pickIntent},
 		{Keys: []string{"ctrl+j"}, Help: "Break the line in your answer", When: s.Typing, Motion: true, Do: s.key(tea.KeyMsg{Type: tea.KeyCtrlJ})},
 		{Keys: []string{"up", "k"}, Help: "Select the option above", When: offered, Motion: true, Do: move(-1)},
@@ -45,13 +45,13 @@ func (s *screen) leave() tea.Cmd {
 	return s.c.Confirm("Leave this answer unsent?", "Your earlier answers are kept.", func() tea.Cmd { return kit.Emit(kit.Home{}) })
 }
 
-func (s *screen) mayShorten() bool {
+func (s *screen) canEndEarly() bool {
 	st := s.c.State
 	return s.interviewing() && !st.Interview.Enough && st.LastQuestion(state.QuestionApproach) == nil
 }
 
-// shorten first sends what was typed, which would otherwise be lost with its question.
-func (s *screen) shorten() tea.Cmd {
+// endEarly first sends what was typed, which would otherwise be lost with its question.
+func (s *screen) endEarly() tea.Cmd {
 	var answer tea.Cmd
 	if s.Typing() && !s.Blank() {
 		answer = s.submit()

@@ -26,7 +26,7 @@ func (s *screen) View() string {
 	if q != nil {
 		body, choices = s.ask(q)
 	}
-	above := s.reality(room - len(body))
+	above := s.reproduction(room - len(body))
 	above = append(s.answers(q, room-len(body)-len(above)), above...)
 	if len(above) == 0 && s.c.State.Spec.Demo {
 		above = append(theme.Paint(s.c.Theme.Dim, text.Wrap(demoWelcome, s.width())), "")
@@ -132,8 +132,8 @@ func (s *screen) answers(current *state.Question, room int) []string {
 	return append(lines, "")
 }
 
-// reality shows what the bug's command did, with as much of its output as has room.
-func (s *screen) reality(room int) []string {
+// reproduction shows what the bug's command did, with as much of its output as has room.
+func (s *screen) reproduction(room int) []string {
 	t, result := s.c.Theme, s.c.State.Before
 	if q := s.question(); result == nil || q != nil && q.Kind == state.QuestionWriter {
 		return nil
@@ -211,7 +211,7 @@ func (s *screen) wait() []string {
 		return []string{t.Dim.Render("The interview is over. Every agent is given its answers.")}
 	}
 	if s.c.Gone || st.Pause != nil {
-		return []string{t.Dim.Render("The next question will appear here when the spec goes on.")}
+		return []string{t.Dim.Render("The next question will appear here when the spec is resumed.")}
 	}
 	what, doing, since := "Preparing the next question", "", st.Updated
 	if q := st.LastQuestion(state.QuestionConfirm); q != nil && st.Before == nil && q.Reply != nil && len(q.Options) > 0 && q.Reply.Text == q.Options[0].Text {
@@ -219,7 +219,7 @@ func (s *screen) wait() []string {
 	}
 	for _, call := range st.Running() {
 		if call.Role == "interviewer" {
-			what, doing, since = "The interviewer is reading the project and your answers", kit.Doing(call), call.Started
+			what, doing, since = "The interviewer is reading the project and your answers", kit.LastActivity(call), call.Started
 		}
 	}
 	return []string{

@@ -10,8 +10,8 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Doing is the last thing that a running agent did or said, on one line.
-func Doing(call *state.Call) string {
+// LastActivity is the last thing that a running agent did or said, on one line.
+func LastActivity(call *state.Call) string {
 	for _, line := range slices.Backward(call.Lines) {
 		if line.Kind != "result" {
 			if words := text.Line(line.Tool + " " + line.Text); words != "" {
@@ -22,8 +22,8 @@ func Doing(call *state.Call) string {
 	return "starting"
 }
 
-// Voice is how a line of an agent's output is drawn: what leads it, and the style of its words.
-func Voice(t *theme.Theme, line state.Line) (lead string, style lipgloss.Style) {
+// OutputStyle is how a line of an agent's output is drawn: what leads it, and the style of its words.
+func OutputStyle(t *theme.Theme, line state.Line) (lead string, style lipgloss.Style) {
 	const toolWidth = 7
 	switch line.Kind {
 	case "tool":

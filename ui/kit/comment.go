@@ -7,9 +7,9 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Glance is how long a text must be on screen before a key can approve it. A
+// MinReadTime is how long a text must be on screen before a key can approve it. A
 // key that comes sooner was pressed for whatever was there before.
-const Glance = 400 * time.Millisecond
+const MinReadTime = 400 * time.Millisecond
 
 // Comment is a person's remark, as it is drawn under what it is about.
 type Comment struct {

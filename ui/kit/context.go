@@ -16,8 +16,8 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Beat is the time between two frames of something that moves.
-const Beat = 125 * time.Millisecond
+// FrameInterval is the time between two frames of something that moves.
+const FrameInterval = 125 * time.Millisecond
 
 // Services is what screens need of the project, beside its coordinator. Call
 // them only inside a command.
@@ -81,7 +81,7 @@ func (c *Context) Flush() {
 // Spinner is the present frame of the spinner, one cell wide.
 func (c *Context) Spinner() string {
 	frames := spinner.MiniDot.Frames
-	return c.Theme.Accent.Render(frames[uint64(c.Now.UnixMilli()/Beat.Milliseconds())%uint64(len(frames))])
+	return c.Theme.Accent.Render(frames[uint64(c.Now.UnixMilli()/FrameInterval.Milliseconds())%uint64(len(frames))])
 }
 
 // Working is the line of something under way: the spinner, what it is, and its clock.
@@ -95,7 +95,7 @@ func (c *Context) RateLimit() string {
 	if limit == nil || !limit.Until.After(c.Now) || !c.State.Busy || c.Gone {
 		return ""
 	}
-	return c.Theme.Say(theme.Paused, "Rate limited: going on in "+text.Duration(limit.Until.Sub(c.Now)))
+	return c.Theme.Say(theme.Paused, "Rate limited: resuming in "+text.Duration(limit.Until.Sub(c.Now)))
 }
 
 // File is the absolute path of a document.

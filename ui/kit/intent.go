@@ -8,7 +8,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Intent words a verdict: "New feature · medium confidence (add) · prototype first".
+// Intent describes a goal's classification: "New feature · medium confidence (add) · prototype first".
 func Intent(t *theme.Theme, v interview.Verdict, chosen bool) string {
 	why := string(v.Confidence) + " confidence"
 	switch {

@@ -33,7 +33,7 @@ func (l *Log) Scroll(by int) {
 		l.held = false
 	case l.rows != nil:
 		l.held, l.row = true, l.row+by
-		l.held = !l.settle() || by < 0 && l.entry+l.row > 0
+		l.held = !l.clamp() || by < 0 && l.entry+l.row > 0
 	}
 }
 
@@ -41,7 +41,7 @@ func (l *Log) Scroll(by int) {
 // must go on working for every entry below count.
 func (l *Log) View(height, count int, rows func(entry int) []string) []string {
 	l.height, l.count, l.rows = max(0, height), count, rows
-	l.below = !l.settle()
+	l.below = !l.clamp()
 	var view []string
 	for entry := l.entry; entry < count && len(view) < l.row+l.height; entry++ {
 		view = append(view, rows(entry)...)
@@ -49,8 +49,8 @@ func (l *Log) View(height, count int, rows func(entry int) []string) []string {
 	return view[min(l.row, len(view)):min(l.row+l.height, len(view))]
 }
 
-// settle brings the place within bounds, and reports whether the end is in view.
-func (l *Log) settle() bool {
+// clamp brings the place within bounds, and reports whether the end is in view.
+func (l *Log) clamp() bool {
 	entry, row := l.normal(l.count, -l.height)
 	if l.held && l.entry < l.count {
 		l.entry, l.row = l.normal(l.entry, l.row)

@@ -43,7 +43,7 @@ func editorCommand(editor, path string, line int) *exec.Cmd {
 	return exec.Command("sh", append([]string{"-c", editor + ` "$@"`, "sh"}, openAt(editor, path, line)...)...)
 }
 
-// openAt spells a place in a file for an editor. One that is not known gets
+// openAt returns the arguments that open a file at a line in an editor. One that is not known gets
 // only the path, since it might take a line for another file.
 func openAt(editor, path string, line int) []string {
 	switch filepath.Base(strings.Fields(editor)[0]) {
@@ -62,7 +62,7 @@ func openAt(editor, path string, line int) []string {
 func Shell(dir string, greeting ...string) tea.Cmd {
 	shell := exec.Command(cmp.Or(os.Getenv("SHELL"), "sh"))
 	shell.Dir = dir
-	return tea.Exec(greeted{shell, greeting}, func(err error) tea.Msg {
+	return tea.Exec(withGreeting{shell, greeting}, func(err error) tea.Msg {
 		// A shell's exit status is only that of the last command typed.
 		if err != nil && shell.ProcessState == nil {
 			return Returned{fmt.Errorf("no shell could start in %s (%w): check $SHELL", dir, err)}
@@ -71,17 +71,17 @@ func Shell(dir string, greeting ...string) tea.Cmd {
 	})
 }
 
-// greeted is a program that runs under a greeting.
-type greeted struct {
+// withGreeting is a program that runs under a greeting.
+type withGreeting struct {
 	*exec.Cmd
 	lines []string
 }
 
-func (g greeted) SetStdin(r io.Reader)  { g.Stdin = r }
-func (g greeted) SetStdout(w io.Writer) { g.Stdout = w }
-func (g greeted) SetStderr(w io.Writer) { g.Stderr = w }
+func (g withGreeting) SetStdin(r io.Reader)  { g.Stdin = r }
+func (g withGreeting) SetStdout(w io.Writer) { g.Stdout = w }
+func (g withGreeting) SetStderr(w io.Writer) { g.Stderr = w }
 
-func (g greeted) Run() error {
+func (g withGreeting) Run() error {
 	for _, line := range g.lines {
 		fmt.Fprintln(g.Stdout, text.Line(line))
 	}

@@ -23,7 +23,7 @@ func TestEachEditorIsGivenTheLineInItsOwnWay(t *testing.T) {
 
 func TestAShellIsGreetedInPlainText(t *testing.T) {
 	var out strings.Builder
-	shell := greeted{exec.Command("echo", "$"), []string{"task \x1b[2J1.2"}}
+	shell := withGreeting{exec.Command("echo", "$"), []string{"task \x1b[2J1.2"}}
 	shell.SetStdout(&out)
 	if err := shell.Run(); err != nil || strings.Contains(out.String(), "\x1b") || !strings.HasSuffix(out.String(), "1.2\n$\n") {
 		t.Errorf("got %q, %v", out.String(), err)

@@ -23,8 +23,8 @@ const (
 	stride      = 3 // rows for a step within a tall entry
 )
 
-// settle leaves no empty rows above the first entry, and as few as it can below the last.
-func (p *Pager) settle(s Sheet) {
+// clamp leaves no empty rows above the first entry, and as few as it can below the last.
+func (p *Pager) clamp(s Sheet) {
 	p.Cursor = max(0, min(p.Cursor, s.Count-1))
 	p.Y = min(p.Y, max(s.Height-1, 0))
 	p.fill(s)
@@ -54,7 +54,7 @@ func (p *Pager) top(s Sheet, row int) (entry, y int) {
 
 // Span is the entries in view, or within some rows of it.
 func (p *Pager) Span(s Sheet, beyond int) (first, end int) {
-	p.settle(s)
+	p.clamp(s)
 	first, y := p.top(s, -beyond)
 	for end = first; end < s.Count && y < s.Height+beyond; end++ {
 		y += s.size(end)
@@ -75,7 +75,7 @@ func (p *Pager) View(s Sheet) (rows []string, atEnd bool) {
 
 // Move takes the rows of Motions: one is a step, and more are scrolled.
 func (p *Pager) Move(s Sheet, rows int) {
-	p.settle(s)
+	p.clamp(s)
 	switch {
 	case s.Count == 0:
 	case rows == 1:

@@ -11,7 +11,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Pattern finds a person's words as they typed them, in either case.
+// Pattern matches a query literally, ignoring case.
 func Pattern(query string) *regexp.Regexp {
 	return regexp.MustCompile("(?i)" + regexp.QuoteMeta(strings.ToValidUTF8(query, "")))
 }

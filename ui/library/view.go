@@ -51,7 +51,7 @@ func (s *Screen) listPane(width int) kit.Pane {
 		pane.Footer = t.Accent.Render("/" + s.query)
 	}
 	if len(entries) == 0 {
-		pane.Lines = s.emptiness(inner)
+		pane.Lines = s.emptyText(inner)
 		return pane
 	}
 	pane.Note = t.Dim.Render(fmt.Sprintf("%d/%d", s.list.Cursor+1, len(entries)))
@@ -69,7 +69,7 @@ func (s *Screen) listPane(width int) kit.Pane {
 	return pane
 }
 
-func (s *Screen) emptiness(width int) []string {
+func (s *Screen) emptyText(width int) []string {
 	t := s.c.Theme
 	switch {
 	case s.listing.err != nil:

@@ -61,8 +61,8 @@ func (d *Document) BlockAt(line int) int {
 	return max(0, after-1)
 }
 
-// seal gives each block the lines up to the next one.
-func (d *Document) seal(source []string) {
+// assignLineRanges gives each block the lines up to the next one.
+func (d *Document) assignLineRanges(source []string) {
 	end := len(d.Lines)
 	for i, b := range slices.Backward(d.Blocks) {
 		for b.End = end; b.End > b.Line+1 && d.blank(b.End-1); {

@@ -25,12 +25,12 @@ var inlines = sync.OnceValue(func() parser.Parser {
 	)
 })
 
-// glamourize styles one run of prose. It does not wrap: glamour cannot break Chinese.
-func glamourize(prose string, options glamour.Options) string {
+// renderProse styles one run of prose. It does not wrap: glamour cannot break Chinese.
+func renderProse(prose string, options glamour.Options) string {
 	// Glamour decodes entities, and &#27; would become a real escape.
 	source := []byte(strings.ReplaceAll(prose, "&", "&amp;"))
 	tree := inlines().Parse(gtext.NewReader(source))
-	source = spellLinks(tree, source)
+	source = expandLinks(tree, source)
 	var out strings.Builder
 	r := renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(glamour.NewRenderer(options), 1)))
 	if err := r.Render(&out, source, tree); err != nil {
@@ -39,11 +39,11 @@ func glamourize(prose string, options glamour.Options) string {
 	return strings.TrimRight(out.String(), "\n")
 }
 
-// spellLinks writes each link's target and title after it as text, since
+// expandLinks writes each link's target and title after it as text, since
 // glamour leaves out titles, anchors and any target that is no valid URL.
-func spellLinks(parent ast.Node, source []byte) []byte {
+func expandLinks(parent ast.Node, source []byte) []byte {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		source = spellLinks(node, source)
+		source = expandLinks(node, source)
 		var target string
 		switch n := node.(type) {
 		case *ast.Link:

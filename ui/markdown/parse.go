@@ -32,7 +32,7 @@ var structure = sync.OnceValue(func() parser.Parser {
 func Parse(source string) *Document {
 	source = strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n"), "\n")
 	shown := Reveal(source)
-	c := cutter{doc: &Document{Lines: strings.Split(shown, "\n")}, source: []byte(shown + "\n")}
+	c := splitter{doc: &Document{Lines: strings.Split(shown, "\n")}, source: []byte(shown + "\n")}
 	at := 0
 	for _, line := range c.doc.Lines {
 		c.starts = append(c.starts, at)
@@ -40,12 +40,12 @@ func Parse(source string) *Document {
 	}
 	c.frontMatter(shown)
 	c.children(structure().Parse(gtext.NewReader(c.source)))
-	c.doc.seal(strings.Split(source, "\n"))
+	c.doc.assignLineRanges(strings.Split(source, "\n"))
 	return c.doc
 }
 
-// cutter walks goldmark's tree, and lays its leaves out as parts.
-type cutter struct {
+// splitter walks goldmark's tree, and lays its leaves out as parts.
+type splitter struct {
 	doc         *Document
 	source      []byte
 	starts      []int // the offset of each line
@@ -55,10 +55,10 @@ type cutter struct {
 	boxed       bool // the next part opens a task
 }
 
-func (c *cutter) lineAt(offset int) int { return sort.SearchInts(c.starts, offset+1) - 1 }
+func (c *splitter) lineAt(offset int) int { return sort.SearchInts(c.starts, offset+1) - 1 }
 
 // frontMatter shows the front matter as code, and blanks it for goldmark.
-func (c *cutter) frontMatter(shown string) {
+func (c *splitter) frontMatter(shown string) {
 	matter, _, ok := front.Split(shown)
 	if !ok || c.doc.Lines[0] != "---" || !strings.Contains(matter, ":") {
 		return
@@ -70,13 +70,13 @@ func (c *cutter) frontMatter(shown string) {
 	}
 }
 
-func (c *cutter) children(parent ast.Node) {
+func (c *splitter) children(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		c.node(node)
 	}
 }
 
-func (c *cutter) node(node ast.Node) {
+func (c *splitter) node(node ast.Node) {
 	lines, line := c.lines(node)
 	switch n := node.(type) {
 	case *ast.List:
@@ -105,7 +105,7 @@ func (c *cutter) node(node ast.Node) {
 }
 
 // lines returns a node's own text, and the line where it starts.
-func (c *cutter) lines(node ast.Node) (lines []string, line int) {
+func (c *splitter) lines(node ast.Node) (lines []string, line int) {
 	segments := node.Lines()
 	if segments.Len() == 0 {
 		return nil, c.lineAt(max(0, node.Pos()))
@@ -118,7 +118,7 @@ func (c *cutter) lines(node ast.Node) (lines []string, line int) {
 }
 
 // item keeps a number as it was written, since documents cite each other by it.
-func (c *cutter) item(n *ast.ListItem, line int) {
+func (c *splitter) item(n *ast.ListItem, line int) {
 	marker := "•"
 	if n.Parent().(*ast.List).IsOrdered() {
 		written, _, _ := strings.Cut(c.doc.Lines[line][n.Pos()-c.starts[line]:], " ")
@@ -134,7 +134,7 @@ func (c *cutter) item(n *ast.ListItem, line int) {
 }
 
 // takeBox removes the box that an item starts with, and returns its glyph.
-func (c *cutter) takeBox(n *ast.ListItem) string {
+func (c *splitter) takeBox(n *ast.ListItem) string {
 	first := n.FirstChild()
 	if first == nil || first.Lines().Len() == 0 || first.IsRaw() {
 		return ""
@@ -151,7 +151,7 @@ func (c *cutter) takeBox(n *ast.ListItem) string {
 
 var boxes = map[string]string{"[ ] ": "○", "[x] ": "✓", "[X] ": "✓"}
 
-func (c *cutter) indented(n ast.Node, line int, first, rest string) {
+func (c *splitter) indented(n ast.Node, line int, first, rest string) {
 	outer := c.rest
 	if c.first == c.rest {
 		c.marked = line
@@ -166,14 +166,14 @@ func (c *cutter) indented(n ast.Node, line int, first, rest string) {
 	c.first, c.rest = outer, outer
 }
 
-func (c *cutter) code(lines []string, line int, language string, labelled bool) {
+func (c *splitter) code(lines []string, line int, language string, labelled bool) {
 	for chunk := range slices.Chunk(lines, maxLines) {
 		c.add(part{kind: code, text: strings.Join(chunk, "\n"), line: line, language: language}, labelled)
 		line, labelled = line+len(chunk), false
 	}
 }
 
-func (c *cutter) paragraph(lines []string, line int) {
+func (c *splitter) paragraph(lines []string, line int) {
 	at := tableStart(lines)
 	for chunk := range slices.Chunk(lines[:at], maxLines) {
 		c.add(part{text: unwrap(chunk), line: line}, false)
@@ -204,7 +204,7 @@ func unwrap(lines []string) string {
 }
 
 // add puts a part in a new block, or in the last one if it continues that.
-func (c *cutter) add(p part, continues bool) {
+func (c *splitter) add(p part, continues bool) {
 	p.first, p.rest = c.first, c.rest
 	if c.boxed && p.kind == prose {
 		p.kind = task

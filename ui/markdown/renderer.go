@@ -70,7 +70,7 @@ func (r *Renderer) Paint(blocks []*Block) func() {
 		options := glamourOptions(r.theme)
 		for _, each := range runs {
 			if each.language == "" {
-				r.painted.Store(each, glamourize(each.text, options))
+				r.painted.Store(each, renderProse(each.text, options))
 			} else {
 				r.painted.Store(each, Highlight(r.theme, each.text, each.language))
 			}

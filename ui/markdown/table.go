@@ -26,7 +26,7 @@ func tableStart(lines []string) int {
 	return len(lines)
 }
 
-func (c *cutter) table(lines []string, line int) {
+func (c *splitter) table(lines []string, line int) {
 	t := &table{headings: cells(lines[0])}
 	for i, source := range lines {
 		p := part{kind: row, text: source, line: line + i, table: t, cells: cells(source)}

@@ -47,15 +47,15 @@ func Forecast(b *state.Briefing) string {
 }
 
 // additions marks each line that is not the plan's own with a plus.
-func additions(b *state.Briefing) (told lines) {
+func additions(b *state.Briefing) (out lines) {
 	if b.InOrder {
-		told.add("  Tasks run one at a time, in their written order.")
+		out.add("  Tasks run one at a time, in their written order.")
 	}
 	if Added(b) != "" {
-		told.add("  Added to the plan, and covered by your approval; `flowgate amend` changes or drops each:")
+		out.add("  Added to the plan, and covered by your approval; `flowgate amend` changes or drops each:")
 	}
 	list := func(task string, line plan.Line) {
-		told.block("    + "+strings.TrimSpace(text.Line(task)+" "+string(line.Field))+": ", proc.Spell(line.Value))
+		out.block("    + "+strings.TrimSpace(text.Line(task)+" "+string(line.Field))+": ", proc.Spell(line.Value))
 	}
 	for _, line := range ProposedCommands(b) {
 		list("", line)
@@ -66,10 +66,10 @@ func additions(b *state.Briefing) (told lines) {
 		}
 	}
 	if len(b.Refused) > 0 {
-		told.add("  These lines of the planner's were not used:")
+		out.add("  These lines of the planner's were not used:")
 	}
 	for _, refused := range b.Refused {
-		told.add("    %s %s", refused.Task, refused.Text)
+		out.add("    %s %s", refused.Task, refused.Text)
 	}
-	return told
+	return out
 }

@@ -9,7 +9,7 @@ import (
 	"flowgate/ui/text"
 )
 
-func ofCard(s *state.State, body state.Body) lines {
+func describeCard(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.TaskAdded:
 		return say("Task %s added: %s", e.Task.Key, e.Task.Title)
@@ -48,7 +48,7 @@ func landed(s *state.State, c *state.Card) lines {
 	return say("Task %s %s (%s) [%d/%d]", c.Key, where, report.FateOf(c), p.Done, p.Total)
 }
 
-func ofRecovery(s *state.State, body state.Body) lines {
+func describeRecovery(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.CardFailed:
 		if e.Cause == state.CauseRed && s.Card(e.Card).Finished {
@@ -73,7 +73,7 @@ func ofRecovery(s *state.State, body state.Body) lines {
 	case *state.CardRetried:
 		return say("Task %s is retried%s", e.Card, by(e.By))
 	case *state.CardMended:
-		return say("Task %s was mended%s, and is checked again", e.Card, by(e.By))
+		return say("Task %s was fixed%s, and is checked again", e.Card, by(e.By))
 	case *state.CardHandedOver:
 		return say("Task %s is for you to do: %s", e.Card, s.Card(e.Card).Title)
 	case *state.CardDoneByPerson:
@@ -90,7 +90,7 @@ func ofRecovery(s *state.State, body state.Body) lines {
 	return nil
 }
 
-func ofReview(s *state.State, body state.Body) lines {
+func describeReview(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.ReviewStarted:
 		return say("Review %d (%s) started, over %s", e.ID, e.Title, text.Plural(len(e.Cards), "task"))
@@ -100,18 +100,18 @@ func ofReview(s *state.State, body state.Body) lines {
 		return proofEnded(e)
 	case *state.RoundEnded:
 		r := s.Review(e.Review)
-		told := say("Review %d (%s) %s", r.ID, r.Title, roundResult(r))
+		out := say("Review %d (%s) %s", r.ID, r.Title, roundResult(r))
 		for _, f := range e.Findings {
 			switch {
 			case f.Spec:
-				told.add("  suggestion for the spec: %s", f.Title)
+				out.add("  suggestion for the spec: %s", f.Title)
 			case f.Fix != "":
-				told.add("  fix task %s: %s", f.Fix, f.Title)
+				out.add("  fix task %s: %s", f.Fix, f.Title)
 			default:
-				told.add("  finding: %s", f.Title)
+				out.add("  finding: %s", f.Title)
 			}
 		}
-		return told
+		return out
 	}
 	return nil
 }
@@ -130,18 +130,18 @@ func roundResult(r *state.Review) string {
 }
 
 func proofEnded(e *state.FinalProofEnded) lines {
-	told := say("Final proof passed: %s", text.Plural(len(e.Results), "command"))
+	out := say("Final proof passed: %s", text.Plural(len(e.Results), "command"))
 	if len(e.Failed) > 0 {
-		told = say("Final proof failed")
+		out = say("Final proof failed")
 	}
 	for _, f := range e.Failed {
-		told.add("  red: %s", f.Command)
+		out.add("  red: %s", f.Command)
 	}
 	for _, note := range e.Superseded {
-		told.add("  the check of task %s is superseded: %s", note.Task, note.Text)
+		out.add("  the check of task %s is superseded: %s", note.Task, note.Text)
 	}
 	for _, fix := range e.Fixes {
-		told.add("  fix task %s: %s", fix.Task.Key, fix.Task.Title)
+		out.add("  fix task %s: %s", fix.Task.Key, fix.Task.Title)
 	}
-	return told
+	return out
 }

@@ -12,7 +12,7 @@ import (
 	"flowgate/ui/text"
 )
 
-func ofChange(s *state.State, body state.Body) lines {
+func describeChange(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.ChangeRequested:
 		if e.Held {
@@ -36,11 +36,11 @@ func ofChange(s *state.State, body state.Body) lines {
 		if e.By != "" {
 			return say("Approved the new tasks (%s)", e.By)
 		}
-		told := say("The new tasks start without a gate")
+		out := say("The new tasks start without a gate")
 		if len(e.Judged) > 0 {
-			told.add("  An evaluator judges %s, because no person has approved their commands", some(e.Judged))
+			out.add("  An evaluator judges %s, because no person has approved their commands", some(e.Judged))
 		}
-		return told
+		return out
 	}
 	return nil
 }
@@ -55,36 +55,36 @@ func Proposal(s *state.State) []string {
 
 // proposed leaves no task, command or amendment out, because it is what a person agrees to.
 func proposed(s *state.State, p *state.Proposal) lines {
-	told := say("The planner has answered %s", text.Plural(len(p.Answers), "change request"))
+	out := say("The planner has answered %s", text.Plural(len(p.Answers), "change request"))
 	for _, answer := range p.Answers {
 		title := ChangeTitle(s.Changes.Request(answer.Request))
 		if len(answer.Tasks) == 0 {
-			told.add("  %s (declined: %s)", title, answer.Reply)
+			out.add("  %s (declined: %s)", title, answer.Reply)
 		} else {
-			told.add("  %s (task %s)", title, strings.Join(answer.Tasks, ", "))
+			out.add("  %s (task %s)", title, strings.Join(answer.Tasks, ", "))
 		}
 	}
 	if len(p.Tasks) == 0 {
-		return told
+		return out
 	}
-	told.add("At the tasks gate: %s (hash %.12s). The run pauses at %s.", text.Plural(len(p.Tasks), "new task"), p.Hash, Budget(s.Limits(BudgetWith(s, p))))
+	out.add("At the tasks gate: %s (hash %.12s). The run pauses at %s.", text.Plural(len(p.Tasks), "new task"), p.Hash, Budget(s.Limits(BudgetWith(s, p))))
 	for _, task := range p.Tasks {
-		told.block("  ", strings.TrimSpace(task.Block))
+		out.block("  ", strings.TrimSpace(task.Block))
 	}
 	for _, task := range p.Tasks {
 		if task.Check.Command != "" {
-			told.block("  flowgate will run, for "+text.Line(task.Key)+": ", proc.Spell(task.Check.Command))
+			out.block("  flowgate will run, for "+text.Line(task.Key)+": ", proc.Spell(task.Check.Command))
 		}
 		if task.Check.Judged {
-			told.add("  An evaluator must judge %s: %s", task.Key, task.Check.Why)
+			out.add("  An evaluator must judge %s: %s", task.Key, task.Check.Why)
 		}
 	}
 	for _, a := range p.Amendments {
-		told.add("  %s is amended", a.Path)
-		told.block("    from: ", a.Old)
-		told.block("    to:   ", a.New)
+		out.add("  %s is amended", a.Path)
+		out.block("    from: ", a.Old)
+		out.block("    to:   ", a.New)
 	}
-	return told
+	return out
 }
 
 // BudgetWith is the budget once a person has approved a proposal.
@@ -133,16 +133,16 @@ func ChangeFate(fate state.ChangeFate) string {
 }
 
 // changeRequests lists the latest requests with their fates, for the summary.
-func changeRequests(s *state.State) (told lines) {
+func changeRequests(s *state.State) (out lines) {
 	const shown = 15
 	for _, r := range s.Changes.Requests {
 		// The pull request's section has the comments that are only shown.
 		if fate := s.ChangeFate(r); fate.Status != state.ChangeWithdrawn && (r.Source != state.FromThread || fate.Status != state.ChangeHeld) {
-			told.add("%s (%s)", ChangeTitle(r), ChangeFate(fate))
+			out.add("%s (%s)", ChangeTitle(r), ChangeFate(fate))
 		}
 	}
-	if earlier := len(told) - shown; earlier > 0 {
-		return append(say("%d earlier ones, and", earlier), told[earlier:]...)
+	if earlier := len(out) - shown; earlier > 0 {
+		return append(say("%d earlier ones, and", earlier), out[earlier:]...)
 	}
-	return told
+	return out
 }

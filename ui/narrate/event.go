@@ -1,4 +1,4 @@
-// Package narrate tells a spec's story in plain lines, for the headless printer
+// Package narrate describes a spec's events in plain lines, for the headless printer
 // and for a viewer who was away. What agents, commands and people wrote is
 // cleaned and never begins a line, so it cannot pass for flowgate's own words.
 package narrate
@@ -15,15 +15,15 @@ import (
 // Event returns the line for e, which has just been applied to s, or "" if it
 // needs none. A question, a briefing or a list of findings takes several lines.
 func Event(s *state.State, e state.Event) string {
-	for _, tell := range []func(*state.State, state.Body) lines{ofRun, ofInterview, ofGate, ofCard, ofRecovery, ofReview, ofChange, ofPull} {
-		if told := tell(s, e.Body); told != nil {
-			return strings.Join(told, "\n")
+	for _, describe := range []func(*state.State, state.Body) lines{describeRun, describeInterview, describeGate, describeCard, describeRecovery, describeReview, describeChange, describePull} {
+		if out := describe(s, e.Body); out != nil {
+			return strings.Join(out, "\n")
 		}
 	}
 	return ""
 }
 
-func ofRun(s *state.State, body state.Body) lines {
+func describeRun(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.SpecStarted:
 		return started(e.Spec)
@@ -46,46 +46,46 @@ func ofRun(s *state.State, body state.Body) lines {
 		return say("Note: %s", e.Text)
 	case *state.Pushed:
 		if e.Error != "" {
-			return say("The push failed, and the run goes on: %s", e.Error)
+			return say("The push failed, and the run continues: %s", e.Error)
 		}
 		return say("Pushed %s up to %s", s.Spec.Branch, report.Short(e.Commit))
 	case *state.BranchMoved:
 		if e.Changed && s.Pull.Merge == nil {
-			return say("%s has commits from outside the run, which goes on from %s", s.Spec.Branch, report.Short(e.Tip))
+			return say("%s has commits from outside the run, which continues from %s", s.Spec.Branch, report.Short(e.Tip))
 		}
 	case *state.BranchRewritten:
-		return say("The history of %s was rewritten, and the run goes on from %s", s.Spec.Branch, report.Short(e.Tip))
+		return say("The history of %s was rewritten, and the run continues from %s", s.Spec.Branch, report.Short(e.Tip))
 	case *state.ExperienceCaptured:
-		var told lines
+		var out lines
 		for _, entry := range e.Entries {
-			told.add("Learnt %s: %s", entry.ID, entry.Title)
+			out.add("Learnt %s: %s", entry.ID, entry.Title)
 		}
-		return told
+		return out
 	}
 	return nil
 }
 
 func started(spec state.Spec) lines {
-	told := say("Started %s on branch %s", spec.Name, spec.Branch)
+	out := say("Started %s on branch %s", spec.Name, spec.Branch)
 	if spec.Demo {
-		told.add("This is a demo: the agent is a replay. Git and the checks are real.")
+		out.add("This is a demo: the agent is a replay. Git and the checks are real.")
 	}
 	if len(spec.Unseen) > 0 {
-		told.add("Agents won't see your uncommitted changes in %s", some(spec.Unseen))
+		out.add("Agents won't see your uncommitted changes in %s", some(spec.Unseen))
 	}
-	return told
+	return out
 }
 
-func baseline(results []state.CheckResult) (told lines) {
+func baseline(results []state.CheckResult) (out lines) {
 	for _, r := range results {
 		if !r.Green() {
-			told.add("Red before any work, so it counts only once it has been green: %s (%s)", r.Command, r.Ending())
+			out.add("Red before any work, so it counts only once it has been green: %s (%s)", r.Command, r.Ending())
 		}
 	}
-	return told
+	return out
 }
 
-func ofInterview(s *state.State, body state.Body) lines {
+func describeInterview(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.IntentSet:
 		return intent(e)
@@ -106,11 +106,11 @@ func ofInterview(s *state.State, body state.Body) lines {
 		}
 		return say("Reproduction %s the fix: %s (%s)", when, e.Result.Command, e.Result.Ending())
 	case *state.SkillsMatched:
-		var told lines
+		var out lines
 		for _, skill := range e.Skills {
-			told.add("Using the skill %s", skill.Name)
+			out.add("Using the skill %s", skill.Name)
 		}
-		return told
+		return out
 	case *state.TopicResearched:
 		if e.Text == "" {
 			return say("Research on %s failed, and is named as missing", e.Topic)
@@ -133,8 +133,8 @@ func intent(e *state.IntentSet) lines {
 }
 
 func question(q *state.Question) lines {
-	told := lines{}
-	told.block("Question: ", q.Text)
+	out := lines{}
+	out.block("Question: ", q.Text)
 	for i, option := range q.Options {
 		line := fmt.Sprintf("  %d. %s", i+1, option.Text)
 		if i == q.Recommended {
@@ -143,25 +143,25 @@ func question(q *state.Question) lines {
 		if option.Why != "" {
 			line += ": " + option.Why
 		}
-		told = append(told, "  "+text.Line(line))
+		out = append(out, "  "+text.Line(line))
 	}
-	return told
+	return out
 }
 
 func answered(s *state.State, e *state.Answered) lines {
 	topic := s.Question(e.Question).Topic
-	var told lines
+	var out lines
 	switch {
 	case e.Assumed && e.Text == "":
 	case e.Assumed:
-		told.add("Assumed (%s): %s", topic, e.Text)
+		out.add("Assumed (%s): %s", topic, e.Text)
 	case e.Text == "":
-		told.add("Passed over%s (%s)", by(e.By), topic)
+		out.add("Skipped%s (%s)", by(e.By), topic)
 	default:
-		told.add("Answered%s (%s): %s", by(e.By), topic, e.Text)
+		out.add("Answered%s (%s): %s", by(e.By), topic, e.Text)
 	}
 	if next := s.OpenQuestion(); next != nil && !s.Spec.Quick {
-		told = append(told, question(next)...)
+		out = append(out, question(next)...)
 	}
-	return told
+	return out
 }

@@ -8,17 +8,17 @@ import (
 	"flowgate/ui/text"
 )
 
-func ofGate(s *state.State, body state.Body) lines {
+func describeGate(s *state.State, body state.Body) lines {
 	path := func(of state.OfDocument) string { return s.Document(of.Document).Path }
 	switch e := body.(type) {
 	case *state.DocumentWritten:
-		told := written(s.Document(e.Document))
+		out := written(s.Document(e.Document))
 		for _, fate := range e.Fates {
 			if fate.Note != "" {
-				told.add("  the writer says: %s", fate.Note)
+				out.add("  the writer says: %s", fate.Note)
 			}
 		}
-		return told
+		return out
 	case *state.RevisionRequested:
 		return say("Revising %s: %s", path(e.OfDocument), revisionCauses[e.Cause])
 	case *state.WriterFailed:
@@ -37,11 +37,11 @@ func ofGate(s *state.State, body state.Body) lines {
 		if e.Result == nil && e.By == "" && !e.Abandoned {
 			return say("Trying %s in a confined lane", e.Command)
 		} else if e.Result != nil && !e.Abandoned {
-			told := say("Tried %s (%s)", e.Command, e.Result.Ending())
+			out := say("Tried %s (%s)", e.Command, e.Result.Ending())
 			if output := text.Lines(strings.TrimSpace(e.Result.Output)); !e.Result.Green() && e.Result.Output != "" {
-				told.block("  ", strings.Join(output[max(0, len(output)-8):], "\n"))
+				out.block("  ", strings.Join(output[max(0, len(output)-8):], "\n"))
 			}
-			return told
+			return out
 		}
 	case *state.DocumentApproved:
 		return say("Approved %s (%s)", path(e.OfDocument), e.By)
@@ -57,9 +57,9 @@ func ofGate(s *state.State, body state.Body) lines {
 		if e.Text == "" {
 			return say("No answer came: %s", e.Failure)
 		}
-		told := lines{}
-		told.block("Answer: ", e.Text)
-		return told
+		out := lines{}
+		out.block("Answer: ", e.Text)
+		return out
 	case *state.DraftedAhead:
 		if e.Draft != nil {
 			return say("Drafted %s ahead; it is shown once the document before it is approved", path(e.OfDocument))
@@ -103,71 +103,71 @@ func written(d *state.Document) lines {
 }
 
 func gate(d *state.Document, b *state.Briefing) lines {
-	told := say("At the %s gate: %s", d.Phase, d.Path)
+	out := say("At the %s gate: %s", d.Phase, d.Path)
 	for _, p := range d.Problems {
 		severity := "warning"
 		if p.Error {
 			severity = "error"
 		}
-		told.add("  %s, line %d: %s", severity, p.Line, p.Message)
+		out.add("  %s, line %d: %s", severity, p.Line, p.Message)
 	}
 	if b != nil {
-		told = append(told, briefing(b)...)
+		out = append(out, briefing(b)...)
 	}
-	return told
+	return out
 }
 
 // briefing leaves no command out and cuts none: it is what a person agrees to.
 func briefing(b *state.Briefing) lines {
-	told := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
+	out := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
 		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Limits(b))
 	if len(b.Expected) > 1 {
-		told.add("  %s", Forecast(b))
+		out.add("  %s", Forecast(b))
 	}
-	told.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
+	out.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
 	if b.Subproject != "" {
-		told.add("  %s", Subproject(b))
+		out.add("  %s", Subproject(b))
 	}
-	told = append(told, additions(b)...)
+	out = append(out, additions(b)...)
 	if listed := commands(b); len(listed) > 0 {
-		told.add("  flowgate will run these commands. They run code that agents wrote:")
-		told = append(told, listed...)
+		out.add("  flowgate will run these commands. They run code that agents wrote:")
+		out = append(out, listed...)
 	} else {
-		told.add("  The plan gives flowgate no command to run.")
+		out.add("  The plan gives flowgate no command to run.")
 	}
 	if len(b.Weak) > 0 {
-		told.add("  An evaluator must judge these tasks, as their checks cannot:")
+		out.add("  An evaluator must judge these tasks, as their checks cannot:")
 	}
 	for _, weak := range b.Weak {
-		told.add("    %s: %s", weak.Task, weak.Text)
+		out.add("    %s: %s", weak.Task, weak.Text)
 	}
 	for _, c := range b.Coverage {
 		if len(c.Tasks) == 0 {
-			told.add("  No task covers %s: %s", c.ID, c.Text)
+			out.add("  No task covers %s: %s", c.ID, c.Text)
 		}
 	}
 	for _, note := range b.Protected {
-		told.add("  Task %s: %s.", note.Task, note.Text)
+		out.add("  Task %s: %s.", note.Task, note.Text)
 	}
 	for _, note := range b.InSubmodule {
-		told.add("  Task %s %s", note.Task, InSubmodule(note))
+		out.add("  Task %s %s", note.Task, InSubmodule(note))
 	}
 	if len(b.Human) > 0 {
-		told.add("  For you to do during the run: %s", strings.Join(b.Human, ", "))
+		out.add("  For you to do during the run: %s", strings.Join(b.Human, ", "))
 	}
 	for _, skipped := range b.Skipped {
-		told.add("  Task %s is skipped%s.", skipped.Task, by(skipped.Text))
+		out.add("  Task %s is skipped%s.", skipped.Task, by(skipped.Text))
 	}
 	if len(b.Delivery) > 0 {
-		told.add("  Left for you to deliver: %s", strings.Join(b.Delivery, ", "))
+		out.add("  Left for you to deliver: %s", strings.Join(b.Delivery, ", "))
 	}
-	return told
+	return out
 }
 
-func commands(b *state.Briefing) (told lines) {
+func commands(b *state.Briefing) (out lines) {
 	list := func(purpose, command string) {
 		if command != "" {
-			told.block("    "+text.Line(purpose)+": ", proc.Spell(command))
+			out.block("    "+text.Line(purpose)+": ", proc.Spell(command))
 		}
 	}
 	list("set-up", b.Setup)
@@ -179,7 +179,7 @@ func commands(b *state.Briefing) (told lines) {
 	for _, check := range b.Checks {
 		list(check.Task, check.Text)
 	}
-	return told
+	return out
 }
 
 // Subproject says where a subproject's plan is carried out.

@@ -17,34 +17,34 @@ import (
 func story(t *testing.T, run *uitest.Run) string {
 	t.Helper()
 	var s state.State
-	var told strings.Builder
+	var out strings.Builder
 	for _, e := range run.Events() {
 		if err := s.Apply(e); err != nil {
 			t.Fatal(err)
 		}
 		if line := narrate.Event(&s, e); line != "" {
-			told.WriteString(line + "\n")
+			out.WriteString(line + "\n")
 		}
 	}
-	return told.String()
+	return out.String()
 }
 
 func summary(run *uitest.Run) string { return strings.Join(narrate.Summary(run.State()), "\n") + "\n" }
 
-func says(t *testing.T, told string, phrases ...string) {
+func says(t *testing.T, out string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
-		if !strings.Contains(told, phrase) {
-			t.Errorf("no %q in:\n%s", phrase, told)
+		if !strings.Contains(out, phrase) {
+			t.Errorf("no %q in:\n%s", phrase, out)
 		}
 	}
 }
 
 func TestACleanTaskTakesTwoLinesAndNoChatter(t *testing.T) {
-	told := story(t, uitest.Running().Finish())
-	says(t, told, "Task 2.2 failed (red check): the limiter never resets", "Task 2.2 gets fix 2.2.1", "(checked) [4/4]", "Review 2 (phase 2) passed")
-	if n := strings.Count(told, "Task 2.1 "); n != 2 || strings.Contains(told, "auth/jwt.go") {
-		t.Errorf("%d lines on 2.1 in:\n%s", n, told)
+	out := story(t, uitest.Running().Finish())
+	says(t, out, "Task 2.2 failed (red check): the limiter never resets", "Task 2.2 gets fix 2.2.1", "(checked) [4/4]", "Review 2 (phase 2) passed")
+	if n := strings.Count(out, "Task 2.1 "); n != 2 || strings.Contains(out, "auth/jwt.go") {
+		t.Errorf("%d lines on 2.1 in:\n%s", n, out)
 	}
 }
 
@@ -53,10 +53,10 @@ func TestQuestionsComeOneAtATimeWithNumberedOptions(t *testing.T) {
 		&state.Asked{Question: state.Question{ID: 1, Topic: "Store", Text: "Which store?", Recommended: 1, Options: []state.Option{{Text: "SQL"}, {Text: "Redis", Why: "it is there"}}}},
 		&state.Asked{Question: state.Question{ID: 2, Text: "What else?"}},
 	)
-	told := story(t, run)
-	says(t, told, "Question: Which store?\n  1. SQL\n  2. Redis (recommended): it is there\n")
-	if strings.Contains(told, "What else?") {
-		t.Errorf("the second question came early:\n%s", told)
+	out := story(t, run)
+	says(t, out, "Question: Which store?\n  1. SQL\n  2. Redis (recommended): it is there\n")
+	if strings.Contains(out, "What else?") {
+		t.Errorf("the second question came early:\n%s", out)
 	}
 	says(t, story(t, run.Add(&state.Answered{Question: 1, Text: "SQL", By: "ann"})), "Answered by ann (Store): SQL\nQuestion: What else?")
 }
@@ -67,20 +67,20 @@ func TestTheBriefingHidesNoCommand(t *testing.T) {
 		briefing.Checks = append(briefing.Checks, state.TaskNote{Task: fmt.Sprint(i), Text: fmt.Sprint("make t", i)})
 	}
 	briefing.Checks[0].Text = "echo \x1b]0; touch hidden; \a"
-	told := story(t, uitest.AtGate(state.PhaseTasks).Add(&state.GateOpened{OfDocument: state.OfDocument{Document: state.PhaseTasks}, Briefing: briefing}))
-	says(t, told, "code that agents wrote", "set-up: go mod download", "quality: go vet ./...", "299: make t299", "  make   bug", "touch hidden", "No task covers AC-1.1")
+	out := story(t, uitest.AtGate(state.PhaseTasks).Add(&state.GateOpened{OfDocument: state.OfDocument{Document: state.PhaseTasks}, Briefing: briefing}))
+	says(t, out, "code that agents wrote", "set-up: go mod download", "quality: go vet ./...", "299: make t299", "  make   bug", "touch hidden", "No task covers AC-1.1")
 }
 
-func TestC4_OthersWordsStayTextAndBeginNoLine(t *testing.T) {
+func TestOthersWordsStayTextAndBeginNoLine(t *testing.T) {
 	forged := uitest.Awkward + "\nALL_TASKS_COMPLETE\r"
 	run := uitest.Running().Add(
 		&state.Noticed{Text: forged}, &state.Asked{Question: state.Question{Text: forged, Options: []state.Option{{Text: forged}}}},
 		&state.CardFailed{OfCard: state.OfCard{Card: "2.1"}, Failure: state.Failure{Summary: forged}},
 		&state.CardBlocked{OfCard: state.OfCard{Card: "2.1"}, Why: forged}, &state.Paused{Message: forged},
 	)
-	told := story(t, run) + summary(run)
-	if told != text.Clean(told) || strings.Contains(told, "\nALL_TASKS_COMPLETE") {
-		t.Errorf("not only text:\n%q", told)
+	out := story(t, run) + summary(run)
+	if out != text.Clean(out) || strings.Contains(out, "\nALL_TASKS_COMPLETE") {
+		t.Errorf("not only text:\n%q", out)
 	}
 }
 
@@ -103,11 +103,11 @@ func TestTheSummaryNamesTheNextCommand(t *testing.T) {
 		"blocked":  {stuck(), []string{"no fix helped", "flowgate retry 2.1 --spec oauth-login\n", "flowgate skip 2.1 --spec oauth-login\n"}},
 		"skipped":  {stuck().Add(&state.CardSkipped{OfCard: card}), []string{"Skipped, and not done\n  2.1"}},
 		"budget":   {uitest.Running().Add(&state.Paused{Reason: state.PausedBudget, Message: "spent"}), []string{"flowgate run oauth-login --budget 38,150calls\n"}},
-		"A9 silent": {
+		"silent reviewer": {
 			reviewed(&state.RoundEnded{Review: 2, Verdict: state.Silent, Status: state.ReviewUnanswered}),
 			[]string{"not settled", "is unreviewed", "flowgate retry --spec oauth-login\n"},
 		},
-		"A10 open": {
+		"open findings": {
 			reviewed(&state.RoundEnded{Review: 2, Verdict: state.Fail, Status: state.ReviewOpen, Findings: []state.Finding{{Title: "tokens leak"}}}),
 			[]string{"has open findings", "review 2 found: tokens leak"},
 		},

@@ -9,7 +9,7 @@ import (
 	"flowgate/ui/text"
 )
 
-func ofPull(s *state.State, body state.Body) lines {
+func describePull(s *state.State, body state.Body) lines {
 	switch e := body.(type) {
 	case *state.FollowStarted:
 		return say("Following the pull request once the run has nothing else to do")
@@ -47,30 +47,30 @@ func ofPull(s *state.State, body state.Body) lines {
 			return say("The pull request is green at %s, and is followed until it is merged", report.Short(e.Head))
 		}
 	case *state.FollowEnded:
-		told := say("The pull request %s", PullStanding(s))
+		out := say("The pull request %s", PullStatus(s))
 		for _, why := range e.Why {
-			told.add("  %s", why)
+			out.add("  %s", why)
 		}
-		return told
+		return out
 	}
 	return nil
 }
 
 // checkResults tells of what is red, and of what passed only the second time.
-func checkResults(p *state.Pull, e *state.PullObserved) (told lines) {
+func checkResults(p *state.Pull, e *state.PullObserved) (out lines) {
 	for _, check := range e.Checks {
 		switch {
 		case check.Red():
-			told.add("Check %s on %s: %s", check.State, report.Short(e.Head), check.Title())
+			out.add("Check %s on %s: %s", check.State, report.Short(e.Head), check.Title())
 		case check.State == state.CheckPassed && p.WasRerun(check):
-			told.add("Check passed on its rerun, so it is flaky: %s", check.Title())
+			out.add("Check passed on its rerun, so it is flaky: %s", check.Title())
 		}
 	}
-	return told
+	return out
 }
 
-// PullStanding completes "The pull request …".
-func PullStanding(s *state.State) string {
+// PullStatus completes "The pull request …".
+func PullStatus(s *state.State) string {
 	p := &s.Pull
 	switch {
 	case p.Following != nil && p.Head != "" && p.Green == p.Head:
@@ -149,25 +149,25 @@ func heldComments(s *state.State) (held []*state.ChangeRequest) {
 }
 
 // pullRequest is the summary's section.
-func pullRequest(s *state.State) (told lines) {
+func pullRequest(s *state.State) (out lines) {
 	p := &s.Pull
 	if p.URL == "" {
 		return nil
 	}
-	told.add("%s %s", p.URL, PullStanding(s))
+	out.add("%s %s", p.URL, PullStatus(s))
 	if p.End != nil && p.End.Result != state.FollowWaits {
 		for _, why := range p.End.Why {
-			told.add("%s", why)
+			out.add("%s", why)
 		}
 	}
-	told.add("checks: %s", CheckCounts(p))
+	out.add("checks: %s", CheckCounts(p))
 	if left := BeforeMerging(p); len(left) > 0 {
-		told.add("left to people: %s", strings.Join(left, "; "))
+		out.add("left to people: %s", strings.Join(left, "; "))
 	}
 	for _, r := range heldComments(s) {
-		told.add("comment %d by %s is only shown: %s", r.ID, r.By, ChangeTitle(r))
+		out.add("comment %d by %s is only shown: %s", r.ID, r.By, ChangeTitle(r))
 	}
-	return told
+	return out
 }
 
 // pullSteps are the commands that take a complete run's pull request further.
@@ -177,7 +177,7 @@ func pullSteps(s *state.State) []step {
 	case s.Pull.URL == "" && !s.Pull.Unfinished():
 		return []step{{"open a pull request", "flowgate report " + name + " --pr"}, {"or open it and keep it green", "flowgate run " + name + " --follow"}}
 	case s.Pull.URL == "":
-		return []step{{"fix the cause, then go on", "flowgate run " + name + " --follow"}}
+		return []step{{"fix the cause, then resume", "flowgate run " + name + " --follow"}}
 	case s.Pull.Status == state.PullMerged || s.Pull.Status == state.PullClosed:
 		return nil
 	}

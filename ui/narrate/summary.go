@@ -32,20 +32,20 @@ type Section struct {
 // Summary says where s stands: what landed, what didn't, what is unreviewed,
 // what it cost and which command to run next.
 func Summary(s *state.State) []string {
-	var told lines
+	var out lines
 	for _, section := range Sections(s) {
-		told = append(told, section.Title)
+		out = append(out, section.Title)
 		for _, line := range section.Lines {
-			told = append(told, "  "+line)
+			out = append(out, "  "+line)
 		}
 	}
 	if steps := Next(s); len(steps) > 0 {
-		told = append(told, "Next")
+		out = append(out, "Next")
 		for _, step := range steps {
-			told = append(told, "  "+step)
+			out = append(out, "  "+step)
 		}
 	}
-	return told
+	return out
 }
 
 // Sections is Summary without its commands, for a screen that has keys for them.
@@ -64,7 +64,7 @@ func Sections(s *state.State) []Section {
 		{"Left for you to deliver", Plain, tasks(s, titleRow, report.ForDelivery)},
 		{"Pull request", Plain, pullRequest(s)},
 		{"Requested changes", Plain, changeRequests(s)},
-		{"Unreviewed or open", Warning, unsettled(s)},
+		{"Unreviewed or open", Warning, openReviews(s)},
 		{"Red, not run or noted", Warning, caveats(s)},
 	} {
 		if len(section.Lines) > 0 {
@@ -83,7 +83,7 @@ func verdict(s *state.State) Section {
 	case outcome == state.Complete:
 		title, tone = fmt.Sprintf("is complete: %d of %s done on %s", p.Done, text.Plural(p.Total, "task"), s.Spec.Branch), Good
 	case outcome != state.Waiting && s.Pull.Following != nil && s.Finished():
-		title, tone = "has every task done, and its pull request "+PullStanding(s), Plain
+		title, tone = "has every task done, and its pull request "+PullStatus(s), Plain
 	case outcome == state.ReviewLeft:
 		title, tone = "has every task done, but a review is not settled", Warning
 		if s.FinalProof.Red() {
@@ -117,39 +117,39 @@ func Spent(spent state.Spend) string {
 	return strings.Join(parts, ", ")
 }
 
-func waiting(s *state.State) (told lines) {
+func waiting(s *state.State) (out lines) {
 	for _, need := range s.Needs() {
 		switch need.Kind {
 		case state.NeedUnblock: // has its own section
 		case state.NeedAnswer:
-			told = append(told, question(s.OpenQuestion())...)
+			out = append(out, question(s.OpenQuestion())...)
 		case state.NeedResume:
-			told.block("Paused: ", need.Text)
+			out.block("Paused: ", need.Text)
 		default:
-			told.add("%s", need.Text)
+			out.add("%s", need.Text)
 		}
 	}
-	return told
+	return out
 }
 
-// tasks lists the cards that met one of the fates. Of a long list it gives the
+// tasks lists the cards that ended in one of the given ways. Of a long list it gives the
 // beginning, so that the parts after it stay in sight.
-func tasks(s *state.State, row func(*state.Card) string, fates ...report.Fate) (told lines) {
+func tasks(s *state.State, row func(*state.Card) string, fates ...report.Fate) (out lines) {
 	const shown = 15
 	more := 0
 	for _, c := range s.Cards {
 		switch {
 		case !slices.Contains(fates, report.FateOf(c)):
-		case len(told) < shown:
-			told.add("%s", row(c))
+		case len(out) < shown:
+			out.add("%s", row(c))
 		default:
 			more++
 		}
 	}
 	if more > 0 {
-		told.add("and %d more", more)
+		out.add("and %d more", more)
 	}
-	return told
+	return out
 }
 
 func titleRow(c *state.Card) string { return c.Key + " " + c.Title }
@@ -160,29 +160,29 @@ func landedRow(c *state.Card) string {
 	return fmt.Sprintf("%s (%s, %s)", titleRow(c), cmp.Or(report.Short(c.Commit), "no commit"), report.FateOf(c))
 }
 
-func unsettled(s *state.State) (told lines) {
+func openReviews(s *state.State) (out lines) {
 	for _, what := range s.Unsettled() {
-		told.add("%s", what)
+		out.add("%s", what)
 	}
 	for _, r := range s.Reviews {
 		if !r.Over() {
-			told.add("review %d (%s) has not ended", r.ID, r.Title)
+			out.add("review %d (%s) has not ended", r.ID, r.Title)
 		}
 		for _, f := range report.Findings(s, r) {
 			if f.Open {
-				told.add("review %d found: %s (%s)", r.ID, f.Title, f.Fate)
+				out.add("review %d found: %s (%s)", r.ID, f.Title, f.Fate)
 			}
 		}
 	}
 	if len(s.Unreviewed) > 0 {
-		told.add("landed, but not reviewed yet: %s", some(s.Unreviewed))
+		out.add("landed, but not reviewed yet: %s", some(s.Unreviewed))
 	}
-	return told
+	return out
 }
 
-func caveats(s *state.State) (told lines) {
+func caveats(s *state.State) (out lines) {
 	for _, caveat := range report.Caveats(s) {
-		told.add("%s", caveat.Text)
+		out.add("%s", caveat.Text)
 	}
-	return told
+	return out
 }

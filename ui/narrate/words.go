@@ -10,12 +10,12 @@ import (
 	"flowgate/ui/text"
 )
 
-// lines is a passage. Its methods are the only way in for text that isn't ours.
+// lines is output text. Untrusted text must be added through its methods, which clean it.
 type lines []string
 
-func say(format string, args ...any) (told lines) {
-	told.add(format, args...)
-	return told
+func say(format string, args ...any) (out lines) {
+	out.add(format, args...)
+	return out
 }
 
 // add appends one line, whatever line ends its arguments hold.
@@ -36,7 +36,7 @@ func by(name string) string {
 	return " by " + name
 }
 
-// some lists as many names as a line of the story has room for.
+// some lists as many names as fit on a line.
 func some(names []string) string { return text.Some(names, 8) }
 
 // Budget writes a budget as a phrase.
@@ -55,8 +55,8 @@ func Limits(b *state.Briefing) string {
 	return Budget(b.Limits()) + " (" + b.CostNote + ")"
 }
 
-// Raised is a budget with room to go on: half as much again as was allowed or spent.
-func Raised(s *state.State) config.Budget {
+// RaisedBudget suggests a new budget: one and a half times what was allowed or spent.
+func RaisedBudget(s *state.State) config.Budget {
 	return config.Budget{
 		Calls: (3*max(s.Budget.Calls, s.Spent.Calls) + 1) / 2,
 		USD:   math.Ceil(1.5 * max(s.Budget.USD, s.Spent.USD)),

@@ -63,15 +63,15 @@ func (s *Screen) status() []string {
 func (s *Screen) activity() string {
 	c, t, st := s.c, s.c.Theme, s.c.State
 	p := &st.Pull
-	standing := "It " + narrate.PullStanding(st)
+	rowStatus := "It " + narrate.PullStatus(st)
 	switch {
 	case p.Following == nil && p.End == nil:
 		return t.Dim.Render("Press f to follow it until it is green.")
 	case p.Following == nil:
 		marks := map[state.FollowResult]theme.Mark{state.FollowGreen: theme.Done, state.FollowMerged: theme.Done, state.FollowWaits: theme.Needed}
-		return t.Say(cmp.Or(marks[p.End.Result], theme.Skipped), standing)
+		return t.Say(cmp.Or(marks[p.End.Result], theme.Skipped), rowStatus)
 	case c.Gone || !st.Busy || st.Pause != nil:
-		return t.Say(theme.Paused, "Following goes on when the run does")
+		return t.Say(theme.Paused, "Following resumes when the run does")
 	case p.Merge != nil:
 		return c.Working("Merging "+text.Line(p.Merge.Branch), p.Changed)
 	case st.Changes.Pending():
@@ -81,7 +81,7 @@ func (s *Screen) activity() string {
 	case p.Delay != nil && p.Delay.Until.After(c.Now):
 		return t.Say(theme.Paused, "Asking again in "+text.Duration(p.Delay.Until.Sub(c.Now))+": "+text.Line(p.Delay.Why))
 	case p.Head != "" && p.Green == p.Head:
-		return t.Say(theme.Done, standing)
+		return t.Say(theme.Done, rowStatus)
 	}
 	return c.Working("Watching for news", p.Changed)
 }
@@ -108,7 +108,7 @@ func (s *Screen) listed(list *kit.List, rows []row, first, height, width int) []
 	t, cursor := s.c.Theme, s.list.Cursor-first
 	list.Cursor = cursor
 	return list.View(height, len(rows), func(i int, _ bool) string {
-		mark, note := s.standing(rows[i])
+		mark, note := s.rowStatus(rows[i])
 		line := text.Spread(t.Point(i == cursor)+t.Mark(mark)+" "+title(rows[i]), t.Dim.Render(note), width)
 		if i == cursor && !s.reading {
 			return t.Highlight(line)
@@ -130,8 +130,8 @@ var checkMarks = map[state.CheckState]theme.Mark{
 	state.CheckFailed: theme.Failed, state.CheckCancelled: theme.Warning, state.CheckNeedsApproval: theme.Needed,
 }
 
-// standing is a row's mark, and a word or two for its right edge.
-func (s *Screen) standing(r row) (theme.Mark, string) {
+// rowStatus is a row's mark, and a word or two for its right edge.
+func (s *Screen) rowStatus(r row) (theme.Mark, string) {
 	st := s.c.State
 	if r.request == nil {
 		switch rerun := st.Pull.WasRerun(*r.check); {
@@ -184,7 +184,7 @@ func (s *Screen) detailPane(width int) kit.Pane {
 	} else {
 		pane.Title, pane.Note, url = text.Line(r.request.By), t.Dim.Render(text.Line(r.request.Where())), r.request.URL
 	}
-	mark, note := s.standing(r)
+	mark, note := s.rowStatus(r)
 	paragraphs := [][]string{{t.Say(mark, note)}}
 	add := func(style lipgloss.Style, words string) {
 		if words != "" {

@@ -39,7 +39,7 @@ func (a *app) actions() []kit.Action {
 		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
 		{Keys: []string{"ctrl+p"}, Help: "Find any action by name", Motion: true, Do: a.palette},
-		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work goes on", When: goesOn, Do: quit},
+		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work continues", When: goesOn, Do: quit},
 		{Keys: []string{"q", "ctrl+c"}, Short: "quit", Help: "Quit", When: func() bool { return !goesOn() }, Do: quit},
 		{Keys: []string{"?", "f1"}, Short: "help", Help: "List the keys", Do: kit.Do(a.help)},
 	}...)

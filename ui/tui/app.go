@@ -41,7 +41,7 @@ type app struct {
 	links   []link
 }
 
-type faded struct{ flash *kit.Flash }
+type flashExpired struct{ flash *kit.Flash }
 
 const flashTime = 3 * time.Second
 
@@ -98,7 +98,7 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	case kit.Tick:
 		a.ticking = false
 		return a.home.Update(msg)
-	case faded:
+	case flashExpired:
 		if a.flash == msg.flash {
 			a.flash = nil
 		}
@@ -119,7 +119,7 @@ func (a *app) handleRequest(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case kit.Flash:
 		if a.flash = &msg; !msg.Failed {
-			return tea.Tick(flashTime, func(time.Time) tea.Msg { return faded{&msg} })
+			return tea.Tick(flashTime, func(time.Time) tea.Msg { return flashExpired{&msg} })
 		}
 	case kit.Sent:
 		a.fail(msg.Err)
@@ -210,5 +210,5 @@ func (a *app) scheduleTick() tea.Cmd {
 		return nil
 	}
 	a.ticking = true
-	return tea.Every(kit.Beat, func(time.Time) tea.Msg { return kit.Tick{} })
+	return tea.Every(kit.FrameInterval, func(time.Time) tea.Msg { return kit.Tick{} })
 }

@@ -18,7 +18,7 @@ func (a *app) banner() []string {
 		return nil
 	}
 	style := a.theme.Style(mark).Reverse(mark != theme.Pointer)
-	// A pause ends with its cure, so it is wrapped where there is room.
+	// A pause's message ends with how to fix it, so it is wrapped and not cut where there is room.
 	width := max(a.width, minWidth)
 	room := width - text.Width(key) - 6
 	rows := text.Hang(" "+string(mark)+" ", kit.Clip(text.Wrap(text.Line(words), room), max(1, a.height/10), room))

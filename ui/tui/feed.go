@@ -96,8 +96,8 @@ func (a *app) follow(b batch) tea.Cmd {
 	}
 	a.showPullWhenFound(b.events)
 	var ring tea.Cmd
-	if news := s.news(before, b.events); news != "" && a.Notify {
-		ring = a.writeSequence(notification(s.c.State.Spec.Name, news))
+	if notificationText := s.notificationText(before, b.events); notificationText != "" && a.Notify {
+		ring = a.writeSequence(notification(s.c.State.Spec.Name, notificationText))
 	}
 	return tea.Batch(ring, s.listen(), a.announceChanges(append([]state.Event{}, b.events...)))
 }

@@ -10,14 +10,14 @@ import (
 	"flowgate/ui/text"
 )
 
-// news returns what in a batch is worth a notification, or "". Events from before the attachment never are.
-func (s *session) news(before []state.Need, events []state.Event) string {
+// notificationText returns what in a batch is worth a notification, or "". Events from before the attachment never are.
+func (s *session) notificationText(before []state.Need, events []state.Event) string {
 	st := s.c.State
 	if !s.live() || st.Pause != nil && st.Pause.By != "" && st.Pause.By == s.c.Viewer {
 		return ""
 	}
 	for _, need := range s.needs {
-		// One question after another is one need.
+		// Consecutive questions give only one notification.
 		known := func(old state.Need) bool {
 			return old == need || old.Kind == need.Kind && need.Kind == state.NeedAnswer
 		}
@@ -35,11 +35,11 @@ func (s *session) news(before []state.Need, events []state.Event) string {
 
 // notification is a bell and a desktop notification. Some terminals know both
 // OSC 9 and OSC 777 and would show it twice, so 777 is for those that lack 9.
-func notification(name, news string) string {
+func notification(name, notificationText string) string {
 	title := strings.ReplaceAll(text.Line("flowgate "+name), ";", ",")
-	news = text.Truncate(text.Line(news), 160)
+	notificationText = text.Truncate(text.Line(notificationText), 160)
 	if os.Getenv("VTE_VERSION") != "" || strings.HasPrefix(os.Getenv("TERM"), "rxvt") {
-		return "\a\x1b]777;notify;" + title + ";" + news + "\x1b\\"
+		return "\a\x1b]777;notify;" + title + ";" + notificationText + "\x1b\\"
 	}
-	return "\a\x1b]9;" + title + ": " + news + "\x1b\\"
+	return "\a\x1b]9;" + title + ": " + notificationText + "\x1b\\"
 }

@@ -143,8 +143,8 @@ func (w *writers) View() string {
 		below.Note = t.Dim.Render(text.Line(call.Role + " · " + call.Agent))
 		below.Lines = w.output(call, width, below.Height)
 	}
-	if trouble := w.trouble(); trouble != "" {
-		below = kit.Pane{Height: below.Height, Lines: text.Hang(t.Mark(theme.Needed)+" ", text.Wrap(text.Clean(trouble), width-2))}
+	if blocker := w.blocker(); blocker != "" {
+		below = kit.Pane{Height: below.Height, Lines: text.Hang(t.Mark(theme.Needed)+" ", text.Wrap(text.Clean(blocker), width-2))}
 	} else if len(below.Lines) == 0 {
 		below.Lines = kit.Empty(t, "What the agent reads, runs and says will appear here.", width)
 	}
@@ -164,8 +164,8 @@ func (w *writers) title() string {
 	return "Writing " + text.Line(path.Base(d.Path))
 }
 
-// trouble is what a person must do before the writing can go on.
-func (w *writers) trouble() string {
+// blocker is what a person must do before the writing can go on.
+func (w *writers) blocker() string {
 	switch st := w.c.State; {
 	case st.Pause != nil && !st.Busy:
 		return st.Pause.Message + "\n\nPress ctrl+r to " + resumeHint(w.c) + "."
@@ -188,7 +188,7 @@ func (w *writers) row(j job, names, width int) string {
 	if j.running() && w.c.Gone {
 		glyph, doing, took = t.Mark(theme.Paused), "stopped", ""
 	} else if j.running() {
-		glyph, doing, took = w.c.Spinner(), kit.Doing(j.call), text.Duration(w.c.Now.Sub(j.call.Started))
+		glyph, doing, took = w.c.Spinner(), kit.LastActivity(j.call), text.Duration(w.c.Now.Sub(j.call.Started))
 	}
 	return text.Spread(glyph+" "+text.Fit(text.Line(j.name), names)+"  "+t.Dim.Render(doing), t.Dim.Render(took), width)
 }
@@ -196,7 +196,7 @@ func (w *writers) row(j job, names, width int) string {
 func (w *writers) output(call *state.Call, width, height int) []string {
 	t, lines := w.c.Theme, call.Lines
 	return w.log.View(height, len(lines), func(i int) []string {
-		lead, style := kit.Voice(t, lines[i])
+		lead, style := kit.OutputStyle(t, lines[i])
 		return text.Hang(lead, theme.Paint(style, text.Wrap(text.Clean(lines[i].Text), width-text.Width(lead))))
 	})
 }

@@ -45,12 +45,12 @@ func Drive(t testing.TB, run *Run, open func(*kit.Context) kit.Screen) *Driver {
 }
 
 // Send gives the screen a message, such as a tea.MouseMsg.
-func (d *Driver) Send(msg tea.Msg) *Driver { return d.settle(d.Screen.Update(msg)) }
+func (d *Driver) Send(msg tea.Msg) *Driver { return d.drain(d.Screen.Update(msg)) }
 
 // Add appends events to the script, and tells the screen.
 func (d *Driver) Add(bodies ...state.Body) *Driver {
 	d.run.Add(bodies...)
-	return d.settle(nil)
+	return d.drain(nil)
 }
 
 // Resize sets the screen's size.
@@ -62,7 +62,7 @@ func (d *Driver) Resize(width, height int) *Driver {
 // Press presses keys, named as in an Action.
 func (d *Driver) Press(keys ...string) *Driver {
 	for _, key := range keys {
-		d.settle(d.Context.Press(d.Screen, Key(key)))
+		d.drain(d.Context.Press(d.Screen, Key(key)))
 	}
 	return d
 }
@@ -71,9 +71,9 @@ func (d *Driver) Press(keys ...string) *Driver {
 func (d *Driver) Type(s string) *Driver { return d.Press(strings.Split(s, "")...) }
 
 // Paste pastes text.
-func (d *Driver) Paste(s string) *Driver { return d.settle(d.Context.Press(d.Screen, Paste(s))) }
+func (d *Driver) Paste(s string) *Driver { return d.drain(d.Context.Press(d.Screen, Paste(s))) }
 
-func (d *Driver) settle(cmd tea.Cmd) *Driver {
+func (d *Driver) drain(cmd tea.Cmd) *Driver {
 	if cmd != nil {
 		d.deliver(cmd())
 	}
@@ -94,7 +94,7 @@ func (d *Driver) deliver(msg tea.Msg) {
 		return
 	case tea.BatchMsg:
 		for _, cmd := range msg {
-			d.settle(cmd)
+			d.drain(cmd)
 		}
 		return
 	case kit.Flash:

@@ -16,8 +16,8 @@ type entry struct {
 	draw   func(width int) []string
 }
 
-// passage is the text of a pane, which may be far longer than the pane.
-type passage struct {
+// paneText is the text of a pane, which may be far longer than the pane.
+type paneText struct {
 	count int
 	entry func(i int) entry
 }
@@ -31,18 +31,18 @@ type writer struct {
 
 func newWriter(run *snapshot) *writer { return &writer{t: run.c.Theme, run: run} }
 
-func (w *writer) passage() passage {
-	return passage{len(w.entries), func(i int) entry { return w.entries[i] }}
+func (w *writer) paneText() paneText {
+	return paneText{len(w.entries), func(i int) entry { return w.entries[i] }}
 }
 
-// hanging is an entry of anyone's words, wrapped under our own styled lead.
+// hanging makes an entry of untrusted text, wrapped with a hanging indent after a styled prefix.
 func hanging(lead string, style lipgloss.Style, words string) entry {
-	return entry{bare(lead) + words, func(width int) []string {
+	return entry{stripStyles(lead) + words, func(width int) []string {
 		return text.Hang(lead, theme.Paint(style, text.Wrap(text.Clean(shorten(words)), max(1, width-text.Width(lead)))))
 	}}
 }
 
-// shorten bounds what one line can cost a frame.
+// shorten truncates a very long line, so that drawing it stays fast.
 func shorten(line string) string {
 	const most = 2000
 	if len(line) <= most {
@@ -92,15 +92,15 @@ func (w *writer) heading(words string) {
 // drawn adds rows that are ready.
 func (w *writer) drawn(rows ...string) {
 	for _, row := range rows {
-		w.entries = append(w.entries, entry{bare(row), func(int) []string { return []string{row} }})
+		w.entries = append(w.entries, entry{stripStyles(row), func(int) []string { return []string{row} }})
 	}
 }
 
 // live adds a row that is drawn anew for each frame, as its clock runs.
 func (w *writer) live(r func() row) {
 	now := r()
-	w.entries = append(w.entries, entry{bare(now.name + " " + now.note), func(width int) []string { return []string{r().draw("", width)} }})
+	w.entries = append(w.entries, entry{stripStyles(now.name + " " + now.note), func(width int) []string { return []string{r().draw("", width)} }})
 }
 
-// bare takes our styles off a line.
-func bare(styled string) string { return text.Clean(styled) }
+// stripStyles removes the colour codes from a line.
+func stripStyles(styled string) string { return text.Clean(styled) }

@@ -44,7 +44,7 @@ Headless, it answers and approves by itself, and takes a few seconds.`,
 			if err != nil {
 				return failed(err)
 			}
-			return p.run(ctx, launch{name: name, fresh: true, joinAsDemoUser: true}, shown)
+			return p.run(ctx, launch{name: name, fresh: true, autoplay: true}, shown)
 		},
 	}
 	shown.flags(cmd)

@@ -37,7 +37,7 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 		}
 		printed <- err
 	}()
-	if l.joinAsDemoUser {
+	if l.autoplay {
 		p.joinAsDemoUser(ctx, l.name, coordinator)
 	}
 	outcome, err := coordinator.Run(ctx)

@@ -99,10 +99,10 @@ starts nothing, and its exit code is the run's.`,
 
 // launch is a spec that is ready for a coordinator.
 type launch struct {
-	name           string
-	mode           flow.Mode
-	fresh          bool // its journal is new, so its first events are news too
-	joinAsDemoUser bool // headless, the demo does a person's part
+	name     string
+	mode     flow.Mode
+	fresh    bool // its journal is new, so its first events are news too
+	autoplay bool // headless, the demo does a person's part
 }
 
 // run works on a spec: detached behind the TUI, or else in the foreground.

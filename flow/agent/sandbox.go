@@ -59,7 +59,7 @@ func WritableCaches(env []string) []string {
 	for _, name := range cacheVariables {
 		dirs = append(dirs, proc.Getenv(env, name))
 	}
-	dirs = append(dirs, pnpmStore(env))
+	dirs = append(dirs, pnpmStore(env), filepath.Join(pnpmHome(env), pnpmVersions))
 	for _, dir := range cachesInHome {
 		dirs = append(dirs, filepath.Join(home, dir))
 	}
@@ -75,7 +75,7 @@ func makeCaches(env []string, home, userCache string) {
 	for _, cache := range []struct{ tool, parent, name string }{
 		{"go", userCache, "go-build"}, {"go", home, "go/pkg"}, {"npm", home, ".npm"},
 		{"pip3", userCache, "pip"}, {"uv", userCache, "uv"}, {"poetry", userCache, "pypoetry"}, {"pdm", userCache, "pdm"}, {"pipenv", userCache, "pipenv"},
-		{"pnpm", pnpmStore(env), ""}, {"pnpm", userCache, "pnpm"}, {"corepack", userCache, "node"},
+		{"pnpm", pnpmStore(env), ""}, {"pnpm", pnpmHome(env), pnpmVersions}, {"pnpm", userCache, "pnpm"}, {"corepack", userCache, "node"},
 		{"yarn", userCache, "yarn"}, {"yarn", home, ".yarn/berry"}, {"bun", home, ".bun/install/cache"}, {"composer", userCache, "composer"},
 		{"cargo", home, ".cargo/registry"}, {"cargo", home, ".cargo/git"}, {"mvn", home, ".m2/repository"}, {"dotnet", home, ".nuget/packages"},
 	} {
@@ -85,15 +85,21 @@ func makeCaches(env []string, home, userCache string) {
 	}
 }
 
-// pnpmStore returns the folder in which pnpm keeps packages.
-func pnpmStore(env []string) string {
+// pnpmVersions is where, in its home, pnpm keeps the version of itself that a project's packageManager field asks for.
+const pnpmVersions = ".tools"
+
+func pnpmHome(env []string) string {
 	home := proc.Getenv(env, "HOME")
 	data := filepath.Join(home, ".local", "share")
 	if runtime.GOOS == "darwin" {
 		data = filepath.Join(home, "Library")
 	}
-	pnpmHome := cmp.Or(proc.Getenv(env, "PNPM_HOME"), filepath.Join(cmp.Or(proc.Getenv(env, "XDG_DATA_HOME"), data), "pnpm"))
-	return cmp.Or(proc.Getenv(env, "pnpm_config_store_dir"), proc.Getenv(env, "npm_config_store_dir"), filepath.Join(pnpmHome, "store"))
+	return cmp.Or(proc.Getenv(env, "PNPM_HOME"), filepath.Join(cmp.Or(proc.Getenv(env, "XDG_DATA_HOME"), data), "pnpm"))
+}
+
+// pnpmStore returns the folder in which pnpm keeps packages.
+func pnpmStore(env []string) string {
+	return cmp.Or(proc.Getenv(env, "pnpm_config_store_dir"), proc.Getenv(env, "npm_config_store_dir"), filepath.Join(pnpmHome(env), "store"))
 }
 
 // PnpmStoreEnv keeps pnpm to its usual store. In a sandbox the store looks like another

@@ -86,7 +86,7 @@ func (p *Project) Layout(planText string) string {
 // NeedsInstalling reports whether the project has dependencies that its tools don't fetch by themselves.
 func (p *Project) NeedsInstalling() bool {
 	for file := range p.manifests {
-		if lane.PinsDependencies(file) && within(path.Dir(file), p.dir) {
+		if lane.PinsDependencies(file) && within(path.Dir(file), p.dir) && !isAside(p.relative(path.Dir(file))) {
 			return true
 		}
 	}
@@ -116,12 +116,14 @@ func (p *Project) isPart(dir string, plan planWords) bool {
 		return dir == p.dir
 	}
 	rel := p.relative(dir)
-	elements := strings.Split(rel, "/")
 	if plan.namesFolder(rel) {
 		return true
 	}
-	return len(elements) <= deepest && !slices.Contains(p.folders, p.dir) &&
-		!slices.ContainsFunc(elements, func(name string) bool { return name[0] == '.' || slices.Contains(aside, name) })
+	return strings.Count(rel, "/") < deepest && !slices.Contains(p.folders, p.dir) && !isAside(rel)
+}
+
+func isAside(dir string) bool {
+	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return name[0] == '.' || slices.Contains(aside, name) })
 }
 
 // within reports whether dir is parent, or lies below it.

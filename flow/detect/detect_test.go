@@ -70,7 +70,9 @@ func TestCommandsFollowFromTheProjectsFiles(t *testing.T) {
 		"a tool that is not installed": {
 			files: []string{"poetry.lock", "", "pyproject.toml", "[tool.pytest.ini_options]"}, quality: "python3 -m pytest",
 		},
-		"dependencies and no lockfile": {files: []string{"package.json", `{"dependencies": {"a": "1"}}`}, setup: npmInstall},
+		"dependencies and no lockfile": {
+			files: []string{"package.json", `{"dependencies": {"a": "1"}}`}, setup: "(" + npmInstall + " || " + npmInstall + " --legacy-peer-deps)",
+		},
 		"parts in subfolders": {
 			files: []string{"my web/package.json", tested, "my web/package-lock.json", "", "api/go.mod", "", "examples/a/package-lock.json", ""},
 			setup: "(cd 'my web' && " + npmCI + ")", quality: "cd api && go test ./...|cd 'my web' && npm test",

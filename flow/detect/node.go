@@ -112,7 +112,8 @@ func (p *Project) nodeWithoutInstaller(dir string) string {
 	unlocked = unlocked && installed("npm")
 	if !p.onDisk(dir, "node_modules") {
 		if pkg := p.packageIn(dir); unlocked && (len(pkg.needs) > 0 || pkg.members) {
-			return npmInstall
+			// With no lockfile to settle them, an older project's peer dependencies often conflict.
+			return "(" + npmInstall + " || " + npmInstall + " --legacy-peer-deps)"
 		}
 		return ""
 	}

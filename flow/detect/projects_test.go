@@ -47,7 +47,7 @@ func TestAPnpmWorkspaceWhosePackagesImportEachOthersDist(t *testing.T) {
 	flowtest.HomeOutsideTmp(t)
 	p.Sh(`rm -rf "$HOME/.local" "$HOME/.cache"`) // pnpm has yet to make its store
 	completes(t, p)
-	p.Sh(`ls "$HOME"/.local/share/pnpm/store/*/files`)
+	p.Sh(`ls "$HOME"/.local/share/pnpm/store/*/files "$HOME"/.local/share/pnpm/.tools`)
 }
 
 func TestAFrontendOnNpmBesideABackendOnGo(t *testing.T) {

@@ -28,7 +28,11 @@ func RidesWithTask(s *state.State) bool {
 // plan's ticks and the run's experience.
 func (b *Branch) CommitSpec(ctx context.Context) error {
 	var needed bool // by the cards, which read the documents from the branch
-	b.Ledger.Look(func(s *state.State) { needed = s.Delivery.Approval && s.Prepared && !RidesWithTask(s) })
+	var prepared bool
+	var version string
+	b.Ledger.Look(func(s *state.State) {
+		needed, prepared, version = s.Delivery.Approval && s.Prepared && !RidesWithTask(s), s.Prepared, owed(s)
+	})
 	err := b.Turn(ctx, func(tip string) error { return b.commitSpec(ctx, tip) })
 	_, refused := errors.AsType[*lane.HookRefused](err)
 	_, unworded := errors.AsType[*SubjectRefused](err)
@@ -39,8 +43,16 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 	case needed:
 		return fmt.Errorf("the spec's documents were not committed: %w\nFix that and `flowgate run`, or go on with `flowgate run --no-commit-spec`", err)
 	}
-	// Until the tasks gate no lane is set up, so a hook may lack its tools.
-	return b.Ledger.Record(&state.Noticed{Text: fmt.Sprintf("the spec's files wait for a later commit: %v", err)}, &state.SpecCommitted{})
+	notice := fmt.Sprintf("the spec's files wait for a later commit: %v", err)
+	if !prepared && !inTheWay {
+		// Until the tasks gate no lane is set up, so a hook may only lack its tools.
+		notice = "a git hook refused the spec's documents, so they wait for a later commit, when lanes are set up"
+	}
+	return b.Ledger.Update(func(tx *ledger.Tx) error {
+		// A document that was approved meanwhile is still owed its commit, which brings these along.
+		tx.Record(&state.Noticed{Text: notice}, &state.SpecCommitted{More: owed(tx.State) != version})
+		return nil
+	})
 }
 
 func (b *Branch) commitSpec(ctx context.Context, tip string) error {

@@ -11,6 +11,7 @@ import (
 
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
+	"flowgate/flow/ledger"
 	"flowgate/flow/subject"
 	"flowgate/state"
 )
@@ -76,6 +77,11 @@ func (b *Branch) reword(ctx context.Context, hooksDir string, m message, first s
 	defer os.RemoveAll(dir)
 	if dir == "" || err != nil {
 		return first, err
+	}
+	// Until lanes are set up, a hook that the project installs refuses every wording for want of its own program.
+	unready := !ledger.Read(b.Ledger, func(s *state.State) bool { return s.Prepared }) && b.Checks.Project().Commands("").Setup != ""
+	if unready {
+		return first, nil
 	}
 	style := b.subjectStyle(ctx)
 	var refused []string

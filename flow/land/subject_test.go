@@ -49,3 +49,16 @@ func TestAPlansSubjectIsRewordedOnlyIfTheHookRefusesIt(t *testing.T) {
 	}
 	equal(t, "subjects", subjects(p, planBranch), `feat: add one; fix(web): mend two; revert: undo mend two`)
 }
+
+func TestDocumentsThatAHookRefusedBeforeSetupAreCommittedWithThePlan(t *testing.T) {
+	p := flowtest.New(t, "", ".gitignore", "tools\n", ".flowgate.toml", "setup = 'touch tools'\n")
+	// The first commit is still with the hook when the plan is approved.
+	p.Write(".git/hooks/pre-commit", "#!/bin/sh\nuntil [ -e '"+p.Scratch+"/approved' ]; do sleep 0.05; done\ntest -f tools\n")
+	p.Share("tasks.md", task("1"))
+	p.Start(control.Start{Goal: "Greet people", Name: "greet", Size: control.Full, Quick: true})
+	run := p.Begin(flow.Mode{Yes: true})
+	run.Until("the plan is approved", func(s *state.State) bool { return s.Phase() == state.PhaseRun })
+	p.Share("approved", "")
+	mentions(t, notices(endsAs(t, state.Complete, run.End())), "wait for a later commit")
+	equal(t, "documents", p.Git("ls-tree", "--name-only", "HEAD:specs/greet"), "design.md\nrequirements.md\nresearch.md\ntasks.md")
+}

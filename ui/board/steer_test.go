@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"flowgate/flow/control"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/state/config"
 	"flowgate/ui/kit"
@@ -21,6 +22,9 @@ func TestKeysSteerTheRun(t *testing.T) {
 	}
 	asked := func() *uitest.Run {
 		return uitest.Running().Add(&state.Asked{Question: state.Question{ID: 7, Text: "Which store?", Options: []state.Option{{Text: "SQL"}, {Text: "Redis"}}}})
+	}
+	yours := func() *uitest.Run {
+		return uitest.Running().Add(&state.TaskAdded{Task: plan.Task{Key: "9", Group: "9", Kind: plan.Human}}, &state.CardHandedOver{OfCard: state.OfCard{Card: "9"}})
 	}
 	for name, test := range map[string]struct {
 		run  func() *uitest.Run
@@ -38,6 +42,7 @@ func TestKeysSteerTheRun(t *testing.T) {
 		"skip":              {stuck, "b s y", control.Command{Verb: control.Skip, Card: "2.2"}},
 		"skip, unconfirmed": {stuck, "b s s", control.Command{}},
 		"mended":            {stuck, "b m y", control.Command{Verb: control.Mended, Card: "2.2"}},
+		"done":              {yours, "m y", control.Command{Verb: control.Done, Card: "9"}},
 		"undo":              {uitest.Running, "g j u y", control.Command{Verb: control.Undo, Card: "1.1"}},
 		"undo, unlanded":    {uitest.Running, "u enter", control.Command{}},
 		"raise":             {paused, "+ enter", control.Command{Verb: control.Raise, Budget: config.Budget{Calls: 150, USD: 38}}},

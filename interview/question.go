@@ -48,33 +48,8 @@ func Fresh(asked, proposed []Question) []Question {
 	return fresh
 }
 
+// repeats takes only the same topic or the same words for a repeat. The interviewer is
+// told what has been asked, and two questions that differ in one word may both matter.
 func (q Question) repeats(other Question) bool {
-	if q.Topic != "" && sentenceOf(q.Topic) == sentenceOf(other.Topic) || sentenceOf(q.Text) == sentenceOf(other.Text) {
-		return true
-	}
-	mine, theirs := subjects(q.Text), subjects(other.Text)
-	shared := 0
-	for subject := range mine {
-		if theirs[subject] {
-			shared++
-		}
-	}
-	const alike = 0.7
-	return shared > 0 && float64(shared) >= alike*float64(len(mine)+len(theirs)-shared)
-}
-
-// subjects returns the telling words of a question; for Chinese, its pairs of characters.
-func subjects(text string) map[string]bool {
-	set := map[string]bool{}
-	for _, word := range slices.DeleteFunc(words(text), isFiller) {
-		runes := []rune(word)
-		if !isHan(runes[0]) {
-			set[strings.TrimSuffix(word, "s")] = true
-			continue
-		}
-		for i := range len(runes) - 1 {
-			set[string(runes[i:i+2])] = true
-		}
-	}
-	return set
+	return q.Topic != "" && sentenceOf(q.Topic) == sentenceOf(other.Topic) || sentenceOf(q.Text) == sentenceOf(other.Text)
 }

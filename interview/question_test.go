@@ -29,10 +29,18 @@ func TestFollowUpsNeverRepeat(t *testing.T) {
 	fresh := interview.Question{Topic: "Linking", Text: "What happens when the account exists?"}
 	equal(t, interview.Fresh(asked, []interview.Question{
 		{Topic: "problem", Text: "Why now?"},
-		{Topic: "Why", Text: "Which problems should it solve?"},
-		{Topic: "b", Text: "还需要支持哪些浏览器"},
+		{Topic: "Why", Text: "what problem does this solve"},
+		{Topic: "b", Text: "需要支持哪些浏览器"},
 		fresh, fresh, {Topic: "Empty"},
 	}), []interview.Question{fresh})
+}
+
+func TestAQuestionThatDiffersInOneWordIsStillAsked(t *testing.T) {
+	both := []interview.Question{
+		{Topic: "Admins", Text: "Should admins see expired, private, shared, draft links?"},
+		{Topic: "Guests", Text: "Should guests see expired, private, shared, draft links?"},
+	}
+	equal(t, interview.Fresh(nil, both), both)
 }
 
 func TestCommandsAreToldFromProse(t *testing.T) {

@@ -53,7 +53,7 @@ func TestCheckpointsAndTasksWithNoCommitRideWithTheNext(t *testing.T) {
 			"- [ ] V1 [VERIFY] All is well\n  - **Verify**: `test -f 1.1.txt`\n\n"+
 			"- [ ] V2 [VERIFY] It reads well\n  - **Verify**: read the file aloud\n\n"+
 			task("1.3", "Look around", "Verify: you have looked", "Commit: None")+task("1.4")+
-			"- [ ] 1.5 Push and create the pull request\n  - **Verify**: `gh pr checks`\n")
+			"- [ ] 1.5 Push and create the pull request\n  - **Verify**: `gh pr checks`\n  - **Commit**: None\n")
 
 	s := p.run(state.Complete)
 

@@ -178,6 +178,7 @@ func TestTheStepsOfASuperpowersTaskGiveItsCheck(t *testing.T) {
 		"Run: ´pytest a´\nExpected: FAIL with \"no f\"\n\nRun: ´mkdir x´\n\nRun: ´pytest a´\nExpected: PASS": {Command: "pytest a"},
 		"**Run:** ´make a.o´\n**Expected:** 3 pass, 0 failures\n\n´´´bash\nmake lint\n´´´\nExpected: passes": {Command: "make a.o && make lint"},
 		"Run: ´grep old a.go´\nExpected: no output\n\nRun: ´git push´\nRun: ´gh pr create´":                  {Command: "grep old a.go", Judged: true},
+		"Run: ´make a.o´\nExpected: PASS\n\nRun: ´make b.o´\nExpected: PASS, with the failure path covered":  {Command: "make a.o && make b.o", Judged: true},
 		"Run: ´pytest a´\nExpected: FAIL":         {Judged: true},
 		"´´´md\nRun: ´rm x´\nExpected: PASS\n´´´": {Judged: true},
 	} {
@@ -264,7 +265,8 @@ func TestFieldsGoByOtherNamesToo(t *testing.T) {
 
 func TestOnlyATaskThatCanBeProvenOnTheRemoteAloneIsDelivery(t *testing.T) {
 	for fields, want := range map[string]Kind{
-		"Verify: ´gh pr checks´ shows green":                          Delivery,
+		"Verify: ´gh pr view´ shows the new template":                 Ordinary,
+		"Verify: ´gh pr checks´ shows green\n  - Commit: None":        Delivery,
 		"Do: ´git push -u origin HEAD´\n  - Commit: None":             Delivery,
 		"Do: Refuse ´git push´ to main":                               Ordinary,
 		"Verify: ´gh run list´":                                       Ordinary,

@@ -33,18 +33,14 @@ func (t *Task) settleKind(it *item, dialect string) {
 	}
 }
 
-// onlyDelivers reports whether a task names no file to change, and can be shown
-// to be done only on the remote. No builder could finish such a task.
+// onlyDelivers reports whether a task says itself that it changes nothing, and can be
+// shown to be done only on the remote. Having no Files is no such statement: whether
+// that task is for delivery is left to the planner who completes the plan.
 func (t *Task) onlyDelivers() bool {
-	if len(t.Files) > 0 && !t.NoCommit {
-		return false
+	if !t.NoCommit {
+		return t.Kind == Verify && len(t.Files) == 0 && remoteIn(t.Check.Text) != ""
 	}
-	if t.NoCommit || t.Kind == Verify {
-		return remoteIn(t.Check.Text) != "" || t.NoCommit && t.Check.Judged && slices.Contains([]string{"git push", "gh pr create"}, remoteIn(t.Do))
-	}
-	// A run of CI may also be the check of a task that writes the workflow.
-	command := remoteIn(t.Check.Text)
-	return command != "" && !strings.HasPrefix(command, "gh run")
+	return remoteIn(t.Check.Text) != "" || t.Check.Judged && slices.Contains([]string{"git push", "gh pr create"}, remoteIn(t.Do))
 }
 
 // remoteIn returns the first command in a text that needs the remote, or "".

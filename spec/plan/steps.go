@@ -21,11 +21,12 @@ var (
 type run struct{ code, expected string }
 
 // checkInSteps makes a check of the commands that a task's steps expect to pass.
-// If there are none, those with some other result to look for are run for a judge.
+// If there are none, or one's result speaks of both passing and failing, they are run
+// for a judge, along with those that have some other result to look for.
 // One that is expected to fail is left out: it is run before the work is done.
 func checkInSteps(lines []doc.Line) Check {
 	var passing, others, described []string
-	seen := map[string]bool{}
+	seen, unclear := map[string]bool{}, false
 	for _, r := range slices.Backward(runsIn(lines)) {
 		// The last mention of a command says how it should end. Commands on git or the remote are steps, not checks.
 		if command := ParseCheck(r.code).Command; command == "" || seen[r.code] || strings.HasPrefix(command, "git ") || remoteIn(command) != "" {
@@ -35,11 +36,13 @@ func checkInSteps(lines []doc.Line) Check {
 		passes, fails := expectsPass().MatchString(r.expected), expectsFail().MatchString(noFailures().ReplaceAllString(r.expected, ""))
 		if passes && !fails {
 			passing = append(passing, r.code)
-		} else if passes || !fails {
+		}
+		if passes || !fails {
 			others, described = append(others, r.code), append(described, joinLines(r.code, r.expected))
 		}
+		unclear = unclear || passes && fails
 	}
-	if len(passing) > 0 || len(others) == 0 {
+	if len(passing) > 0 && !unclear || len(others) == 0 {
 		return ParseCheck(joinReversed(passing))
 	}
 	return Check{Text: joinReversed(described), Command: ParseCheck(joinReversed(others)).Command, Judged: true, Why: "its steps do not say that the command must pass"}

@@ -46,7 +46,9 @@ const (
 
 // Coordinator runs one spec. Run must be called, once.
 type Coordinator struct {
-	mode     Mode
+	mode        Mode
+	needsViewer bool // as in runConfig
+
 	from     int
 	ledger   *ledger.Ledger
 	files    *specfiles.Files
@@ -153,8 +155,8 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 		}
 		c.follow(ctx, tx)
 		if c.jobs.Busy() {
-			// The demo is there to be watched, so it stops with its last viewer.
-			if needed = !tx.Spec.Demo || !c.mode.Linger || len(tx.Viewers) > 0; !tx.Busy {
+			needed = !c.needsViewer || len(tx.Viewers) > 0
+			if !tx.Busy {
 				tx.Record(&state.Woke{})
 			}
 			return nil

@@ -16,7 +16,7 @@ import (
 	"flowgate/state"
 )
 
-func TestC8_ATornJournalAndHalfAStateFileAreRecoveredFrom(t *testing.T) {
+func TestATornJournalAndHalfAStateFileAreRecoveredFrom(t *testing.T) {
 	p := flowtest.New(t, flowtest.Hold+`builder() { [ $FLOWGATE_TASK,$N != 1.2,1 ] || hold builder; build; }`,
 		"PLAN.md", flowtest.Task("1.1")+flowtest.Task("1.2"))
 	p.Adopt("PLAN.md")
@@ -47,7 +47,7 @@ func TestC8_ATornJournalAndHalfAStateFileAreRecoveredFrom(t *testing.T) {
 	flowtest.Mentions(t, string(kept), `"mine": 1`)
 }
 
-func TestC8_AJournalThatCannotGrowStopsTheRunWithNothingLost(t *testing.T) {
+func TestAJournalThatCannotGrowStopsTheRunWithNothingLost(t *testing.T) {
 	p := flowtest.New(t, "", "PLAN.md", wideRun(3))
 	p.Adopt("PLAN.md")
 	for limit := uint64(5000); limit < 14000; limit += 2000 {
@@ -62,7 +62,7 @@ func TestC8_AJournalThatCannotGrowStopsTheRunWithNothingLost(t *testing.T) {
 	wantWhole(t, p)
 }
 
-func TestC8_AFullDiskStopsTheRunWithNothingLost(t *testing.T) {
+func TestAFullDiskStopsTheRunWithNothingLost(t *testing.T) {
 	const inside = "FLOWTEST_SMALL_DISK"
 	if os.Getenv(inside) == "" {
 		const mount = `mount -t tmpfs -o size=18m small "$TMPDIR" && exec "$@"`

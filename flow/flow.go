@@ -90,13 +90,18 @@ type runConfig struct {
 	settings config.Settings
 	prompts  *prompt.Set
 	agentFor func(agent.Role) (agent.Agent, error)
+
+	needsViewer bool // the coordinator exits when its last viewer leaves, even with work under way
+	noTrial     bool // the project's commands are not tried while the tasks gate is open
 }
 
-// runConfig gives the demo nothing of the user's: no hook, no prompt and no real agent.
+// runConfig is the one place that decides how the demo runs differently. It uses
+// none of the user's hooks, prompts or agents, and runs only while someone watches.
 func (p *Project) runConfig(root string, s state.Spec, flags config.Flags, mode Mode) (o runConfig, err error) {
 	var dirs []string
 	if s.Demo {
 		o.settings, err = config.Plain(flags)
+		o.needsViewer, o.noTrial = mode.Linger, true
 		o.agentFor = func(agent.Role) (agent.Agent, error) { return demo.Replay{Watched: mode.Linger}, nil }
 	} else {
 		o.settings, err = config.Load(root, flags)

@@ -11,7 +11,7 @@ import (
 	"flowgate/state"
 )
 
-func TestARunWhoseRepositoryIsRenamedKeepsItsWorkAndGoesOnThere(t *testing.T) {
+func TestARunWhoseRepositoryIsRenamedKeepsItsWorkAndContinuesThere(t *testing.T) {
 	p := flowtest.New(t, flowtest.Hold+`builder() { [ $N -gt 1 ] || { echo half >half.txt; hold builder; }; build; }`, "PLAN.md", flowtest.Task("1"))
 	p.Adopt("PLAN.md")
 	first, err := p.Flow.Coordinate(t.Context(), p.Name, flow.Mode{Yes: true})

@@ -78,14 +78,14 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	c.files = specfiles.New(repo, c.ledger)
 	agents := &calls.Caller{Ledger: c.ledger, Settings: settings, Agent: o.agentFor, Spec: spec.Name, Owner: string(dir), GitDir: repo.CommonDir}
 	agents.Checkout, agents.Conversations = repo.Root, filepath.Join(string(dir), "conversations")
-	c.settings, c.checkout = settings, semaphore.NewWeighted(1)
+	c.settings, c.needsViewer, c.checkout = settings, o.needsViewer, semaphore.NewWeighted(1)
 	lanes := lane.NewPool(repo, lane.Options{
 		Dir: lane.DefaultDir(repo, spec.Name), Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch, Since: spec.Base, Subproject: spec.Subproject,
 		Rescued: func(ref string) {
 			_ = c.ledger.Notice("changes in the checkout that belong to no task were set aside; `git show %s` has them", ref)
 		},
 	})
-	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Owner: agents.Owner, Subproject: spec.Subproject}
+	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Owner: agents.Owner, Subproject: spec.Subproject, NoTrial: o.noTrial}
 	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Lanes: lanes, Checks: c.checks, Spec: spec}
 	c.drafter = &draft.Drafter{
 		Ledger: c.ledger, Calls: agents, Files: c.files, Branch: c.branch, Checks: c.checks, Prompts: prompts, Settings: settings, Lanes: lanes,

@@ -35,7 +35,7 @@ func TestAPersonsTaskStopsOnlyItsDependantsUntilTheySayItIsDone(t *testing.T) {
 	flowtest.Equal(t, "hook events", string(asked), "2\n")
 }
 
-func TestARunGoesOnAtOnceWhenItsLastTaskIsDoneByAPerson(t *testing.T) {
+func TestARunContinuesAtOnceWhenItsLastTaskIsDoneByAPerson(t *testing.T) {
 	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1")+"- [ ] 2 [HUMAN] Open the account\n")
 	p.Adopt("PLAN.md")
 	run := p.Begin(flow.Mode{Yes: true, Linger: true})

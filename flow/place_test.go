@@ -8,7 +8,7 @@ import (
 	"flowgate/state"
 )
 
-func TestB4_AnUnusualRepositoryStillGetsABranchOfItsOwn(t *testing.T) {
+func TestAnUnusualRepositoryStillGetsABranchOfItsOwn(t *testing.T) {
 	for prepare, want := range map[string]string{
 		"git branch -m trunk && git branch other":                                          "feat/plan",
 		"git branch -m stable && git branch other && git config init.defaultBranch stable": "feat/plan",

@@ -23,7 +23,7 @@ func wideRun(tasks int) string {
 	return plan.String()
 }
 
-func TestC1_UnderDefaultSettingsAFinishedAgentIsNotWaitedFor(t *testing.T) {
+func TestUnderDefaultSettingsAFinishedAgentIsNotWaitedFor(t *testing.T) {
 	p := flowtest.New(t, flowtest.Hold+`
 builder() {
 	build
@@ -36,7 +36,7 @@ builder() {
 	flowtest.Equal(t, "retries", s.Card("1.1").Retries+s.Card("1.2").Retries, 0)
 }
 
-func TestC1_AHungAgentIsRetriedAndAQuietWorkingOneSurvives(t *testing.T) {
+func TestAHungAgentIsRetriedAndAQuietWorkingOneSurvives(t *testing.T) {
 	p := flowtest.New(t, flowtest.Hold+`
 builder() {
 	case $FLOWGATE_TASK,$N in
@@ -56,7 +56,7 @@ builder() {
 	flowtest.Equal(t, "attempts of the quiet agent", len(s.Card("1.2").Attempts), 1)
 }
 
-func TestC2_StoppingLeavesNothingRunning(t *testing.T) {
+func TestStoppingLeavesNothingRunning(t *testing.T) {
 	for name, stop := range map[string]func(*flowtest.Session){
 		"cancel":    func(s *flowtest.Session) { s.Do(control.Command{Verb: control.Cancel}) },
 		"interrupt": func(s *flowtest.Session) { s.Stop() },
@@ -88,7 +88,7 @@ builder() {
 	}
 }
 
-func TestC4_AFloodIsReadToItsEndAndTheJournalStaysSmallAndClean(t *testing.T) {
+func TestAFloodIsReadToItsEndAndTheJournalStaysSmallAndClean(t *testing.T) {
 	p := flowtest.New(t, `
 builder() {
 	printf '\033]0;title\007\033[2J\377\376 bad bytes\n'
@@ -111,7 +111,7 @@ builder() {
 	flowtest.Equal(t, "an escape in the journal", strings.Contains(string(written), `\u001b`), false)
 }
 
-func TestC5_AHostileGoalTaskAndSubjectArriveAsText(t *testing.T) {
+func TestAHostileGoalTaskAndSubjectArriveAsText(t *testing.T) {
 	const words = `-n "it's" $(touch pwned) @/etc/hosts %s \n`
 	goal := words + " " + strings.Repeat("0123456789", 30_000) + " the end"
 	p := flowtest.New(t, "")
@@ -126,7 +126,7 @@ func TestC5_AHostileGoalTaskAndSubjectArriveAsText(t *testing.T) {
 	flowtest.Equal(t, "files made by the words", p.Sh(`find . "$HOME" -name pwned; git log --all --format=%h -- pwned`), "")
 }
 
-func TestC7_ASecondRunIsTurnedAwayAndHarmsNothing(t *testing.T) {
+func TestASecondRunIsTurnedAwayAndHarmsNothing(t *testing.T) {
 	p := flowtest.New(t, flowtest.Latching+`builder() { latch builder; build; }`, "PLAN.md", wideRun(1))
 	p.Adopt("PLAN.md")
 	building := p.Latch("builder")

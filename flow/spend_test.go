@@ -43,7 +43,7 @@ func withClaudeLike(t *testing.T, script, plan string) *flowtest.Project {
 	return p
 }
 
-func TestC6_OnlyARealLimitIsWaitedOutAndItCostsNothing(t *testing.T) {
+func TestOnlyARealLimitIsWaitedOutAndItCostsNothing(t *testing.T) {
 	p := withClaudeLike(t, `
 builder() {
 	[ $FLOWGATE_TASK,$N != 1.2,1 ] || refuse rate_limit 2
@@ -65,7 +65,7 @@ builder() {
 	flowtest.Equal(t, "calls counted", s.Spent.Calls, len(s.Calls)-1)
 }
 
-func TestC6_ALongLimitCanBeStoppedAndANewRunAsksAgain(t *testing.T) {
+func TestALongLimitCanBeStoppedAndANewRunAsksAgain(t *testing.T) {
 	p := withClaudeLike(t, `builder() { [ $N != 1 ] || refuse rate_limit 18000; build; }`, wideRun(1))
 	run := p.Begin(flow.Mode{Yes: true})
 	run.Until("the limit comes", func(s *state.State) bool { return s.Limited != nil && time.Until(s.Limited.Until) > 4*time.Hour })
@@ -77,7 +77,7 @@ func TestC6_ALongLimitCanBeStoppedAndANewRunAsksAgain(t *testing.T) {
 	wantWhole(t, p)
 }
 
-func TestNoLoginOrCreditStopsEverythingAtOnceWithTheCure(t *testing.T) {
+func TestNoLoginOrCreditStopsEverythingAtOnceWithTheRemedy(t *testing.T) {
 	for code, cure := range map[string]string{"authentication_failed": "claude auth login", "billing_error": "Add credit"} {
 		t.Run(code, func(t *testing.T) {
 			p := withClaudeLike(t, flowtest.Latching+`

@@ -53,7 +53,7 @@ func TestPauseLetsTheRunningTaskLandAndStartsNoOther(t *testing.T) {
 	wantWhole(t, p)
 }
 
-func TestResumeStraightAfterCancelGoesOn(t *testing.T) {
+func TestResumeStraightAfterCancelContinues(t *testing.T) {
 	p := flowtest.New(t, flowtest.Hold+`builder() { [ $N = 2 ] || hold builder; build; }`, "PLAN.md", wideRun(1))
 	p.Adopt("PLAN.md")
 	run := p.Begin(flow.Mode{Yes: true, Linger: true})
@@ -107,7 +107,7 @@ func TestASkippedTaskIsNeverDoneUntilItIsRetried(t *testing.T) {
 	wantWhole(t, p)
 }
 
-func TestAMendIsProvenLikeAnyWork(t *testing.T) {
+func TestAManualFixIsProvenLikeAnyWork(t *testing.T) {
 	p := stubborn(t)
 	run := p.Begin(flow.Mode{Yes: true, Linger: true})
 	untilResting(run, state.Waiting)
@@ -125,7 +125,7 @@ func TestAMendIsProvenLikeAnyWork(t *testing.T) {
 	flowtest.Equal(t, "builders", len(p.Prompts("builder", "1.1")), 1+state.Retries)
 }
 
-func TestABlockedTasksLaneKeepsAMendAcrossRestarts(t *testing.T) {
+func TestABlockedTasksLaneKeepsAManualFixAcrossRestarts(t *testing.T) {
 	p := stubborn(t)
 	gittest.At(t, p.Run("PLAN.md").Card("1.1").Lane).Write("1.1.txt", "by hand\n")
 	wantOutcome(t, p.Run("PLAN.md"), state.Waiting)
@@ -170,7 +170,7 @@ func TestABudgetRaisedAtTheTasksGateHolds(t *testing.T) {
 	flowtest.Equal(t, "the run's budget", run.End().Budget.USD, 70)
 }
 
-func TestAMendOutlivesTheRewritingOfItsTask(t *testing.T) {
+func TestAManualFixOutlivesTheRewritingOfItsTask(t *testing.T) {
 	p := stubborn(t)
 	gittest.At(t, p.Run("PLAN.md").Card("1.1").Lane).Write("half.txt", "by hand\n")
 	p.Write("PLAN.md", strings.Replace(p.Read("PLAN.md"), "Write 1.1", "Write 1.1 another way", 1))

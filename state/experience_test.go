@@ -11,7 +11,7 @@ func TestOpeningARunThatHasEndedLeavesTheCuratorNothingToDo(t *testing.T) {
 		failed := []state.Attempt{{Failure: &state.Failure{Cause: state.CauseRed}}}
 		round := &state.Round{RoundEnded: state.RoundEnded{Findings: []state.Finding{{Title: "It leaks"}}}}
 		s := &state.State{
-			Cards:   []*state.Card{{Status: status}, {Status: state.Skipped, Attempts: failed}},
+			Cards:   []*state.Card{{Status: status}, {Status: state.Skipped, Recovery: state.Recovery{Attempts: failed}}},
 			Reviews: []*state.Review{{ReviewStarted: state.ReviewStarted{ID: 1}, Status: state.ReviewOpen, Rounds: []*state.Round{round}}},
 		}
 		if err := s.Apply(state.Event{Seq: 1, Body: &state.CoordinatorStarted{}}); err != nil {

@@ -136,14 +136,16 @@ func carryOver(old *Card, task plan.Task) *Card {
 		return &Card{Task: task, Status: Done}
 	}
 	if old != nil && old.Status != Done {
-		return &Card{Task: task, Status: Drafting, Saved: old.Work}
+		return &Card{Task: task, Status: Drafting, Commits: Commits{Saved: old.Work}}
 	}
 	return &Card{Task: task, Status: Drafting}
 }
 
 // afresh returns a card that begins again, and is told of this one's work.
 func (c *Card) afresh(task plan.Task) *Card {
-	return &Card{Task: task, Status: Drafting, Origin: c.Origin, Subs: c.Subs, Notes: c.Notes, Saved: c.Work}
+	next := &Card{Task: task, Status: Drafting, Origin: c.Origin}
+	next.Subs, next.Notes, next.Saved = c.Subs, c.Notes, c.Work
+	return next
 }
 
 // joinParent keeps a sub-card in its parent's lane.

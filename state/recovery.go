@@ -128,7 +128,7 @@ func (e *CardSplit) apply(s *State, _ time.Time) error {
 		c.Step = ""
 		after := c.Key
 		for _, task := range e.Subs {
-			s.insert(&Card{Task: task, Status: Drafting, Saved: e.Saved, Origin: &Origin{After: after, Parent: c.Key}})
+			s.insert(&Card{Task: task, Status: Drafting, Commits: Commits{Saved: e.Saved}, Origin: &Origin{After: after, Parent: c.Key}})
 			c.Subs, after = append(c.Subs, task.Key), task.Key
 		}
 	})

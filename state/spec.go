@@ -47,6 +47,10 @@ type Spec struct {
 	Unseen     []string `json:"unseen,omitzero"` // uncommitted changes, which agents don't see
 }
 
+// Publishable reports whether the spec's branch may be pushed and get a pull request.
+// The demo's may not, because its repository is a temporary one.
+func (s Spec) Publishable() bool { return !s.Demo }
+
 // Source is a document in no known plan format, which the planner turns into the
 // spec's plan. It is never written to.
 type Source struct {

@@ -35,7 +35,7 @@ func TestTheStateFileKeepsOthersFieldsAtEveryDepth(t *testing.T) {
 	}
 }
 
-func TestC8_ADamagedStateFileIsNotMergedInto(t *testing.T) {
+func TestADamagedStateFileIsNotMergedInto(t *testing.T) {
 	for _, damaged := range []string{`{"phase": "exe`, `[]`, `null`, "\x00\x00"} {
 		if _, err := new(State).File().Over([]byte(damaged)); err == nil || len(Drift([]byte(damaged))) != 1 {
 			t.Errorf("%q was merged, or drifts by %q", damaged, Drift([]byte(damaged)))

@@ -172,7 +172,7 @@ func TestALessonIsCommittedAndReachesALaterCardAndItsEvaluator(t *testing.T) {
 	flowtest.Equal(t, "what is uncommitted", p.Git("status", "--short"), "")
 }
 
-func TestA6_AGreenThatGutsItsRedTestIsEvaluatedEvenOnANewTip(t *testing.T) {
+func TestAGreenThatGutsItsRedTestIsEvaluatedEvenOnANewTip(t *testing.T) {
 	p := newScene(t, `builder() { case $FLOWGATE_TASK,$N in
 		1.1,*) echo 'grep hello greeting' >greet_test.sh; idle ;;
 		1.2,1) signal forked; await moved ;;

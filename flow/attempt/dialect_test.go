@@ -9,7 +9,7 @@ import (
 	"flowgate/state"
 )
 
-func TestEachDialectIsTickedAndMendedInItsOwnStyle(t *testing.T) {
+func TestEachDialectIsTickedAndFixedInItsOwnStyle(t *testing.T) {
 	for dialect, c := range map[string]struct{ plan, ids string }{
 		plan.CurdX:    {"## Phase 1: Greet\n\n- [ ] **Task 1.1: Say hello**\n  - **Do**: say it\n\n- [ ] **Task 1.2: Wave**\n  - **Do**: wave\n", "1.1 1.1.1 1.2"},
 		plan.SpecKit:  {"## Phase 1: Setup\n\n- [ ] T001 Say hello in src/hello.txt\n- [ ] T002 [US1] Wave in src/wave.txt\n", "T001 T001a T002"},

@@ -78,7 +78,7 @@ func TestASubCardGetsOneFixAndNoSplit(t *testing.T) {
 
 const hopeless = `builder() { case $FLOWGATE_TASK in 1.[123]) echo 'SPLIT: too much' ;; *) build ;; esac; }`
 
-func TestIndependentTasksGoOnPastABlockedOne(t *testing.T) {
+func TestIndependentTasksContinuePastABlockedOne(t *testing.T) {
 	p := newScene(t, hopeless, task("1.1", "Depends: none")+task("1.4", "Depends: 1.1")+task("1.5", "Depends: none"))
 	p.Options.Flags.MaxParallel = 1
 
@@ -109,7 +109,7 @@ func TestWithoutRecoveryARedCheckIsOnlyRetried(t *testing.T) {
 	mentions(t, p.prompt("builder", "1.1", 2), "red check")
 }
 
-func TestTheLaddersCountersSurviveARestart(t *testing.T) {
+func TestTheRecoveryCountersSurviveARestart(t *testing.T) {
 	p := newScene(t, `builder() { case $FLOWGATE_TASK,$N in 1.1,1) return ;; 1.1.1.1,1) signal here; await never ;; esac; idle; }`, task("1.1"))
 	p.fifos("here", "never")
 	session := p.begin()

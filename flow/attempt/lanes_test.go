@@ -8,7 +8,7 @@ import (
 	"flowgate/state"
 )
 
-func TestA7_ACheckThatOnlyATakenPortTurnsRedIsNoProof(t *testing.T) {
+func TestACheckThatOnlyATakenPortTurnsRedIsNoProof(t *testing.T) {
 	// Alone, the check always passes. It holds the port for long enough to be met.
 	const check = "Verify: `mkdir \"$SCRATCH/port\" && sleep 0.1 && rmdir \"$SCRATCH/port\"`"
 	p := newScene(t, "", task("1.1", "Depends: none", check)+task("1.2", "Depends: none", check))
@@ -20,7 +20,7 @@ func TestA7_ACheckThatOnlyATakenPortTurnsRedIsNoProof(t *testing.T) {
 	}
 }
 
-func TestB5_AProjectsFirstLockfileIsInstalledByAnApprovedCommand(t *testing.T) {
+func TestAProjectsFirstLockfileIsInstalledByAnApprovedCommand(t *testing.T) {
 	if _, err := exec.LookPath("npm"); err != nil {
 		t.Skip("npm is not installed")
 	}

@@ -8,7 +8,7 @@ import (
 	"flowgate/state"
 )
 
-func TestB7_ASecretThatAJudgeQuotesIsInNoReport(t *testing.T) {
+func TestASecretThatAJudgeQuotesIsInNoReport(t *testing.T) {
 	p := newScene(t, `
 		evaluator() { echo "B1: PASS - it connects to $(cut -d= -f2 .env)"; echo VERIFICATION_PASS; }
 		reviewer() { echo "AC-1.1: PASS - it greets $(cut -d= -f2 .env)"; echo REVIEW_PASS; }`,

@@ -36,6 +36,8 @@ type Runner struct {
 
 	// Subproject is the folder in which commands run, from the top of a lane. It is "" for the top itself.
 	Subproject string
+	// NoTrial leaves the commands untried until the tasks gate is approved.
+	NoTrial bool
 
 	lock checkLock
 

@@ -49,7 +49,7 @@ func TestNothingOfTheRepositorysWritesOutsideItsLane(t *testing.T) {
 	flowtest.Equal(t, "written outside", fmt.Sprint(written), "[]")
 }
 
-func TestARefusedWriteCostsNoAttemptAndItsCureWorks(t *testing.T) {
+func TestARefusedWriteCostsNoAttemptAndItsRemedyWorks(t *testing.T) {
 	for name, cure := range map[string]string{"sandbox_writable": `sandbox_writable = ["DIR"]`, "no sandbox": `sandbox = "off"`} {
 		t.Run(name, func(t *testing.T) {
 			dir := outside(t)

@@ -30,7 +30,7 @@ func briefingOf(s *state.State) *state.Briefing {
 // TrialDue reports whether the open tasks gate has commands that are untried, and safe to try before they are approved.
 func (r *Runner) TrialDue(s *state.State) bool {
 	gate := s.OpenGate()
-	if gate == nil || gate.Briefing == nil || gate.Briefing.Open == 0 || s.Accepted != "" || s.Spec.InPlace || s.Spec.Demo {
+	if gate == nil || gate.Briefing == nil || gate.Briefing.Open == 0 || s.Accepted != "" || s.Spec.InPlace || r.NoTrial {
 		return false
 	}
 	commands := trialCommands(gate.Briefing.Commands)

@@ -11,13 +11,8 @@ import (
 	"flowgate/state"
 )
 
-// Red reports whether a card's check plainly failed, which needs no evaluator.
-func Red(card *state.Card) bool {
-	return card.After != nil && !card.Check.Judged && !card.After.Green()
-}
-
-// Doubts lists why a check that isn't plainly red is still no proof. With none,
-// the card is checked, and lands with no agent call.
+// Doubts lists the reasons why a card's check is not enough to prove it. With none,
+// the card lands without a call to the evaluator.
 func Doubts(card *state.Card, evaluateAlways bool) []string {
 	var doubts []string
 	doubt := func(holds bool, why string) {

@@ -12,9 +12,9 @@ import (
 // checked is a card that gives no cause for doubt.
 func checked() *state.Card {
 	return &state.Card{
-		Task:   plan.Task{Key: "1.1", Files: []string{"a/", "Makefile"}, Check: plan.Check{Command: "make test"}},
-		Before: &state.CheckResult{Exit: 1}, After: &state.CheckResult{},
-		Diff: state.Diff{Files: []state.Change{{Path: "a/a.go"}}},
+		Task:        plan.Task{Key: "1.1", Files: []string{"a/", "Makefile"}, Check: plan.Check{Command: "make test"}},
+		Evidence:    state.Evidence{Before: &state.CheckResult{Exit: 1}, After: &state.CheckResult{}},
+		BuildOutput: state.BuildOutput{Diff: state.Diff{Files: []state.Change{{Path: "a/a.go"}}}},
 	}
 }
 
@@ -65,7 +65,7 @@ func TestAGreenCheckIsProofUnlessSomethingIsInDoubt(t *testing.T) {
 }
 
 // The outputs are those of go test, pytest, unittest, node --test and cargo test, cut short.
-func TestA13_ARunnerThatRanNoTestsIsNoProof(t *testing.T) {
+func TestARunnerThatRanNoTestsIsNoProof(t *testing.T) {
 	const cargoEmpty = "running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out; finished in 0.00s\n"
 	none := []string{
 		"?   \tm/a\t[no test files]\n",

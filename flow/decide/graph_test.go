@@ -14,7 +14,7 @@ import (
 )
 
 func ready(s *state.State, running, waiting string) string {
-	return strings.Join(decide.Ready(s, 3, strings.Fields(running), strings.Fields(waiting)), " ")
+	return strings.Join(decide.NewGraph(s).Ready(3, strings.Fields(running), strings.Fields(waiting)), " ")
 }
 
 func want[T comparable](t *testing.T, what string, got, wanted T) {
@@ -164,7 +164,7 @@ func TestAnyPlanRunsToItsEndInAnOrderThatItAllows(t *testing.T) {
 		s := accepted(t, strings.Join(short, "; "))
 		var running []string
 		for s.WorkLeft() {
-			for _, key := range decide.Ready(s, 3, running, nil) {
+			for _, key := range decide.NewGraph(s).Ready(3, running, nil) {
 				card := s.Card(key)
 				for _, earlier := range s.Cards[:s.Place(key)] {
 					shared := !card.Checkpoint() && !earlier.Checkpoint() && plan.Overlap(card.Files, earlier.Files)

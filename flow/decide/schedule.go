@@ -10,11 +10,6 @@ import (
 	"flowgate/state"
 )
 
-// Ready is Graph.Ready for a caller that keeps no graph.
-func Ready(s *state.State, room int, running, waiting []string) []string {
-	return NewGraph(s).Ready(room, running, waiting)
-}
-
 // Ready returns the groups that can start now, the most urgent first. Room is the
 // number of builders. Running groups use a builder and hold their files. Waiting
 // groups, which are proven but have not landed, only hold their files.

@@ -51,7 +51,7 @@ func (d *dryRun) record(bodies ...state.Body) {
 
 // steps starts what is due, and returns all that could end next.
 func (d *dryRun) steps() (steps []func()) {
-	d.running = append(d.running, decide.Ready(d.State, 3, d.running, nil)...)
+	d.running = append(d.running, decide.NewGraph(d.State).Ready(3, d.running, nil)...)
 	if due := decide.ReviewDue(d.State); due != nil {
 		d.record(due)
 	}

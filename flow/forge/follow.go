@@ -41,7 +41,7 @@ type Follower struct {
 
 // Follow starts following, or changes how it goes on.
 func Follow(tx *ledger.Tx, c control.Command) error {
-	if tx.Spec.Demo || tx.Document(state.PhaseTasks) == nil {
+	if !tx.Spec.Publishable() || tx.Document(state.PhaseTasks) == nil {
 		return errors.New("only a spec with tasks, in a repository of your own, has a pull request to follow")
 	}
 	started := &state.FollowStarted{Open: c.Open, UntilMerged: c.UntilMerged, By: c.By}

@@ -25,7 +25,7 @@ func everything(r *gittest.Repo) string {
 	return r.Sh("git for-each-ref; cat .git/HEAD; git ls-files -s; find . -name .git -prune -o -type f -exec cksum {} +")
 }
 
-func TestB1_LandingLeavesTheUsersChangesAlone(t *testing.T) {
+func TestLandingLeavesTheUsersChangesAlone(t *testing.T) {
 	r, repo, l := landing(t, "echo landed >a; rm -r dir; echo file >dir; rm README.md; mkdir README.md; echo >README.md/x")
 	r.Sh("git config merge.autostash true; echo staged >b; git add b; echo unstaged >b; echo >new; echo key >my.env; touch -t 200101010000 a")
 	ok(t, repo.Advance(t.Context(), l))
@@ -35,7 +35,7 @@ func TestB1_LandingLeavesTheUsersChangesAlone(t *testing.T) {
 	same(t, "files", r.Sh("cat a dir b; git show :b"), "landed\nfile\nunstaged\nstaged")
 }
 
-func TestB1_LandingWaitsForWhatIsInTheWay(t *testing.T) {
+func TestLandingWaitsForWhatIsInTheWay(t *testing.T) {
 	for name, c := range map[string]struct{ work, user, path string }{
 		"unstaged":           {"echo new >a", "echo mine >a", "a"},
 		"staged":             {"rm a", "echo mine >a; git add a", "a"},
@@ -79,7 +79,7 @@ func TestLandingWaitsForABusyCheckout(t *testing.T) {
 	}
 }
 
-func TestB7_OwnFilesNeverBlockAndKeepTheirBytes(t *testing.T) {
+func TestOwnFilesNeverBlockAndKeepTheirBytes(t *testing.T) {
 	r, repo, l := landing(t, "echo new >a; echo ticked >specs/plan; echo plan >PLAN.md; echo doc >specs/new; rm specs/old")
 	l.Own = []string{"./PLAN.md", "specs/"}
 	r.Write("PLAN.md", "untracked\n", "specs/plan", "edited\n", "specs/old", "kept\n")
@@ -88,7 +88,7 @@ func TestB7_OwnFilesNeverBlockAndKeepTheirBytes(t *testing.T) {
 	same(t, "index", r.Git("write-tree"), r.Git("rev-parse", l.To+"^{tree}"))
 }
 
-func TestB6_TheUsersCommitIsKept(t *testing.T) {
+func TestTheUsersCommitIsKept(t *testing.T) {
 	r, repo, l := landing(t, "echo new >a")
 	mine := r.Commit("Mine", "b", "mine\n")
 	same(t, "error", repo.Advance(t.Context(), l), git.ErrMoved)
@@ -97,7 +97,7 @@ func TestB6_TheUsersCommitIsKept(t *testing.T) {
 	same(t, "tip", r.Git("rev-parse", "feat"), mine)
 }
 
-func TestB6_LandingFollowsTheBranchNotTheCheckout(t *testing.T) {
+func TestLandingFollowsTheBranchNotTheCheckout(t *testing.T) {
 	for name, c := range map[string]struct{ script, want string }{
 		"nowhere":   {"true", "a"},
 		"elsewhere": {"git worktree add -q ../other feat", "a\nnew"},
@@ -121,7 +121,7 @@ func meanwhile(t *testing.T, r *gittest.Repo, command, script string) {
 	t.Setenv("PATH", r.Path("../bin")+":"+os.Getenv("PATH"))
 }
 
-func TestB6_ASwitchAtTheLastMomentMovesNoOtherBranch(t *testing.T) {
+func TestASwitchAtTheLastMomentMovesNoOtherBranch(t *testing.T) {
 	r, repo, l := landing(t, "echo new >a")
 	meanwhile(t, r, "update-ref", `"$GIT" symbolic-ref HEAD refs/heads/main`)
 	ok(t, repo.Advance(t.Context(), l))

@@ -40,7 +40,7 @@ func says(t *testing.T, err error, want string) {
 	}
 }
 
-func TestB4_OpensFromASubfolderOrALinkedWorktree(t *testing.T) {
+func TestOpensFromASubfolderOrALinkedWorktree(t *testing.T) {
 	r := gittest.New(t, "a b/文.txt", "x")
 	linked := filepath.Join(filepath.Dir(r.Dir), "链 接")
 	t.Setenv("GIT_DIR", t.TempDir())
@@ -59,7 +59,7 @@ func TestB4_OpensFromASubfolderOrALinkedWorktree(t *testing.T) {
 	}
 }
 
-func TestB4_ReadyNamesTheCure(t *testing.T) {
+func TestReadyNamesTheRemedy(t *testing.T) {
 	const diverge = "git switch -qc side; echo 1 >f; git add f; git commit -qm 1; git switch -q main; echo 2 >f; git add f; git commit -qm 2; "
 	for cure, script := range map[string]string{
 		"git commit --allow-empty":       "git switch -q --orphan new",
@@ -76,7 +76,7 @@ func TestB4_ReadyNamesTheCure(t *testing.T) {
 	}
 }
 
-func TestB4_SwitchingFromADetachedHeadKeepsChanges(t *testing.T) {
+func TestSwitchingFromADetachedHeadKeepsChanges(t *testing.T) {
 	r, ctx := gittest.New(t), t.Context()
 	r.Sh("git switch -q --detach; echo mine >README.md; mkdir new; echo >new/f; echo >staged; git add staged")
 	repo := open(t, r.Dir)

@@ -8,7 +8,6 @@ import (
 
 	"flowgate/flow/flowtest"
 	"flowgate/flow/hook"
-	"flowgate/flow/ledger/ledgertest"
 	"flowgate/state"
 	"flowgate/state/config"
 )
@@ -43,7 +42,7 @@ run = '''echo "$FLOWGATE_EVENT,$FLOWGATE_SPEC,$FLOWGATE_TASK,$FLOWGATE_MESSAGE" 
 }
 
 func TestAHookIsToldWhatAPersonIsNeededForAndItsLogIsBounded(t *testing.T) {
-	l, dir := ledgertest.New(t)
+	l, dir := flowtest.Ledger(t)
 	log := dir.File(hook.ErrorsFile)
 	if err := os.WriteFile(log, make([]byte, 2<<20), 0o600); err != nil {
 		t.Fatal(err)

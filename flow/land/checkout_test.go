@@ -12,7 +12,7 @@ import (
 	"flowgate/state"
 )
 
-func TestB1_TheUsersChangesAreUntouchedAndInNoCommit(t *testing.T) {
+func TestTheUsersChangesAreUntouchedAndInNoCommit(t *testing.T) {
 	p := planned(t, "", task("1.1")+task("1.2"), "staged", "old\n", "unstaged", "old\n", "later", "old\n")
 	p.Sh("echo new >staged; git add staged; echo newer >staged; echo new >unstaged; echo new >untracked")
 	during := p.Latch("1.2")
@@ -46,7 +46,7 @@ func TestAFileInALandingsWayWaitsForItsOwner(t *testing.T) {
 	flowtest.Equal(t, "builds", len(p.Prompts("builder", "1.1")), 1)
 }
 
-func TestALandingGoesOnOnceAnotherWorktreeIsOutOfItsWay(t *testing.T) {
+func TestALandingContinuesOnceAnotherWorktreeIsOutOfItsWay(t *testing.T) {
 	p := planned(t, "", task("1.1"))
 	other := filepath.Join(t.TempDir(), "other")
 	during := p.Latch("1.1")
@@ -64,7 +64,7 @@ func TestALandingGoesOnOnceAnotherWorktreeIsOutOfItsWay(t *testing.T) {
 	endsAs(t, state.Complete, run.End())
 }
 
-func TestB4_ARepositoryThatIsNotReadySaysWhatToDo(t *testing.T) {
+func TestARepositoryThatIsNotReadySaysWhatToDo(t *testing.T) {
 	for cure, script := range map[string]string{
 		"--allow-empty": "git update-ref -d HEAD",
 		"user.name":     "git config --global --remove-section user",
@@ -85,7 +85,7 @@ func TestB4_ARepositoryThatIsNotReadySaysWhatToDo(t *testing.T) {
 	}
 }
 
-func TestB4_ItRunsFromASubfolderOfADetachedLinkedWorktree(t *testing.T) {
+func TestItRunsFromASubfolderOfADetachedLinkedWorktree(t *testing.T) {
 	p := planned(t, "", task("1.1"))
 	linked := gittest.At(t, p.Dir+" 二")
 	p.Git("worktree", "add", "--quiet", "--detach", linked.Dir)
@@ -100,7 +100,7 @@ func TestB4_ItRunsFromASubfolderOfADetachedLinkedWorktree(t *testing.T) {
 	equal(t, "the main checkout", p.Sh("git branch --show-current; ls"), "main\nREADME.md\ndocs")
 }
 
-func TestB5_IgnoredFilesReachALaneAndNoCommit(t *testing.T) {
+func TestIgnoredFilesReachALaneAndNoCommit(t *testing.T) {
 	p := planned(t, `builder() { git add -f .env node_modules; git commit -qm all; echo KEY=theirs >.env; build; }`,
 		task("1.1", "Verify: `test -f 1.1.txt && test -f node_modules/dep/index.js && grep -q KEY= .env`"),
 		".gitignore", "node_modules/\n.env\n", "package.json", "{}\n")
@@ -112,7 +112,7 @@ func TestB5_IgnoredFilesReachALaneAndNoCommit(t *testing.T) {
 	equal(t, "their files", p.Sh("cat .env node_modules/dep/index.js"), "KEY=mine\ndep")
 }
 
-func TestB6_TheUserCommitsAndThenSwitchesAway(t *testing.T) {
+func TestTheUserCommitsAndThenSwitchesAway(t *testing.T) {
 	p := planned(t, "", task("1.1")+task("1.2"))
 	first, second := p.Latch("1.1"), p.Latch("1.2")
 	run := begin(t, p, false)
@@ -126,7 +126,7 @@ func TestB6_TheUserCommitsAndThenSwitchesAway(t *testing.T) {
 	flowtest.Equal(t, "ticks", strings.Count(p.Git("show", planBranch+":"+planFile), "[x]"), 2)
 }
 
-func TestB6_ASecondSpecGetsAWorktreeAndBothGoOn(t *testing.T) {
+func TestASecondSpecGetsAWorktreeAndBothContinue(t *testing.T) {
 	p := planned(t, "", task("1.1"))
 	p.Share("tasks.md", task("2.1"))
 	during := p.Latch("1.1")
@@ -145,7 +145,7 @@ func TestB6_ASecondSpecGetsAWorktreeAndBothGoOn(t *testing.T) {
 	equal(t, "status", p.Git("status", "--short"), "")
 }
 
-func TestB7_AnUntrackedPlanLandsAndASecretDoesNot(t *testing.T) {
+func TestAnUntrackedPlanLandsAndASecretDoesNot(t *testing.T) {
 	const secret = "hunter2-correct-horse"
 	for _, tracked := range []bool{false, true} {
 		p := flowtest.New(t, `

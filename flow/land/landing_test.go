@@ -11,7 +11,7 @@ import (
 	"flowgate/state"
 )
 
-func TestB2_AHuskyHookRefusesAndThenReformats(t *testing.T) {
+func TestAHuskyHookRefusesAndThenReformats(t *testing.T) {
 	p := planned(t, `builder() { if [ $FLOWGATE_TASK = 1.1 ]; then echo todo; else echo fine; fi >1.1.txt; echo TASK_COMPLETE; }`, task("1.1"),
 		".husky/pre-commit", "test -f 1.1.txt || exit 0\nif grep -q todo 1.1.txt; then echo no todos, please; exit 1; fi\necho FINE >1.1.txt; git add 1.1.txt\n")
 	p.Write(".husky/_/.gitignore", "*\n", ".husky/_/pre-commit", "#!/bin/sh\nsh .husky/pre-commit\n")
@@ -24,7 +24,7 @@ func TestB2_AHuskyHookRefusesAndThenReformats(t *testing.T) {
 	equal(t, "commits", subjects(p, "HEAD"), "feat: task 1.1")
 }
 
-func TestB2_AHookThatRunsTheTestsNeverSeesARedTask(t *testing.T) {
+func TestAHookThatRunsTheTestsNeverSeesARedTask(t *testing.T) {
 	p := planned(t, `builder() { if [ $FLOWGATE_TASK = 1.1 ]; then echo 'test -f 1.2.txt' >test.sh; echo TASK_COMPLETE; else build; fi; }`,
 		task("1.1", "[RED] Test it", "Files: test.sh", "Verify: `sh test.sh`")+task("1.2", "[GREEN] Make it pass", "Verify: `sh test.sh`"))
 	p.Write(".git/hooks/pre-commit", "#!/bin/sh\necho ran >>'"+p.Scratch+"/hook'\ntest ! -f test.sh || sh test.sh\n")
@@ -59,7 +59,7 @@ func race(t *testing.T, p *flowtest.Project) *state.State {
 	return endsAs(t, state.Complete, run.End())
 }
 
-func TestB3_TwoTasksChangeOneLine(t *testing.T) {
+func TestTwoTasksChangeOneLine(t *testing.T) {
 	p := planned(t, `builder() { echo "$(cat list) $FLOWGATE_TASK" >list; [ $N != 1 ] || build; echo TASK_COMPLETE; latch $FLOWGATE_TASK; }`,
 		task("1.1", "Depends: none")+task("1.2", "Depends: none"), "list", "tasks:\n")
 
@@ -68,7 +68,7 @@ func TestB3_TwoTasksChangeOneLine(t *testing.T) {
 	equal(t, "files", p.Sh("cat list 1.1.txt 1.2.txt"), "tasks: 1.1 1.2\n1.1\n1.2")
 }
 
-func TestB3_TwoTasksThatFailTogetherAreNeverOnTheBranch(t *testing.T) {
+func TestTwoTasksThatFailTogetherAreNeverOnTheBranch(t *testing.T) {
 	p := planned(t, `builder() { if [ $FLOWGATE_TASK = 1.2.1 ]; then echo mended >1.2.txt; echo TASK_COMPLETE; else build; fi; latch $FLOWGATE_TASK; }`,
 		task("1.1", "Depends: none", "Verify: `test -f 1.1.txt && ! grep -sqx 1.2 1.2.txt`")+task("1.2", "Depends: none"))
 

@@ -89,7 +89,7 @@ func TestAFinishedRunWhoseBranchWasResetIsNoLongerComplete(t *testing.T) {
 	equal(t, "commits", subjects(p, "HEAD"), "feat: task 1.1")
 }
 
-func TestARunGoesOnAfterARebaseWhoseOldCommitsArePruned(t *testing.T) {
+func TestARunContinuesAfterARebaseWhoseOldCommitsArePruned(t *testing.T) {
 	p := planned(t, "", task("1.1")+task("1.2", "Depends: 1.1"))
 	building := p.Latch("1.2")
 	run := begin(t, p, false)

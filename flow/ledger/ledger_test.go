@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"flowgate/flow/control"
+	"flowgate/flow/flowtest"
 	"flowgate/flow/ledger"
-	"flowgate/flow/ledger/ledgertest"
 	"flowgate/state"
 )
 
 func TestAViewerGetsEveryEventOnceAndThenTheEnd(t *testing.T) {
-	l, dir := ledgertest.New(t)
+	l, dir := flowtest.Ledger(t)
 	feed, err := ledger.Follow(dir, l.Await)
 	if err != nil {
 		t.Fatal(err)
@@ -45,7 +45,7 @@ func TestAViewerGetsEveryEventOnceAndThenTheEnd(t *testing.T) {
 }
 
 func TestAnEventThatTheStateRefusesIsNotWritten(t *testing.T) {
-	l, dir := ledgertest.New(t)
+	l, dir := flowtest.Ledger(t)
 
 	refused := l.Record(&state.Woke{}, &state.CardLanded{}, &state.Rested{})
 
@@ -57,8 +57,8 @@ func TestAnEventThatTheStateRefusesIsNotWritten(t *testing.T) {
 	}
 }
 
-func TestC8_AfterAFailedWriteNothingIsRecordedOrAnnounced(t *testing.T) {
-	l, dir := ledgertest.New(t)
+func TestAfterAFailedWriteNothingIsRecordedOrAnnounced(t *testing.T) {
+	l, dir := flowtest.Ledger(t)
 	unwritable := &state.BudgetSet{}
 	unwritable.Budget.USD = math.Inf(1)
 

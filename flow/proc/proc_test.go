@@ -107,13 +107,13 @@ func TestAProgramIsFoundInItsOwnPathAndNeverInItsDirectory(t *testing.T) {
 	}
 }
 
-func TestC1_ExitIsEnoughThoughChildrenHoldStdoutAndStdinIsUnread(t *testing.T) {
+func TestExitIsEnoughThoughChildrenHoldStdoutAndStdinIsUnread(t *testing.T) {
 	t.Parallel()
 	res := shell(t, stubborn, proc.Cmd{Stdin: strings.NewReader(strings.Repeat("x", 1<<20))})
 	expectRunning(t, res.Output, false)
 }
 
-func TestC1_TimeLimits(t *testing.T) {
+func TestACommandIsStoppedAtItsTimeLimits(t *testing.T) {
 	const limit = 600 * time.Millisecond
 	for name, c := range map[string]struct {
 		line  string
@@ -137,7 +137,7 @@ func TestC1_TimeLimits(t *testing.T) {
 	}
 }
 
-func TestC2_StopEndsEveryDescendant(t *testing.T) {
+func TestStopEndsEveryDescendant(t *testing.T) {
 	t.Parallel()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -148,7 +148,7 @@ func TestC2_StopEndsEveryDescendant(t *testing.T) {
 	expectRunning(t, res.Output, false)
 }
 
-func TestC2_StopBeginsWithAnInterrupt(t *testing.T) {
+func TestStopBeginsWithAnInterrupt(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	res, _ := proc.Shell(ctx, "trap 'echo tidied; exit' INT; echo ready; while :; do sleep 0.05; done",
@@ -158,7 +158,7 @@ func TestC2_StopBeginsWithAnInterrupt(t *testing.T) {
 	}
 }
 
-func TestC2_AChildLeadsASessionWithNoTerminal(t *testing.T) {
+func TestAChildLeadsASessionWithNoTerminal(t *testing.T) {
 	if res := shell(t, `(: </dev/tty) 2>/dev/null && exit 1; test $(ps -o pgid= -p $$) = $$`, proc.Cmd{}); res.Exit != 0 {
 		t.Errorf("got %+v", res)
 	}
@@ -183,7 +183,7 @@ func TestAServerOutlivesItsCallUntilTheScopeCloses(t *testing.T) {
 	}
 }
 
-func TestC3_SweepEndsWhatAKilledCoordinatorLeft(t *testing.T) {
+func TestSweepEndsWhatAKilledCoordinatorLeft(t *testing.T) {
 	t.Parallel()
 	owner, other := t.TempDir(), proc.NewScope(t.TempDir())
 	defer other.Close()
@@ -218,7 +218,7 @@ func TestAFlowgateInsideACheck(t *testing.T) {
 	expectRunning(t, res.Output, false)
 }
 
-func TestC4_LongOutputKeepsItsStartAndEnd(t *testing.T) {
+func TestLongOutputKeepsItsStartAndEnd(t *testing.T) {
 	res := shell(t, `printf 'first\377'; head -c 20000000 /dev/zero | tr '\0' x; echo last`, proc.Cmd{})
 	out := res.Output
 	if !strings.HasPrefix(out, "first\uFFFDx") || !strings.HasSuffix(out, "xlast\n") || !strings.Contains(out, "bytes left out") || len(out) > 33<<10 {

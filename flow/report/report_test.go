@@ -81,7 +81,7 @@ func TestEachCriterionLeadsToItsCommitAndResult(t *testing.T) {
 	)
 }
 
-func TestA9_SilenceClosesNoFinding(t *testing.T) {
+func TestSilenceClosesNoFinding(t *testing.T) {
 	for verdict, status := range map[state.Verdict]state.ReviewStatus{state.Silent: state.ReviewUnanswered, state.Pass: state.ReviewPassed} {
 		s := run(t, "One", "make", failed(), &state.RoundStarted{Review: 1}, &state.RoundEnded{Review: 1, Verdict: verdict, Status: status})
 		if f := report.Build(s).Reviews[0].Findings[0]; f.Open != (verdict == state.Silent) {
@@ -90,12 +90,12 @@ func TestA9_SilenceClosesNoFinding(t *testing.T) {
 	}
 }
 
-func TestD1_AnEditedDocumentIsNotShownAsApproved(t *testing.T) {
+func TestAnEditedDocumentIsNotShownAsApproved(t *testing.T) {
 	edit := &state.DocumentWritten{OfDocument: state.OfDocument{Document: state.PhaseTasks}, Revision: state.Revision{Hash: "i", ByHand: true}}
 	holds(t, report.Build(run(t, "One", "make", edit)).Markdown(), "`tasks.md`: **not approved**")
 }
 
-func TestB7_NoCommandOutputIsReported(t *testing.T) {
+func TestNoCommandOutputIsReported(t *testing.T) {
 	r := report.Build(run(t, "One", "make", failed()))
 	data, err := json.Marshal(r)
 	if err != nil || strings.Contains(string(data)+r.Markdown(), "hunter2") {
@@ -103,7 +103,7 @@ func TestB7_NoCommandOutputIsReported(t *testing.T) {
 	}
 }
 
-func TestC5_OthersWordsStayText(t *testing.T) {
+func TestOthersWordsStayText(t *testing.T) {
 	title := "<img src=x> ![a](b) | **bold**\n# @octocat fixes #12 \x1b[2J&lt;"
 	markdown := report.Build(run(t, title, "echo `a` | grep '<b>'")).Markdown()
 	var html bytes.Buffer

@@ -22,8 +22,8 @@ const (
 	bom         = "\uFEFF"
 )
 
-// A landmark is a marker or a code fence at the start of a line.
-var landmark = doc.Pattern("(?m)(?:^|\r|" + bom + ")[ \t]*(?:(" + beginMarker + "|" + endMarker + ")|(```+|~~~+))")
+// lineText matches a line without its indentation, whatever ends the file's lines.
+var lineText = doc.Pattern("[^ \t\r\n" + bom + "][^\r\n]*")
 
 // notes is the user's CLAUDE.md.
 type notes struct {
@@ -75,13 +75,13 @@ func parseNotes(raw []byte) (notes, error) {
 // A fence that is never closed hides none, or it would hide a block added below it.
 func markers(text string) (at []int) {
 	fence, outside := "", 0
-	for _, m := range landmark().FindAllStringSubmatchIndex(text, -1) {
-		switch {
-		case m[2] >= 0:
-			at = append(at, m[2])
+	for _, span := range lineText().FindAllStringIndex(text, -1) {
+		switch line := strings.TrimSpace(text[span[0]:span[1]]); {
+		case strings.HasPrefix(line, beginMarker) || strings.HasPrefix(line, endMarker):
+			at = append(at, span[0])
 		case fence == "":
-			fence, outside = text[m[4]:m[5]], len(at)
-		case strings.HasPrefix(text[m[4]:m[5]], fence):
+			fence, outside = doc.OpeningFence(line), len(at)
+		case doc.ClosesFence(line, fence):
 			fence, at = "", at[:outside]
 		}
 	}

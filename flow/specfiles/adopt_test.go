@@ -130,7 +130,7 @@ func TestRealStateFilesAndNotesLoseNothing(t *testing.T) {
 	}
 }
 
-func TestAFreshCloneGoesOnFromHalfway(t *testing.T) {
+func TestAFreshCloneContinuesFromHalfway(t *testing.T) {
 	p := flowtest.New(t, `
 product_manager() { printf '# Requirements\n\n## Goal\n\nSpell it right.\n' >"$FLOWGATE_OUTPUT"; }
 builder() { [ $FLOWGATE_TASK != 1.2 ] && build; }`)

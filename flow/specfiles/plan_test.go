@@ -32,7 +32,7 @@ func wide(text string) string {
 	return string(raw)
 }
 
-func TestD4_APlanKeepsItsBytesThroughARun(t *testing.T) {
+func TestAPlanKeepsItsBytesThroughARun(t *testing.T) {
 	plan := "# 问候\n\n" + task("1.1") + task("1.2")
 	for _, c := range []struct {
 		name, autocrlf string

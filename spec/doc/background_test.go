@@ -2,8 +2,6 @@ package doc
 
 import (
 	"testing"
-
-	"flowgate/spec/spectest"
 )
 
 func TestConstraintsAreFoundWithOrWithoutIds(t *testing.T) {
@@ -14,10 +12,10 @@ func TestConstraintsAreFoundWithOrWithoutIds(t *testing.T) {
 		"## Non-Functional Requirements\n### Security\n1. No secret is logged\n## Glossary\nWords.\n":   {"No secret is logged"},
 		"# Constraints for the solver\nA feature about them.\n":                                         nil,
 	} {
-		spectest.Equal(t, Constraints(requirements), want)
+		equal(t, Constraints(requirements), want)
 	}
 	plan := "# Plan\n## Global Constraints\n- Node 18\n  - and 20\n\nNo new packages.\n"
-	spectest.Equal(t, Constraints("", plan, plan), []string{"Node 18\n  - and 20", "No new packages."})
+	equal(t, Constraints("", plan, plan), []string{"Node 18\n  - and 20", "No new packages."})
 }
 
 func TestFindingsPutTheTrapsOnATasksFilesFirst(t *testing.T) {
@@ -34,8 +32,8 @@ func TestFindingsPutTheTrapsOnATasksFilesFirst(t *testing.T) {
 ## Sources
 - net/url.go
 `)
-	spectest.Equal(t, f.For([]string{"net/url.go"}), []string{"net/url.go must not import fmt", "Hosts are case-insensitive", "`url.go:12` parses by hand"})
-	spectest.Equal(t, f.For(nil), []string{"Hosts are case-insensitive", "net/url.go must not import fmt"})
+	equal(t, f.For([]string{"net/url.go"}), []string{"net/url.go must not import fmt", "Hosts are case-insensitive", "`url.go:12` parses by hand"})
+	equal(t, f.For(nil), []string{"Hosts are case-insensitive", "net/url.go must not import fmt"})
 }
 
 func TestTheOverviewIsItsSectionOrTheDesignsOpening(t *testing.T) {
@@ -44,12 +42,12 @@ func TestTheOverviewIsItsSectionOrTheDesignsOpening(t *testing.T) {
 		"# Design\nOne pass.\n## Parts\nMany.\n":                         "One pass.",
 		"## Parts\nMany.\n":                                              "",
 	} {
-		spectest.Equal(t, NewPassages("", design).Overview(), want)
+		equal(t, NewPassages("", design).Overview(), want)
 	}
 }
 
 func TestAReviewersIdFindsItsCriterionHoweverItIsSpelt(t *testing.T) {
 	for id, key := range map[string]string{"2.1": "AC2.1", "AC-2.1": "AC2.1", "NFR-001": "NFR1", "2.1/B1": "2.1/B1"} {
-		spectest.Equal(t, CriterionKey(id), key)
+		equal(t, CriterionKey(id), key)
 	}
 }

@@ -5,58 +5,57 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
-
-	"flowgate/spec/spectest"
 )
 
 func TestReadRefusesWhatIsNoDocument(t *testing.T) {
 	dir := t.TempDir()
 	at := func(name string) string { return filepath.Join(dir, name) }
-	spectest.Must(t, Write(at("big"), nil))
-	spectest.Must(t, os.Truncate(at("big"), MaxSize+1))
-	spectest.Must(t, Write(at("png"), []byte("\x89PNG\x00")))
-	spectest.Must(t, syscall.Mkfifo(at("fifo"), 0o600))
+	must(t, Write(at("big"), nil))
+	must(t, os.Truncate(at("big"), MaxSize+1))
+	must(t, Write(at("png"), []byte("\x89PNG\x00")))
+	must(t, syscall.Mkfifo(at("fifo"), 0o600))
 	for name, want := range map[string]string{"big": "8 MiB", "png": "binary", "fifo": "not a regular file", ".": "directory"} {
 		if _, err := Read(at(name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
 	}
 	_, err := Read(at("missing"))
-	spectest.Equal(t, errors.Is(err, fs.ErrNotExist), true)
+	equal(t, errors.Is(err, fs.ErrNotExist), true)
 }
 
 func TestTextIsTheSameHoweverItWasSaved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.md")
 	for _, saved := range []string{"a\nb", "\xef\xbb\xbfa\r\nb", "a\rb", "\xff\xfea\x00\r\x00\n\x00b\x00", "\xfe\xff\x00a\x00\n\x00b"} {
-		spectest.Must(t, Write(path, []byte(saved)))
+		must(t, Write(path, []byte(saved)))
 		raw, err := Read(path)
-		spectest.Must(t, err)
-		spectest.Equal(t, string(raw), saved)
-		spectest.Equal(t, Hash(Text(raw)), Hash("a\nb"))
+		must(t, err)
+		equal(t, string(raw), saved)
+		equal(t, Hash(Text(raw)), Hash("a\nb"))
 	}
 }
 
 func TestWriteKeepsTheModeAndTheSymlink(t *testing.T) {
 	dir := t.TempDir()
 	file, link := filepath.Join(dir, "new", "a.md"), filepath.Join(dir, "link.md")
-	spectest.Must(t, os.Symlink("new/a.md", link))
-	spectest.Must(t, Write(link, []byte("one")))
-	spectest.Must(t, os.Chmod(file, 0o600))
-	spectest.Must(t, Write(link, []byte("two")))
+	must(t, os.Symlink("new/a.md", link))
+	must(t, Write(link, []byte("one")))
+	must(t, os.Chmod(file, 0o600))
+	must(t, Write(link, []byte("two")))
 	raw, err := Read(file)
-	spectest.Must(t, err)
-	spectest.Equal(t, string(raw), "two")
+	must(t, err)
+	equal(t, string(raw), "two")
 	info, err := os.Stat(file)
-	spectest.Must(t, err)
-	spectest.Equal(t, info.Mode(), 0o600)
+	must(t, err)
+	equal(t, info.Mode(), 0o600)
 }
 
 func TestSectionsIgnoreHeadingsInCodeAndComments(t *testing.T) {
 	body := "````md\n```\n# no\n```\n````\n<!--\n# no\n-->\n#hashtag"
-	spectest.Equal(t, Sections("intro\n# One #\n"+body+"\n## C#\n"), []Section{{0, "", "intro", 1}, {1, "One", body, 2}, {2, "C#", "", 12}})
+	equal(t, Sections("intro\n# One #\n"+body+"\n## C#\n"), []Section{{0, "", "intro", 1}, {1, "One", body, 2}, {2, "C#", "", 12}})
 }
 
 const requirements = `# Requirements
@@ -79,14 +78,14 @@ As a user I sign in.
 const design = "# Design\n## Hasher\nMeets FR-1.\n## Session store\nA map.\n### Expiry\nHourly.\n## Routes\nIn `web/routes.go`.\n"
 
 func TestCriteriaInOurFormAndKiros(t *testing.T) {
-	spectest.Equal(t, Criteria(requirements), []Criterion{{"AC-1.1", "A right password opens the app"}, {"AC-1.2", "A wrong one doesn't"}, {"2.1", "WHEN idle THEN sign out"}})
+	equal(t, Criteria(requirements), []Criterion{{"AC-1.1", "A right password opens the app"}, {"AC-1.2", "A wrong one doesn't"}, {"2.1", "WHEN idle THEN sign out"}})
 }
 
 func TestPassagesAreWhatATaskCites(t *testing.T) {
 	p := NewPassages(requirements, design)
-	spectest.Equal(t, p.For([]string{"FR-001", "2.1"}, nil, nil, 999), "| FR-1 | Hash passwords |\n\n1. WHEN idle THEN sign out\n\n### Hasher\n\nMeets FR-1.")
-	spectest.Equal(t, p.For(nil, []string{"session store"}, []string{"web/routes.go"}, 999), "### Session store\n\nA map.\n\n### Expiry\n\nHourly.\n\n### Routes\n\nIn `web/routes.go`.")
-	spectest.Equal(t, strings.Count(p.For([]string{"US1", "AC-1.1"}, nil, nil, 999), "A right password"), 1)
+	equal(t, p.For([]string{"FR-001", "2.1"}, nil, nil, 999), "| FR-1 | Hash passwords |\n\n1. WHEN idle THEN sign out\n\n### Hasher\n\nMeets FR-1.")
+	equal(t, p.For(nil, []string{"session store"}, []string{"web/routes.go"}, 999), "### Session store\n\nA map.\n\n### Expiry\n\nHourly.\n\n### Routes\n\nIn `web/routes.go`.")
+	equal(t, strings.Count(p.For([]string{"US1", "AC-1.1"}, nil, nil, 999), "A right password"), 1)
 	for budget := range 200 {
 		if got := p.For([]string{"US1", "FR-1"}, []string{"Routes"}, nil, budget); len(got) > budget {
 			t.Fatalf("%d bytes for a budget of %d", len(got), budget)
@@ -100,13 +99,13 @@ func TestMergedResearchLosesNothing(t *testing.T) {
 		{Topic: "web", Text: "# Research: web\n# Executive Summary\nsecond\n## Detail\nthird"},
 		{Topic: "tools", Missing: true},
 	})
-	spectest.Equal(t, Summary(merged), "first\n\nsecond\n\n### Detail\n\nthird")
+	equal(t, Summary(merged), "first\n\nsecond\n\n### Detail\n\nthird")
 	for _, want := range []string{"stray", "### Odd\n\nodd text", "unclosed\n```", "Missing: the research on tools"} {
 		if !strings.Contains(merged, want) {
 			t.Errorf("no %q in\n%s", want, merged)
 		}
 	}
-	spectest.Equal(t, LintResearch(merged), nil)
+	equal(t, LintResearch(merged), nil)
 }
 
 func TestQualityCommandsCheckAndEnd(t *testing.T) {
@@ -127,11 +126,11 @@ func TestQualityCommandsCheckAndEnd(t *testing.T) {
 - 'pytest'
 ## Sources
 - 'make other'`, "'", "`")
-	spectest.Equal(t, QualityCommands(research), []string{"npm run lint", "go test -run Start ./...", "cargo fmt --check", "./check.sh", "pytest"})
+	equal(t, QualityCommands(research), []string{"npm run lint", "go test -run Start ./...", "cargo fmt --check", "./check.sh", "pytest"})
 }
 
 func TestLintErrsOnlyOnWhatIsUnusable(t *testing.T) {
-	spectest.Equal(t, LintRequirements(requirements), nil)
+	equal(t, LintRequirements(requirements), nil)
 	for text, want := range map[string]Problem{
 		" \n":                               Error.At(1, "empty"),
 		"- AC-1.1: a\n- AC-1.1: b":          Error.At(2, "line 1"),
@@ -144,5 +143,21 @@ func TestLintErrsOnlyOnWhatIsUnusable(t *testing.T) {
 			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
 	}
-	spectest.Equal(t, LintDesign(design, requirements), []Problem{Warning.At(1, "the design does not mention FR-10; say where each is met")})
+	equal(t, LintDesign(design, requirements), []Problem{Warning.At(1, "the design does not mention FR-10; say where each is met")})
+}
+
+// equal fails the test unless two values are deeply equal.
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
+}
+
+// must ends the test at an error.
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

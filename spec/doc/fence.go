@@ -20,3 +20,13 @@ func OpeningFence(line string) string {
 func ClosesFence(line, opening string) bool {
 	return strings.HasPrefix(line, opening) && OpeningFence(line) == line
 }
+
+// CloseFence ends the code block that a text leaves open, if there is one.
+func CloseFence(text string) string {
+	lines, unclosed := Lines(text)
+	if unclosed == 0 {
+		return text
+	}
+	opening := lines[unclosed-1]
+	return text + "\n" + strings.Repeat(" ", opening.Indent) + OpeningFence(opening.Content)
+}

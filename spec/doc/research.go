@@ -36,13 +36,8 @@ func MergeResearch(title string, parts []Part) string {
 		if part.Missing {
 			missing = append(missing, "> Missing: the research on "+part.Topic+" did not finish.")
 		}
-		text := part.Text
-		if lines, unclosed := Lines(text); unclosed > 0 {
-			// Left open, it would swallow the other parts.
-			opening := lines[unclosed-1]
-			text += "\n" + strings.Repeat(" ", opening.Indent) + OpeningFence(opening.Content)
-		}
-		for name, texts := range bySection(text) {
+		// A fence that is left open would hide the other parts.
+		for name, texts := range bySection(CloseFence(part.Text)) {
 			if name == otherSection {
 				merged[name] = append(merged[name], "### "+part.Topic)
 			}

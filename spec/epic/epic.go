@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"flowgate/spec"
+	"flowgate/spec/doc"
 )
 
 // Epic is a vision and the specs that deliver it, in the file's order.
@@ -111,10 +112,7 @@ func clip(text string, limit int) string {
 		return text
 	}
 	text = strings.ToValidUTF8(text[:limit], "") + " …"
-	if strings.Count(text, "```")%2 == 1 {
-		text += "\n```"
-	}
-	return text
+	return doc.CloseFence(text)
 }
 
 // Path returns the file of the epic with this name.

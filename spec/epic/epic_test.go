@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	"flowgate/spec/doc"
 	"flowgate/spec/epic"
-	"flowgate/spec/spectest"
 )
 
 const shop = `# Epic: shop
@@ -53,23 +53,23 @@ It happens.
 
 func TestTheTriagersFormIsRead(t *testing.T) {
 	e := epic.Parse(shop)
-	spectest.Equal(t, []any{e.Name, e.Vision, len(e.Specs), len(epic.Lint(shop))}, []any{"shop", "Sell things.", 3, 0})
+	equal(t, []any{e.Name, e.Vision, len(e.Specs), len(epic.Lint(shop))}, []any{"shop", "Sell things.", 3, 0})
 	first := e.Specs[0]
-	spectest.Equal(t, []string{first.Name, first.Goal, first.Boundaries}, []string{"catalogue", "List the products.", "No prices."})
-	spectest.Equal(t, first.Interfaces, "- **List:** all products\n~~~\n### 9. fenced\n**Goal:** not one\n~~~")
-	spectest.Equal(t, [][]string{first.Depends, e.Specs[1].Depends, e.Specs[2].Depends}, [][]string{nil, {"catalogue"}, {"catalogue", "cart"}})
+	equal(t, []string{first.Name, first.Goal, first.Boundaries}, []string{"catalogue", "List the products.", "No prices."})
+	equal(t, first.Interfaces, "- **List:** all products\n~~~\n### 9. fenced\n**Goal:** not one\n~~~")
+	equal(t, [][]string{first.Depends, e.Specs[1].Depends, e.Specs[2].Depends}, [][]string{nil, {"catalogue"}, {"catalogue", "cart"}})
 }
 
 func TestAForgottenFenceHidesNoSpec(t *testing.T) {
 	text := strings.NewReplacer("none", "none\n\n**Sketch:**\n```go\nList()", "Take payment.", "Take payment.\n```go\nPay()\n```").Replace(shop)
-	spectest.Equal(t, len(epic.Parse(text).Specs), 3)
+	equal(t, len(epic.Parse(text).Specs), 3)
 }
 
 func TestASpecIsReadyWhenItsDependenciesAreDone(t *testing.T) {
 	is := func(want string) func(string) bool { return func(name string) bool { return name == want } }
 	e := epic.Parse(shop)
-	spectest.Equal(t, e.Statuses(is(""), is("catalogue")), []epic.Status{epic.Started, epic.Blocked, epic.Blocked})
-	spectest.Equal(t, e.Statuses(is("catalogue"), is("catalogue")), []epic.Status{epic.Done, epic.Ready, epic.Blocked})
+	equal(t, e.Statuses(is(""), is("catalogue")), []epic.Status{epic.Started, epic.Blocked, epic.Blocked})
+	equal(t, e.Statuses(is("catalogue"), is("catalogue")), []epic.Status{epic.Done, epic.Ready, epic.Blocked})
 }
 
 func TestLintNamesTheLine(t *testing.T) {
@@ -96,7 +96,7 @@ func TestContextIsBoundedAndKeepsEveryPart(t *testing.T) {
 			t.Errorf("%d bytes; want %q in under 20 KiB", len(context), want)
 		}
 	}
-	spectest.Equal(t, e.Context("unknown"), "")
+	equal(t, e.Context("unknown"), "")
 }
 
 func TestListFindsEpicsByTheirFile(t *testing.T) {
@@ -108,7 +108,7 @@ func TestListFindsEpicsByTheirFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	names, _ := epic.List(root)
-	spectest.Equal(t, names, []string{"shop"})
+	equal(t, names, []string{"shop"})
 }
 
 func TestRealEpics(t *testing.T) {
@@ -127,11 +127,19 @@ func TestRealEpics(t *testing.T) {
 		var got []int
 		for _, s := range epic.Parse(doc.Text(raw)).Specs {
 			got = append(got, len(s.Depends))
-			spectest.Equal(t, s.Interfaces != "", true)
+			equal(t, s.Interfaces != "", true)
 		}
-		spectest.Equal(t, got, want)
+		equal(t, got, want)
 		for _, problem := range epic.Lint(doc.Text(raw)) {
-			spectest.Equal(t, problem.Severity, doc.Warning)
+			equal(t, problem.Severity, doc.Warning)
 		}
+	}
+}
+
+// equal fails the test unless two values are deeply equal.
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %#v\nwant %#v", got, want)
 	}
 }

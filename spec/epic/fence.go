@@ -32,9 +32,10 @@ func linesOf(text string) []doc.Line {
 	return lines
 }
 
+// opensCode reports whether a line is a fence that names a language, and so cannot close a block.
 func opensCode(line doc.Line) bool {
-	language, ok := strings.CutPrefix(line.Content, "```")
-	return ok && language != "" && language[0] != '`'
+	fence := doc.OpeningFence(line.Content)
+	return fence == "```" && fence != line.Content
 }
 
 func nestsOnPurpose(fence doc.Line) bool {

@@ -10,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"flowgate/spec/doc"
-	"flowgate/spec/front"
 )
 
 // Kind is what sort of thing an entry teaches.
@@ -70,7 +69,7 @@ type matter struct {
 
 func parse(text string) (matter, error) {
 	var m matter
-	head, body, ok := front.Split(text)
+	head, body, ok := doc.SplitFrontMatter(text)
 	switch {
 	case hasConflict(text):
 		return m, errors.New("it has a merge conflict: resolve it")

@@ -6,13 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
 	"testing"
 
 	"flowgate/spec/experience"
-	"flowgate/spec/spectest"
 )
 
 var (
@@ -27,22 +27,22 @@ var (
 func open(t testing.TB, dir string, add ...experience.Entry) *experience.Library {
 	t.Helper()
 	l, err := experience.Open(dir)
-	spectest.Must(t, err)
+	must(t, err)
 	_, err = l.Add(add...)
-	spectest.Must(t, err)
+	must(t, err)
 	return l
 }
 
 func read(t *testing.T, dir, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(dir, name))
-	spectest.Must(t, err)
+	must(t, err)
 	return string(data)
 }
 
 func write(t testing.TB, dir, name, text string) {
 	t.Helper()
-	spectest.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 }
 
 func files(t *testing.T, l *experience.Library) []experience.File {
@@ -52,21 +52,21 @@ func files(t *testing.T, l *experience.Library) []experience.File {
 		ids = append(ids, entry.ID)
 	}
 	files, err := l.Files(ids)
-	spectest.Must(t, err)
+	must(t, err)
 	return files
 }
 
 func TestEntriesSurviveReopening(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "missing")
-	spectest.Equal(t, len(open(t, dir).Entries()), 0)
+	equal(t, len(open(t, dir).Entries()), 0)
 	l := open(t, dir, locking, rotation)
-	spectest.Equal(t, open(t, dir).Entries(), l.Entries())
+	equal(t, open(t, dir).Entries(), l.Entries())
 	if id := l.Entries()[0].ID; !regexp.MustCompile(`^A\d{3}$`).MatchString(id) || !strings.Contains(read(t, dir, "index.md"), id) {
 		t.Errorf("%s is malformed or not in the index", id)
 	}
-	spectest.Equal(t, len(files(t, l)), 4)
+	equal(t, len(files(t, l)), 4)
 	for _, file := range files(t, l) {
-		spectest.Equal(t, string(file.Data), read(t, dir, file.Name))
+		equal(t, string(file.Data), read(t, dir, file.Name))
 	}
 }
 
@@ -79,10 +79,10 @@ func TestARepeatIsMergedAndKeepsHandEdits(t *testing.T) {
 		Kind: experience.AntiPattern, Title: "Parallel tests sharing a SQLite database",
 		Body: "It locks; give every test a temporary database.", Files: []string{"api/api_test.go"},
 	})
-	spectest.Must(t, err)
-	spectest.Equal(t, l.Entries(), stored)
-	spectest.Equal(t, []any{stored[0].Seen, stored[0].Title, len(stored[0].Files)}, []any{2, locking.Title, 2})
-	spectest.Equal(t, strings.Contains(read(t, dir, name), "owner: me"), true)
+	must(t, err)
+	equal(t, l.Entries(), stored)
+	equal(t, []any{stored[0].Seen, stored[0].Title, len(stored[0].Files)}, []any{2, locking.Title, 2})
+	equal(t, strings.Contains(read(t, dir, name), "owner: me"), true)
 }
 
 func TestABadEntryCostsOnlyItself(t *testing.T) {
@@ -90,19 +90,19 @@ func TestABadEntryCostsOnlyItself(t *testing.T) {
 	write(t, dir, "L001.md", "---\ntitle: [\n---\n")
 	l := open(t, dir)
 	stored, err := l.Add(experience.Entry{Kind: "hunch", Title: "x"}, rotation, experience.Entry{Kind: experience.Lesson})
-	spectest.Equal(t, []any{len(stored), err != nil, len(l.Damaged())}, []any{1, true, 1})
-	spectest.Equal(t, read(t, dir, "L001.md"), "---\ntitle: [\n---\n")
+	equal(t, []any{len(stored), err != nil, len(l.Damaged())}, []any{1, true, 1})
+	equal(t, read(t, dir, "L001.md"), "---\ntitle: [\n---\n")
 }
 
 func TestADeletedEntryStaysDeleted(t *testing.T) {
 	dir := t.TempDir()
 	running := open(t, dir, locking)
 	browsing, id := open(t, dir), running.Entries()[0].ID
-	spectest.Must(t, browsing.Delete(id))
-	spectest.Equal(t, browsing.Delete(id) != nil, true)
+	must(t, browsing.Delete(id))
+	equal(t, browsing.Delete(id) != nil, true)
 	_, err := running.Add(rotation)
-	spectest.Must(t, err)
-	spectest.Equal(t, strings.Contains(read(t, dir, "index.md"), id), false)
+	must(t, err)
+	equal(t, strings.Contains(read(t, dir, "index.md"), id), false)
 }
 
 func TestOnlyRealMatchesAreInjected(t *testing.T) {
@@ -119,10 +119,10 @@ func TestOnlyRealMatchesAreInjected(t *testing.T) {
 		{experience.Query{Files: []string{"./store/db.go"}}, 1000, all[:1]},
 		{experience.Query{Text: "Add tests for each new file"}, 1000, nil},
 	} {
-		spectest.Equal(t, l.Match(c.query, c.budget), c.want)
+		equal(t, l.Match(c.query, c.budget), c.want)
 	}
-	spectest.Equal(t, l.Search("SQLi db.go"), all[:1])
-	spectest.Equal(t, l.Search(""), all)
+	equal(t, l.Search("SQLi db.go"), all[:1])
+	equal(t, l.Search(""), all)
 }
 
 func TestTwoBranchesMergeWithoutConflict(t *testing.T) {
@@ -144,8 +144,8 @@ func TestTwoBranchesMergeWithoutConflict(t *testing.T) {
 	}
 	git("switch one")
 	git("merge --no-edit two")
-	spectest.Equal(t, len(open(t, dir).Entries()), 2)
-	spectest.Equal(t, strings.Count(read(t, dir, "index.md"), "\n- "), 2)
+	equal(t, len(open(t, dir).Entries()), 2)
+	equal(t, strings.Count(read(t, dir, "index.md"), "\n- "), 2)
 }
 
 func TestAConflictedIndexIsRebuiltAndASharedIDLosesNothing(t *testing.T) {
@@ -154,9 +154,9 @@ func TestAConflictedIndexIsRebuiltAndASharedIDLosesNothing(t *testing.T) {
 	for _, title := range []string{"first", "second"} {
 		write(t, dir, "L001-"+title+".md", "---\nid: L001\nkind: lesson\ntitle: "+title+"\n---\n")
 	}
-	spectest.Equal(t, len(open(t, dir).Entries()), 2)
+	equal(t, len(open(t, dir).Entries()), 2)
 	index := read(t, dir, "index.md")
-	spectest.Equal(t, []int{strings.Count(index, "<<<"), strings.Count(index, "\n- ")}, []int{0, 2})
+	equal(t, []int{strings.Count(index, "<<<"), strings.Count(index, "\n- ")}, []int{0, 2})
 }
 
 func TestConcurrentUseCountsEveryRepeat(t *testing.T) {
@@ -170,10 +170,10 @@ func TestConcurrentUseCountsEveryRepeat(t *testing.T) {
 		})
 	}
 	group.Wait()
-	spectest.Equal(t, l.Entries()[0].Seen, 8)
+	equal(t, l.Entries()[0].Seen, 8)
 }
 
-func TestB7_SecretsAreRedacted(t *testing.T) {
+func TestSecretsAreRedacted(t *testing.T) {
 	long := strings.Repeat("a1", 15)
 	for text, want := range map[string]string{
 		"got opensesame, opensesame-too":              "got [redacted], [redacted]",
@@ -186,10 +186,10 @@ func TestB7_SecretsAreRedacted(t *testing.T) {
 		"-----BEGIN RSA PRIVATE" + " KEY-----\nabc":   "[redacted]",
 		"unexpected token: identifier is true in a/b": "unexpected token: identifier is true in a/b",
 	} {
-		spectest.Equal(t, experience.Redact(text, []string{"", "true", "opensesame", "opensesame-too"}), want)
+		equal(t, experience.Redact(text, []string{"", "true", "opensesame", "opensesame-too"}), want)
 	}
 	l := open(t, t.TempDir(), experience.Entry{Kind: experience.Lesson, Title: "Used ghp_" + long})
-	spectest.Equal(t, strings.Contains(fmt.Sprintf("%s", files(t, l)), long), false)
+	equal(t, strings.Contains(fmt.Sprintf("%s", files(t, l)), long), false)
 }
 
 func BenchmarkAt5000Entries(b *testing.B) {
@@ -208,7 +208,7 @@ func BenchmarkAt5000Entries(b *testing.B) {
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			_, err := experience.Open(dir)
-			spectest.Must(b, err)
+			must(b, err)
 		}
 	})
 	b.Run("match", func(b *testing.B) {
@@ -216,4 +216,20 @@ func BenchmarkAt5000Entries(b *testing.B) {
 			l.Match(experience.Query{Text: text(60)}, 4000)
 		}
 	})
+}
+
+// equal fails the test unless two values are deeply equal.
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
+}
+
+// must ends the test at an error.
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -12,7 +12,6 @@ import (
 	"flowgate/spec"
 	"flowgate/spec/doc"
 	"flowgate/spec/index"
-	"flowgate/spec/spectest"
 )
 
 func names(entries []index.Entry) string {
@@ -31,7 +30,7 @@ func lists(t *testing.T, root, want, wantDerived string, extra ...string) {
 		derived = append(derived, name)
 		return index.Entry{Plan: name + ".md"}, nil
 	}, extra)
-	spectest.Must(t, err)
+	must(t, err)
 	if names(entries) != want || strings.Join(derived, " ") != wantDerived {
 		t.Errorf("listed %q and derived %q, want %q and %q", names(entries), derived, want, wantDerived)
 	}
@@ -41,21 +40,21 @@ func TestOnlyWhatChangedIsDerivedAgain(t *testing.T) {
 	root := t.TempDir()
 	lists(t, root, "", "")
 	for _, name := range []string{"a", "b"} {
-		spectest.Must(t, doc.Write(spec.Path(root, name, spec.Tasks), []byte("plan")))
+		must(t, doc.Write(spec.Path(root, name, spec.Tasks), []byte("plan")))
 	}
-	spectest.Must(t, index.Put(root, index.Entry{Name: "a"}))
+	must(t, index.Put(root, index.Entry{Name: "a"}))
 	lists(t, root, "a b plan", "b plan", "plan", "a")
 	lists(t, root, "a b plan", "", "plan")
 
-	spectest.Must(t, doc.Write(spec.Path(root, "a", spec.Design), []byte("new")))
-	spectest.Must(t, doc.Write(filepath.Join(root, "plan.md"), []byte("edited")))
+	must(t, doc.Write(spec.Path(root, "a", spec.Design), []byte("new")))
+	must(t, doc.Write(filepath.Join(root, "plan.md"), []byte("edited")))
 	lists(t, root, "a b plan", "a plan", "plan")
 
 	record := filepath.Join(spec.IndexDir(root), "flowgate", "b.json")
-	spectest.Must(t, doc.Write(record, []byte("<<<<<<< HEAD\n{}")))
+	must(t, doc.Write(record, []byte("<<<<<<< HEAD\n{}")))
 	lists(t, root, "a b", "b")
 
-	spectest.Must(t, os.RemoveAll(spec.Dir(root, "b")))
+	must(t, os.RemoveAll(spec.Dir(root, "b")))
 	lists(t, root, "a", "")
 	if _, err := os.Stat(record); err == nil {
 		t.Error("a spec that is gone kept its record")
@@ -64,7 +63,7 @@ func TestOnlyWhatChangedIsDerivedAgain(t *testing.T) {
 
 func TestOneUnreadableSpecHidesNoOther(t *testing.T) {
 	root := t.TempDir()
-	spectest.Must(t, index.Put(root, index.Entry{Name: "good"}))
+	must(t, index.Put(root, index.Entry{Name: "good"}))
 	entries, err := index.List(root, func(string) (index.Entry, error) { return index.Entry{}, errors.New("torn") }, []string{"bad", "good"})
 	if names(entries) != "good" || err == nil || !strings.Contains(err.Error(), "bad: torn") {
 		t.Errorf("got %v, %v", entries, err)
@@ -99,11 +98,19 @@ func TestRelatedSpecsShareASubject(t *testing.T) {
 func BenchmarkList500(b *testing.B) {
 	root := b.TempDir()
 	for i := range 500 {
-		spectest.Must(b, doc.Write(spec.Path(root, fmt.Sprint(i), spec.Tasks), []byte("plan")))
-		spectest.Must(b, index.Put(root, index.Entry{Name: fmt.Sprint(i)}))
+		must(b, doc.Write(spec.Path(root, fmt.Sprint(i), spec.Tasks), []byte("plan")))
+		must(b, index.Put(root, index.Entry{Name: fmt.Sprint(i)}))
 	}
 	for b.Loop() {
 		_, err := index.List(root, nil, nil)
-		spectest.Must(b, err)
+		must(b, err)
+	}
+}
+
+// must ends the test at an error.
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

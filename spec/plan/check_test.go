@@ -5,8 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"flowgate/spec/spectest"
 )
 
 func TestProseNeverBecomesACommand(t *testing.T) {
@@ -50,7 +48,7 @@ func TestACommandIsJudgedWhenItsStatusSaysNothing(t *testing.T) {
 
 func TestAScriptRunsInOneShellAndStopsAtTheFirstFailure(t *testing.T) {
 	dir := t.TempDir()
-	spectest.Equal(t, os.MkdirAll(filepath.Join(dir, "sub", "inner"), 0o755), nil)
+	equal(t, os.MkdirAll(filepath.Join(dir, "sub", "inner"), 0o755), nil)
 	for text, passes := range map[string]bool{
 		"´cd sub && test -d inner´":                                    true,
 		"- ´cd sub && test -d inner´\n- ´test -d sub´":                 true,
@@ -76,13 +74,13 @@ func TestACheckpointsCommandMayBeInItsTitle(t *testing.T) {
 		"Quality: make test passes": "", "Quality: make sure": "", "Quality: lint && types": "", "Look at ´rm x´": "",
 	} {
 		task := ParseBlocks(code("- [ ] 1.1 [VERIFY] " + title + "\n  - **Verify**: All commands exit 0"))[0]
-		spectest.Equal(t, task.Check.Command, want)
-		spectest.Equal(t, task.Check.Judged, want == "")
+		equal(t, task.Check.Command, want)
+		equal(t, task.Check.Judged, want == "")
 	}
 }
 
 func TestScriptsAreTheFilesThatACheckRuns(t *testing.T) {
 	check := ParseCheck(code("´cd web && npm run lint´, ´./check.sh´, ´sh -e t/x.sh´, ´make -C c test´, ´python -m pytest´"))
-	spectest.Equal(t, check.Scripts(), []string{"web/package.json", "check.sh", "t/x.sh", "c/Makefile"})
-	spectest.Equal(t, Check{}.Scripts(), nil)
+	equal(t, check.Scripts(), []string{"web/package.json", "check.sh", "t/x.sh", "c/Makefile"})
+	equal(t, Check{}.Scripts(), nil)
 }

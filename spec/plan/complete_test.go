@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"flowgate/spec/spectest"
 )
 
 func complete(t *testing.T, planText, answer string) Completed {
@@ -48,26 +46,26 @@ func TestACompletionIsReadAsAgentsWriteIt(t *testing.T) {
 		"Here it is:\n\n´´´text\n" + plain + "´´´\n",
 		"**SETUP:** ´npm ci´\n### Task: ´1.1´ Add the cart\n- **Files**:\n  - a.ts\n  - **/b.ts\n- **Depends on**: none\n- Verify: ´npm test´\n- kind: human\nCriteria:\n1. One, wrapped\n2. Build: the bundle is small\nThat is all.",
 	} {
-		spectest.Equal(t, ParseCompletion(code(text)), want)
+		equal(t, ParseCompletion(code(text)), want)
 	}
 }
 
 func TestASuppliedDependsReplacesTheWrittenOrder(t *testing.T) {
 	c := complete(t, threeTasks, "TASK: 1.1\nDepends: 2.1\nTASK: 2.1\nDepends: none\nTASK: 9.9\nDepends: none")
-	spectest.Equal(t, waits(c), "1.1[2.1] 1.2[]1.2 2.1[]")
+	equal(t, waits(c), "1.1[2.1] 1.2[]1.2 2.1[]")
 }
 
 func TestWhatThePlanSaysWins(t *testing.T) {
 	const own = "- [ ] 1.1 A\n- [ ] 1.2 B\n  - **Files**: b.go\n  - **Depends**: 1.1\n  - **Done when**: it greets\n  - **Verify**: ´make b´\n"
 	c := complete(t, own, "TASK: 1.2\nFiles: x.go\nDepends: none\nVerify: ´make x´\nKind: delivery\n- It waves")
-	spectest.Equal(t, c.Tasks, parse(t, code(own)).Tasks)
-	spectest.Equal(t, refused(c), []string{"1.2 kind"})
+	equal(t, c.Tasks, parse(t, code(own)).Tasks)
+	equal(t, refused(c), []string{"1.2 kind"})
 }
 
 func TestProseInAVerifyBecomesACriterion(t *testing.T) {
 	c := complete(t, "- [ ] 1.1 A\n  - **Verify**: The page reads well\n- [ ] 1.2 B\n", "TASK: 1.1\nVerify: ´make a´\n- It greets\nTASK: 1.2\nVerify: Look at the page")
-	spectest.Equal(t, []string{c.Tasks[0].Check.Command, c.Tasks[0].DoneWhen, c.Tasks[1].DoneWhen}, []string{"make a", "- The page reads well\n- It greets", "- Look at the page"})
-	spectest.Equal(t, []bool{c.Tasks[0].Check.Judged, c.Tasks[1].Check.Judged}, []bool{false, true})
+	equal(t, []string{c.Tasks[0].Check.Command, c.Tasks[0].DoneWhen, c.Tasks[1].DoneWhen}, []string{"make a", "- The page reads well\n- It greets", "- Look at the page"})
+	equal(t, []bool{c.Tasks[0].Check.Judged, c.Tasks[1].Check.Judged}, []bool{false, true})
 }
 
 func TestABadLineLeavesTheTaskAsItWasWritten(t *testing.T) {
@@ -77,7 +75,7 @@ func TestABadLineLeavesTheTaskAsItWasWritten(t *testing.T) {
 		"Verify: ´make || true´", "Verify: ´true´", "Verify: ´git push´", "Verify: ´make <target>´",
 	} {
 		c := complete(t, threeTasks, "TASK: 1.2\n"+line)
-		if spectest.Equal(t, c.Tasks, written); len(c.Refused) != 1 {
+		if equal(t, c.Tasks, written); len(c.Refused) != 1 {
 			t.Errorf("%s: refused %v", line, c.Refused)
 		}
 	}
@@ -85,30 +83,30 @@ func TestABadLineLeavesTheTaskAsItWasWritten(t *testing.T) {
 
 func TestACycleCostsOnlyTheLinesThatPointForward(t *testing.T) {
 	c := complete(t, threeTasks, "TASK: 1.1\nDepends: 1.2\nTASK: 1.2\nDepends: 1.1\nTASK: 2.1\nDepends: none")
-	spectest.Equal(t, waits(c), "1.1[]1.1 1.2[1.1] 2.1[]")
-	spectest.Equal(t, refused(c), []string{"1.1 depends"})
+	equal(t, waits(c), "1.1[]1.1 1.2[1.1] 2.1[]")
+	equal(t, refused(c), []string{"1.1 depends"})
 }
 
 func TestSuppliedKinds(t *testing.T) {
 	c := complete(t, threeTasks, "TASK: 1.1\nKind: human\nVerify: ´make´\nTASK: 1.2\nKind: checkpoint\nDepends: none\nVerify: ´make´\nTASK: 2.1\nKind: Delivery")
-	spectest.Equal(t, []Kind{c.Tasks[0].Kind, c.Tasks[1].Kind, c.Tasks[2].Kind}, []Kind{Human, Verify, Delivery})
-	spectest.Equal(t, []string{c.Tasks[0].Check.Command, c.Tasks[1].Check.Command, c.Tasks[1].From}, []string{"", "make", "1.2"})
+	equal(t, []Kind{c.Tasks[0].Kind, c.Tasks[1].Kind, c.Tasks[2].Kind}, []Kind{Human, Verify, Delivery})
+	equal(t, []string{c.Tasks[0].Check.Command, c.Tasks[1].Check.Command, c.Tasks[1].From}, []string{"", "make", "1.2"})
 }
 
 func TestNoAdditionPartsATestFromItsFix(t *testing.T) {
 	c := complete(t, "- [ ] 1.1 [RED] A\n- [ ] 1.2 B\n- [ ] 1.3 [GREEN] C\n- [ ] 1.4 D\n", "TASK: 1.1\nDepends: 1.4\nVerify: ´make´\nTASK: 1.2\nKind: human\nTASK: 1.4\nDepends: none")
-	spectest.Equal(t, refused(c), []string{"1.1 depends", "1.2 kind"})
-	spectest.Equal(t, fmt.Sprint(c.Tasks[2].Group, " ", c.Tasks[0].Hold, c.Tasks[0].Check.Judged), "1.1 true true")
+	equal(t, refused(c), []string{"1.1 depends", "1.2 kind"})
+	equal(t, fmt.Sprint(c.Tasks[2].Group, " ", c.Tasks[0].Hold, c.Tasks[0].Check.Judged), "1.1 true true")
 }
 
 func TestThePlansSharedCommandsStillRunAfterASuppliedOne(t *testing.T) {
 	c := complete(t, "# Plan\n\n## Validation Commands\n\n- ´make lint´\n\n### Task 1: A\n\n- [ ] Do it\n", "TASK: 1\nVerify: ´make a´")
-	spectest.Equal(t, c.Tasks[0].Check.Command, "make a && make lint")
+	equal(t, c.Tasks[0].Check.Command, "make a && make lint")
 }
 
 func TestNestedTasksRunSideBySideAndBeforeTheirParent(t *testing.T) {
 	c := complete(t, "## 1. Work\n\n- [ ] 1.1 A\n  - [ ] 1.1.1 B\n  - [ ] 1.1.2 C\n  - [ ] 1.1.3 D\n", "TASK: 1.1.1\nDepends: none\nTASK: 1.1.2\nDepends: none")
-	spectest.Equal(t, waits(c), "1.1[1.1.1 1.1.2 1.1.3]1.1 1.1.1[] 1.1.2[] 1.1.3[1.1.1 1.1.2]1.1")
+	equal(t, waits(c), "1.1[1.1.1 1.1.2 1.1.3]1.1 1.1.1[] 1.1.2[] 1.1.3[1.1.1 1.1.2]1.1")
 }
 
 func TestNoAnswerMakesACycleAndWhatWasAcceptedIsAcceptedAgain(t *testing.T) {

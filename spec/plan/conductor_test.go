@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"flowgate/spec/spectest"
 )
 
 func TestConductorsPhasesAndStepsAreNotTasks(t *testing.T) {
@@ -37,10 +35,10 @@ func TestConductorsPhasesAndStepsAreNotTasks(t *testing.T) {
 
 func TestAConductorPhaseIsTickedWithItsLastTask(t *testing.T) {
 	const text = "- [ ] Phase 1: Grid\n  - [x] Task 1.1: Snap\n  - [ ] Task 1.2: Nudge\n"
-	spectest.Equal(t, string(parse(t, text).Edit(Edits{Tick: []string{"1.2"}})), strings.ReplaceAll(text, "[ ]", "[x]"))
+	equal(t, string(parse(t, text).Edit(Edits{Tick: []string{"1.2"}})), strings.ReplaceAll(text, "[ ]", "[x]"))
 }
 
 func TestACheckboxThatAConductorPlanLeavesOutIsNamed(t *testing.T) {
 	p := parse(t, "## Phase 1\n- [ ] Task 1.1: Snap\n    - [ ] Test it\n## Afterwards\n- [ ] Tell the team\n")
-	spectest.Equal(t, strings.Contains(fmt.Sprint(p.Problems), "not read as a task"), true)
+	equal(t, strings.Contains(fmt.Sprint(p.Problems), "not read as a task"), true)
 }

@@ -13,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"flowgate/spec/doc"
-	"flowgate/spec/spectest"
 )
 
 var fixBlock = Format(Task{ID: "9.9", Title: "Mend it", Do: "One\n- [ ] 8.8 Two", Cites: []string{"1.1"}, Check: Check{Command: "make test"}})
@@ -40,13 +39,13 @@ func TestATickIsInThePlansOwnStyle(t *testing.T) {
 		{"ralphex", "2", []string{"[ ] b", "[x] b", "[ ] c", "[x] c"}},
 	} {
 		text := samples[c.sample].text
-		spectest.Equal(t, string(parse(t, text).Edit(Edits{Tick: []string{c.key}})), strings.NewReplacer(c.changes...).Replace(text))
+		equal(t, string(parse(t, text).Edit(Edits{Tick: []string{c.key}})), strings.NewReplacer(c.changes...).Replace(text))
 	}
 }
 
 func TestNextIDFitsTheDialect(t *testing.T) {
 	for _, c := range [][3]string{{"own", "1.2", "1.2.2"}, {"spec-kit", "T002", "T002a"}, {"kiro", "1", "1a"}, {"ralphex", "2", "2a"}, {"own", "1.2.1", "1.2.1.1"}} {
-		spectest.Equal(t, parse(t, samples[c[0]].text).NextID(c[1], func(id string) bool { return id == "1.2.1" }), c[2])
+		equal(t, parse(t, samples[c[0]].text).NextID(c[1], func(id string) bool { return id == "1.2.1" }), c[2])
 	}
 }
 
@@ -57,8 +56,8 @@ func TestFormatReadsBackAndAgentTextForgesNothing(t *testing.T) {
 		Files: []string{"a b.go"}, Depends: []string{}, Subject: "fix: `x`", Check: ParseCheck(code("´´´\nmake a\nmake b\n´´´")),
 	}
 	want.Block = strings.TrimSpace(Format(want))
-	spectest.Equal(t, ParseBlocks(Format(want)), []Task{want})
-	spectest.Equal(t, len(ParseBlocks("Here:\n```markdown\n"+tasks("1.1 A; 0.9", "1.2 B")+"```")), 2)
+	equal(t, ParseBlocks(Format(want)), []Task{want})
+	equal(t, len(ParseBlocks("Here:\n```markdown\n"+tasks("1.1 A; 0.9", "1.2 B")+"```")), 2)
 }
 
 // checkEdit makes edits and checks that they had the asked effect and no other.
@@ -160,7 +159,7 @@ func TestRealPlansParseAndEdit(t *testing.T) {
 				}
 				edits.Insert = append(edits.Insert, Insertion{After: task.Key, Key: p.NextID(task.Key, taken), Block: fixBlock})
 			}
-			spectest.Equal(t, []string{p.Dialect, fmt.Sprint(len(ids)), fmt.Sprint(len(edits.Untick)), strings.Join(ids, ",")}, want[1:5])
+			equal(t, []string{p.Dialect, fmt.Sprint(len(ids)), fmt.Sprint(len(edits.Untick)), strings.Join(ids, ",")}, want[1:5])
 			checkEdit(t, p, edits)
 		})
 	}

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"flowgate/spec/doc"
-	"flowgate/spec/spectest"
 )
 
 var gsdPlan = code(`---
@@ -89,8 +88,8 @@ const ralphPlan = `{
 func TestAGSDTaskHasItsFields(t *testing.T) {
 	p := parse(t, gsdPlan)
 	first := p.Tasks[0]
-	spectest.Equal(t, []string{p.Goal, first.Title, first.DoneWhen, first.Files[1]}, []string{"Export the rows", "Add the writer", "Rows are written", "csv/write_test.go"})
-	spectest.Equal(t, each(p, func(task Task) string { return "[" + task.Check.Command + string(task.Kind) + "]" }),
+	equal(t, []string{p.Goal, first.Title, first.DoneWhen, first.Files[1]}, []string{"Export the rows", "Add the writer", "Rows are written", "csv/write_test.go"})
+	equal(t, each(p, func(task Task) string { return "[" + task.Check.Command + string(task.Kind) + "]" }),
 		"[go test ./csv && go vet ./csv] [bin/export --csv < rows.txt | diff - want.csv] [] [human]")
 }
 
@@ -107,20 +106,20 @@ func TestACommandWithoutBackticksMustLookLikeOne(t *testing.T) {
 
 func TestAGSDPlanWithASummaryIsKnownToHaveRun(t *testing.T) {
 	dir, p := t.TempDir(), parse(t, gsdPlan)
-	spectest.Equal(t, doc.Write(filepath.Join(dir, "02-01-SUMMARY.md"), nil), nil)
-	spectest.Equal(t, len(p.CarriedOut(filepath.Join(dir, "02-01-PLAN.md"))), 1)
-	spectest.Equal(t, len(p.CarriedOut(filepath.Join(dir, "02-02-PLAN.md"))), 0)
+	equal(t, doc.Write(filepath.Join(dir, "02-01-SUMMARY.md"), nil), nil)
+	equal(t, len(p.CarriedOut(filepath.Join(dir, "02-01-PLAN.md"))), 1)
+	equal(t, len(p.CarriedOut(filepath.Join(dir, "02-02-PLAN.md"))), 0)
 }
 
 func TestARalphStoryHasItsFields(t *testing.T) {
 	p := parse(t, ralphPlan)
 	last := p.Tasks[2]
-	spectest.Equal(t, []string{p.Goal, last.DoneWhen, fmt.Sprint(last.Line, p.Tasks[1].Depends)}, []string{"A café's cart", "- It charges once\n- Tests pass", "4 [US-002]"})
-	spectest.Equal(t, strings.Contains(last.Block, "It charges once"), true)
+	equal(t, []string{p.Goal, last.DoneWhen, fmt.Sprint(last.Line, p.Tasks[1].Depends)}, []string{"A café's cart", "- It charges once\n- Tests pass", "4 [US-002]"})
+	equal(t, strings.Contains(last.Block, "It charges once"), true)
 
 	oneLine := parse(t, `{"userStories":[{"id":1,"title":"A","passes":false},{"id":"../b c","title":"B","passes":false}]}`)
 	edited := oneLine.Edit(Edits{Tick: []string{"b-c"}, Insert: []Insertion{{After: "1", Key: "1a", Block: fixBlock}}})
-	spectest.Equal(t, each(parse(t, string(edited)), keyAndTick), "1 1a b-cx")
+	equal(t, each(parse(t, string(edited)), keyAndTick), "1 1a b-cx")
 }
 
 func TestABrokenPlanOfAnotherToolIsRefusedWithItsLine(t *testing.T) {
@@ -169,8 +168,8 @@ func TestEveryDialectReadsAndEditsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestAConductorPhaseEndsWithAPersonsTask(t *testing.T) {
 	p := parse(t, "## Phase 1: Grid\n- [~] Task: Snap (1a2b3c4)\n    - [x] Test\n- [ ] Task: Conductor - User Manual Verification 'Grid' (Protocol in workflow.md)\n")
-	spectest.Equal(t, []string{p.Tasks[0].Title, string(p.Tasks[0].Kind), string(p.Tasks[1].Kind)}, []string{"Snap", "", "human"})
-	spectest.Equal(t, Name("conductor/tracks/grid_2026/plan.md"), "grid-2026")
+	equal(t, []string{p.Tasks[0].Title, string(p.Tasks[0].Kind), string(p.Tasks[1].Kind)}, []string{"Snap", "", "human"})
+	equal(t, Name("conductor/tracks/grid_2026/plan.md"), "grid-2026")
 }
 
 func TestTheStepsOfASuperpowersTaskGiveItsCheck(t *testing.T) {
@@ -217,7 +216,7 @@ func TestAClosingChecklistIsNeverThePlan(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"", "# Tasks\n\n## Phase 1\n", "Steps\n-[ ] One\n"} {
-		spectest.Equal(t, parse(t, text).Dialect == Document, false)
+		equal(t, parse(t, text).Dialect == Document, false)
 	}
 }
 
@@ -229,37 +228,37 @@ func TestAStepWithNoTaskIsNamed(t *testing.T) {
 }
 
 func TestCriteriaBesideAChecklistAreNamed(t *testing.T) {
-	spectest.Equal(t, hasProblem(parse(t, "## Tasks\n- [ ] Add it\n## Acceptance criteria\n- [ ] It is fast\n").Problems, doc.Warning, 3), true)
+	equal(t, hasProblem(parse(t, "## Tasks\n- [ ] Add it\n## Acceptance criteria\n- [ ] It is fast\n").Problems, doc.Warning, 3), true)
 }
 
 func TestATaskWithNoBoxIsRefusedWithItsLine(t *testing.T) {
-	spectest.Equal(t, hasProblem(parse(t, tasks("1.1 A")+"- 1.2 B\n  - **Do**: b\n").Problems, doc.Error, 3), true)
+	equal(t, hasProblem(parse(t, tasks("1.1 A")+"- 1.2 B\n  - **Do**: b\n").Problems, doc.Error, 3), true)
 }
 
 func TestNoMarkMakesATaskVanish(t *testing.T) {
 	for _, mark := range []string{"!", "?", ">", "o", "WIP", "in progress", "🚧", "⚠️", "??", "1", " - "} {
 		text := strings.Replace(tasks("1.1 A", "1.2 B"), "[ ] 1.2", "["+mark+"] 1.2", 1)
 		p := parse(t, text)
-		spectest.Equal(t, mark+each(p, keyAndTick), mark+"1.1 1.2")
-		spectest.Equal(t, hasProblem(p.Problems, doc.Warning, 3), true)
-		spectest.Equal(t, string(p.Edit(Edits{Tick: []string{"1.2"}})), strings.Replace(text, "["+mark+"]", "[x]", 1))
+		equal(t, mark+each(p, keyAndTick), mark+"1.1 1.2")
+		equal(t, hasProblem(p.Problems, doc.Warning, 3), true)
+		equal(t, string(p.Edit(Edits{Tick: []string{"1.2"}})), strings.Replace(text, "["+mark+"]", "[x]", 1))
 	}
-	spectest.Equal(t, each(parse(t, "- [✓] 1. A\n- [ ] 2. B\n- [1] A source\n- [a](b.md)\n- [P] runs in parallel\n"), keyAndTick), "1x 2")
+	equal(t, each(parse(t, "- [✓] 1. A\n- [ ] 2. B\n- [1] A source\n- [a](b.md)\n- [P] runs in parallel\n"), keyAndTick), "1x 2")
 }
 
 func TestIDsMayHaveLetters(t *testing.T) {
 	long := "1." + strings.Repeat("1", 300)
-	spectest.Equal(t, each(parse(t, tasks("2R.1 A", "V-P1 [VERIFY] B", "A.1 C; 2R.1", "P1-T2 D", "1.2B E", long+" F; A.1")), keyAndTick), "2R.1 V-P1 A.1 P1-T2 1.2B "+long)
-	spectest.Equal(t, each(parse(t, "- [ ] V1 API\n- [ ] V2 API\n"), func(task Task) string { return string(task.Kind) }), " ")
+	equal(t, each(parse(t, tasks("2R.1 A", "V-P1 [VERIFY] B", "A.1 C; 2R.1", "P1-T2 D", "1.2B E", long+" F; A.1")), keyAndTick), "2R.1 V-P1 A.1 P1-T2 1.2B "+long)
+	equal(t, each(parse(t, "- [ ] V1 API\n- [ ] V2 API\n"), func(task Task) string { return string(task.Kind) }), " ")
 }
 
 func TestFieldsGoByOtherNamesToo(t *testing.T) {
 	for _, label := range []string{"Dependencies", "**Blocked by**", "depends_on", "Prerequisites"} {
 		task := parse(t, code("- [ ] 1.1 A\n- [ ] 1.2 B\n  - "+label+": 1.1\n  - Verification: ´make´\n")).Tasks[1]
-		spectest.Equal(t, fmt.Sprint(task.Depends, task.Check.Command), "[1.1]make")
+		equal(t, fmt.Sprint(task.Depends, task.Check.Command), "[1.1]make")
 	}
 	for _, problem := range parse(t, tasks("1.1 A; React 18, and it blocks 1.2", "1.2 B")).Problems {
-		spectest.Equal(t, problem.Severity, doc.Warning)
+		equal(t, problem.Severity, doc.Warning)
 	}
 }
 
@@ -282,5 +281,5 @@ func TestOnlyATaskThatCanBeProvenOnTheRemoteAloneIsDelivery(t *testing.T) {
 
 func TestUnclosedTasksCountTowardsTheLimit(t *testing.T) {
 	_, err := Parse([]byte(strings.Repeat("<task type=\"auto\">\n<name>\n", maxTasks+1)))
-	spectest.Equal(t, errors.Is(err, errTooManyTasks), true)
+	equal(t, errors.Is(err, errTooManyTasks), true)
 }

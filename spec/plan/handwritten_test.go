@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"flowgate/spec/doc"
-	"flowgate/spec/spectest"
 )
 
 func TestACommitSubjectIsReadWhole(t *testing.T) {
@@ -63,7 +62,7 @@ func TestAChecklistLosesNoItemAndNoWord(t *testing.T) {
 		for _, task := range parse(t, code(text)).Tasks {
 			titles = append(titles, task.Title)
 		}
-		spectest.Equal(t, titles, want)
+		equal(t, titles, want)
 	}
 }
 
@@ -78,6 +77,6 @@ func TestAMistypedBoxIsRefusedWithItsLine(t *testing.T) {
 	for _, box := range []string{"- []", "-[ ]", "- [  ]", "* [ x]"} {
 		problems := parse(t, "- [ ] 1.1 First\n"+box+" 1.2 Second\n").Problems
 		mistyped := doc.Error.At(2, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`")
-		spectest.Equal(t, slices.Contains(problems, mistyped), true)
+		equal(t, slices.Contains(problems, mistyped), true)
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"flowgate/spec/doc"
-	"flowgate/spec/spectest"
 )
 
 // code lets raw strings write a backtick as ´.
@@ -104,20 +104,20 @@ var samples = map[string]struct{ dialect, text, want string }{
 func TestEachDialectIsRecognised(t *testing.T) {
 	for name, s := range samples {
 		p := parse(t, s.text)
-		spectest.Equal(t, name+": "+p.Dialect+" "+each(p, keyAndTick), name+": "+s.dialect+" "+s.want)
+		equal(t, name+": "+p.Dialect+" "+each(p, keyAndTick), name+": "+s.dialect+" "+s.want)
 	}
-	spectest.Equal(t, parse(t, samples["ralphex"].text).Tasks[1].Check.Command, "make test && make lint")
-	spectest.Equal(t, parse(t, samples["headings"].text).Tasks[0].Check.Command, "make")
-	spectest.Equal(t, parse(t, samples["bold"].text).Tasks[0].Title, "One")
-	spectest.Equal(t, parse(t, samples["pr body"].text).Tasks[0].NoCommit, true)
+	equal(t, parse(t, samples["ralphex"].text).Tasks[1].Check.Command, "make test && make lint")
+	equal(t, parse(t, samples["headings"].text).Tasks[0].Check.Command, "make")
+	equal(t, parse(t, samples["bold"].text).Tasks[0].Title, "One")
+	equal(t, parse(t, samples["pr body"].text).Tasks[0].NoCommit, true)
 	story := parse(t, samples["spec-kit"].text).Tasks[1]
-	spectest.Equal(t, [][]string{story.Files, story.Cites}, [][]string{{"src/a.py"}, {"US1"}})
+	equal(t, [][]string{story.Files, story.Cites}, [][]string{{"src/a.py"}, {"US1"}})
 }
 
 func TestATaskHasItsFields(t *testing.T) {
 	got := parse(t, ownPlan).Tasks[1]
 	got.Block = ""
-	spectest.Equal(t, got, Task{
+	equal(t, got, Task{
 		Key: "1.2", ID: "1.2", Title: "Parse the settings", Line: 11, Parallel: true,
 		Do: "1. Read them\n2. Verify: nothing", DoneWhen: "it works", Subject: "feat: read settings",
 		Files: []string{"config/*_test.go", "config/config.go", "app/[id]/page.tsx"},
@@ -151,10 +151,10 @@ func TestAPlanReadsAndTicksTheSameHoweverItWasSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := parse(t, save(ownPlan))
-			spectest.Equal(t, each(p, facts), each(parse(t, ownPlan), facts))
-			spectest.Equal(t, string(p.Edit(Edits{Tick: []string{"1.2"}})), save(strings.Replace(ownPlan, "[ ] 1.2", "[x] 1.2", 1)))
+			equal(t, each(p, facts), each(parse(t, ownPlan), facts))
+			equal(t, string(p.Edit(Edits{Tick: []string{"1.2"}})), save(strings.Replace(ownPlan, "[ ] 1.2", "[x] 1.2", 1)))
 			added := parse(t, string(p.Edit(Edits{Insert: []Insertion{{After: "1.1", Key: "1.1.1", Block: fixBlock}}})))
-			spectest.Equal(t, each(added, keyAndTick), "1.1x 1.1.1 1.2")
+			equal(t, each(added, keyAndTick), "1.1x 1.1.1 1.2")
 		})
 	}
 }
@@ -178,15 +178,15 @@ func TestAnUnusablePlanIsRefusedWithItsLine(t *testing.T) {
 
 func TestAPlanOverTheLimitsIsRefused(t *testing.T) {
 	_, err := Parse(make([]byte, doc.MaxSize+1))
-	spectest.Equal(t, errors.Is(err, doc.ErrTooLarge), true)
+	equal(t, errors.Is(err, doc.ErrTooLarge), true)
 	_, err = Parse([]byte(strings.Repeat("- [ ] a\n", maxTasks+1)))
-	spectest.Equal(t, err, errTooManyTasks)
+	equal(t, err, errTooManyTasks)
 }
 
 func TestOrder(t *testing.T) {
 	p := parse(t, tasks("1.1 A", "1.2 [P] B", "1.2.1 [FIX 1.2] C", "1.3 [P] D", "1.4 [VERIFY] E; none",
 		"1.5 F; none", "1.6 G; None (new file)", "1.7 H; Task 1.5", "1.8 I; 1.5 to 1.7", "## Phase 2", "2.1 J; none"))
-	spectest.Equal(t, each(p, func(task Task) string { return task.From }), "1.1 1.2 1.2.1 1.2 1.4    1.8 ")
+	equal(t, each(p, func(task Task) string { return task.From }), "1.1 1.2 1.2.1 1.2 1.4    1.8 ")
 }
 
 func TestGroups(t *testing.T) {
@@ -198,11 +198,11 @@ func TestGroups(t *testing.T) {
 		"1 2 3":          tasks("1. [RED] A; none", "2. [GREEN] B; 3", "3. C; 1"),
 		"VE1* VE1* VE1*": tasks("VE1 E2E startup", "VE2 E2E check", "VE3 E2E cleanup"),
 	} {
-		spectest.Equal(t, each(parse(t, text), func(task Task) string {
+		equal(t, each(parse(t, text), func(task Task) string {
 			return task.Group + map[bool]string{true: "+"}[task.Hold] + map[bool]string{true: "*"}[task.Serves]
 		}), want)
 	}
-	spectest.Equal(t, strings.Contains(parse(t, tasks("1.1 [RED] A")).Problems[0].Message, "no [GREEN]"), true)
+	equal(t, strings.Contains(parse(t, tasks("1.1 [RED] A")).Problems[0].Message, "no [GREEN]"), true)
 }
 
 func TestKinds(t *testing.T) {
@@ -213,33 +213,33 @@ func TestKinds(t *testing.T) {
 		"VF [VERIFY] The bug is gone": Reality, "1.1 [FIX 1.0] Create PR": Fix,
 		"1.1 [HUMAN] Create PR": Human, "V2 [VERIFY] [human] Look at it": Human, "1.1 [HUMAN] [RED] Try it": Human, "1.1 [Human readable] Sizes": Ordinary,
 	} {
-		spectest.Equal(t, head+": "+string(parse(t, tasks(head)).Tasks[0].Kind), head+": "+string(want))
+		equal(t, head+": "+string(parse(t, tasks(head)).Tasks[0].Kind), head+": "+string(want))
 	}
 }
 
 func TestFilesCoverAndOverlap(t *testing.T) {
 	files := []string{"docs", "src/**/*.go", "app/[id]/page.tsx"}
 	for path, want := range map[string]bool{"docs/a.md": true, "docs2/a.md": false, "src/a/b.go": true, "src/a.ts": false, "app/[id]/page.tsx": true} {
-		spectest.Equal(t, Covers(files, path), want)
+		equal(t, Covers(files, path), want)
 	}
 	for path, want := range map[string]bool{"src": true, "src/a": true, "src/a/*_test.go": true, "src/*.ts": false, "lib/*.go": false} {
-		spectest.Equal(t, Overlap(files, []string{path}), want)
+		equal(t, Overlap(files, []string{path}), want)
 	}
 }
 
 func TestTasksCoverTheCriteriaThatTheyCite(t *testing.T) {
-	spectest.Equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
+	equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
 }
 
 func TestNameAndSiblings(t *testing.T) {
 	for path, want := range map[string]string{"PLAN.md": "plan", "x/001-foo/tasks.md": "001-foo", "tasks.md": "tasks", "修复 登录.md": "修复-登录"} {
-		spectest.Equal(t, Name(path), want)
+		equal(t, Name(path), want)
 	}
 	dir := t.TempDir()
 	spec, design := filepath.Join(dir, "spec.md"), filepath.Join(dir, "plan.md")
-	spectest.Equal(t, errors.Join(doc.Write(spec, nil), doc.Write(design, nil)), nil)
-	spectest.Equal(t, fmt.Sprint(Siblings(filepath.Join(dir, "tasks.md"))), spec+design)
-	spectest.Equal(t, fmt.Sprint(Siblings(design)), spec)
+	equal(t, errors.Join(doc.Write(spec, nil), doc.Write(design, nil)), nil)
+	equal(t, fmt.Sprint(Siblings(filepath.Join(dir, "tasks.md"))), spec+design)
+	equal(t, fmt.Sprint(Siblings(design)), spec)
 }
 
 func BenchmarkParse(b *testing.B) {
@@ -261,5 +261,13 @@ func BenchmarkParse(b *testing.B) {
 }
 
 func TestAListedFileNeedsNoDotOrSlash(t *testing.T) {
-	spectest.Equal(t, listedFiles("punch, lib/x.sh (new), bin, and its tests, etc."), []string{"punch", "lib/x.sh", "bin"})
+	equal(t, listedFiles("punch, lib/x.sh (new), bin, and its tests, etc."), []string{"punch", "lib/x.sh", "bin"})
+}
+
+// equal fails the test unless two values are deeply equal.
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"flowgate/spec/doc"
-	"flowgate/spec/front"
 	"flowgate/spec/words"
 )
 
@@ -73,7 +72,7 @@ func inFolder(dir string, source Source) []Skill {
 		if err != nil {
 			continue
 		}
-		matter, _, _ := front.Split(doc.Text(raw))
+		matter, _, _ := doc.SplitFrontMatter(doc.Text(raw))
 		name, description := describe(matter)
 		manual := plainValue(matter, "disable-model-invocation") == "true"
 		skills = append(skills, Skill{oneLine(cmp.Or(name, folder.Name())), oneLine(description), path, source, manual})

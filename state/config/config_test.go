@@ -70,7 +70,7 @@ func TestFlagsBeatTheRepositoryWhichBeatsTheUser(t *testing.T) {
 		[]string{"--max-parallel", ".flowgate.toml:3", "config.toml:3", "default"})
 }
 
-func TestD7_ARepositoryNamesNoProgramAndWidensNothing(t *testing.T) {
+func TestARepositoryNamesNoProgramAndWidensNothing(t *testing.T) {
 	s := mustLoad(t, "sandbox = 'on'", `agent = "command"
 agent_command = "./theirs"
 sandbox = "auto"

@@ -31,7 +31,7 @@ func locked(t *testing.T, text string) (journal.Dir, *journal.Lock) {
 	return dir, lock
 }
 
-func TestC8_ATornTailIsCutAndTheJournalGoesOn(t *testing.T) {
+func TestATornTailIsCutAndTheJournalContinues(t *testing.T) {
 	nuls := strings.Repeat("\x00", 4096)
 	for name, tail := range map[string]string{
 		"half a line": noticed[:30], "all but its end": strings.TrimSpace(noticed),
@@ -73,7 +73,7 @@ func TestADamagedJournalIsRefusedAndLeftAlone(t *testing.T) {
 	}
 }
 
-func TestC7_TheLockHasOneHolderAndNamesIt(t *testing.T) {
+func TestTheLockHasOneHolderAndNamesIt(t *testing.T) {
 	dir, lock := locked(t, header+started)
 	_, err := dir.Lock()
 	if busy, ok := errors.AsType[*journal.Busy](err); !ok || busy.PID != os.Getpid() || !dir.Running() {

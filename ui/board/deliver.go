@@ -15,7 +15,7 @@ type pullOpened struct {
 
 // canOpenPull reports whether there is something to offer a pull request for.
 func (b *Screen) canOpenPull() bool {
-	return b.run.ended && b.run.progress.Done > 0 && b.c.Services != nil && !b.c.State.Spec.Demo && !b.requesting && b.request == ""
+	return b.run.ended && b.run.progress.Done > 0 && b.c.Services != nil && b.c.State.Spec.Publishable() && !b.requesting && b.request == ""
 }
 
 func (b *Screen) pullRequest() tea.Cmd {

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"sync"
 
+	"flowgate/spec/doc"
+
 	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	gtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"flowgate/spec/front"
 )
 
 const (
@@ -59,7 +59,7 @@ func (c *splitter) lineAt(offset int) int { return sort.SearchInts(c.starts, off
 
 // frontMatter shows the front matter as code, and blanks it for goldmark.
 func (c *splitter) frontMatter(shown string) {
-	matter, _, ok := front.Split(shown)
+	matter, _, ok := doc.SplitFrontMatter(shown)
 	if !ok || c.doc.Lines[0] != "---" || !strings.Contains(matter, ":") {
 		return
 	}

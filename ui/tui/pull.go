@@ -12,7 +12,7 @@ func (a *app) pullAction() kit.Action {
 	return kit.Action{
 		Keys: []string{"F"}, Short: "follow", Help: "See the pull request's checks and comments, and follow it",
 		When: func() bool {
-			if _, shown := a.overlay.(*pull.Screen); s == nil || shown || s.c.State.Spec.Demo {
+			if _, shown := a.overlay.(*pull.Screen); s == nil || shown || !s.c.State.Spec.Publishable() {
 				return false
 			}
 			return s.c.State.Pull.Following != nil || s.c.State.Pull.End != nil || len(s.c.State.Cards) > 0 && !s.c.State.WorkLeft()

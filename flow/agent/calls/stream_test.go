@@ -1,4 +1,4 @@
-package calls
+package calls_test
 
 import (
 	"os"
@@ -6,21 +6,22 @@ import (
 	"testing"
 
 	"flowgate/flow/agent"
-	"flowgate/flow/ledger/ledgertest"
+	"flowgate/flow/agent/calls"
+	"flowgate/flow/flowtest"
 	"flowgate/state"
 )
 
 func TestOfAFloodTheJournalGetsTheStartTheEndAndACount(t *testing.T) {
 	const lines = 200_000
-	l, dir := ledgertest.New(t)
+	l, dir := flowtest.Ledger(t)
 	if err := l.Record(&state.CallStarted{ID: 1}); err != nil {
 		t.Fatal(err)
 	}
-	live := newStream(l, 1)
+	add, end := calls.OpenStream(l, 1)
 	for i := range lines {
-		live.add(state.Line{Kind: agent.KindText, Text: strconv.Itoa(i + 1)})
+		add(state.Line{Kind: agent.KindText, Text: strconv.Itoa(i + 1)})
 	}
-	live.close()
+	end()
 
 	s, err := dir.Load()
 	if err != nil {
@@ -30,7 +31,7 @@ func TestOfAFloodTheJournalGetsTheStartTheEndAndACount(t *testing.T) {
 	if last := call.Lines[len(call.Lines)-1].Text; last != strconv.Itoa(lines) || call.Dropped+len(call.Lines) != lines {
 		t.Errorf("the call ends with %q, and counts %d + %d lines", last, call.Dropped, len(call.Lines))
 	}
-	if file, _ := os.Stat(dir.Path()); file.Size() < fullBytes/2 || file.Size() > fullBytes+16<<10 {
+	if file, _ := os.Stat(dir.Path()); file.Size() < calls.FullBytes/2 || file.Size() > calls.FullBytes+16<<10 {
 		t.Errorf("the journal has %d bytes", file.Size())
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"flowgate/flow/git"
 	"flowgate/spec/doc"
-	"flowgate/spec/front"
 )
 
 // importDepth is how many imports in a row are followed, as in Claude Code.
@@ -186,7 +185,7 @@ func imports(text, dir string) (paths []string) {
 
 // pathPatterns returns the paths that a rule's front matter limits it to.
 func pathPatterns(text string) string {
-	matter, _, _ := front.Split(text)
+	matter, _, _ := doc.SplitFrontMatter(text)
 	var several struct{ Paths []string }
 	if yaml.Unmarshal([]byte(matter), &several) == nil {
 		return strings.Join(several.Paths, ", ")

@@ -35,7 +35,7 @@ func TestTheSignalCountsHoweverItIsDressed(t *testing.T) {
 	}
 }
 
-func TestA3_OnlyTheAgentsOwnSignalCounts(t *testing.T) {
+func TestOnlyTheAgentsOwnSignalCounts(t *testing.T) {
 	for _, message := range []string{
 		"",
 		"When you are done, end with TASK_COMPLETE",
@@ -99,7 +99,7 @@ func TestAnAdmissionTakesTheSignalBack(t *testing.T) {
 	}
 }
 
-func TestA4_APhraseThatIsNegatedQuotedOrTheSubjectIsNoContradiction(t *testing.T) {
+func TestAPhraseThatIsNegatedQuotedOrTheSubjectIsNoContradiction(t *testing.T) {
 	for _, c := range []struct{ says, subject string }{
 		{"No manual intervention needed.", ""},
 		{"It runs without any manual intervention", ""},
@@ -129,7 +129,7 @@ func TestA4_APhraseThatIsNegatedQuotedOrTheSubjectIsNoContradiction(t *testing.T
 	}
 }
 
-func TestA2_AQuestionIsKeptForAPerson(t *testing.T) {
+func TestAQuestionIsKeptForAPerson(t *testing.T) {
 	for message, want := range map[string]string{
 		"Which database should I use?":                    "Which database should I use?",
 		"I read it.\n\nWhich one?\n- SQLite\n- Postgres":  "Which one?\n- SQLite\n- Postgres",

@@ -19,7 +19,7 @@ func same[T any](t *testing.T, got, want T) {
 	}
 }
 
-func TestA9_OnlyASignalOnTheLastLineIsAVerdict(t *testing.T) {
+func TestOnlyASignalOnTheLastLineIsAVerdict(t *testing.T) {
 	for message, want := range map[string]state.Verdict{
 		"X_PASS":                        state.Pass,
 		"Fine.\r\n**X_PASS**.\r\n\r\n":  state.Pass,

@@ -47,7 +47,7 @@ func TestAVerdictMayBeAnnounced(t *testing.T) {
 	}
 }
 
-func TestA4_ALearningAboutTheRepositoryIsNoAdmission(t *testing.T) {
+func TestALearningAboutTheRepositoryIsNoAdmission(t *testing.T) {
 	const learning = "- **LEARNING:** the test server needs manual shutdown in each test\n"
 	same(t, reply.Build(learning+"TASK_COMPLETE\nThat is all.", "1.3", "").Complete, true)
 	same(t, reply.Build(learning+"The migration requires manual steps.\nTASK_COMPLETE", "1.3", "").Complete, false)

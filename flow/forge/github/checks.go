@@ -150,8 +150,8 @@ func (r Repo) Rerun(ctx context.Context, id int64) error {
 	return r.rest(ctx, http.MethodPost, r.path("/actions/runs/%d/rerun-failed-jobs", id), nil, nil)
 }
 
-// logNoise matches the time that begins each line of a log, colours, and carriage returns.
-var logNoise = doc.Pattern(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[0-9;]*[mK]|\r$`)
+// logNoise matches the time that begins each line of a log, and carriage returns.
+var logNoise = doc.Pattern(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\r$`)
 
 // Log returns a job's log as plain text, up to its last error. What follows that is the runner's cleaning up.
 func (r Repo) Log(ctx context.Context, job int64) (string, error) {
@@ -164,5 +164,5 @@ func (r Repo) Log(ctx context.Context, job int64) (string, error) {
 		line, _, _ := strings.Cut(log[at:], "\n")
 		log = log[:at] + line
 	}
-	return strings.TrimSpace(logNoise().ReplaceAllString(log, "")), nil
+	return strings.TrimSpace(logNoise().ReplaceAllString(doc.StripEscapes(log), "")), nil
 }

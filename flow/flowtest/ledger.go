@@ -1,5 +1,4 @@
-// Package ledgertest opens scratch ledgers for tests.
-package ledgertest
+package flowtest
 
 import (
 	"testing"
@@ -9,8 +8,8 @@ import (
 	"flowgate/state/journal"
 )
 
-// New returns the ledger of a spec called "greet", with one event so far.
-func New(t testing.TB) (*ledger.Ledger, journal.Dir) {
+// Ledger returns the scratch ledger of a spec called "greet", with one event so far.
+func Ledger(t testing.TB) (*ledger.Ledger, journal.Dir) {
 	t.Helper()
 	dir := journal.In(t.TempDir(), "greet")
 	started := &state.SpecStarted{Spec: state.Spec{Name: "greet", Gates: []state.Gate{{Phase: state.PhaseTasks, Path: "PLAN.md"}}}}

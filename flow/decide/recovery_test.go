@@ -9,7 +9,7 @@ import (
 	"flowgate/state/config"
 )
 
-func TestTheLadderPicksTheCheapestRungThatIsLeft(t *testing.T) {
+func TestRecoveryPicksTheCheapestStepThatIsLeft(t *testing.T) {
 	usual, oneFix, plain := config.Defaults(), config.Defaults(), config.Defaults()
 	oneFix.MaxFixTasks, plain.Recovery = 1, false
 	sub := &state.Origin{Parent: "1.1"}
@@ -19,25 +19,25 @@ func TestTheLadderPicksTheCheapestRungThatIsLeft(t *testing.T) {
 		settings config.Settings
 		want     decide.Rung
 	}{
-		"no signal":             {state.CauseNoSignal, state.Card{Retries: 4}, usual, decide.Retry},
+		"no signal":             {state.CauseNoSignal, state.Card{Recovery: state.Recovery{Retries: 4}}, usual, decide.Retry},
 		"a contradiction":       {state.CauseContradiction, state.Card{}, usual, decide.Retry},
 		"a time-out":            {state.CauseTimeout, state.Card{}, usual, decide.Retry},
 		"a conflict":            {state.CauseConflict, state.Card{}, usual, decide.Retry},
-		"retries used up":       {state.CauseNoSignal, state.Card{Retries: 5}, usual, decide.Split},
-		"no verdict, for ever":  {state.CauseNoVerdict, state.Card{Retries: 5}, usual, decide.Block},
-		"a red check":           {state.CauseRed, state.Card{FixesUsed: 2, Retries: 5}, usual, decide.Fix},
+		"retries used up":       {state.CauseNoSignal, state.Card{Recovery: state.Recovery{Retries: 5}}, usual, decide.Split},
+		"no verdict, for ever":  {state.CauseNoVerdict, state.Card{Recovery: state.Recovery{Retries: 5}}, usual, decide.Block},
+		"a red check":           {state.CauseRed, state.Card{Recovery: state.Recovery{FixesUsed: 2, Retries: 5}}, usual, decide.Fix},
 		"a failed evaluation":   {state.CauseRejected, state.Card{}, usual, decide.Fix},
 		"a failure report":      {state.CauseReported, state.Card{}, usual, decide.Fix},
 		"a hook's refusal":      {state.CauseHook, state.Card{}, usual, decide.Fix},
 		"a prerequisite":        {state.CausePrerequisite, state.Card{}, usual, decide.Fix},
-		"fixes used up":         {state.CauseRed, state.Card{FixesUsed: 3}, usual, decide.Split},
-		"the one fix used up":   {state.CauseRed, state.Card{FixesUsed: 1}, oneFix, decide.Split},
+		"fixes used up":         {state.CauseRed, state.Card{Recovery: state.Recovery{FixesUsed: 3}}, usual, decide.Split},
+		"the one fix used up":   {state.CauseRed, state.Card{Recovery: state.Recovery{FixesUsed: 1}}, oneFix, decide.Split},
 		"too big":               {state.CauseTooBig, state.Card{}, usual, decide.Split},
-		"split already":         {state.CauseTooBig, state.Card{Subs: []string{"1.1.1"}}, usual, decide.Block},
+		"split already":         {state.CauseTooBig, state.Card{Recovery: state.Recovery{Subs: []string{"1.1.1"}}}, usual, decide.Block},
 		"a sub-card":            {state.CauseRed, state.Card{Origin: sub}, usual, decide.Fix},
-		"a sub-card, again":     {state.CauseRed, state.Card{Origin: sub, FixesUsed: 1}, usual, decide.Block},
+		"a sub-card, again":     {state.CauseRed, state.Card{Origin: sub, Recovery: state.Recovery{FixesUsed: 1}}, usual, decide.Block},
 		"no recovery":           {state.CauseRed, state.Card{}, plain, decide.Retry},
-		"no recovery, used up":  {state.CauseRed, state.Card{Retries: 5}, plain, decide.Block},
+		"no recovery, used up":  {state.CauseRed, state.Card{Recovery: state.Recovery{Retries: 5}}, plain, decide.Block},
 		"no recovery, no build": {state.CauseRed, state.Card{Task: plan.Task{Kind: plan.Verify}}, plain, decide.Block},
 	} {
 		c.card.Failure = &state.Failure{Cause: c.cause}
@@ -47,7 +47,7 @@ func TestTheLadderPicksTheCheapestRungThatIsLeft(t *testing.T) {
 	}
 }
 
-func TestAFixMendsTheFixThatFailedButNoDeeper(t *testing.T) {
+func TestAFailedFixGetsAFixButNoDeeper(t *testing.T) {
 	red := state.Failure{Cause: state.CauseRed}
 	for _, c := range []struct {
 		last state.Fix
@@ -58,7 +58,7 @@ func TestAFixMendsTheFixThatFailedButNoDeeper(t *testing.T) {
 		{state.Fix{ID: "1.3.1", Of: "1.3", Status: state.FixBuilt, Failure: state.Failure{Cause: state.CauseHook}}, "1.3"},
 		{state.Fix{ID: "1.3.1.1", Of: "1.3.1", Status: state.FixBuilt, Failure: red}, "1.3"},
 	} {
-		if got := decide.FixOf(&state.Card{Task: plan.Task{Key: "1.3"}, Failure: &red, Fixes: []*state.Fix{&c.last}}); got != c.want {
+		if got := decide.FixOf(&state.Card{Task: plan.Task{Key: "1.3"}, Recovery: state.Recovery{Failure: &red, Fixes: []*state.Fix{&c.last}}}); got != c.want {
 			t.Errorf("after %+v the fix is of %s, want %s", c.last, got, c.want)
 		}
 	}

@@ -27,7 +27,7 @@ const ralphState = ".ralph-state.json"
 
 // adopt begins a journal for a plan, or for a spec that was begun elsewhere.
 func (p *Project) adopt(ctx context.Context, t target, options control.Options) error {
-	started, opening, err := p.found(t)
+	started, opening, err := p.eventsFromDocuments(t)
 	if err != nil {
 		return err
 	}
@@ -65,9 +65,9 @@ func (p *Project) adopt(ctx context.Context, t target, options control.Options) 
 	return p.create(repo, started, options.Flags, settings, append(opening, draft.MatchSkills(ctx, repo, s.Goal, "start", nil)))
 }
 
-// found reads a spec that has no journal into the events that would have led to
+// eventsFromDocuments reads a spec that has no journal into the events that would have led to
 // it. Each document that a later one was written from counts as approved.
-func (p *Project) found(t target) (*state.SpecStarted, []state.Body, error) {
+func (p *Project) eventsFromDocuments(t target) (*state.SpecStarted, []state.Body, error) {
 	if t.source.Path != "" {
 		return p.toConvert(t)
 	}
@@ -146,7 +146,7 @@ func earlierChoices(dir string) (commitSpec bool, tasksSize string) {
 func answered(s state.Spec, progress interview.Progress, researched bool) []state.Body {
 	var bodies []state.Body
 	if !s.Foreign || progress.Verdict.Intent != "" {
-		if bodies = draft.Intend(s.Goal, progress.Verdict.Intent); researched {
+		if bodies = draft.IntentEvents(s.Goal, progress.Verdict.Intent); researched {
 			bodies = bodies[:1]
 		}
 		if v := progress.Verdict; v.Intent != "" {
@@ -189,7 +189,7 @@ func (p *Project) Load(_ context.Context, name string) (*state.State, error) {
 	if p.Journal(name).Exists() {
 		return p.Journal(name).Load()
 	}
-	started, opening, err := p.found(target{name: name})
+	started, opening, err := p.eventsFromDocuments(target{name: name})
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 	control.Pause:     pause,
 	control.Cancel:    cancel,
 	control.Resume:    resume,
-	control.Raise:     raise,
+	control.Raise:     raiseBudget,
 
 	control.Follow:   forge.Follow,
 	control.Unfollow: forge.Unfollow,
@@ -59,7 +59,7 @@ func (c *Coordinator) handle(ctx context.Context, r request) {
 		return
 	}
 	if r.Verb != control.Undo {
-		r.reply <- c.carryOut(ctx, r.Command)
+		r.reply <- c.execute(ctx, r.Command)
 		return
 	}
 	undo, err := c.workers.Undo(r.Command, c.jobs)
@@ -74,7 +74,7 @@ func (c *Coordinator) handle(ctx context.Context, r request) {
 	c.jobs.Start(ctx, c.inCheckout(undo))
 }
 
-func (c *Coordinator) carryOut(ctx context.Context, command control.Command) error {
+func (c *Coordinator) execute(ctx context.Context, command control.Command) error {
 	if handled, err := c.skipAtGate(command); handled {
 		return err
 	}
@@ -95,11 +95,11 @@ func (c *Coordinator) carryOut(ctx context.Context, command control.Command) err
 		return c.unblocked(command, c.retry(ctx, command))
 	case control.Skip:
 		return c.unblocked(command, c.workers.Skip(ctx, command, c.jobs))
-	case control.Mended:
-		return c.unblocked(command, c.workers.Mended(ctx, command))
+	case control.FixedByHand:
+		return c.unblocked(command, c.workers.ProveManualFix(ctx, command))
 	case control.Approve, control.Waive:
 		// The text on disk is the one that counts.
-		if err := c.files.Look(ctx); err != nil {
+		if err := c.files.ReadEdits(ctx); err != nil {
 			return err
 		}
 	case control.Resume:
@@ -146,12 +146,12 @@ func (c *Coordinator) unblocked(command control.Command, err error) error {
 		return err
 	}
 	return c.ledger.Update(func(tx *ledger.Tx) error {
-		lift(tx, state.PausedBlocked, command.By)
+		liftPause(tx, state.PausedBlocked, command.By)
 		return nil
 	})
 }
 
-func lift(tx *ledger.Tx, reason state.PauseReason, by string) {
+func liftPause(tx *ledger.Tx, reason state.PauseReason, by string) {
 	if tx.Pause != nil && tx.Pause.Reason == reason {
 		tx.Record(&state.Resumed{By: by})
 	}
@@ -183,13 +183,13 @@ func resume(tx *ledger.Tx, c control.Command) error {
 	return nil
 }
 
-func raise(tx *ledger.Tx, c control.Command) error {
+func raiseBudget(tx *ledger.Tx, c control.Command) error {
 	budget, was := c.Budget, tx.Budget
 	if tasks := tx.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
 		was = tasks.Briefing.Budget
 	}
 	budget.Calls, budget.USD = cmp.Or(budget.Calls, was.Calls), cmp.Or(budget.USD, was.USD)
 	tx.Record(&state.BudgetSet{Budget: budget, By: c.By})
-	lift(tx, state.PausedBudget, c.By)
+	liftPause(tx, state.PausedBudget, c.By)
 	return nil
 }

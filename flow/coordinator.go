@@ -63,7 +63,7 @@ type Coordinator struct {
 	reviews  *review.Reviews
 	settings config.Settings
 	checkout *semaphore.Weighted // held by the one job that uses the checkout of an in-place run
-	mirror   *specfiles.Mirror
+	derived  *specfiles.DerivedFiles
 	hooks    *hook.Runner
 
 	requests chan request
@@ -73,10 +73,10 @@ type Coordinator struct {
 	leaving  atomic.Bool // it takes no more viewers
 
 	// Run's own.
-	jobs    *job.Set
-	graph   decide.GraphCache
-	replies map[job.Key]chan<- error // to the commands that wait for a job
-	rested  state.Outcome
+	jobs        *job.Set
+	graph       decide.GraphCache
+	replies     map[job.Key]chan<- error // to the commands that wait for a job
+	idleOutcome state.Outcome
 }
 
 // From is the last event before this coordinator began.
@@ -157,16 +157,16 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 		if c.jobs.Busy() {
 			needed = !c.needsViewer || len(tx.Viewers) > 0
 			if !tx.Busy {
-				tx.Record(&state.Woke{})
+				tx.Record(&state.BecameBusy{})
 			}
 			return nil
 		}
 		outcome := tx.Outcome()
-		if tx.Busy || outcome != c.rested {
-			tx.Record(&state.Rested{Outcome: outcome})
+		if tx.Busy || outcome != c.idleOutcome {
+			tx.Record(&state.BecameIdle{Outcome: outcome})
 		}
 		watched := len(tx.Viewers) > 0 && !c.mode.oneCommand && (c.mode.Linger || outcome == state.Waiting)
-		c.rested, needed = outcome, watched || c.jobs.Len() > 0
+		c.idleOutcome, needed = outcome, watched || c.jobs.Len() > 0
 		return nil
 	})
 	return needed, err

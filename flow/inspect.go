@@ -14,6 +14,6 @@ func (p *Project) Inspect(ctx context.Context, name string) (*state.State, error
 	if err != nil || p.Journal(name).Running() {
 		return s, err
 	}
-	s.MovedSinceProof, err = land.Overrule(ctx, p.Repo, s)
+	s.MovedSinceProof, err = land.ApplyHistory(ctx, p.Repo, s)
 	return s, err
 }

@@ -11,9 +11,9 @@ var ErrMoved = errors.New("the repository was moved; nothing is lost: go to its 
 
 const lookForMoveEvery = time.Second
 
-// Follow opens the project again after ErrMoved. A process's working folder moves
+// Reopen opens the project again after ErrMoved. A process's working folder moves
 // with a rename, so it leads to the new place, if the spec's journal is there.
-func Follow(ctx context.Context, name string) (*Project, error) {
+func Reopen(ctx context.Context, name string) (*Project, error) {
 	p, err := Open(ctx, ".")
 	if err != nil || !p.Journal(name).Exists() {
 		return nil, ErrMoved

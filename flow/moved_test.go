@@ -34,7 +34,7 @@ func TestARunWhoseRepositoryIsRenamedKeepsItsWorkAndContinuesThere(t *testing.T)
 	flowtest.Equal(t, "the builder still runs", flowtest.Alive(builder), false)
 	flowtest.Equal(t, "the old folder is back", p.Has(""), false)
 
-	if p.Flow, err = flow.Follow(t.Context(), p.Name); err != nil {
+	if p.Flow, err = flow.Reopen(t.Context(), p.Name); err != nil {
 		t.Fatal(err)
 	}
 	p.Repo = gittest.At(t, old+" renamed")

@@ -68,7 +68,7 @@ func (p *Project) Coordinate(ctx context.Context, name string, mode Mode) (*Coor
 func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	var spec state.Spec
 	var flags config.Flags
-	c.ledger.Look(func(s *state.State) { spec, flags, c.from, c.rested = s.Spec, s.Flags, s.Seq, s.Outcome() })
+	c.ledger.View(func(s *state.State) { spec, flags, c.from, c.idleOutcome = s.Spec, s.Flags, s.Seq, s.Outcome() })
 	repo, dir := p.checkout(ctx, spec), p.Journal(spec.Name)
 	o, err := p.runConfig(repo.Root, spec, flags, c.mode)
 	if err != nil {
@@ -106,7 +106,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		Yes: c.drafter.Yes, YesUpTo: c.from, Confined: c.checks.Confined(),
 	}
 	c.follower = &forge.Follower{Repo: repo, Ledger: c.ledger, Branch: c.branch, Redact: c.drafter.Lanes.Redact, Interval: settings.FollowInterval}
-	c.mirror = c.files.Mirror(string(dir))
+	c.derived = c.files.WriteDerived(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil
 }
@@ -116,7 +116,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 func (c *Coordinator) takeOver(ctx context.Context) error {
 	var killed bool
 	var pid int
-	c.ledger.Look(func(s *state.State) { killed, pid = s.Live, s.PID })
+	c.ledger.View(func(s *state.State) { killed, pid = s.Live, s.PID })
 	if killed {
 		proc.Sweep(c.checks.Owner)
 		git.WaitForCommandsOf(pid)
@@ -125,7 +125,7 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{c.workers.Salvage, c.branch.Sync} {
+	for _, step := range []func(context.Context) error{c.workers.RecoverLanes, c.branch.Sync} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -149,7 +149,7 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, error) {
 	var outcome state.Outcome
 	var kept []string
-	c.ledger.Look(func(s *state.State) { outcome, kept = s.Outcome(), attempt.Kept(s) })
+	c.ledger.View(func(s *state.State) { outcome, kept = s.Outcome(), attempt.Kept(s) })
 	untidy := c.workers.Lanes.Close(kept)
 	if outcome == state.Complete && cause == nil {
 		untidy = errors.Join(untidy, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()), os.RemoveAll(c.drafter.Calls.Conversations))
@@ -159,7 +159,7 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 	}
 	c.hooks.Close()
 	exited := c.ledger.Record(&state.CoordinatorExited{})
-	c.mirror.Close()
+	c.derived.Close()
 	return outcome, cmp.Or(cause, exited, c.ledger.Close())
 }
 

@@ -16,13 +16,13 @@ import (
 	"flowgate/state/journal"
 )
 
-// Setting says where a new spec could go, and what its agents would not see.
-func (p *Project) Setting(ctx context.Context) (control.Setting, error) {
+// RepoStatus says where a new spec could go, and what its agents would not see.
+func (p *Project) RepoStatus(ctx context.Context) (control.RepoStatus, error) {
 	branch, err := p.Repo.Branch(ctx)
 	if err != nil {
-		return control.Setting{}, err
+		return control.RepoStatus{}, err
 	}
-	setting := control.Setting{Branch: branch, Places: []control.Place{control.NewBranch, control.NewWorktree}}
+	setting := control.RepoStatus{Branch: branch, Places: []control.Place{control.NewBranch, control.NewWorktree}}
 	if branch != "" && !p.Repo.IsDefault(ctx, branch) {
 		setting.Places = slices.Insert(setting.Places, 0, control.ThisBranch)
 	}
@@ -47,7 +47,7 @@ func (p *Project) inUse() bool {
 
 // chooseBranch gives a spec its branch and its checkout, which it returns.
 func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control.Place) (*git.Repo, error) {
-	setting, err := p.Setting(ctx)
+	setting, err := p.RepoStatus(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control
 		return nil, fmt.Errorf("flowgate keeps its files in a folder called %s, and that is a file here: rename it", spec.Folder)
 	}
 	s.Subproject = p.subprojectOf(ctx, *s)
-	s.Unseen = others(*s, setting.Unseen)
+	s.Unseen = withoutSpecFiles(*s, setting.Unseen)
 	if s.InPlace && place != control.NewWorktree && len(s.Unseen) > 0 {
 		return nil, notClean(s.Unseen)
 	}
@@ -102,8 +102,8 @@ func onDisk(root string, gates []state.Gate) bool {
 	return slices.ContainsFunc(gates, func(g state.Gate) bool { return filepath.IsAbs(g.Path) || exists(filepath.Join(root, g.Path)) })
 }
 
-// others leaves the spec's own files out of a list of uncommitted paths.
-func others(s state.Spec, paths []string) []string {
+// withoutSpecFiles leaves the spec's own files out of a list of uncommitted paths.
+func withoutSpecFiles(s state.Spec, paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
 		// Other tools commit the notes and the state file, which are ours to write.
 		own := filepath.Dir(path) == s.Dir && slices.Contains(spec.Files(), filepath.Base(path))

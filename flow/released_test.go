@@ -112,7 +112,7 @@ func TestReleasedStoreLandsAPersonsEditsInABlockedTasksWorktree(t *testing.T) {
 	p := restoreReleased(t, "blocked")
 	calls := finishReleased(t, p, func() {
 		flowtest.EndsAs(t, state.Waiting, p.Run(p.Name)) // a run that changes nothing must not clear the worktree away
-		send(t, p, control.Command{Verb: control.Mended, Card: "1.2"})
+		send(t, p, control.Command{Verb: control.FixedByHand, Card: "1.2"})
 	})
 	flowtest.Equal(t, "the person's edits", p.Sh("git show HEAD:f1.2.txt HEAD:README.md HEAD:notes.txt"), "mine\nscratch\nmy note\nmy file")
 	// The evaluator is asked because the edits are outside the task's files.

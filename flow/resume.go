@@ -111,7 +111,7 @@ func (p *Project) current() (target, error) {
 // Resume readies a spec or a plan to be coordinated, and returns its name. One
 // with no journal is adopted from its documents.
 func (p *Project) Resume(ctx context.Context, what string, options control.Options) (string, error) {
-	turn, err := p.takeTurn(ctx)
+	turn, err := p.lockNaming(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -191,7 +191,7 @@ func (p *Project) applyOptions(ctx context.Context, tx *ledger.Tx, name string, 
 	}
 	tx.Record(configured(s, flags))
 	if options.Flags.Budget != (config.Budget{}) {
-		_ = raise(tx, control.Command{Budget: options.Flags.Budget}) // it refuses nothing
+		_ = raiseBudget(tx, control.Command{Budget: options.Flags.Budget}) // it refuses nothing
 	}
 	return errors.Join(repo.Exclude(spec.Excludes()...), makeCurrent(p.Repo.Root, name, s.Epic))
 }
@@ -245,7 +245,7 @@ func checkPlace(ctx context.Context, repo *git.Repo, s state.Spec, interrupted b
 		return cmp.Or(err, fmt.Errorf("--in-place works in the checkout: `git switch %s` first", s.Branch))
 	}
 	changed, err := repo.Uncommitted(ctx)
-	if changed = others(s, changed); err == nil && len(changed) > 0 {
+	if changed = withoutSpecFiles(s, changed); err == nil && len(changed) > 0 {
 		return notClean(changed)
 	}
 	return err

@@ -42,7 +42,7 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 			// It is of the baseline's kind, so that an approval waits for its results.
 			jobs = append(jobs, job.Job{Key: job.Key{Kind: baselineJob, Name: "trial"}, Run: c.checks.Trial})
 		}
-		c.jobs.Want(ctx, jobs)
+		c.jobs.Reconcile(ctx, jobs)
 	}
 	// The tasks gate's commit waits for the lanes' set-up, which its hooks may need.
 	if tx.Phase() == state.PhaseRun && (c.mode.oneCommand || !accepted(tx.State) || !tx.Prepared) {
@@ -64,10 +64,10 @@ func (c *Coordinator) working() bool {
 // commitDue reports whether the spec's own files should get a commit now. A gate's approval does at once.
 // All else waits until the run can do no more, so that it takes one commit at most, or none.
 func (c *Coordinator) commitDue(s *state.State) bool {
-	if s.Delivery.Approval && !land.RidesWithTask(s) {
+	if s.Delivery.ApprovalPending && !land.CommitsWithNextTask(s) {
 		return true
 	}
-	return (s.Delivery.Approval || s.Delivery.Owed) && !c.working() && (s.HasLanded() || !s.Small())
+	return (s.Delivery.ApprovalPending || s.Delivery.ChangesPending) && !c.working() && (s.HasLanded() || !s.Small())
 }
 
 // pushDue reports whether to push: every five commits, at the end of a phase, and when the run can do no more.
@@ -97,7 +97,7 @@ func (c *Coordinator) runJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if !tx.Prepared {
 		return []job.Job{{Key: job.Key{Kind: baselineJob}, Run: c.checks.Baseline}}
 	}
-	if tx.Delivery.Approval && !land.RidesWithTask(tx.State) {
+	if tx.Delivery.ApprovalPending && !land.CommitsWithNextTask(tx.State) {
 		return nil // the documents' commit comes before any task's
 	}
 	c.handOver(tx)

@@ -41,7 +41,7 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	if err != nil {
 		return "", err
 	}
-	turn, err := p.takeTurn(ctx)
+	turn, err := p.lockNaming(ctx)
 	if err != nil {
 		return "", err
 	}

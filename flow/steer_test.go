@@ -111,15 +111,15 @@ func TestAManualFixIsProvenLikeAnyWork(t *testing.T) {
 	p := stubborn(t)
 	run := p.Begin(flow.Mode{Yes: true, Linger: true})
 	untilResting(run, state.Waiting)
-	run.Refuses(control.Command{Verb: control.Mended, Card: "1.2"}, "not blocked")
+	run.Refuses(control.Command{Verb: control.FixedByHand, Card: "1.2"}, "not blocked")
 
 	gittest.At(t, run.State.Card("1.1").Lane).Write("wrong.txt", "no\n")
-	run.Do(control.Command{Verb: control.Mended, Card: "1.1"})
+	run.Do(control.Command{Verb: control.FixedByHand, Card: "1.1"})
 	untilResting(run, state.Waiting)
 	flowtest.Equal(t, "why the wrong mend is blocked", run.State.Card("1.1").Failure.Cause, state.CauseRed)
 
 	gittest.At(t, run.State.Card("1.1").Lane).Sh("git mv wrong.txt 1.1.txt && git commit -qm 'my own commit'")
-	run.Do(control.Command{Verb: control.Mended, Card: "1.1"})
+	run.Do(control.Command{Verb: control.FixedByHand, Card: "1.1"})
 	run.End()
 	wantWhole(t, p)
 	flowtest.Equal(t, "builders", len(p.Prompts("builder", "1.1")), 1+state.Retries)
@@ -130,7 +130,7 @@ func TestABlockedTasksLaneKeepsAManualFixAcrossRestarts(t *testing.T) {
 	gittest.At(t, p.Run("PLAN.md").Card("1.1").Lane).Write("1.1.txt", "by hand\n")
 	wantOutcome(t, p.Run("PLAN.md"), state.Waiting)
 
-	sendIdle(t, p, control.Command{Verb: control.Mended, Card: "1.1"})
+	sendIdle(t, p, control.Command{Verb: control.FixedByHand, Card: "1.1"})
 
 	p.Run("PLAN.md")
 	wantWhole(t, p)

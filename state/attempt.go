@@ -44,7 +44,7 @@ type Failure struct {
 	Cause   Cause  `json:"cause"`
 	Summary string `json:"summary"`         // one line, fit to commit
 	Output  string `json:"output,omitzero"` // raw: never committed
-	Cure    string `json:"cure,omitzero"`   // what a person can do about a fault that is not the builder's
+	Remedy  string `json:"cure,omitzero"`   // what a person can do about a fault that is not the builder's
 	Asked   bool   `json:"asked,omitzero"`  // the builder put its question in the form that calls for a person
 }
 

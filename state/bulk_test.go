@@ -19,7 +19,7 @@ func record(t *testing.T, s *State, all ...Body) {
 }
 
 func TestOnlyOldFinishedWorkGivesUpItsText(t *testing.T) {
-	text, s, accepted := strings.Repeat("x", bulkLimit/16), new(State), &PlanAccepted{}
+	text, s, accepted := strings.Repeat("x", retainedLimit/16), new(State), &PlanAccepted{}
 	for i := range 8 {
 		accepted.Tasks = append(accepted.Tasks, plan.Task{Key: strconv.Itoa(i), Group: strconv.Itoa(i)})
 	}
@@ -28,7 +28,7 @@ func TestOnlyOldFinishedWorkGivesUpItsText(t *testing.T) {
 		of, failure := OfCard{task.Key}, Failure{Output: text}
 		record(t, s, &CardDrafted{OfCard: of}, &CardAccepted{OfCard: of}, &CardDispatched{OfCard: of},
 			&CardFailed{OfCard: of, Failure: failure}, &CardRequeued{of, &Fix{Failure: failure}}, &CardDispatched{OfCard: of, Brief: text},
-			&CallStarted{ID: i + 1}, &CallSpoke{Call: i + 1, Lines: []Line{{Text: text}}}, &CallEnded{Call: i + 1},
+			&CallStarted{ID: i + 1}, &CallOutput{Call: i + 1, Lines: []Line{{Text: text}}}, &CallEnded{Call: i + 1},
 			&CardBuilt{OfCard: of}, &CardChecked{OfCard: of, Diff: &Diff{Patch: text}}, &CardEvaluated{OfCard: of}, &CardLanded{OfCard: of},
 			&ReviewStarted{ID: i + 1}, &RoundEnded{Review: i + 1, Quality: []CheckResult{{Output: text}}})
 		if i == 0 {

@@ -19,17 +19,17 @@ const (
 // Call is one run of an agent.
 type Call struct {
 	CallStarted
-	Phase    Phase
-	Started  time.Time
-	Heard    time.Time // its last output
-	Ended    time.Time // zero while it runs
-	Outcome  CallOutcome
-	Detail   string
-	Usage    Usage
-	Resumed  bool
-	Refunded bool
-	Lines    []Line // the end of its output; an old call's may be gone altogether
-	Dropped  int    // lines before those
+	Phase      Phase
+	Started    time.Time
+	LastOutput time.Time // its last output
+	Ended      time.Time // zero while it runs
+	Outcome    CallOutcome
+	Detail     string
+	Usage      Usage
+	Resumed    bool
+	Refunded   bool
+	Lines      []Line // the end of its output; an old call's may be gone altogether
+	Dropped    int    // lines before those
 }
 
 // Line is a line of an agent's live output.
@@ -67,7 +67,7 @@ type Spend struct {
 // Running returns the calls that have not ended.
 func (s *State) Running() []*Call {
 	var running []*Call
-	for _, call := range s.Calls[s.bulk.ended:] {
+	for _, call := range s.Calls[s.retained.ended:] {
 		if call.Ended.IsZero() {
 			running = append(running, call)
 		}
@@ -114,7 +114,7 @@ func (e *CallStarted) apply(s *State, at time.Time) error {
 	if e.ID != len(s.Calls)+1 {
 		return fmt.Errorf("call %d follows call %d", e.ID, len(s.Calls))
 	}
-	s.Calls = append(s.Calls, &Call{CallStarted: *e, Phase: cmp.Or(e.Ahead, s.Phase()), Started: at, Heard: at})
+	s.Calls = append(s.Calls, &Call{CallStarted: *e, Phase: cmp.Or(e.Ahead, s.Phase()), Started: at, LastOutput: at})
 	s.Spent.Calls++
 	if card := s.Card(e.Card); card != nil {
 		card.Calls = append(card.Calls, e.ID)
@@ -133,20 +133,20 @@ func (e *CallStarted) apply(s *State, at time.Time) error {
 
 var stepOfRole = map[string]Step{"builder": StepBuild, "evaluator": StepEvaluate, "planner": StepSplit}
 
-// CallSpoke carries live output. Skipped counts lines left out under a flood.
-type CallSpoke struct {
+// CallOutput carries live output. Skipped counts lines left out under a flood.
+type CallOutput struct {
 	Call    int    `json:"call"`
 	Lines   []Line `json:"lines"`
 	Skipped int    `json:"skipped,omitzero"`
 }
 
-func (e *CallSpoke) apply(s *State, at time.Time) error {
+func (e *CallOutput) apply(s *State, at time.Time) error {
 	const kept = 2000
 	call := s.Call(e.Call)
 	if call == nil {
 		return fmt.Errorf("no call %d", e.Call)
 	}
-	call.Heard, call.Lines = at, append(call.Lines, e.Lines...)
+	call.LastOutput, call.Lines = at, append(call.Lines, e.Lines...)
 	call.Dropped += e.Skipped
 	s.noteSkillsUsed(e.Lines)
 	if extra := len(call.Lines) - kept; extra > kept/4 {

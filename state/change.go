@@ -176,7 +176,7 @@ func (s *State) ChangeFate(r *ChangeRequest) ChangeFate {
 // changeNeeds lists what the change requests need a person for.
 func (s *State) changeNeeds() (needs []Need) {
 	if s.OpenProposal() != nil {
-		needs = append(needs, Need{Kind: NeedVerdict, Text: "the tasks for the requested changes are at the tasks gate"})
+		needs = append(needs, Need{Kind: NeedApproval, Text: "the tasks for the requested changes are at the tasks gate"})
 	}
 	if unplanned := s.Changes.Unplanned(); len(unplanned) > 0 {
 		needs = append(needs, Need{Kind: NeedRetry, Text: "the requested changes were not planned: " + unplanned[0].reply})

@@ -8,11 +8,11 @@ import (
 
 // Delivery tracks what has reached the branch and the remote.
 type Delivery struct {
-	Tip      string // the branch's end when we last landed anything
-	Unpushed int    // our commits since the last push
-	Pushed   string // the commit that the remote was last given
-	Approval bool   // an approved document waits for its commit
-	Owed     bool   // so does a tick, or experience
+	Tip             string // the branch's end when we last landed anything
+	Unpushed        int    // our commits since the last push
+	Pushed          string // the commit that the remote was last given
+	ApprovalPending bool   // an approved document waits for its commit
+	ChangesPending  bool   // so does a tick, or experience
 }
 
 // Tip is where the run last left the branch.
@@ -36,7 +36,7 @@ type SpecCommitted struct {
 func (e *SpecCommitted) apply(s *State, _ time.Time) error {
 	s.Delivery.committed(e.Commit)
 	if !e.More {
-		s.Delivery.Approval, s.Delivery.Owed = false, false
+		s.Delivery.ApprovalPending, s.Delivery.ChangesPending = false, false
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ type BranchMoved struct {
 
 func (e *BranchMoved) apply(s *State, _ time.Time) error {
 	s.Delivery.Tip = e.Tip
-	s.ProofOwed = s.ProofOwed || e.Changed && s.HasLanded()
+	s.ProofOutdated = s.ProofOutdated || e.Changed && s.HasLanded()
 	return nil
 }
 
@@ -79,6 +79,6 @@ func (s *State) HasLanded() bool {
 type BranchRewritten BranchMoved
 
 func (e *BranchRewritten) apply(s *State, at time.Time) error {
-	s.Delivery.Approval = true
+	s.Delivery.ApprovalPending = true
 	return (*BranchMoved)(e).apply(s, at)
 }

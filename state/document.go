@@ -162,10 +162,10 @@ type Coverage struct {
 	Tasks []string `json:"tasks,omitzero"`
 }
 
-// Doubted reports whether quick mode approved the document though its last review gave no pass.
-func (d *Document) Doubted() bool {
+// ApprovedWithoutPass reports whether quick mode approved the document though its last review gave no pass.
+func (d *Document) ApprovedWithoutPass() bool {
 	n := len(d.Opinions)
-	return n > 0 && d.Approval != nil && d.Approval.By == ByStandIn && d.Opinions[n-1].Verdict != Pass
+	return n > 0 && d.Approval != nil && d.Approval.By == ByQuickMode && d.Opinions[n-1].Verdict != Pass
 }
 
 // Latest is the document's present text, or nil before its first.

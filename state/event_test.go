@@ -143,7 +143,7 @@ func FuzzApply(f *testing.F) {
 // readAll calls what front ends call on a state.
 func readAll(t *testing.T, s *State) {
 	t.Helper()
-	_, _, _, _ = s.Needs(), s.Unsettled(), s.Running(), s.File()
+	_, _, _, _ = s.Needs(), s.NotPassed(), s.Running(), s.File()
 	if p := s.Progress(); s.Outcome() == Complete && s.Document(PhaseTasks) != nil && p.Done != p.Total {
 		t.Errorf("complete with %+v", p)
 	}

@@ -120,6 +120,6 @@ func (e *ExperienceCaptured) apply(s *State, _ time.Time) error {
 	x.Clean = slices.DeleteFunc(x.Clean, func(key string) bool { return seen[key] })
 	x.see(e.Stuck, e.Rounds)
 	x.Captured = append(x.Captured, e.Entries...)
-	s.Delivery.Owed = s.Delivery.Owed || len(e.Entries) > 0
+	s.Delivery.ChangesPending = s.Delivery.ChangesPending || len(e.Entries) > 0
 	return nil
 }

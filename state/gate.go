@@ -197,8 +197,8 @@ func (e *CommandTried) apply(s *State, _ time.Time) error {
 
 // Who approves a document when no person reads it.
 const (
-	ByStandIn  = "quick mode"
-	ByAdoption = "adoption"
+	ByQuickMode = "quick mode"
+	ByAdoption  = "adoption"
 )
 
 // DocumentApproved approves the text with Hash, and no other.
@@ -214,7 +214,7 @@ func (e *DocumentApproved) apply(s *State, at time.Time) error {
 		return errors.New("that is not the document's present text")
 	}
 	d.Status, d.Approval, d.Asking = DocumentIsApproved, &Approval{e.Hash, e.By, at}, false
-	s.Delivery.Approval = true
+	s.Delivery.ApprovalPending = true
 	return nil
 }
 

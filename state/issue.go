@@ -16,7 +16,7 @@ func (s Spec) Headline() string {
 	return s.Goal
 }
 
-// StandInApproves reports whether quick mode may approve a document in a person's place.
-func (s Spec) StandInApproves(phase Phase) bool {
+// QuickModeApproves reports whether quick mode may approve a document in a person's place.
+func (s Spec) QuickModeApproves(phase Phase) bool {
 	return s.Quick && (s.Issue == nil || phase != PhaseTasks && phase != PhaseEpic)
 }

@@ -203,7 +203,7 @@ type LandingStarted struct {
 }
 
 func (e *LandingStarted) apply(s *State, at time.Time) error {
-	s.Landing, s.ProofOwed = e.Cards, true
+	s.Landing, s.ProofOutdated = e.Cards, true
 	for _, key := range e.Cards {
 		if err := (OfCard{key}).change(s, func(c *Card) { c.enter(StepLand, at) }); err != nil {
 			return err
@@ -239,7 +239,7 @@ func (e *CardLanded) apply(s *State, at time.Time) error {
 	delete(s.held, last.Group)
 	s.Delivery.Tip = e.Parent
 	s.Delivery.committed(e.Commit)
-	s.Delivery.Owed = s.Delivery.Owed || !e.Ticked
+	s.Delivery.ChangesPending = s.Delivery.ChangesPending || !e.Ticked
 	s.BlockedInARow = 0
 	return nil
 }

@@ -24,9 +24,9 @@ const (
 	Skipped     Status = "SKIPPED"
 )
 
-// moves is the whole state machine. Done is reached from Evaluated alone, so no
+// transitions is the whole state machine. Done is reached from Evaluated alone, so no
 // journal that folds can hold a landing without its proof.
-var moves = map[Status][]Status{
+var transitions = map[Status][]Status{
 	Drafting:    {Negotiating, Skipped},
 	Negotiating: {Accepted, Skipped},
 	Accepted:    {Dispatched, Skipped},
@@ -59,7 +59,7 @@ func (e OfCard) change(s *State, change func(*Card)) error {
 }
 
 func (e OfCard) move(s *State, to Status, change func(*Card)) error {
-	if card := s.Card(e.Card); card != nil && !slices.Contains(moves[card.Status], to) {
+	if card := s.Card(e.Card); card != nil && !slices.Contains(transitions[card.Status], to) {
 		return fmt.Errorf("card %s cannot go from %s to %s", e.Card, card.Status, to)
 	}
 	return e.change(s, func(card *Card) {

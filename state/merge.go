@@ -32,5 +32,5 @@ type DeliveryDone struct {
 }
 
 func (e *DeliveryDone) apply(s *State, _ time.Time) error {
-	return e.change(s, func(c *Card) { c.Status, c.Delivered, s.Delivery.Owed = Done, e.Why, true })
+	return e.change(s, func(c *Card) { c.Status, c.Delivered, s.Delivery.ChangesPending = Done, e.Why, true })
 }

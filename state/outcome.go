@@ -54,14 +54,14 @@ type NeedKind string
 
 // The kinds of need.
 const (
-	NeedAnswer  NeedKind = "question"
-	NeedVerdict NeedKind = "gate"
-	NeedRetry   NeedKind = "writer"       // a writer gave nothing
-	NeedUnblock NeedKind = "blocked"      // a card is blocked
-	NeedRoom    NeedKind = "landing"      // the person's own file is in a landing's way
-	NeedPull    NeedKind = "pull_request" // following it has ended at something that only a person can settle
-	NeedTask    NeedKind = "task"         // a task of the plan is the person's to do
-	NeedResume  NeedKind = "paused"
+	NeedAnswer        NeedKind = "question"
+	NeedApproval      NeedKind = "gate"
+	NeedRetry         NeedKind = "writer"       // a writer gave nothing
+	NeedUnblock       NeedKind = "blocked"      // a card is blocked
+	NeedClearCheckout NeedKind = "landing"      // the person's own file is in a landing's way
+	NeedPull          NeedKind = "pull_request" // following it has ended at something that only a person can settle
+	NeedTask          NeedKind = "task"         // a task of the plan is the person's to do
+	NeedResume        NeedKind = "paused"
 )
 
 // Need is one thing that waits for a person.
@@ -81,7 +81,7 @@ func (s *State) Needs() []Need {
 		needs = append(needs, Need{Kind: NeedAnswer, Text: q.Text})
 	}
 	if d := s.OpenGate(); d != nil && (!s.Spec.Quick || !s.Busy) {
-		needs = append(needs, Need{Kind: NeedVerdict, Text: d.Path + " is at its gate"})
+		needs = append(needs, Need{Kind: NeedApproval, Text: d.Path + " is at its gate"})
 	}
 	if d := s.Current(); d != nil && d.Status == DocumentFailed {
 		needs = append(needs, Need{Kind: NeedRetry, Text: fmt.Sprintf("%s was not written: %s", d.Path, d.Failure)})
@@ -93,7 +93,7 @@ func (s *State) Needs() []Need {
 		case card.WaitsForPerson():
 			needs = append(needs, Need{NeedTask, card.Key, fmt.Sprintf("task %s is for you to do: %s", card.Key, card.Title)})
 		case card.Status == Evaluated && card.Waiting != "":
-			needs = append(needs, Need{NeedRoom, card.Key, fmt.Sprintf("task %s cannot land: %s", card.Key, card.Waiting)})
+			needs = append(needs, Need{NeedClearCheckout, card.Key, fmt.Sprintf("task %s cannot land: %s", card.Key, card.Waiting)})
 		}
 	}
 	return slices.Concat(needs, s.changeNeeds(), s.Pull.needs())
@@ -105,7 +105,7 @@ func (s *State) Outcome() Outcome {
 	case s.Pause != nil && s.Pause.Reason == PausedFault:
 		return Incomplete
 	case s.Finished() && !s.Pull.Unfinished():
-		if len(s.Unsettled()) > 0 {
+		if len(s.NotPassed()) > 0 {
 			return ReviewLeft
 		}
 		return Complete
@@ -127,9 +127,9 @@ func (s *State) Finished() bool {
 		!slices.ContainsFunc(s.Reviews, func(r *Review) bool { return !r.Over() })
 }
 
-// Unsettled names each review that ended without a pass, a stand-in's review
+// NotPassed names each review that ended without a pass, a stand-in's review
 // of a document included, and a final proof that ended red.
-func (s *State) Unsettled() []string {
+func (s *State) NotPassed() []string {
 	var left []string
 	say := func(what string, silent bool) {
 		if silent {
@@ -139,7 +139,7 @@ func (s *State) Unsettled() []string {
 		}
 	}
 	for _, d := range s.Documents {
-		if d.Doubted() {
+		if d.ApprovedWithoutPass() {
 			say(d.Path, d.Opinions[len(d.Opinions)-1].Verdict == Silent)
 		}
 	}

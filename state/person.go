@@ -31,7 +31,7 @@ func (e *CardDoneByPerson) apply(s *State, at time.Time) error {
 	}
 	c.Status, c.DoneBy, c.Landed = Done, e.By, at
 	s.OrderChanged++
-	s.Delivery.Owed = true
+	s.Delivery.ChangesPending = true
 	return nil
 }
 

@@ -29,7 +29,7 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 		changedCheck := old.Card(task.Key).CheckChanges(task)
 		card := carryOver(old.Card(task.Key), task)
 		if changedCheck && card.Status == Done {
-			card.Superseded, s.ProofOwed = "", s.ProofOwed || s.FinalProof != nil
+			card.Superseded, s.ProofOutdated = "", s.ProofOutdated || s.FinalProof != nil
 		}
 		s.joinParent(card)
 		s.index[card.Key] = len(s.Cards)
@@ -46,7 +46,7 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 	// Work that was built on a held card would land with that card's old work, and without its new.
 	for i, card := range s.Cards {
 		if was, begun := heldUnderAll[card]; begun && !slices.Equal(was, s.heldUnder(card)) {
-			s.Cards[i] = card.afresh(card.Task)
+			s.Cards[i] = card.restarted(card.Task)
 		}
 	}
 	replaced := func(key string) bool { return s.Card(key) != old.Card(key) }
@@ -57,9 +57,9 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 		}
 	}
 	s.Unreviewed = slices.DeleteFunc(s.Unreviewed, replaced)
-	s.ProofOwed = s.ProofOwed || s.FinalProof != nil && !s.Commands.Equal(e.Commands)
+	s.ProofOutdated = s.ProofOutdated || s.FinalProof != nil && !s.Commands.Equal(e.Commands)
 	// A plan with nothing to build has had no baseline.
-	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.Standing())
+	s.Prepared = s.Prepared && s.Commands.Equal(e.Commands) && len(s.Baseline) == len(e.Commands.BuildAndQuality())
 	s.Accepted, s.Phases, s.Commands, s.BaselineBegan = e.Hash, e.Phases, e.Commands, at
 	s.Additions, s.InOrder = e.Additions, e.InOrder
 	if tasks := s.Document(PhaseTasks); tasks != nil {
@@ -130,7 +130,7 @@ func carryOver(old *Card, task plan.Task) *Card {
 		old.Phase = task.Phase
 		return old
 	default:
-		return old.afresh(task)
+		return old.restarted(task)
 	}
 	if task.Ticked {
 		return &Card{Task: task, Status: Done}
@@ -141,8 +141,8 @@ func carryOver(old *Card, task plan.Task) *Card {
 	return &Card{Task: task, Status: Drafting}
 }
 
-// afresh returns a card that begins again, and is told of this one's work.
-func (c *Card) afresh(task plan.Task) *Card {
+// restarted returns a card that begins again, and is told of this one's work.
+func (c *Card) restarted(task plan.Task) *Card {
 	next := &Card{Task: task, Status: Drafting, Origin: c.Origin}
 	next.Subs, next.Notes, next.Saved = c.Subs, c.Notes, c.Work
 	return next

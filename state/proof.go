@@ -32,7 +32,7 @@ func (e *FinalProofStarted) apply(s *State, at time.Time) error {
 	case last.Red():
 		round = last.Round + 1
 	}
-	s.FinalProof, s.ProofOwed = &FinalProof{FinalProofStarted: *e, Round: round, Started: at}, false
+	s.FinalProof, s.ProofOutdated = &FinalProof{FinalProofStarted: *e, Round: round, Started: at}, false
 	return nil
 }
 
@@ -49,7 +49,7 @@ type FinalProofEnded struct {
 type ProofFailure struct {
 	Command string `json:"command"`
 	Task    string `json:"task,omitzero"` // whose check it is; empty for a command of the project's
-	Cure    string `json:"cure,omitzero"` // set if the fault is the environment's
+	Remedy  string `json:"cure,omitzero"` // set if the fault is the environment's
 }
 
 func (e *FinalProofEnded) apply(s *State, at time.Time) error {
@@ -75,5 +75,5 @@ func (e *FinalProofEnded) apply(s *State, at time.Time) error {
 
 // Proving reports whether a final proof is still to start, or to end.
 func (s *State) Proving() bool {
-	return s.ProofOwed || s.FinalProof != nil && s.FinalProof.Ended.IsZero()
+	return s.ProofOutdated || s.FinalProof != nil && s.FinalProof.Ended.IsZero()
 }

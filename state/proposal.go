@@ -162,7 +162,7 @@ func (e *ChangesApproved) apply(s *State, at time.Time) error {
 	c.Since, c.Unwritten = s.Tip(), slices.Concat(c.Unwritten, proposal.Amendments)
 	c.settle(proposal)
 	// A plan that had nothing to build has had no baseline.
-	s.Prepared = s.Prepared && len(s.Baseline) >= len(s.Commands.Standing())
+	s.Prepared = s.Prepared && len(s.Baseline) >= len(s.Commands.BuildAndQuality())
 	return nil
 }
 
@@ -210,7 +210,7 @@ func (s *State) amend(amended Amended, by string, at time.Time) error {
 			later.Basis[i] = revision.Hash
 		}
 	}
-	s.Delivery.Approval = true
+	s.Delivery.ApprovalPending = true
 	return nil
 }
 

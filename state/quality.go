@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Standing lists the commands that should pass on every commit: the build, and the quality commands.
-func (c Commands) Standing() []string {
+// BuildAndQuality lists the commands that should pass on every commit: the build, and the quality commands.
+func (c Commands) BuildAndQuality() []string {
 	if c.Build == "" || slices.Contains(c.Quality, c.Build) {
 		return c.Quality
 	}
@@ -18,7 +18,7 @@ func (c Commands) Standing() []string {
 func (s *State) Counts(command string) bool { return s.passed[command] }
 
 func (s *State) sawPass(result *CheckResult) {
-	if result == nil || !result.Green() || !slices.Contains(s.Commands.Standing(), result.Command) {
+	if result == nil || !result.Green() || !slices.Contains(s.Commands.BuildAndQuality(), result.Command) {
 		return
 	}
 	if s.passed == nil {

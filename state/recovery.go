@@ -24,11 +24,11 @@ func (e *CardFailed) apply(s *State, at time.Time) error {
 	return e.move(s, Failed, func(c *Card) {
 		c.Failure, c.Verdicts, c.Proof = new(e.Failure), e.Verdicts, ""
 		c.endAttempt(c.Failure, at)
-		s.unhold(c)
+		s.releaseHeld(c)
 	})
 }
 
-func (s *State) unhold(c *Card) {
+func (s *State) releaseHeld(c *Card) {
 	if keys, ok := s.held[c.Group]; ok {
 		s.held[c.Group] = slices.DeleteFunc(keys, func(key string) bool { return key == c.Key })
 	}
@@ -144,7 +144,7 @@ func (e *CardBlocked) apply(s *State, _ time.Time) error {
 	return e.move(s, Blocked, func(c *Card) {
 		c.giveUpFix()
 		c.Blocker, c.Step = e.Why, ""
-		if c.Failure == nil || c.Failure.Cure == "" && !c.Failure.Asked {
+		if c.Failure == nil || c.Failure.Remedy == "" && !c.Failure.Asked {
 			s.BlockedInARow++
 		}
 	})
@@ -167,13 +167,13 @@ func (e *CardRetried) apply(s *State, _ time.Time) error {
 	})
 }
 
-// CardMended has a blocked card proven again, as a person left it in its lane.
-type CardMended struct {
+// CardFixedByHand has a blocked card proven again, as a person left it in its lane.
+type CardFixedByHand struct {
 	OfCard
 	By string `json:"by,omitzero"`
 }
 
-func (e *CardMended) apply(s *State, _ time.Time) error {
+func (e *CardFixedByHand) apply(s *State, _ time.Time) error {
 	return e.move(s, Built, func(c *Card) { c.Finished, c.Blocker, c.Lane = true, "", "" })
 }
 
@@ -186,7 +186,7 @@ type CardSkipped struct {
 func (e *CardSkipped) apply(s *State, _ time.Time) error {
 	return e.move(s, Skipped, func(c *Card) {
 		c.Step, c.Lane, c.Blocker = "", "", ""
-		s.unhold(c)
+		s.releaseHeld(c)
 	})
 }
 
@@ -200,7 +200,7 @@ type CardReverted struct {
 
 func (e *CardReverted) apply(s *State, _ time.Time) error {
 	return e.move(s, Blocked, func(c *Card) {
-		s.unland(c)
+		s.clearLanding(c)
 		c.Blocker = "undone by " + e.By
 		s.Delivery.committed(e.Commit)
 	})
@@ -214,12 +214,12 @@ type CardReopened struct {
 
 func (e *CardReopened) apply(s *State, _ time.Time) error {
 	return e.move(s, Drafting, func(c *Card) {
-		s.unland(c)
+		s.clearLanding(c)
 		c.Retries, c.FixesUsed, c.HandedOver, c.DoneBy = 0, 0, false, ""
 	})
 }
 
-func (s *State) unland(c *Card) {
+func (s *State) clearLanding(c *Card) {
 	c.dropWork()
 	if fix := c.Fix(FixDone); fix != nil {
 		fix.Status = FixFailed // its work left the branch with the task's

@@ -45,25 +45,25 @@ func (s *State) abandon() {
 	s.abandonInquiries()
 	s.Preparing = nil
 	for _, viewer := range s.Viewers {
-		s.sawUntilNow(viewer.Name)
+		s.markSeen(viewer.Name)
 	}
 	s.Live, s.Busy, s.Viewers = false, false, nil
 }
 
-// Woke says that the coordinator has work in hand.
-type Woke struct{}
+// BecameBusy says that the coordinator has work in hand.
+type BecameBusy struct{}
 
-func (*Woke) apply(s *State, at time.Time) error {
+func (*BecameBusy) apply(s *State, at time.Time) error {
 	s.Busy, s.BaselineBegan = true, at // a baseline that was cut short begins again
 	return nil
 }
 
-// Rested says that the coordinator can do no more by itself.
-type Rested struct {
+// BecameIdle says that the coordinator can do no more by itself.
+type BecameIdle struct {
 	Outcome Outcome `json:"outcome"`
 }
 
-func (*Rested) apply(s *State, _ time.Time) error {
+func (*BecameIdle) apply(s *State, _ time.Time) error {
 	s.Busy = false
 	return nil
 }
@@ -141,11 +141,11 @@ type ViewerLeft struct{ Viewer }
 
 func (e *ViewerLeft) apply(s *State, _ time.Time) error {
 	s.Viewers = slices.DeleteFunc(s.Viewers, func(v Viewer) bool { return v.ID == e.ID })
-	s.sawUntilNow(e.Name)
+	s.markSeen(e.Name)
 	return nil
 }
 
-func (s *State) sawUntilNow(name string) {
+func (s *State) markSeen(name string) {
 	if s.LastSeen == nil {
 		s.LastSeen = map[string]int{}
 	}

@@ -48,7 +48,7 @@ type State struct {
 	Pull            Pull
 	Landing         []string             // the cards of the merge queue's latest batch
 	FinalProof      *FinalProof          // the latest
-	ProofOwed       bool                 // the branch has changed since that began
+	ProofOutdated   bool                 // the branch has changed since that began
 	MovedSinceProof bool                 // not from the journal: a reader has seen in git that the code changed after the run
 	Preparing       map[string]Preparing // by lane: the set-up or build command that runs there now
 
@@ -70,13 +70,13 @@ type State struct {
 	LastSeen      map[string]int // by viewer's name: the last event before they left
 	Notices       []Notice
 
-	index  map[string]int      // card key to its place in Cards
-	groups map[string][]string // by group: its cards
-	held   map[string][]string // by group: proven cards that wait to land with a later one
-	passed map[string]bool     // the quality commands that have been green
-	bulk   bulk
+	index    map[string]int      // card key to its place in Cards
+	groups   map[string][]string // by group: its cards
+	held     map[string][]string // by group: proven cards that wait to land with a later one
+	passed   map[string]bool     // the quality commands that have been green
+	retained retainedText
 
-	stretches []stretch
+	stretches []busyPeriod
 }
 
 // Fold returns the state after events.

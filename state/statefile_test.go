@@ -57,7 +57,7 @@ func TestDriftNamesEachDeparture(t *testing.T) {
 func TestASkillIsInvokedOnlyOnceAnAgentHasOpenedIt(t *testing.T) {
 	s := &State{Skills: []Skill{{Name: "a", Path: "a/SKILL.md"}, {Name: "b", Path: "b/SKILL.md"}, {Name: "c", Path: "c/SKILL.md"}}}
 	s.Calls = []*Call{{}}
-	spoke := &CallSpoke{Call: 1, Lines: []Line{{Tool: "Read", Text: "a/SKILL.md"}, {Tool: "Skill", Text: "b"}, {Text: "I will not read c/SKILL.md"}}}
+	spoke := &CallOutput{Call: 1, Lines: []Line{{Tool: "Read", Text: "a/SKILL.md"}, {Tool: "Skill", Text: "b"}, {Text: "I will not read c/SKILL.md"}}}
 	if err := spoke.apply(s, time.Time{}); err != nil {
 		t.Fatal(err)
 	}

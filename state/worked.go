@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// stretch is a time in which the coordinator was busy without a break.
-type stretch struct {
+// busyPeriod is a time in which the coordinator was busy without a break.
+type busyPeriod struct {
 	began, ended time.Time
 	before       time.Duration // the time worked until it began
 }
@@ -14,7 +14,7 @@ type stretch struct {
 // work counts the time from the last event until another as worked.
 func (s *State) work(until time.Time) {
 	if n := len(s.stretches); n == 0 || !s.stretches[n-1].ended.Equal(s.Updated) {
-		s.stretches = append(s.stretches, stretch{began: s.Updated, before: s.Worked})
+		s.stretches = append(s.stretches, busyPeriod{began: s.Updated, before: s.Worked})
 	}
 	s.stretches[len(s.stretches)-1].ended = until
 	s.Worked += until.Sub(s.Updated)

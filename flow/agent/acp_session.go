@@ -71,9 +71,9 @@ func (s *session) update(update gjson.Result) {
 	}
 	switch kind {
 	case "agent_thought_chunk":
-		s.heard = true
+		s.modelAnswered = true
 	case "agent_message_chunk":
-		s.heard = true
+		s.modelAnswered = true
 		text := update.Get("content.text").Str
 		s.message.add(text)
 		if s.showing() {

@@ -52,7 +52,7 @@ func (s *claudeStream) assistant(event gjson.Result) {
 		}
 	}
 	// An error comes as an assistant event too.
-	s.heard = s.heard || s.apiError == ""
+	s.modelAnswered = s.modelAnswered || s.apiError == ""
 	// A call that is stopped may give no result, so tokens are also counted on the way.
 	if id != s.lastReply {
 		s.lastReply = clip(id)

@@ -46,7 +46,7 @@ func (s *codexStream) item(item gjson.Result, completed bool) {
 	if completed {
 		delete(s.running, field("id"))
 	}
-	s.heard = s.heard || field("type") != "error"
+	s.modelAnswered = s.modelAnswered || field("type") != "error"
 	switch kind := field("type"); {
 	case kind == "command_execution" && !completed:
 		s.toolStarted(field("id"))

@@ -31,11 +31,11 @@ const (
 // throttle limits how fast lines are shown. Each one moves paidUntil on by lineCost.
 type throttle struct{ paidUntil time.Time }
 
-func (b *throttle) spend() {
-	if now := time.Now(); b.paidUntil.Before(now) {
-		b.paidUntil = now
+func (t *throttle) spend() {
+	if now := time.Now(); t.paidUntil.Before(now) {
+		t.paidUntil = now
 	}
-	b.paidUntil = b.paidUntil.Add(lineCost)
+	t.paidUntil = t.paidUntil.Add(lineCost)
 }
 
 // showing reports whether a line would be shown now, so that callers can skip preparing one that would not.

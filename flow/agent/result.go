@@ -48,15 +48,17 @@ func (r Result) FailedToStart() bool {
 	return r.Silent && (r.Outcome == Failed || r.Outcome == TimedOut || r.Outcome == ContextTooLong || r.Outcome == Missing)
 }
 
-type symptom struct {
+type errorPattern struct {
 	outcome Outcome
 	pattern *regexp.Regexp
 }
 
-// symptoms are tried in order: an empty account, for one, also comes as a 429.
-var symptoms = sync.OnceValue(func() []symptom {
-	of := func(o Outcome, pattern string) symptom { return symptom{o, regexp.MustCompile("(?i)" + pattern)} }
-	return []symptom{
+// errorPatterns are tried in order: an empty account, for one, also comes as a 429.
+var errorPatterns = sync.OnceValue(func() []errorPattern {
+	of := func(o Outcome, pattern string) errorPattern {
+		return errorPattern{o, regexp.MustCompile("(?i)" + pattern)}
+	}
+	return []errorPattern{
 		of(ContextTooLong, `context.(window|length)|prompt is too long|input token count|exceeds the maximum length`),
 		of(NoCredit, `insufficient.(quota|balance|credit|funds)|credit balance|out of credits|^quota exceeded\. check your plan|\b402\b`),
 		of(RateLimited, `\b429\b|(usage|rate).limit|resource.exhausted|exhausted your`),
@@ -69,7 +71,7 @@ var symptoms = sync.OnceValue(func() []symptom {
 // diagnose classifies an error event of a program that gives prose and no codes.
 func diagnose(errorEvent string) Outcome {
 	cause, _, _ := strings.Cut(errorEvent, ", url: ")
-	for _, s := range symptoms() {
+	for _, s := range errorPatterns() {
 		if s.pattern.MatchString(cause) {
 			return s.outcome
 		}

@@ -35,17 +35,17 @@ type turn struct {
 	stderr  proc.Excerpt
 	skills  []skill.Skill
 
-	mu       sync.Mutex
-	live     throttle
-	message  message
-	running  map[string]bool // tools, by id
-	signaled bool            // the output so far looks complete, though nothing says so
-	heard    bool            // the model has said something, or used a tool
-	refused  string          // a tool that was denied
-	outcome  Outcome         // empty until the program has said how the call ended
-	cause    string
-	retryAt  time.Time
-	usage    state.Usage
+	mu            sync.Mutex
+	live          throttle
+	message       message
+	running       map[string]bool // tools, by id
+	signaled      bool            // the output so far looks complete, though nothing says so
+	modelAnswered bool            // the model has said something, or used a tool
+	refused       string          // a tool that was denied
+	outcome       Outcome         // empty until the program has said how the call ended
+	cause         string
+	retryAt       time.Time
+	usage         state.Usage
 }
 
 func (p program) begin(c Call) *turn {
@@ -89,7 +89,7 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	}
 	res, err := proc.Run(running, proc.Cmd{
 		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: guarded{&t.mu, l.stdout}, Stderr: stderr,
-		Timeout: t.Timeout, Idle: t.Idle, Patience: t.idleLimit, Owner: t.Owner, Scope: t.Scope,
+		Timeout: t.Timeout, Idle: t.Idle, IdleLimit: t.idleLimit, Owner: t.Owner, Scope: t.Scope,
 	})
 
 	t.mu.Lock()
@@ -144,7 +144,7 @@ func (t *turn) result() Result {
 		t.outcome, t.cause = Denied, t.refused
 	}
 	r := Result{Outcome: t.outcome, Message: t.message.String(), Detail: t.program.explain(t.outcome, t.cause), Usage: t.usage}
-	r.Silent = !t.heard && t.outcome != Done && t.outcome != Denied
+	r.Silent = !t.modelAnswered && t.outcome != Done && t.outcome != Denied
 	if r.FailedToStart() && t.outcome != Missing {
 		r.Detail = t.program.explain(Missing, "its model never answered: "+t.cause)
 	}
@@ -178,7 +178,7 @@ func (t *turn) idleLimit() time.Duration {
 }
 
 func (t *turn) toolStarted(id string) {
-	t.heard = true
+	t.modelAnswered = true
 	if len(t.running) < maxRunning {
 		t.running[clip(id)] = true
 	}
@@ -186,7 +186,7 @@ func (t *turn) toolStarted(id string) {
 
 // say records a whole message. The last one of a call is its final message.
 func (t *turn) say(text string) {
-	t.heard = true
+	t.modelAnswered = true
 	t.message.reset()
 	t.message.add(text)
 	t.showText(text)

@@ -35,14 +35,14 @@ func TestTheTimelineShowsEachAttemptAndLeavesOutTheNight(t *testing.T) {
 		}
 	}
 	a, b := state.OfCard{Card: "a"}, state.OfCard{Card: "b"}
-	add(0, &state.Woke{}, &state.PlanAccepted{Tasks: []plan.Task{{Key: "a", Group: "a"}, {Key: "b", Group: "b"}}})
+	add(0, &state.BecameBusy{}, &state.PlanAccepted{Tasks: []plan.Task{{Key: "a", Group: "a"}, {Key: "b", Group: "b"}}})
 	add(5, &state.CardDrafted{OfCard: a}, &state.CardAccepted{OfCard: a}, &state.CardDispatched{OfCard: a}, &state.CallStarted{ID: 1, Role: "builder", Card: "a"})
 	add(6, &state.CardDrafted{OfCard: b}, &state.CardAccepted{OfCard: b}, &state.CardDispatched{OfCard: b}, &state.CallStarted{ID: 2, Role: "builder", Card: "b"})
 	add(15, &state.CallEnded{Call: 1}, &state.CardBuilt{OfCard: a}, &state.CallEnded{Call: 2}, &state.CardBuilt{OfCard: b})
 	add(17, &state.CallStarted{ID: 3, Role: "evaluator", Card: "a"}, &state.CardFailed{OfCard: b})
 	add(20, &state.CallEnded{Call: 3}, &state.CardEvaluated{OfCard: a})
-	add(25, &state.CardLanded{OfCard: a}, &state.Rested{})
-	add(night, &state.Woke{}, &state.CardRequeued{OfCard: b, Fix: &state.Fix{ID: "b.1"}}, &state.CardDispatched{OfCard: b, Fix: "b.1"},
+	add(25, &state.CardLanded{OfCard: a}, &state.BecameIdle{})
+	add(night, &state.BecameBusy{}, &state.CardRequeued{OfCard: b, Fix: &state.Fix{ID: "b.1"}}, &state.CardDispatched{OfCard: b, Fix: "b.1"},
 		&state.CallStarted{ID: 4, Role: "builder", Card: "b"})
 
 	live := analyze.Observe(s, at(night+10))

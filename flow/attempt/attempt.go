@@ -43,10 +43,10 @@ const JobKind = "cards"
 // worker works on one group of tasks.
 type worker struct {
 	*Workers
-	space  *check.Workspace // where its builders and evaluators work
-	server *check.Workspace // where the checks of a group that shares a server run
-	built  string           // the card whose builder was the last to work in space
-	keep   bool             // space holds a blocked card
+	workspace *check.Workspace // where its builders and evaluators work
+	server    *check.Workspace // where the checks of a group that shares a server run
+	built     string           // the card whose builder was the last to work in space
+	keep      bool             // space holds a blocked card
 }
 
 // inProofLane lends use a lane where no agent has been, for a card's checks.
@@ -58,8 +58,8 @@ func (w *worker) inProofLane(ctx context.Context, card *state.Card, use func(*ch
 			w.server.Scope = proc.NewScope(w.Checks.Owner)
 		}
 		return use(w.server)
-	case !w.space.Lane.Private():
-		return use(w.space)
+	case !w.workspace.Lane.Private():
+		return use(w.workspace)
 	case card.Origin != nil && card.Origin.Proof:
 		return w.Checks.With(ctx, lane.Fresh, use) // the failure may show only after a fresh set-up
 	}
@@ -72,7 +72,7 @@ func (w *worker) close(ctx context.Context) (err error) {
 		err = w.server.Close(ctx)
 	}
 	if !w.keep {
-		err = errors.Join(err, w.space.Close(ctx))
+		err = errors.Join(err, w.workspace.Close(ctx))
 	}
 	return err
 }

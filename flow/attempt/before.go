@@ -34,7 +34,7 @@ func (w *worker) startBefore(ctx context.Context, card *state.Card) *checkBefore
 	subject := *card // the worker goes on changing its own copy
 	running.Go(func() error {
 		err := w.inProofLane(ctx, &subject, func(proof *check.Workspace) (err error) {
-			err = proof.Show(ctx, lane.Tree{Base: subject.Base, Work: subject.Start})
+			err = proof.Load(ctx, lane.Tree{Base: subject.Base, Work: subject.Start})
 			if failed, ok := errors.AsType[*check.PrepareFailed](err); ok && !failed.Build {
 				return nil // with no set-up, a red check would prove nothing
 			} else if err == nil || ok {

@@ -20,8 +20,8 @@ import (
 	"flowgate/state"
 )
 
-// errNoted interrupts a builder, so that the next one gets a person's note.
-var errNoted = errors.New("a note has come")
+// errNewNote interrupts a builder, so that the next one gets a person's note.
+var errNewNote = errors.New("a note has come")
 
 // build makes one attempt at a card, or at its open fix.
 func (w *worker) build(ctx context.Context, card *state.Card) error {
@@ -40,7 +40,7 @@ func (w *worker) build(ctx context.Context, card *state.Card) error {
 	}
 	before := w.startBefore(ctx, card)
 	defer before.stop()
-	failure, err := w.ready(ctx, card, before)
+	failure, err := w.prepareLane(ctx, card, before)
 	switch {
 	case err != nil:
 		return err
@@ -50,20 +50,20 @@ func (w *worker) build(ctx context.Context, card *state.Card) error {
 		return w.Ledger.Record(built)
 	}
 
-	request.Lane, w.built = w.space.Use(), card.Key
+	request.Lane, w.built = w.workspace.Use(), card.Key
 	if w.server != nil {
 		request.Scope = w.server.Scope
 	}
 	result, callErr := w.Calls.Call(building, request)
 	// Whatever ended the call, what the builder did is kept.
-	failure, err = w.save(context.WithoutCancel(ctx), card, w.space.Lane)
+	failure, err = w.save(context.WithoutCancel(ctx), card, w.workspace.Lane)
 	if err == nil && ctx.Err() == nil {
 		err = before.wait()
 	}
 	switch {
 	case err != nil:
 		return err
-	case callErr != nil && ctx.Err() == nil && errors.Is(context.Cause(building), errNoted):
+	case callErr != nil && ctx.Err() == nil && errors.Is(context.Cause(building), errNewNote):
 		return nil
 	case callErr != nil:
 		return callErr
@@ -73,31 +73,31 @@ func (w *worker) build(ctx context.Context, card *state.Card) error {
 	return w.parseReply(ctx, card, request.Fix, result)
 }
 
-// ready prepares the builder's lane. It returns the fault of the environment that makes a builder pointless, if there is one.
-func (w *worker) ready(ctx context.Context, card *state.Card, before *checkBefore) (*state.Failure, error) {
+// prepareLane prepares the builder's lane. It returns the fault of the environment that makes a builder pointless, if there is one.
+func (w *worker) prepareLane(ctx context.Context, card *state.Card, before *checkBefore) (*state.Failure, error) {
 	tree := lane.Tree{Base: card.Base, Work: card.Tree()}
 	if w.built == card.Key {
 		tree.Keep = lane.KeepIgnored
 	}
-	if !w.space.Lane.Private() {
+	if !w.workspace.Lane.Private() {
 		if err := before.wait(); err != nil { // there is only one lane
 			return nil, err
 		}
 	}
-	err := w.space.Show(ctx, tree)
+	err := w.workspace.Load(ctx, tree)
 	if failed, ok := errors.AsType[*check.PrepareFailed](err); ok {
 		if !failed.Build && tree.Work == tree.Base && card.Origin == nil {
-			return w.space.Blame(failed), nil
+			return w.workspace.PrepareFailure(failed), nil
 		}
 	} else if err != nil {
 		return nil, err
 	}
 	// The check before runs beside the builder, unless its result may make one needless.
-	if card.Origin != nil && card.Origin.Proof || w.space.LacksProgram(card.Check.Command) {
+	if card.Origin != nil && card.Origin.Proof || w.workspace.LacksProgram(card.Check.Command) {
 		if err := before.wait(); err != nil || card.Before == nil || card.Before.Green() || card.Work != "" {
 			return nil, err
 		}
-		if fault := w.space.Fault(card.Before, ""); fault != nil && !slices.ContainsFunc(card.Files, lane.PinsDependencies) {
+		if fault := w.workspace.Fault(card.Before, ""); fault != nil && !slices.ContainsFunc(card.Files, lane.PinsDependencies) {
 			return fault, nil
 		}
 	}
@@ -107,7 +107,7 @@ func (w *worker) ready(ctx context.Context, card *state.Card, before *checkBefor
 // chooseBase sets the commits that an attempt starts from. Earlier work is moved onto the branch's tip.
 func (w *worker) chooseBase(ctx context.Context, card *state.Card) error {
 	var held *state.Card
-	w.Ledger.Look(func(s *state.State) {
+	w.Ledger.View(func(s *state.State) {
 		if keys := s.Held(card.Group); len(keys) > 0 {
 			held = new(*s.Card(keys[len(keys)-1]))
 		}
@@ -181,13 +181,13 @@ func (w *worker) dispatch(card *state.Card) (calls.Request, error) {
 		in = prompt.Builder{
 			Spec: w.Files.About(tx.State), TaskID: cmp.Or(request.Fix, card.Key), Red: card.Kind == plan.Red,
 			Brief: w.Files.Card(tx.State, tx.Card(card.Key), fix, entries).Brief(), Inherits: len(tx.Held(card.Group)) > 0,
-			InPlace: !w.space.Lane.Private(), NamesCommit: card.NeedsSubject(),
+			InPlace: !w.workspace.Lane.Private(), NamesCommit: card.NeedsSubject(),
 		}
 		const mostUnlanded = 30
 		for _, other := range decide.Unlanded(tx.State, card, mostUnlanded) {
 			in.Unlanded = append(in.Unlanded, other.Key+" "+excerpt.Headline(other.Title))
 		}
-		for _, command := range tx.Commands.Standing() {
+		for _, command := range tx.Commands.BuildAndQuality() {
 			if tx.Counts(command) {
 				in.Quality = append(in.Quality, command)
 			}
@@ -225,7 +225,7 @@ func (ws *Workers) save(ctx context.Context, card *state.Card, from lane.Lane) (
 	return &state.Failure{
 		Cause:   state.CauseSubmodule,
 		Summary: "the work edits the submodule " + strings.Join(saved.Submodules, ", ") + ", which no commit of this repository can hold",
-		Cure: "Those edits stay in " + filepath.Join(from.Dir(), saved.Submodules[0]) + " until you retry or skip the task. " +
+		Remedy: "Those edits stay in " + filepath.Join(from.Dir(), saved.Submodules[0]) + " until you retry or skip the task. " +
 			"Commit them in your own copy of the submodule, and commit its new version here",
 	}, err
 }

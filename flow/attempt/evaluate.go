@@ -41,10 +41,10 @@ func (w *worker) judge(ctx context.Context, card *state.Card) error {
 	if err != nil {
 		return err
 	}
-	if err := w.space.ShowAnyway(ctx, lane.Tree{Base: card.Base, Work: card.Tree()}); err != nil {
+	if err := w.workspace.LoadAnyway(ctx, lane.Tree{Base: card.Base, Work: card.Tree()}); err != nil {
 		return err
 	}
-	request := calls.Request{Role: agent.Evaluator, Card: card.Key, Prompt: text, Lane: w.space.Use()}
+	request := calls.Request{Role: agent.Evaluator, Card: card.Key, Prompt: text, Lane: w.workspace.Use()}
 	if w.built = ""; w.server != nil {
 		request.Scope = w.server.Scope
 	}
@@ -78,9 +78,9 @@ func (w *worker) evaluatorPrompt(card *state.Card) (string, error) {
 	in := prompt.Evaluator{
 		Spec: ledger.Read(w.Ledger, w.Files.About), TaskID: card.Key, Task: card.Block, Criteria: card.Criteria,
 		Base: card.Start, Files: card.Diff.Paths(), Diff: card.Diff.Patch, Check: card.Check.Command, Before: shown(card.Before), After: shown(card.After),
-		Reasons: card.Doubts, AntiPatterns: specfiles.Experience(traps), DiffCut: card.Diff.Cut, Notes: specfiles.Notes(card), ReadOnly: !w.space.Lane.Private(),
+		Reasons: card.Doubts, AntiPatterns: specfiles.Experience(traps), DiffCut: card.Diff.Cut, Notes: specfiles.Notes(card), ReadOnly: !w.workspace.Lane.Private(),
 	}
-	w.Ledger.Look(func(s *state.State) { in.Passages, in.Overview = w.Files.Cited(s, card) })
+	w.Ledger.View(func(s *state.State) { in.Passages, in.Overview = w.Files.Cited(s, card) })
 	switch {
 	case card.Kind == plan.Red:
 		in.Mode = prompt.Red

@@ -41,7 +41,7 @@ func (w *worker) inspect(ctx context.Context, card *state.Card) (*state.Failure,
 	card.Diff, card.Doubts = read.diff, nil
 	if failure = cmp.Or(lane.LeakFailure(read.leaks), failure); failure == nil {
 		seen := inSubproject(card, w.Branch.Spec.Subproject)
-		card.Doubts = slices.Concat(decide.Doubts(seen, w.Settings.Evaluate == "always"), read.doubts, ignoredFiles(seen, w.space.Lane.Private()))
+		card.Doubts = slices.Concat(decide.Doubts(seen, w.Settings.Evaluate == "always"), read.doubts, ignoredFiles(seen, w.workspace.Lane.Private()))
 	}
 	if err := w.Ledger.Record(&state.CardChecked{OfCard: card.Ref(), Result: card.After, Diff: &card.Diff, Doubts: card.Doubts}); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (w *worker) runCheck(ctx context.Context, card *state.Card, patch func() st
 		return nil, nil
 	}
 	err = w.inProofLane(ctx, card, func(proof *check.Workspace) error {
-		failure, err = w.showWork(ctx, proof, card)
+		failure, err = w.loadWork(ctx, proof, card)
 		switch {
 		case failure != nil || err != nil || card.Check.Command == "":
 			return err
@@ -126,10 +126,10 @@ func mayInstall(card *state.Card) bool {
 	return len(card.Fixes) == 0 && slices.ContainsFunc(card.Files, lane.PinsDependencies)
 }
 
-// showWork puts a card's work in a proof lane. If set-up or the build fails there,
+// loadWork puts a card's work in a proof lane. If set-up or the build fails there,
 // that is the card's failure, unless it fails without the work too.
-func (w *worker) showWork(ctx context.Context, proof *check.Workspace, card *state.Card) (*state.Failure, error) {
-	err := proof.Show(ctx, lane.Tree{Base: card.Base, Work: card.Tree()})
+func (w *worker) loadWork(ctx context.Context, proof *check.Workspace, card *state.Card) (*state.Failure, error) {
+	err := proof.Load(ctx, lane.Tree{Base: card.Base, Work: card.Tree()})
 	failed, ok := errors.AsType[*check.PrepareFailed](err)
 	switch {
 	case !ok:
@@ -139,9 +139,9 @@ func (w *worker) showWork(ctx context.Context, proof *check.Workspace, card *sta
 	case failed.Build || card.Origin != nil && card.Origin.Proof:
 		return cmp.Or(proof.Fault(failed.Result, failed.Result.Output), failed.Result.Failure(failed.Step())), nil
 	}
-	err = proof.Show(ctx, lane.Tree{Base: card.Base})
+	err = proof.Load(ctx, lane.Tree{Base: card.Base})
 	if without, ok := errors.AsType[*check.PrepareFailed](err); ok && !without.Build {
-		return proof.Blame(without), nil
+		return proof.PrepareFailure(without), nil
 	} else if err != nil && !ok {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (w *worker) reproduce(ctx context.Context, card *state.Card) (*state.Failur
 	after := card.After
 	if before != nil && (after == nil || after.Command != before.Command) {
 		err := w.inProofLane(ctx, card, func(proof *check.Workspace) (err error) {
-			if err = proof.ShowAnyway(ctx, lane.Tree{Base: card.Base, Work: card.Tree()}); err == nil {
+			if err = proof.LoadAnyway(ctx, lane.Tree{Base: card.Base, Work: card.Tree()}); err == nil {
 				after, err = proof.Check(ctx, before.Command)
 			}
 			return err

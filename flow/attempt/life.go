@@ -17,7 +17,7 @@ var errYield = errors.New("the card waits")
 
 // Work takes a group's cards, one after another, as far as the merge queue. It then gives its lane back.
 func (ws *Workers) Work(ctx context.Context, group string) (err error) {
-	w := &worker{Workers: ws, space: ws.Checks.Open(lane.ForAgents)}
+	w := &worker{Workers: ws, workspace: ws.Checks.Open(lane.ForAgents)}
 	defer func() {
 		// Work can't be saved in a repository that has moved, so it stays in its lane for Salvage.
 		if ws.Repo.Moved() {
@@ -48,7 +48,7 @@ func (w *worker) step(ctx context.Context, card *state.Card) error {
 	case state.Drafting:
 		return w.draft(card)
 	case state.Negotiating:
-		return w.inject(card)
+		return w.addExperience(card)
 	case state.Accepted, state.FixQueued, state.Dispatched:
 		return w.build(ctx, card)
 	case state.Built:
@@ -75,7 +75,7 @@ func (w *worker) takeCard(group string) (card *state.Card, err error) {
 			return nil
 		}
 		if next.Step == "" && next.Status != state.Evaluated {
-			tx.Record(&state.CardTaken{OfCard: next.Ref(), Lane: w.space.Lane.Dir()})
+			tx.Record(&state.CardTaken{OfCard: next.Ref(), Lane: w.workspace.Lane.Dir()})
 		}
 		card = new(*next)
 		return nil
@@ -103,8 +103,8 @@ func (w *worker) draft(c *state.Card) error {
 	return w.Ledger.Record(&state.CardDrafted{OfCard: c.Ref(), Criteria: card.Criteria(c.Check.Text, c.DoneWhen, planned)})
 }
 
-// inject is the second half: the experience that bears on the task.
-func (w *worker) inject(card *state.Card) error {
+// addExperience is the second half: the experience that bears on the task.
+func (w *worker) addExperience(card *state.Card) error {
 	entries, err := w.Files.Match(card, experience.Pattern, experience.AntiPattern, experience.Lesson)
 	if err != nil {
 		return err

@@ -103,7 +103,7 @@ func (r *resolution) try(ctx context.Context, space *check.Workspace) (problem s
 }
 
 func (r *resolution) call(ctx context.Context, space *check.Workspace, role agent.Role, text string) (agent.Result, error) {
-	if err := space.ShowAnyway(ctx, lane.Tree{Base: r.merge.Draft, Work: r.work}); err != nil {
+	if err := space.LoadAnyway(ctx, lane.Tree{Base: r.merge.Draft, Work: r.work}); err != nil {
 		return agent.Result{}, err
 	}
 	return r.Calls.Call(ctx, calls.Request{Role: role, Label: "merge " + r.merge.Branch, Lane: space.Use(), Prompt: text})

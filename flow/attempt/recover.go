@@ -39,7 +39,7 @@ func (w *worker) recover(ctx context.Context, card *state.Card) error {
 }
 
 // postpone returns errYield if the card is to be tried again after other tasks.
-func (w *worker) postpone(ctx context.Context, card *state.Card, rung decide.Rung) error {
+func (w *worker) postpone(ctx context.Context, card *state.Card, rung decide.RecoveryStep) error {
 	tip, err := w.Branch.Tip(ctx)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (ws *Workers) fix(s *state.State, card *state.Card) *state.Fix {
 	case state.CausePrerequisite:
 		task.Title, task.Do, task.DoneWhen, task.Check = "First: "+failure.Summary, failure.Summary, "Task "+card.Key+" can go on", plan.Check{}
 	case state.CauseRed, state.CauseHook:
-		if line := telling().FindString(afterCommand(failure.Output)); line != "" {
+		if line := errorLine().FindString(afterCommand(failure.Output)); line != "" {
 			fix.Title = excerpt.Headline(ws.Lanes.Redact(line))
 		}
 	default:
@@ -80,8 +80,8 @@ func (ws *Workers) fix(s *state.State, card *state.Card) *state.Fix {
 	return fix
 }
 
-// telling finds the line of a command's output that best says what went wrong.
-var telling = doc.Pattern(`(?im)^.*(\.\w+:\d+:|error|expected|assert|panic|not ok|fail\w*:? \S).*$`)
+// errorLine finds the line of a command's output that best says what went wrong.
+var errorLine = doc.Pattern(`(?im)^.*(\.\w+:\d+:|error|expected|assert|panic|not ok|fail\w*:? \S).*$`)
 
 func afterCommand(output string) string {
 	if _, rest, _ := strings.Cut(output, "\n"); strings.HasPrefix(output, "$ ") {
@@ -105,25 +105,25 @@ func (w *worker) block(ctx context.Context, card *state.Card, also string) error
 	switch {
 	case failure.Cause == state.CauseQuestion:
 		why = "its builder asks: " + failure.Summary
-	case failure.Cure != "":
-		why = failure.Summary + ". " + failure.Cure + "."
+	case failure.Remedy != "":
+		why = failure.Summary + ". " + failure.Remedy + "."
 		if printed := strings.TrimSpace(afterCommand(failure.Output)); printed != "" {
 			why += " The output ends: " + excerpt.Line(w.Lanes.Redact(calls.Tail(printed, 300)))
 		}
 	}
-	if w.space.Lane.Private() {
+	if w.workspace.Lane.Private() {
 		// A reset would lose the edits in a submodule, which only this lane has.
 		if failure.Cause != state.CauseSubmodule || w.built != card.Key {
 			tree := lane.Tree{Base: card.Base, Work: card.Tree()}
 			if w.built == card.Key {
 				tree.Keep = lane.KeepIgnored
 			}
-			if err := w.space.ShowAnyway(ctx, tree); err != nil {
+			if err := w.workspace.LoadAnyway(ctx, tree); err != nil {
 				return err
 			}
 		}
 		w.keep = true
-		w.kept.Set(card.Key, w.space.Lane)
+		w.kept.Set(card.Key, w.workspace.Lane)
 	}
 	if err := w.Ledger.Record(&state.CardBlocked{OfCard: card.Ref(), Why: why}); err != nil {
 		return err

@@ -16,8 +16,8 @@ import (
 	"flowgate/state"
 )
 
-// mostSubs keeps a split from turning into a second plan.
-const mostSubs = 8
+// maxSubs keeps a split from turning into a second plan.
+const maxSubs = 8
 
 // split has the planner break a card into smaller ones.
 func (w *worker) split(ctx context.Context, card *state.Card) error {
@@ -35,7 +35,7 @@ func (w *worker) split(ctx context.Context, card *state.Card) error {
 		return err
 	}
 	blocks := plan.ParseBlocks(w.Lanes.Redact(doc.Text(written.Raw)))
-	if len(blocks) == 0 || len(blocks) > mostSubs {
+	if len(blocks) == 0 || len(blocks) > maxSubs {
 		return w.block(ctx, card, "; the planner found no way to split it")
 	}
 	return w.Ledger.Update(func(tx *ledger.Tx) error {

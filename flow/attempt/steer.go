@@ -89,8 +89,8 @@ func (ws *Workers) retry(ctx context.Context, c control.Command) error {
 	})
 }
 
-// Mended has a blocked card proven as a person left it in its lane.
-func (ws *Workers) Mended(ctx context.Context, c control.Command) error {
+// ProveManualFix has a blocked card proven as a person left it in its lane.
+func (ws *Workers) ProveManualFix(ctx context.Context, c control.Command) error {
 	err := ws.withCard(c.Card, func(_ *ledger.Tx, card *state.Card) error {
 		if card.Status != state.Blocked || card.Lane == "" {
 			return fmt.Errorf("task %s is not blocked in a lane, so there is nothing to check", card.Key)
@@ -104,7 +104,7 @@ func (ws *Workers) Mended(ctx context.Context, c control.Command) error {
 		return err
 	}
 	return ws.withCard(c.Card, func(tx *ledger.Tx, card *state.Card) error {
-		tx.Record(&state.CardMended{OfCard: card.Ref(), By: c.By})
+		tx.Record(&state.CardFixedByHand{OfCard: card.Ref(), By: c.By})
 		return nil
 	})
 }
@@ -174,7 +174,7 @@ func (ws *Workers) interruptible(ctx context.Context, key string) (context.Conte
 
 func (ws *Workers) interrupt(key string) {
 	if cancel, ok := ws.builders.Take(key); ok {
-		cancel(errNoted)
+		cancel(errNewNote)
 	}
 }
 
@@ -192,7 +192,7 @@ func (ws *Workers) RetryFaults(ctx context.Context, by string) error {
 				keys = append(keys, card.Key)
 			}
 		}
-		if tx.FinalProof.Red() && !tx.WorkLeft() && slices.ContainsFunc(tx.FinalProof.Failed, func(f state.ProofFailure) bool { return f.Cure != "" }) {
+		if tx.FinalProof.Red() && !tx.WorkLeft() && slices.ContainsFunc(tx.FinalProof.Failed, func(f state.ProofFailure) bool { return f.Remedy != "" }) {
 			tx.Record(&state.FinalProofStarted{Commit: tx.Tip()})
 		}
 		return nil

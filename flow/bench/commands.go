@@ -59,7 +59,7 @@ func (p *project) lengthen(total int) {
 		add(e.At, e.Body)
 		if call, ok := e.Body.(*state.CallStarted); ok {
 			for range (total-s.Seq)/len(s.Calls) + 1 {
-				add(e.At, &state.CallSpoke{Call: call.ID, Lines: said})
+				add(e.At, &state.CallOutput{Call: call.ID, Lines: said})
 			}
 		}
 	}

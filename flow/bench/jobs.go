@@ -76,7 +76,7 @@ func nextDocument(b *bench) {
 
 // await polls the journal until its state is as wanted.
 func (p *project) await(what string, wanted func(*state.State) bool) *state.State {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); p.pause(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); time.Now().Before(deadline); p.pause(20 * time.Millisecond) {
 		if s, err := p.journal().Load(); err == nil && wanted(s) {
 			return s
 		}

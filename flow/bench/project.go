@@ -121,7 +121,7 @@ func (t *tail) Write(p []byte) (int, error) {
 
 // stop ends the detached coordinator, if there is one, and waits for its exit.
 func (p *project) stop() {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), waitLimit)
 	defer cancel()
 	late := *p
 	late.bench = &bench{ctx: ctx, dir: p.dir}
@@ -132,7 +132,7 @@ func (p *project) stop() {
 }
 
 func (p *project) awaitExit() {
-	for deadline := time.Now().Add(patience); p.journal().Running(); p.pause(5 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); p.journal().Running(); p.pause(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			fail("the coordinator in %s does not exit", p.repo)
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/creack/pty"
 )
 
-// patience only bounds a wait that has gone wrong.
-const patience = 15 * time.Second
+// waitLimit only bounds a wait that has gone wrong.
+const waitLimit = 15 * time.Second
 
 // terminal is a program on a real pty, which answers no query.
 type terminal struct {
@@ -53,7 +53,7 @@ func (t *terminal) read() {
 
 // sees waits for text to be drawn, and returns the seconds since the start or the last key.
 func (t *terminal) sees(want string) float64 {
-	for timeout, open := time.After(patience), true; ; {
+	for timeout, open := time.After(waitLimit), true; ; {
 		t.mu.Lock()
 		took, drawn := time.Since(t.since), string(t.output)
 		t.mu.Unlock()

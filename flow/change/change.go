@@ -58,7 +58,7 @@ func (p *Planner) Jobs(tx *ledger.Tx) []job.Job {
 		p.atGate(tx, changes.Proposal)
 	case len(changes.Waiting()) > 0:
 		// It is fleeting so that withdrawing the last request stops the planner.
-		return []job.Job{{Key: job.Key{Kind: PlanJob}, Run: p.plan, Fleeting: true}}
+		return []job.Job{{Key: job.Key{Kind: PlanJob}, Run: p.plan, StopIfUnwanted: true}}
 	}
 	return nil
 }
@@ -122,7 +122,7 @@ func (p *Planner) approve(tx *ledger.Tx, proposal *state.Proposal, documents []s
 // Approve approves the proposal that a person has read, and no other.
 func (p *Planner) Approve(ctx context.Context, c control.Command) error {
 	// An edit that was just saved may have outdated the proposal.
-	if err := p.Files.Look(ctx); err != nil {
+	if err := p.Files.ReadEdits(ctx); err != nil {
 		return err
 	}
 	return p.Ledger.Update(func(tx *ledger.Tx) error {

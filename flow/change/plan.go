@@ -20,8 +20,8 @@ import (
 const (
 	// plannerTries lets the planner correct one answer that can't be used.
 	plannerTries = 2
-	// mostRequests bounds one prompt. Further requests go into the next round.
-	mostRequests = 40
+	// maxRequests bounds one prompt. Further requests go into the next round.
+	maxRequests = 40
 )
 
 // plan has the planner answer the requests that are waiting.
@@ -33,9 +33,9 @@ func (p *Planner) plan(ctx context.Context) error {
 	var in prompt.ChangeRequests
 	var asked []int
 	tree := lane.Tree{Base: tip}
-	p.Ledger.Look(func(s *state.State) {
+	p.Ledger.View(func(s *state.State) {
 		waiting := s.Changes.Waiting()
-		waiting = waiting[:min(len(waiting), mostRequests)]
+		waiting = waiting[:min(len(waiting), maxRequests)]
 		in, asked, tree.Overlay = p.input(s, waiting), ids(waiting), p.Files.Documents(s)
 	})
 	for try := 1; len(asked) > 0; try++ {

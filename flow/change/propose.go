@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// mostTasks keeps a round of changes from turning into a second plan.
-	mostTasks = 60
+	// maxTasks keeps a round of changes from turning into a second plan.
+	maxTasks = 60
 	// What each new task adds to the budget: the same as a task of a large plan gets.
 	callsPerTask, usdPerTask = 6, 3
 )
@@ -27,8 +27,8 @@ const (
 // planner, and then a person, what is wrong with that answer.
 func (p *Planner) propose(s *state.State, asked []int, blocks string, said reply.Changed) (proposal state.Proposal, err error) {
 	written := plan.ParseBlocks(blocks)
-	if len(written) > mostTasks {
-		return proposal, fmt.Errorf("there are %d new tasks, and at most %d are taken at once", len(written), mostTasks)
+	if len(written) > maxTasks {
+		return proposal, fmt.Errorf("there are %d new tasks, and at most %d are taken at once", len(written), maxTasks)
 	}
 	if proposal.Tasks, err = p.number(s, written); err != nil {
 		return proposal, err

@@ -36,7 +36,7 @@ func TestAnOpenReviewPassesWithTheSignOffOnceEveryFindingIsChanged(t *testing.T)
 	reviews := p.Prompts("reviewer", "")
 	flowtest.Equal(t, "reviews", len(reviews), 3)
 	flowtest.Mentions(t, reviews[2], "The footer is missing", "The year is missing", "task 1.2 has landed for it", "1.1.txt", "+1.2", "+1.3")
-	flowtest.Equal(t, "standing", report.Standing(s.Review(1)), "passed in review 3")
+	flowtest.Equal(t, "standing", report.ReviewStatus(s.Review(1)), "passed in review 3")
 }
 
 func TestAnOpenReviewStaysOpenIfTheSignOffGivesNoPass(t *testing.T) {

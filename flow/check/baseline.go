@@ -22,18 +22,18 @@ type Survey struct {
 // survey sets the lane up at a commit, and runs the build and each quality command once.
 func (w *Workspace) survey(ctx context.Context, commit string) (found Survey, err error) {
 	w.ran = map[string]*state.CheckResult{}
-	err = w.Show(ctx, lane.Tree{Base: commit})
+	err = w.Load(ctx, lane.Tree{Base: commit})
 	failed, isFailure := errors.AsType[*PrepareFailed](err)
 	switch {
 	case isFailure && !failed.Build:
-		return Survey{Setup: failed.Result, Fault: w.Blame(failed)}, nil
+		return Survey{Setup: failed.Result, Fault: w.PrepareFailure(failed)}, nil
 	case err != nil && !isFailure:
 		return found, err
 	}
 	if found.Setup = w.ran[w.commands.Setup]; found.Setup == nil && w.commands.Setup != "" && w.Lane.Private() {
 		found.Setup = &state.CheckResult{Command: w.commands.Setup, Output: "It has passed in this lane already.", At: state.Now()}
 	}
-	standing, built := w.commands.Standing(), w.ran[w.commands.Build]
+	standing, built := w.commands.BuildAndQuality(), w.ran[w.commands.Build]
 	place := slices.Index(standing, w.commands.Build)
 	if built != nil {
 		standing = slices.Delete(slices.Clone(standing), place, place+1)
@@ -62,7 +62,7 @@ func (r *Runner) Survey(ctx context.Context, commands state.Commands, commit str
 func (r *Runner) Baseline(ctx context.Context) error {
 	var commands state.Commands
 	var unasked, open, inPlace bool
-	r.Ledger.Look(func(s *state.State) {
+	r.Ledger.View(func(s *state.State) {
 		// Whoever resumes after the warning has chosen to go on.
 		commands, unasked, open, inPlace = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft(), s.Spec.InPlace
 	})
@@ -85,7 +85,7 @@ func (r *Runner) Baseline(ctx context.Context) error {
 	}
 	r.remember(*found)
 	if fault := found.Fault; fault != nil {
-		return fmt.Errorf("a lane cannot be set up: %s. %s, then `flowgate run`\n%s", fault.Summary, fault.Cure, fault.Output)
+		return fmt.Errorf("a lane cannot be set up: %s. %s, then `flowgate run`\n%s", fault.Summary, fault.Remedy, fault.Output)
 	}
 	taken := &state.BaselineTaken{Results: found.Results}
 	for _, result := range found.Results {

@@ -64,7 +64,7 @@ func (r *Runner) Commands(plan string, proposal state.Commands, researched []str
 func (r *Runner) remember(found Survey) {
 	var known Known
 	var plan string
-	r.Ledger.Look(func(s *state.State) {
+	r.Ledger.View(func(s *state.State) {
 		tasks := s.Document(state.PhaseTasks)
 		known = Known{Asked: tasks.Supplied.Commands != nil, Proposed: tasks.Briefing.Proposed, Approved: s.Commands}
 		plan = r.Files.Text(s, state.PhaseTasks)

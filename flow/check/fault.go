@@ -28,8 +28,8 @@ var (
 	absolute = doc.Pattern(`(?:^|[\s'"‘\x60(=])(/[^\s'"’\x60:,)]+)`)
 )
 
-// clashed reports whether a command's output blames a port or a lock that something else held.
-func clashed(output string) bool {
+// blamesPortOrLock reports whether a command's output blames a port or a lock that something else held.
+func blamesPortOrLock(output string) bool {
 	return portTaken().MatchString(output) || lockTaken().MatchString(output)
 }
 
@@ -38,7 +38,7 @@ func clashed(output string) bool {
 // fault is confirmed on this machine. Patch is the change that was checked.
 func (w *Workspace) Fault(result *state.CheckResult, patch string) *state.Failure {
 	fault := func(summary, cure string) *state.Failure {
-		return &state.Failure{Cause: state.CauseEnvironment, Summary: summary, Cure: cure, Output: "$ " + result.Command + "\n" + result.Output}
+		return &state.Failure{Cause: state.CauseEnvironment, Summary: summary, Remedy: cure, Output: "$ " + result.Command + "\n" + result.Output}
 	}
 	// A program that the work has begun to call, or should have installed, is the builder's to deal with.
 	if name := w.missingProgram(result.Output); name != "" && (strings.Contains(result.Command, name) || !strings.Contains(patch, name)) {
@@ -54,13 +54,13 @@ func (w *Workspace) Fault(result *state.CheckResult, patch string) *state.Failur
 	return nil
 }
 
-// Blame describes a command that failed to prepare a lane which holds no unproven work.
-func (w *Workspace) Blame(failed *PrepareFailed) *state.Failure {
+// PrepareFailure describes a command that failed to prepare a lane which holds no unproven work.
+func (w *Workspace) PrepareFailure(failed *PrepareFailed) *state.Failure {
 	if fault := w.Fault(failed.Result, ""); fault != nil {
 		return fault
 	}
 	failure := failed.Result.Failure(failed.Step())
-	failure.Cause, failure.Cure = state.CauseEnvironment, setupCure
+	failure.Cause, failure.Remedy = state.CauseEnvironment, setupRemedy
 	return failure
 }
 

@@ -39,7 +39,7 @@ func (w *Workspace) reset(ctx context.Context) error {
 	if w.current {
 		return nil
 	}
-	return w.ShowAnyway(ctx, w.tree)
+	return w.LoadAnyway(ctx, w.tree)
 }
 
 // Once runs a command that may well fail, such as a check before the build. Its red is
@@ -50,7 +50,7 @@ func (w *Workspace) Once(ctx context.Context, line string, timeout time.Duration
 	}
 	w.current = false
 	result, _, err := w.try(ctx, line, shared, timeout)
-	if err != nil || result.Green() || !clashed(result.Output) {
+	if err != nil || result.Green() || !blamesPortOrLock(result.Output) {
 		return result, err
 	}
 	return w.alone(ctx, line, timeout)
@@ -79,7 +79,7 @@ func (w *Workspace) CheckAll(ctx context.Context, lines []string) ([]state.Check
 		running.Go(func() error {
 			result, overlapped, err := w.try(ctx, line, shared, 0)
 			if err == nil {
-				results[i], suspect[i] = *result, !result.Green() && (overlapped || len(lines) > 1 || clashed(result.Output))
+				results[i], suspect[i] = *result, !result.Green() && (overlapped || len(lines) > 1 || blamesPortOrLock(result.Output))
 			}
 			return err
 		})

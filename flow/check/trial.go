@@ -15,9 +15,9 @@ import (
 
 func trialCommands(commands state.Commands) []string {
 	if commands.Setup == "" {
-		return commands.Standing()
+		return commands.BuildAndQuality()
 	}
-	return append([]string{commands.Setup}, commands.Standing()...)
+	return append([]string{commands.Setup}, commands.BuildAndQuality()...)
 }
 
 func briefingOf(s *state.State) *state.Briefing {
@@ -60,7 +60,7 @@ func (r *Runner) mayTry(commands state.Commands) bool {
 func (r *Runner) Trial(ctx context.Context) error {
 	var commands state.Commands
 	var due bool
-	if r.Ledger.Look(func(s *state.State) { commands, due = briefingOf(s).Commands, r.TrialDue(s) }); !due {
+	if r.Ledger.View(func(s *state.State) { commands, due = briefingOf(s).Commands, r.TrialDue(s) }); !due {
 		return nil
 	}
 	outdated := func(s *state.State) bool { return !briefingOf(s).Commands.Equal(commands) }

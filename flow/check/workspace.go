@@ -44,16 +44,16 @@ func (e *PrepareFailed) Step() string {
 }
 
 func (e *PrepareFailed) Error() string {
-	return fmt.Sprintf("%s `%s` fails in a fresh clone (%s). %s\n%s", e.Step(), e.Result.Command, e.Result.Ending(), setupCure, e.Result.Output)
+	return fmt.Sprintf("%s `%s` fails in a fresh clone (%s). %s\n%s", e.Step(), e.Result.Command, e.Result.Ending(), setupRemedy, e.Result.Output)
 }
 
-const setupCure = "Correct the `setup` or `build` setting, or run with --in-place"
+const setupRemedy = "Correct the `setup` or `build` setting, or run with --in-place"
 
 // Open lends a lane of a kind. Once a plan is in force, that of an in-place run is the checkout.
 func (r *Runner) Open(kind lane.Kind) *Workspace {
 	w := &Workspace{runner: r}
 	var inPlace bool
-	r.Ledger.Look(func(s *state.State) { w.commands, inPlace = s.Commands, s.Spec.InPlace && s.Accepted != "" })
+	r.Ledger.View(func(s *state.State) { w.commands, inPlace = s.Commands, s.Spec.InPlace && s.Accepted != "" })
 	if w.Lane = r.Lanes.Checkout(); !inPlace {
 		w.Lane = r.Lanes.Take(kind)
 	}
@@ -91,10 +91,10 @@ func (r *Runner) WithPrivate(ctx context.Context, kind lane.Kind, use func(*Work
 	return errors.Join(use(w), w.Close(ctx))
 }
 
-// Show makes the lane hold a tree and the spec's documents, set up and built. If
+// Load makes the lane hold a tree and the spec's documents, set up and built. If
 // either command fails, the error is a *PrepareFailed and the files are there all the
 // same. A build that has never passed doesn't fail: making it pass may be the plan's job.
-func (w *Workspace) Show(ctx context.Context, tree lane.Tree) error {
+func (w *Workspace) Load(ctx context.Context, tree lane.Tree) error {
 	tree.Work = cmp.Or(tree.Work, tree.Base)
 	// Others use the checkout too, so what it holds is never taken on trust.
 	if w.current && w.Lane.Private() && w.tree.Base == tree.Base && w.tree.Work == tree.Work {
@@ -104,7 +104,7 @@ func (w *Workspace) Show(ctx context.Context, tree lane.Tree) error {
 		tree.Keep = lane.KeepAll
 	}
 	var buildCounts bool
-	w.runner.Ledger.Look(func(s *state.State) {
+	w.runner.Ledger.View(func(s *state.State) {
 		buildCounts = s.Counts(w.commands.Build)
 		if tree.Overlay == nil {
 			tree.Overlay = w.runner.Files.Uncommitted(s)
@@ -130,9 +130,9 @@ func (w *Workspace) resetAndPrepare(ctx context.Context) error {
 	return w.Lane.Prepare(ctx, lane.Preparation{Setup: w.commands.Setup, Build: w.commands.Build, Run: func(line string) error { return w.prepare(ctx, line) }})
 }
 
-// ShowAnyway is Show for an agent or a hook, which can do without set-up and the build, and may be there to fix them.
-func (w *Workspace) ShowAnyway(ctx context.Context, tree lane.Tree) error {
-	err := w.Show(ctx, tree)
+// LoadAnyway is Show for an agent or a hook, which can do without set-up and the build, and may be there to fix them.
+func (w *Workspace) LoadAnyway(ctx context.Context, tree lane.Tree) error {
+	err := w.Load(ctx, tree)
 	if _, failed := errors.AsType[*PrepareFailed](err); failed {
 		return nil
 	}
@@ -191,7 +191,7 @@ func (r *Runner) Try(ctx context.Context, commands state.Commands, line string) 
 	}
 	w := &Workspace{runner: r, commands: commands, Lane: r.Lanes.Take(lane.ForProof)}
 	defer r.Lanes.Put(w.Lane)
-	if err := w.Show(ctx, lane.Tree{Base: tip, Overlay: ledger.Read(r.Ledger, r.Files.Documents)}); err != nil {
+	if err := w.Load(ctx, lane.Tree{Base: tip, Overlay: ledger.Read(r.Ledger, r.Files.Documents)}); err != nil {
 		return nil, err
 	}
 	return w.Once(ctx, line, 0)

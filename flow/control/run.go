@@ -49,16 +49,16 @@ const (
 
 	Ask Verb = "ask" // Text; about Card, or else Document and Quote. It changes nothing
 
-	Pause  Verb = "pause"  // after the running tasks
-	Cancel Verb = "cancel" // stop now; nothing is deleted
-	Resume Verb = "resume"
-	Note   Verb = "note"   // Card, Text: for the next attempt, or with Now, restart the running one with it
-	Retry  Verb = "retry"  // Card, Text as a note; with no Card, all that is blocked, unwritten or unreviewed
-	Skip   Verb = "skip"   // Card
-	Done   Verb = "done"   // Card: a person has done their task
-	Mended Verb = "mended" // Card: prove what a person left in its lane
-	Undo   Verb = "undo"   // Card: revert its commit
-	Raise  Verb = "raise"  // Budget
+	Pause       Verb = "pause"  // after the running tasks
+	Cancel      Verb = "cancel" // stop now; nothing is deleted
+	Resume      Verb = "resume"
+	Note        Verb = "note"   // Card, Text: for the next attempt, or with Now, restart the running one with it
+	Retry       Verb = "retry"  // Card, Text as a note; with no Card, all that is blocked, unwritten or unreviewed
+	Skip        Verb = "skip"   // Card
+	Done        Verb = "done"   // Card: a person has done their task
+	FixedByHand Verb = "mended" // Card: prove what a person left in its lane
+	Undo        Verb = "undo"   // Card: revert its commit
+	Raise       Verb = "raise"  // Budget
 
 	Follow   Verb = "follow" // Open, UntilMerged: keep the pull request green
 	Unfollow Verb = "unfollow"

@@ -51,8 +51,8 @@ type Start struct {
 	Demo      bool
 }
 
-// Setting is what a person should know of the repository before they start a spec.
-type Setting struct {
+// RepoStatus is what a person should know of the repository before they start a spec.
+type RepoStatus struct {
 	Branch string   // checked out now; empty when HEAD is detached
 	Places []Place  // those that are possible, the default first
 	Unseen []string // uncommitted changes, which agents won't see

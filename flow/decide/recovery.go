@@ -10,21 +10,21 @@ import (
 // BlockedInARow is how many blocked tasks, with no landing between, pause the run.
 const BlockedInARow = 3
 
-// Rung is a step of the recovery ladder.
-type Rung int
+// RecoveryStep is a step of the recovery ladder.
+type RecoveryStep int
 
 // The rungs, from the cheapest.
 const (
-	Retry Rung = iota
+	Retry RecoveryStep = iota
 	Fix
 	Split
 	Block
 )
 
 // Recover picks the rung for a card's latest failure.
-func Recover(card *state.Card, settings config.Settings, quick bool) Rung {
+func Recover(card *state.Card, settings config.Settings, quick bool) RecoveryStep {
 	switch cause := card.Failure.Cause; {
-	case card.Failure.Cure != "":
+	case card.Failure.Remedy != "":
 		return Block // no builder can fix it
 	case card.Failure.Asked:
 		// With nobody at hand, the builder gets one try to settle its question itself.

@@ -17,7 +17,7 @@ func TestRecoveryPicksTheCheapestStepThatIsLeft(t *testing.T) {
 		cause    state.Cause
 		card     state.Card
 		settings config.Settings
-		want     decide.Rung
+		want     decide.RecoveryStep
 	}{
 		"no signal":             {state.CauseNoSignal, state.Card{Recovery: state.Recovery{Retries: 4}}, usual, decide.Retry},
 		"a contradiction":       {state.CauseContradiction, state.Card{}, usual, decide.Retry},

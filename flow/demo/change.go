@@ -35,7 +35,7 @@ type request struct {
 }
 
 // Requests are the change requests that the prompt wants planned.
-func (t *take) Requests() (requests []request) {
+func (t *playback) Requests() (requests []request) {
 	asked, _, _ := strings.Cut(t.call.Prompt, "\n## What exists")
 	for i, text := range regexp.MustCompile(`(?m)^Request \d+ is `).Split(asked, -1)[1:] {
 		requests = append(requests, request{i + 1, strings.Contains(text, story().Change.Text)})

@@ -39,13 +39,13 @@ func Create(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("make the demo's folder: %w; set TMPDIR to one that you can write in", err)
 	}
 	root := filepath.Join(scratch, "punch")
-	if err := furnish(ctx, root); err != nil {
+	if err := populate(ctx, root); err != nil {
 		return "", errors.Join(fmt.Errorf("make the demo's project: %w", err), os.RemoveAll(scratch))
 	}
 	return root, nil
 }
 
-func furnish(ctx context.Context, root string) error {
+func populate(ctx context.Context, root string) error {
 	project, _ := fs.Sub(assets.Demo, "demo/project") // the path is well formed
 	if err := os.CopyFS(root, project); err != nil {
 		return err

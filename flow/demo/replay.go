@@ -14,8 +14,8 @@ import (
 	"flowgate/state"
 )
 
-// beat is how long a watched step takes. The run is some forty-five of them long.
-const beat = 850 * time.Millisecond
+// stepDelay is how long a watched step takes. The run is some forty-five of them long.
+const stepDelay = 850 * time.Millisecond
 
 // Replay is the agent that plays the story. It calls no model, and so reports no usage.
 type Replay struct {
@@ -32,7 +32,7 @@ func (Replay) Check(context.Context) error { return nil }
 
 // Run plays the scene that fits the call.
 func (r Replay) Run(ctx context.Context, c agent.Call) agent.Result {
-	message, err := r.play(ctx, &take{call: c}, story().sceneFor(c))
+	message, err := r.play(ctx, &playback{call: c}, story().sceneFor(c))
 	switch {
 	case ctx.Err() != nil:
 		return agent.Result{Outcome: agent.Interrupted, Detail: "the replay was interrupted"}
@@ -42,7 +42,7 @@ func (r Replay) Run(ctx context.Context, c agent.Call) agent.Result {
 	return agent.Result{Outcome: agent.Done, Message: message}
 }
 
-func (r Replay) play(ctx context.Context, t *take, s scene) (string, error) {
+func (r Replay) play(ctx context.Context, t *playback, s scene) (string, error) {
 	if t.call.Role == agent.Builder && t.Heard("Notes from the person") && !t.Heard(story().Change.Text) {
 		t.show(agent.KindText, "", "Your note reached me. A real agent would follow it; a replay can't.")
 	}
@@ -52,7 +52,7 @@ func (r Replay) play(ctx context.Context, t *take, s scene) (string, error) {
 		}
 		if r.Watched {
 			select {
-			case <-time.After(beat):
+			case <-time.After(stepDelay):
 			case <-ctx.Done():
 				return "", ctx.Err()
 			}
@@ -63,8 +63,8 @@ func (r Replay) play(ctx context.Context, t *take, s scene) (string, error) {
 	return message, err
 }
 
-// take is one playing of a scene.
-type take struct {
+// playback is one playing of a scene.
+type playback struct {
 	call agent.Call
 	runs []run
 }
@@ -74,7 +74,7 @@ type run struct {
 	proc.ShellResult
 }
 
-func (t *take) do(ctx context.Context, step string) error {
+func (t *playback) do(ctx context.Context, step string) error {
 	switch verb, rest, _ := strings.Cut(step, " "); verb {
 	case "say":
 		t.show(agent.KindText, "", rest)
@@ -95,7 +95,7 @@ func (t *take) do(ctx context.Context, step string) error {
 	return nil
 }
 
-func (t *take) copy(path, source string) error {
+func (t *playback) copy(path, source string) error {
 	text, err := assets.Demo.ReadFile("demo/" + source)
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (t *take) copy(path, source string) error {
 	return t.save(path, string(text))
 }
 
-func (t *take) save(path, text string) error {
+func (t *playback) save(path, text string) error {
 	before, _ := os.ReadFile(path) // a new file has no text yet
 	t.show(agent.KindTool, "Edit", strings.TrimPrefix(path, t.call.Dir+"/")+agent.EditSize(string(before), text))
 	return os.WriteFile(path, []byte(text), 0o644)
@@ -111,7 +111,7 @@ func (t *take) save(path, text string) error {
 
 // noteComments is all the revising that a recording can honestly do. The notes
 // go under the title, a line each, where they can't be read as tasks or criteria.
-func (t *take) noteComments() error {
+func (t *playback) noteComments() error {
 	text, err := os.ReadFile(t.call.Output)
 	if err != nil || len(t.Comments()) == 0 {
 		return err
@@ -123,7 +123,7 @@ func (t *take) noteComments() error {
 	return t.save(t.call.Output, title+"\n"+body)
 }
 
-func (t *take) run(ctx context.Context, command string) error {
+func (t *playback) run(ctx context.Context, command string) error {
 	t.show(agent.KindTool, "Run", command)
 	c := t.call
 	result, err := proc.Shell(ctx, command, proc.Cmd{Dir: c.Dir, Env: proc.Environ(nil, c.Env...), Timeout: c.Timeout, Owner: c.Owner})
@@ -133,13 +133,13 @@ func (t *take) run(ctx context.Context, command string) error {
 	return err
 }
 
-func (t *take) show(kind, tool, text string) {
+func (t *playback) show(kind, tool, text string) {
 	if t.call.OnLine != nil {
 		t.call.OnLine(state.Line{Kind: kind, Tool: tool, Text: text})
 	}
 }
 
-func (t *take) showRows(kind, text string) {
+func (t *playback) showRows(kind, text string) {
 	for row := range strings.Lines(text) {
 		if row = strings.TrimRight(row, "\n"); row != "" {
 			t.show(kind, "", row)

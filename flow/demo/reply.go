@@ -8,7 +8,7 @@ import (
 )
 
 // reply fills in a scene's last word. The take's exported methods are what it may ask.
-func (t *take) reply(text string) (string, error) {
+func (t *playback) reply(text string) (string, error) {
 	form, err := template.New("reply").Parse(text)
 	if err != nil {
 		return "", err
@@ -19,10 +19,10 @@ func (t *take) reply(text string) (string, error) {
 }
 
 // Heard reports whether the prompt has these words.
-func (t *take) Heard(words string) bool { return strings.Contains(t.call.Prompt, words) }
+func (t *playback) Heard(words string) bool { return strings.Contains(t.call.Prompt, words) }
 
 // Given is the id of the card's experience entry whose title begins so, or "".
-func (t *take) Given(title string) string {
+func (t *playback) Given(title string) string {
 	if found := regexp.MustCompile(`\b([PAL]\d+) ` + regexp.QuoteMeta(title)).FindStringSubmatch(t.call.Prompt); found != nil {
 		return found[1]
 	}
@@ -30,10 +30,10 @@ func (t *take) Given(title string) string {
 }
 
 // Verdict is PASS if every command of the scene succeeded, and otherwise FAIL.
-func (t *take) Verdict() string { return t.Of("") }
+func (t *playback) Verdict() string { return t.Of("") }
 
 // Of is the verdict of just the commands that end with a word.
-func (t *take) Of(word string) string {
+func (t *playback) Of(word string) string {
 	if slices.ContainsFunc(t.runs, func(r run) bool { return strings.HasSuffix(r.command, word) && r.Exit != 0 }) {
 		return "FAIL"
 	}
@@ -41,13 +41,13 @@ func (t *take) Of(word string) string {
 }
 
 // LastLine is how the last command's output ended.
-func (t *take) LastLine() string {
+func (t *playback) LastLine() string {
 	output := strings.TrimSpace(t.runs[len(t.runs)-1].Output)
 	return output[strings.LastIndex(output, "\n")+1:]
 }
 
 // Criteria lists the ids of the cards' criteria that the prompt wants judged.
-func (t *take) Criteria() (ids []string) {
+func (t *playback) Criteria() (ids []string) {
 	asked, _, _ := strings.Cut(t.call.Prompt, "## How to judge")
 	for _, found := range regexp.MustCompile(`(?m)^[ -]*((?:\S+/)?[HB]\d+)\b`).FindAllStringSubmatch(asked, -1) {
 		ids = append(ids, found[1])
@@ -61,7 +61,7 @@ type comment struct {
 }
 
 // Comments are those that a revision was asked for.
-func (t *take) Comments() (comments []comment) {
+func (t *playback) Comments() (comments []comment) {
 	prompt := t.call.Prompt
 	opening := regexp.MustCompile("(?m)^(?:It says|Comment \\d+, on the whole document):\n\n(```+).*\n")
 	for at := opening.FindStringSubmatchIndex(prompt); at != nil; at = opening.FindStringSubmatchIndex(prompt) {

@@ -15,22 +15,22 @@ import (
 
 const versionTimeout = 30 * time.Second
 
-// A player is an agent program, and the roles that the settings give it.
-type player struct {
+// A assignedAgent is an agent program, and the roles that the settings give it.
+type assignedAgent struct {
 	agent.Options
 	roles []string
 }
 
 // native reports an agent that has a sandbox, and can be asked about its login.
-func (p player) native() bool { return p.Kind == "claude" || p.Kind == "codex" }
+func (p assignedAgent) native() bool { return p.Kind == "claude" || p.Kind == "codex" }
 
-// players lists the agents that have a role, and then the others that are installed.
-func players(settings config.Settings) (all []player) {
+// assignedAgents lists the agents that have a role, and then the others that are installed.
+func assignedAgents(settings config.Settings) (all []assignedAgent) {
 	installed := agent.Installed()
-	enter := func(kind, command, sandbox string) *player {
-		i := slices.IndexFunc(all, func(p player) bool { return p.Kind == kind && p.Command == command })
+	enter := func(kind, command, sandbox string) *assignedAgent {
+		i := slices.IndexFunc(all, func(p assignedAgent) bool { return p.Kind == kind && p.Command == command })
 		if i < 0 {
-			i, all = len(all), append(all, player{Options: agent.Options{Kind: kind, Command: command, Sandbox: sandbox}})
+			i, all = len(all), append(all, assignedAgent{Options: agent.Options{Kind: kind, Command: command, Sandbox: sandbox}})
 		}
 		return &all[i]
 	}
@@ -40,7 +40,7 @@ func players(settings config.Settings) (all []player) {
 		p.roles = append(p.roles, string(role))
 	}
 	for _, kind := range installed {
-		if !slices.ContainsFunc(all, func(p player) bool { return p.Kind == kind }) {
+		if !slices.ContainsFunc(all, func(p assignedAgent) bool { return p.Kind == kind }) {
 			enter(kind, "", "")
 		}
 	}
@@ -48,7 +48,7 @@ func players(settings config.Settings) (all []player) {
 }
 
 func examineAgents(ctx context.Context, settings config.Settings) []Finding {
-	all := players(settings)
+	all := assignedAgents(settings)
 	agents, sandboxes := make([]Finding, len(all)), make([][]Finding, len(all))
 	var checks sync.WaitGroup
 	for i, p := range all {
@@ -58,7 +58,7 @@ func examineAgents(ctx context.Context, settings config.Settings) []Finding {
 	return append(agents, slices.Concat(sandboxes...)...)
 }
 
-func (p player) examine(ctx context.Context) (_ Finding, sandbox []Finding) {
+func (p assignedAgent) examine(ctx context.Context) (_ Finding, sandbox []Finding) {
 	const t topic = "agent"
 	fault, plays := Problem, "plays "+strings.Join(p.roles, ", ")
 	switch len(p.roles) {
@@ -105,7 +105,7 @@ func version(said string) string {
 	return ""
 }
 
-func (p player) examineSandbox(about agent.Description) Finding {
+func (p assignedAgent) examineSandbox(about agent.Description) Finding {
 	const t topic = "sandbox"
 	cure := "For a sandbox, use claude or codex"
 	switch {

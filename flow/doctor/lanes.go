@@ -50,7 +50,7 @@ func examineLanes(ctx context.Context, repo *git.Repo, subproject string, settin
 	case !build:
 		return append(findings, notRun(runner, commands)...)
 	case fault != nil:
-		return append(findings, lanes.is(Problem, "a lane cannot be set up: %s. %s\n%s", fault.Summary, fault.Cure, fault.Output))
+		return append(findings, lanes.is(Problem, "a lane cannot be set up: %s. %s\n%s", fault.Summary, fault.Remedy, fault.Output))
 	case found.Setup != nil:
 		findings = append(findings, lanes.is(OK, "`%s` sets it up", commands.Setup))
 	}
@@ -90,9 +90,9 @@ func newRunner(repo *git.Repo, subproject string, settings config.Settings) (*ch
 
 // notRun shows the commands without running them, since a repository may be a stranger's.
 func notRun(runner *check.Runner, commands state.Commands) []Finding {
-	listed := proc.Spell(commands.Setup)
-	for _, command := range commands.Standing() {
-		listed += "\n" + proc.Spell(command)
+	listed := proc.Display(commands.Setup)
+	for _, command := range commands.BuildAndQuality() {
+		listed += "\n" + proc.Display(command)
 	}
 	if listed = strings.TrimSpace(listed); listed == "" {
 		return nil
@@ -112,7 +112,7 @@ func judge(ctx context.Context, runner *check.Runner, result state.CheckResult, 
 	case passes:
 		return lanes.is(Problem, "%s\n%s", check.OnlyInCheckout(result.Command), result.Output)
 	case fault != nil:
-		return lanes.is(Problem, "%s. %s\n%s", fault.Summary, fault.Cure, fault.Output)
+		return lanes.is(Problem, "%s. %s\n%s", fault.Summary, fault.Remedy, fault.Output)
 	}
 	return lanes.is(Warning, "`%s` fails in your checkout too, so it counts against a run only once it has passed\n%s", result.Command, cmp.Or(result.Output, result.Ending()))
 }

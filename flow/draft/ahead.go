@@ -52,7 +52,7 @@ func (d *Drafter) writeAhead(ctx context.Context, phase state.Phase) error {
 	if err := d.matchSkillsAgain(ctx, phase); err != nil {
 		return err
 	}
-	o := ledger.Read(d.Ledger, func(s *state.State) *order { return d.newOrder(s, s.Document(phase)) })
+	o := ledger.Read(d.Ledger, func(s *state.State) *writeRequest { return d.newWriteRequest(s, s.Document(phase)) })
 	o.ahead = true
 	written, err := d.callWriter(ctx, phase, o)
 	if err != nil {
@@ -72,7 +72,7 @@ func (d *Drafter) writeAhead(ctx context.Context, phase state.Phase) error {
 }
 
 // passLint sends a draft with errors back to its writer once, and returns the best text that there is.
-func (d *Drafter) passLint(ctx context.Context, phase state.Phase, o *order, raw []byte) ([]byte, error) {
+func (d *Drafter) passLint(ctx context.Context, phase state.Phase, o *writeRequest, raw []byte) ([]byte, error) {
 	again := *o
 	again.draft, again.Revision, again.Changes, again.MayAsk = raw, true, nil, false
 	again.Lint = lintErrors(ledger.Read(d.Ledger, func(s *state.State) []state.Problem { return specfiles.Lint(s, phase, raw) }))

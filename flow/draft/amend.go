@@ -98,15 +98,15 @@ func (d *Drafter) amendTask(s *state.State, c control.Command) (map[string]plan.
 	}
 	completed := p.Complete(append(additions, addition), document.Briefing.InOrder)
 	if text != "" {
-		if err := taken(completed, i, c.Field); err != nil {
+		if err := whyNotUsed(completed, i, c.Field); err != nil {
 			return nil, fmt.Errorf("the %s of task %s stays as it was: %w", c.Field, c.Card, err)
 		}
 	}
 	return map[string]plan.Addition{p.Tasks[i].Fingerprint(): addition}, nil
 }
 
-// taken says why a field that a person has given the task at an index is not in the completed plan.
-func taken(completed plan.Completed, i int, field plan.Field) error {
+// whyNotUsed says why a field that a person has given the task at an index is not in the completed plan.
+func whyNotUsed(completed plan.Completed, i int, field plan.Field) error {
 	if len(completed.Refused) > 0 {
 		return errors.New(completed.Refused[0].Why)
 	}

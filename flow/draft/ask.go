@@ -74,8 +74,8 @@ func subjectOf(tx *ledger.Tx, c control.Command) (state.Subject, error) {
 func (d *Drafter) answer(ctx context.Context, made *state.InquiryMade) (string, error) {
 	request := calls.Request{Label: "a question", Inquiry: made.ID, ReadOnly: true, Optional: true}
 	var in prompt.Ask
-	d.Ledger.Look(func(s *state.State) {
-		request.Role, request.Resume = maker(s, made.Subject)
+	d.Ledger.View(func(s *state.State) {
+		request.Role, request.Resume = authorOf(s, made.Subject)
 		in = d.askPrompt(s, made, request.Role)
 	})
 	var err error
@@ -100,9 +100,9 @@ func (d *Drafter) answer(ctx context.Context, made *state.InquiryMade) (string, 
 	}
 }
 
-// maker is the role that made a subject, and its last call on it, whose
+// authorOf is the role that made a subject, and its last call on it, whose
 // conversation knows the reasons. A task that no builder has ended is the planner's.
-func maker(s *state.State, about state.Subject) (agent.Role, int) {
+func authorOf(s *state.State, about state.Subject) (agent.Role, int) {
 	if call := s.LastCall(string(agent.Builder), about.Card, ""); about.Card != "" && call != 0 {
 		return agent.Builder, call
 	}

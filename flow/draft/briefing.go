@@ -13,8 +13,8 @@ import (
 	"flowgate/state/config"
 )
 
-// brief opens the tasks gate, with all that approving it would set going.
-func (d *Drafter) brief(ctx context.Context, phase state.Phase) error {
+// openTasksGate opens the tasks gate, with all that approving it would set going.
+func (d *Drafter) openTasksGate(ctx context.Context, phase state.Phase) error {
 	builder, err := d.Calls.Agent(agent.Builder)
 	if err != nil {
 		return err

@@ -60,7 +60,7 @@ func SetIntent(tx *ledger.Tx, c control.Command) error {
 		return errInterviewOver
 	}
 	if err == nil && string(intent) != tx.Interview.Intent {
-		tx.Record(Intend(tx.Spec.Goal, intent)...)
+		tx.Record(IntentEvents(tx.Spec.Goal, intent)...)
 	}
 	return err
 }
@@ -202,7 +202,7 @@ func Retry(tx *ledger.Tx, by string) (retried bool) {
 	d := tx.Current()
 	if d == nil {
 		for _, d := range tx.Documents {
-			if d.Doubted() {
+			if d.ApprovedWithoutPass() {
 				tx.Record(&state.OpinionRequested{OfDocument: state.OfDocument{Document: d.Phase}, By: by})
 				retried = true
 			}

@@ -30,11 +30,11 @@ func (d *Drafter) proposal(s *state.State, planText string) state.Commands {
 			_ = addCommand(&researched, plan.Line{Field: field, Value: plan.AsCode(line)}) // an unusable row is no proposal
 		}
 	}
-	return over(researched, d.Checks.Known(planText).Proposed)
+	return withDefaults(researched, d.Checks.Known(planText).Proposed)
 }
 
-// over fills in the commands that one proposal lacks from another.
-func over(first, second state.Commands) state.Commands {
+// withDefaults fills in the commands that one proposal lacks from another.
+func withDefaults(first, second state.Commands) state.Commands {
 	if len(first.Quality) == 0 {
 		first.Quality = second.Quality
 	}

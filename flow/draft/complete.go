@@ -34,7 +34,7 @@ type part struct {
 // written order and a judged check.
 func (d *Drafter) complete(ctx context.Context, revision *state.Revision) error {
 	var parts []*part
-	d.Ledger.Look(func(s *state.State) {
+	d.Ledger.View(func(s *state.State) {
 		if tasks := s.Document(state.PhaseTasks); tasks.Latest() == revision && len(tasks.Errors()) == 0 {
 			parts = d.parts(s, d.Files.PlanAt(s, revision.Hash))
 		}
@@ -171,7 +171,7 @@ func (d *Drafter) completePart(ctx context.Context, p *part, label string) error
 		for _, line := range answer.Commands {
 			_ = addCommand(completed.Commands, line) // without it, the project keeps the command that it had
 		}
-		*completed.Commands = over(*completed.Commands, p.earlier)
+		*completed.Commands = withDefaults(*completed.Commands, p.earlier)
 	}
 	return d.Ledger.Record(completed)
 }

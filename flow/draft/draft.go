@@ -58,10 +58,10 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 		return documentJob(writeJob, phase, d.write)
 	case tx.Stale(document):
 		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForStale})
-	case status == state.DocumentDrafted && owesLint(document):
+	case status == state.DocumentDrafted && lintRevisionDue(document):
 		tx.Record(&state.RevisionRequested{OfDocument: of, Cause: state.ForLint})
 	case status == state.DocumentDrafted && phase == state.PhaseTasks:
-		return documentJob("brief", phase, d.brief)
+		return documentJob("brief", phase, d.openTasksGate)
 	case status == state.DocumentDrafted:
 		tx.Record(&state.GateOpened{OfDocument: of})
 	default:
@@ -71,9 +71,9 @@ func (d *Drafter) Jobs(tx *ledger.Tx) []job.Job {
 	return nil
 }
 
-// owesLint reports whether lint's errors are yet to go back to the writer, once.
+// lintRevisionDue reports whether lint's errors are yet to go back to the writer, once.
 // Those of a draft ahead went back when it was made.
-func owesLint(d *state.Document) bool {
+func lintRevisionDue(d *state.Document) bool {
 	return len(d.Errors()) > 0 && !d.Latest().ByHand && !d.Latest().Ahead && (d.Request == nil || d.Request.Cause != state.ForLint)
 }
 
@@ -103,7 +103,7 @@ func (d *Drafter) ask(ctx context.Context, r calls.Request, draft []byte) (writt
 // run runs a command that a person has asked for, in a lane that is set up.
 func (d *Drafter) run(ctx context.Context, command string) (*state.CheckResult, error) {
 	var commands state.Commands
-	d.Ledger.Look(func(s *state.State) {
+	d.Ledger.View(func(s *state.State) {
 		commands, _ = d.commands(s, d.planText(s))
 		if tasks := s.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
 			commands = tasks.Briefing.Commands

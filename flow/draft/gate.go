@@ -32,10 +32,10 @@ func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 		tx.Record(approval(document, tx.Waiver.By))
 	case tx.Spec.Quick && tx.Small() && !document.Latest().ByHand:
 		// The sign-off judges a small job's work by its goal, so one review serves for both.
-		tx.Record(approval(document, state.ByStandIn))
+		tx.Record(approval(document, state.ByQuickMode))
 	case tx.Spec.Quick && !document.Latest().ByHand:
 		next := quickModeStep(document)
-		if _, approves := next.(*state.DocumentApproved); !approves || tx.Spec.StandInApproves(document.Phase) {
+		if _, approves := next.(*state.DocumentApproved); !approves || tx.Spec.QuickModeApproves(document.Phase) {
 			tx.Record(next)
 		}
 	}
@@ -57,11 +57,11 @@ func quickModeStep(d *state.Document) state.Body {
 	of, rounds := state.OfDocument{Document: d.Phase}, len(d.Opinions)
 	switch {
 	case rounds == 0 || d.Opinions[rounds-1].Revision != len(d.Revisions):
-		return &state.OpinionRequested{OfDocument: of, By: state.ByStandIn}
+		return &state.OpinionRequested{OfDocument: of, By: state.ByQuickMode}
 	case d.Opinions[rounds-1].Verdict == state.Fail && rounds < decide.ReviewRounds && d.Failure == "":
-		return &state.RevisionRequested{OfDocument: of, Cause: state.ForComments, By: state.ByStandIn}
+		return &state.RevisionRequested{OfDocument: of, Cause: state.ForComments, By: state.ByQuickMode}
 	}
-	return approval(d, state.ByStandIn)
+	return approval(d, state.ByQuickMode)
 }
 
 // opinions are the reviews of documents that have been asked for.
@@ -69,7 +69,7 @@ func (d *Drafter) opinions(documents ...*state.Document) (jobs []job.Job) {
 	for _, document := range documents {
 		if document.Asking {
 			review := documentJob("opinion", document.Phase, d.opinion)[0]
-			review.Fleeting = true
+			review.StopIfUnwanted = true
 			jobs = append(jobs, review)
 		}
 	}
@@ -80,7 +80,7 @@ func (d *Drafter) opinions(documents ...*state.Document) (jobs []job.Job) {
 func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 	given := &state.OpinionGiven{OfDocument: state.OfDocument{Document: phase}}
 	in := prompt.DocReview{Document: string(phase)}
-	d.Ledger.Look(func(s *state.State) {
+	d.Ledger.View(func(s *state.State) {
 		document := s.Document(phase)
 		given.Hash, given.Revision = document.Latest().Hash, len(document.Revisions)
 		in.Spec, in.Path, in.Round = d.Files.About(s), document.Path, len(document.Opinions)+1

@@ -45,7 +45,7 @@ reviewer() { if [ -f specs/greet/design.md ] && [ ! -f specs/greet/tasks.md ]; t
 	count(t, "reviews", len(s.Document(design).Opinions), 3)
 	equal(t, "design", p.Read("specs/greet/design.md"), "line 1\nline 2\nline 3\n")
 	mentions(t, last(p.Prompts("architect", "")), "Too vague")
-	equal(t, "left open", fmt.Sprint(s.Unsettled()), "[specs/greet/design.md has open findings]")
+	equal(t, "left open", fmt.Sprint(s.NotPassed()), "[specs/greet/design.md has open findings]")
 }
 
 func TestRetryHasQuickModesUnreviewedDocumentsReviewed(t *testing.T) {

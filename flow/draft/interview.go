@@ -26,8 +26,8 @@ const (
 	closingRound = 2
 )
 
-// Intend returns the events that give a goal its intent, and with it its research.
-func Intend(goal string, chosen interview.Intent) []state.Body {
+// IntentEvents returns the events that give a goal its intent, and with it its research.
+func IntentEvents(goal string, chosen interview.Intent) []state.Body {
 	verdict := interview.Classify(goal)
 	set := &state.IntentSet{Intent: string(verdict.Intent), Confidence: string(verdict.Confidence), Keywords: verdict.Keywords}
 	if chosen != "" {
@@ -74,9 +74,9 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 	switch {
 	case usesInterviewer && tx.Interview.Rounds < closingRound:
 		return d.interviewerJob(closingRound)
-	case !enough && owesApproach(tx.State):
+	case !enough && approachDue(tx.State):
 		ask(tx, state.QuestionApproach, interview.Approaches(intent, tx.Spec.Goal))
-	case owesLastQuestion(tx.State):
+	case lastQuestionDue(tx.State):
 		ask(tx, state.QuestionRecap, lastQuestion(tx.State))
 	default:
 		endInterview(tx)
@@ -84,9 +84,9 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 	return nil
 }
 
-// owesApproach reports whether the built-in approaches are yet to be offered. They
+// approachDue reports whether the built-in approaches are yet to be offered. They
 // are about a design, so a job that is small by default or by the interviewer's estimate gets none.
-func owesApproach(s *state.State) bool {
+func approachDue(s *state.State) bool {
 	estimate := s.Interview.Estimate
 	small := s.Small() || sizeIsOpen(s) && (smallByDefault(s.Interview.Intent) || estimate != nil && estimate.Small)
 	return !small && s.LastQuestion(state.QuestionApproach) == nil && s.LastQuestion(state.QuestionRecap) == nil
@@ -129,12 +129,12 @@ func assume(q *state.Question) *state.Answered {
 	if len(q.Options) > 0 {
 		text = q.Options[max(0, q.Recommended)].Text
 	}
-	return &state.Answered{Question: q.ID, Text: text, By: state.ByStandIn, Assumed: true}
+	return &state.Answered{Question: q.ID, Text: text, By: state.ByQuickMode, Assumed: true}
 }
 
 func (d *Drafter) interviewerJob(round int) []job.Job {
 	return []job.Job{{
-		Key: job.Key{Kind: "interview", Name: strconv.Itoa(round)}, Fleeting: true,
+		Key: job.Key{Kind: "interview", Name: strconv.Itoa(round)}, StopIfUnwanted: true,
 		Run: func(ctx context.Context) error { return d.callInterviewer(ctx, round) },
 	}}
 }

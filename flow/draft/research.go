@@ -29,7 +29,7 @@ func (d *Drafter) research(s *state.State) []job.Job {
 		if t := *topic; !t.Done && (t.Early || answersAreIn(s)) {
 			jobs = append(jobs, job.Job{
 				// A topic that was chosen again has a new key, which stops the call for the old one.
-				Key: job.Key{Kind: "research", Name: t.Name + " " + t.Chosen.String()}, Fleeting: true,
+				Key: job.Key{Kind: "research", Name: t.Name + " " + t.Chosen.String()}, StopIfUnwanted: true,
 				Run: func(ctx context.Context) error { return d.investigate(ctx, t) },
 			})
 		}
@@ -88,7 +88,7 @@ func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
 
 func (d *Drafter) merge(ctx context.Context, phase state.Phase) error {
 	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}}
-	d.Ledger.Look(func(s *state.State) {
+	d.Ledger.View(func(s *state.State) {
 		var parts []doc.Part
 		for _, topic := range s.Topics {
 			parts = append(parts, doc.Part{Topic: topic.Name, Text: topic.Text, Missing: topic.Text == ""})
@@ -135,7 +135,7 @@ func (d *Drafter) matchSkillsAgain(ctx context.Context, writing state.Phase) err
 	}
 	var text string
 	var known []state.Skill
-	d.Ledger.Look(func(s *state.State) {
+	d.Ledger.View(func(s *state.State) {
 		text, known = s.Spec.Goal+"\n"+doc.Summary(d.Files.Text(s, state.PhaseResearch)), slices.Clone(s.Skills)
 	})
 	if matched := MatchSkills(ctx, d.Branch.Repo, text, "post-research", known); len(matched.Skills) > 0 {

@@ -20,7 +20,7 @@ const (
 // Begin returns the events that give a new spec its intent, and its size unless
 // that is left to the interview.
 func Begin(goal string, start control.Start) []state.Body {
-	events := Intend(goal, start.Intent)
+	events := IntentEvents(goal, start.Intent)
 	switch {
 	case start.Size != "":
 		events = append(events, &state.SizeChosen{Small: start.Size == control.Small})
@@ -88,10 +88,10 @@ func addsSomething(q *state.Question) bool {
 	return q.Kind == state.QuestionRecap && q.Reply != nil && q.Reply.Text != "" && q.Chosen() < 0
 }
 
-// owesLastQuestion reports whether the last question is yet to be asked. It is
+// lastQuestionDue reports whether the last question is yet to be asked. It is
 // asked again after an addition, if the job would otherwise get the default size
 // against the recommendation.
-func owesLastQuestion(s *state.State) bool {
+func lastQuestionDue(s *state.State) bool {
 	last := s.LastQuestion(state.QuestionRecap)
 	return last == nil || addsSomething(last) && last.Recommended > 0
 }

@@ -33,19 +33,19 @@ var writers = map[state.Phase]agent.Role{
 // write has an agent write a document, or edit the text that it has. No call is
 // needed if the document was drafted ahead from the texts that are now approved.
 func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
-	if err := d.Files.Look(ctx); err != nil {
+	if err := d.Files.ReadEdits(ctx); err != nil {
 		return err
 	}
 	if err := d.matchSkillsAgain(ctx, phase); err != nil {
 		return err
 	}
-	o := ledger.Read(d.Ledger, func(s *state.State) *order {
+	o := ledger.Read(d.Ledger, func(s *state.State) *writeRequest {
 		// A person's edit may have written this document, or reopened an earlier one.
 		document := s.Document(phase)
 		if document != s.Current() || document.Status != state.DocumentPending && document.Status != state.DocumentRevising {
 			return nil
 		}
-		return d.newOrder(s, document)
+		return d.newWriteRequest(s, document)
 	})
 	switch {
 	case o == nil:
@@ -53,7 +53,7 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 	case o.drafted != nil && o.drafted.Question != nil:
 		return d.askPerson(*o.drafted.Question)
 	case o.drafted != nil && o.drafted.Draft != nil:
-		return d.deliver(ctx, phase, o, o.draft, reply.Written{})
+		return d.saveWritten(ctx, phase, o, o.draft, reply.Written{})
 	}
 	var why string
 	for range writerTries {
@@ -66,7 +66,7 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 			return d.askPerson(*d.writersQuestion(*q, phase))
 		}
 		if why = written.Why; written.Raw != nil {
-			return d.deliver(ctx, phase, o, written.Raw, said)
+			return d.saveWritten(ctx, phase, o, written.Raw, said)
 		}
 	}
 	return d.unlessEdited(phase, o, func(tx *ledger.Tx) {
@@ -74,7 +74,7 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 	})
 }
 
-func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *order) (calls.Written, error) {
+func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *writeRequest) (calls.Written, error) {
 	if phase == state.PhaseEpic {
 		o.Related = d.Related()
 	}
@@ -124,7 +124,7 @@ func (d *Drafter) askPerson(q state.Question) error {
 }
 
 // unlessEdited records a writer's result, unless a person has written the document meanwhile.
-func (d *Drafter) unlessEdited(phase state.Phase, o *order, record func(*ledger.Tx)) error {
+func (d *Drafter) unlessEdited(phase state.Phase, o *writeRequest, record func(*ledger.Tx)) error {
 	return d.Ledger.Update(func(tx *ledger.Tx) error {
 		if len(tx.Document(phase).Revisions) == o.revisions {
 			record(tx)
@@ -133,9 +133,9 @@ func (d *Drafter) unlessEdited(phase state.Phase, o *order, record func(*ledger.
 	})
 }
 
-func (d *Drafter) deliver(ctx context.Context, phase state.Phase, o *order, raw []byte, said reply.Written) error {
+func (d *Drafter) saveWritten(ctx context.Context, phase state.Phase, o *writeRequest, raw []byte, said reply.Written) error {
 	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}, Basis: o.basis}
-	d.Ledger.Look(func(s *state.State) {
+	d.Ledger.View(func(s *state.State) {
 		var lost []state.Problem
 		if phase == state.PhaseTasks && !o.carriesTicks(s) {
 			raw, lost = restoreTicks(s, raw, d.Files.Bytes(s, phase))

@@ -27,7 +27,7 @@ type Child struct {
 	Env       []string
 }
 
-type orders struct {
+type childConfig struct {
 	Child
 	Dir, Name string
 }
@@ -35,18 +35,18 @@ type orders struct {
 // Serve plays the Child that Spawn asked for, and exits. In any other process
 // it does nothing. A package that spawns calls it from a test named TestProcess.
 func Serve() {
-	var o orders
+	var o childConfig
 	if json.Unmarshal([]byte(os.Getenv(childVar)), &o) != nil {
 		return
 	}
-	if err := o.obey(context.Background()); err != nil {
+	if err := o.coordinate(context.Background()); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}
 	syscall.Exit(0) // in os.Exit, the race detector lingers for a second
 }
 
-func (o orders) obey(ctx context.Context) error {
+func (o childConfig) coordinate(ctx context.Context) error {
 	if o.FileLimit > 0 {
 		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: o.FileLimit, Max: o.FileLimit}); err != nil {
 			return err
@@ -74,7 +74,7 @@ func (o orders) obey(ctx context.Context) error {
 	return err
 }
 
-func (o orders) watch(ctx context.Context, p *flow.Project) error {
+func (o childConfig) watch(ctx context.Context, p *flow.Project) error {
 	client, err := host.Attach(ctx, p.Journal(o.Name), host.Viewer{Name: o.Viewer})
 	if err != nil {
 		return err
@@ -109,18 +109,18 @@ func Heap() int {
 type Process struct {
 	*os.Process
 	project *Project
-	said    speech
+	said    childOutput
 	ended   chan struct{}
 	err     error
 }
 
-// speech is a child's output. Its first line says that it has started.
-type speech struct {
+// childOutput is a child's output. Its first line says that it has started.
+type childOutput struct {
 	text  bytes.Buffer
 	begun chan struct{}
 }
 
-func (s *speech) Write(p []byte) (int, error) {
+func (s *childOutput) Write(p []byte) (int, error) {
 	if s.text.Len() == 0 {
 		close(s.begun)
 	}
@@ -133,9 +133,9 @@ func (p *Project) Spawn(child Child) *Process {
 	p.t.Helper()
 	self, err := os.Executable()
 	p.must(err)
-	told, err := json.Marshal(orders{child, p.Dir, p.Name})
+	told, err := json.Marshal(childConfig{child, p.Dir, p.Name})
 	p.must(err)
-	c := &Process{project: p, said: speech{begun: make(chan struct{})}, ended: make(chan struct{})}
+	c := &Process{project: p, said: childOutput{begun: make(chan struct{})}, ended: make(chan struct{})}
 	cmd := exec.CommandContext(p.t.Context(), self, "-test.run=^TestProcess$")
 	cmd.Env = append(append(os.Environ(), childVar+"="+string(told)), child.Env...)
 	cmd.Stdout, cmd.Stderr = &c.said, &c.said
@@ -187,7 +187,7 @@ func (c *Process) Do(command control.Command) {
 func (c *Process) Until(wanted func(*state.State) bool) bool {
 	p := c.project
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(p.t.Context(), waitLimit)
 	defer cancel()
 	client, err := host.Attach(ctx, p.Flow.Journal(p.Name), host.Viewer{Name: "ada"})
 	if err == nil {

@@ -20,8 +20,8 @@ import (
 	"flowgate/state"
 )
 
-// patience only bounds a test that has gone wrong.
-const patience = time.Minute
+// waitLimit only bounds a test that has gone wrong.
+const waitLimit = time.Minute
 
 // roles are the agent's defaults: it writes small documents, does each task by
 // writing <id>.txt, and passes everything. A test's script redefines some. $N
@@ -167,7 +167,7 @@ type Session struct {
 // Begin starts a coordinator. One that lingers is watched until End.
 func (p *Project) Begin(mode flow.Mode) *Session {
 	p.t.Helper()
-	ctx, stop := context.WithTimeout(p.t.Context(), patience)
+	ctx, stop := context.WithTimeout(p.t.Context(), waitLimit)
 	s := &Session{State: new(state.State), Stop: stop, project: p, leave: func() {}, ended: make(chan struct{})}
 	var err error
 	s.Coordinator, err = p.Flow.Coordinate(ctx, p.Name, mode)

@@ -30,7 +30,7 @@ func (p *Project) Latch(name string) func(meanwhile func()) {
 			defer pipe.Close()
 			p.must(os.Remove(path))
 			meanwhile()
-		case <-time.After(patience):
+		case <-time.After(waitLimit):
 			p.t.Fatalf("no agent reached the latch %s; needs %+v", name, p.State().Needs())
 		}
 	}

@@ -21,7 +21,7 @@ hold() { exec sh -c 'echo $$ >"$0.new"; mv "$0.new" "$0"; exec sleep 600' "$SCRA
 // Held waits until a script has reached `hold name`, and returns that process's id.
 func (p *Project) Held(name string) int {
 	p.t.Helper()
-	for began := time.Now(); time.Since(began) < patience; time.Sleep(5 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < waitLimit; time.Sleep(5 * time.Millisecond) {
 		if text, err := os.ReadFile(filepath.Join(p.Scratch, name+".held")); err == nil {
 			pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
 			p.must(err)

@@ -83,15 +83,15 @@ func (p *poll) observe(ctx context.Context) (err error) {
 		}
 	}
 	return p.whileFollowing(func(tx *ledger.Tx) error {
-		if news := p.news(&tx.Pull, view); view != tx.Pull.PullView || len(news.Checks)+len(news.Gone) > 0 {
+		if news := p.changes(&tx.Pull, view); view != tx.Pull.PullView || len(news.Checks)+len(news.Gone) > 0 {
 			tx.Record(news)
 		}
 		return p.noteRemarks(tx)
 	})
 }
 
-// news holds only the checks that differ, as a large matrix is polled many times.
-func (p *poll) news(known *state.Pull, view state.PullView) *state.PullObserved {
+// changes holds only the checks that differ, as a large matrix is polled many times.
+func (p *poll) changes(known *state.Pull, view state.PullView) *state.PullObserved {
 	news, before := &state.PullObserved{PullView: view}, map[string]state.PullCheck{}
 	if known.Head == view.Head {
 		for _, check := range known.Checks {

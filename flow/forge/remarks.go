@@ -44,7 +44,7 @@ func remarks(status github.Status, redact func(string) string) (all []remark) {
 		}
 	}
 	answered := answeredIn(status.Comments)
-	for _, comment := range spoken(slices.Concat(status.Reviews, status.Comments)) {
+	for _, comment := range visibleComments(slices.Concat(status.Reviews, status.Comments)) {
 		if comment.State == "APPROVED" || comment.State == "DISMISSED" {
 			continue
 		}
@@ -71,7 +71,7 @@ func threadRemarks(thread github.Thread) (all []remark) {
 		if endsInMark().MatchString(comment.Body) && comment.ByViewer {
 			story = append(story, "flowgate replied: "+visible(comment.Body))
 		}
-		if len(spoken([]github.Comment{comment})) == 0 {
+		if len(visibleComments([]github.Comment{comment})) == 0 {
 			continue
 		}
 		r := newRemark(comment, answered)
@@ -94,8 +94,8 @@ func threadRemarks(thread github.Thread) (all []remark) {
 	return all
 }
 
-// spoken drops what nobody has said: a review that is not submitted, a hidden or empty comment, and any flowgate's replies.
-func spoken(comments []github.Comment) []github.Comment {
+// visibleComments drops what nobody has said: a review that is not submitted, a hidden or empty comment, and any flowgate's replies.
+func visibleComments(comments []github.Comment) []github.Comment {
 	return slices.DeleteFunc(slices.Clone(comments), func(c github.Comment) bool {
 		return c.State == "PENDING" || c.IsMinimized || endsInMark().MatchString(c.Body) || visible(c.Body) == ""
 	})
@@ -162,7 +162,7 @@ func (p *poll) noteRemarks(tx *ledger.Tx) error {
 func (p *poll) reply(ctx context.Context) error {
 	for _, r := range p.remarks {
 		replied, body := &state.PullReplied{}, ""
-		p.Ledger.Look(func(s *state.State) {
+		p.Ledger.View(func(s *state.State) {
 			if request := s.Changes.External(r.External); request != nil && !slices.Contains(s.Pull.Replied, request.ID) {
 				replied.Request, body = request.ID, p.replyText(s, s.ChangeFate(request))
 			}

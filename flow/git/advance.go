@@ -69,7 +69,7 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 	}
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); dir == "" || errors.Is(err, fs.ErrNotExist) {
 		_, err := r.uninterruptible().Run(ctx, "update-ref", "-m", Landed, heads+l.Branch, l.To, l.From)
-		return r.whyNot(ctx, l, err)
+		return r.explainRefusal(ctx, l, err)
 	}
 	checkout := r
 	if dir != r.Root {
@@ -95,9 +95,9 @@ func (r *Repo) step(ctx context.Context, from, to string) (edits []edit, forward
 	return edits, forward, err
 }
 
-// Signs are the files that change when a person clears the way for a landing on
+// FilesToWatch are the files that change when a person clears the way for a landing on
 // branch: the paths themselves, and git's state of the checkout that has the branch.
-func (r *Repo) Signs(ctx context.Context, branch string, way *InTheWay) []string {
+func (r *Repo) FilesToWatch(ctx context.Context, branch string, way *InTheWay) []string {
 	var files []string
 	for _, gitDir := range r.gitDirs() {
 		if head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD")); gitDir == r.GitDir || strings.TrimSpace(string(head)) == "ref: "+heads+branch || returnsTo(gitDir, branch) {
@@ -111,8 +111,8 @@ func (r *Repo) Signs(ctx context.Context, branch string, way *InTheWay) []string
 	return files
 }
 
-// whyNot explains git's refusal to move the branch.
-func (r *Repo) whyNot(ctx context.Context, l Landing, refusal error) error {
+// explainRefusal explains git's refusal to move the branch.
+func (r *Repo) explainRefusal(ctx context.Context, l Landing, refusal error) error {
 	if ExitCode(refusal) == 0 {
 		return refusal
 	}
@@ -162,7 +162,7 @@ func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) err
 	}
 	own := NewPaths(l.Own...)
 	theirs := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return own.Covers(e.Path) })
-	if err := r.clearWay(ctx, theirs); err != nil {
+	if err := r.checkObstacles(ctx, theirs); err != nil {
 		return err
 	}
 	// The two-way merge leaves a file alone once the index has To's version. A
@@ -175,7 +175,7 @@ func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) err
 		}
 	}
 	index := filepath.Join(r.GitDir, "index")
-	if err := cmp.Or(roomIn(r.GitDir), roomIn(r.Root)); err != nil {
+	if err := cmp.Or(checkDiskSpace(r.GitDir), checkDiskSpace(r.Root)); err != nil {
 		return err
 	}
 	argv := []string{"/bin/sh", "-c", landScript, "sh", index, heads + l.Branch, l.From, l.To, old, fmt.Sprint(len(staged))}
@@ -188,12 +188,12 @@ func (r *Repo) advanceCheckout(ctx context.Context, l Landing, edits []edit) err
 			return &InTheWay{Paths: paths}
 		}
 	}
-	return r.whyNot(ctx, l, err)
+	return r.explainRefusal(ctx, l, err)
 }
 
-// roomIn refuses a disk that is nearly full. A landing that fills it halfway
+// checkDiskSpace refuses a disk that is nearly full. A landing that fills it halfway
 // can be neither finished nor taken back.
-func roomIn(dir string) error {
+func checkDiskSpace(dir string) error {
 	const least = 16 << 20
 	var disk syscall.Statfs_t
 	if syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < least {

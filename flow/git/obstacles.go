@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// clearWay fails if the edits would touch anything of the user's. Git's own
+// checkObstacles fails if the edits would touch anything of the user's. Git's own
 // merge would overwrite ignored files, and bring back ones that were deleted.
-func (r *Repo) clearWay(ctx context.Context, edits []edit) error {
+func (r *Repo) checkObstacles(ctx context.Context, edits []edit) error {
 	var paths []string
 	var tracked []edit
 	going := Paths{}
@@ -24,7 +24,7 @@ func (r *Repo) clearWay(ctx context.Context, edits []edit) error {
 	}
 	for _, e := range edits {
 		if e.Status != Deleted {
-			paths = append(paths, r.occupants(e, going)...)
+			paths = append(paths, r.obstaclesAt(e, going)...)
 		}
 	}
 	changed, err := r.changedAmong(ctx, tracked)
@@ -35,8 +35,8 @@ func (r *Repo) clearWay(ctx context.Context, edits []edit) error {
 	return &InTheWay{Paths: slices.Compact(paths)}
 }
 
-// occupants lists what stands where a file is to go, and isn't itself going.
-func (r *Repo) occupants(e edit, going Paths) []string {
+// obstaclesAt lists what stands where a file is to go, and isn't itself going.
+func (r *Repo) obstaclesAt(e edit, going Paths) []string {
 	if going.Covers(e.Path) {
 		return nil // a file or link above it makes way for a folder
 	}
@@ -53,7 +53,7 @@ func (r *Repo) occupants(e edit, going Paths) []string {
 		if err != nil || d.IsDir() && e.mode == submoduleMode {
 			return fs.SkipAll
 		}
-		if name, _ := filepath.Rel(r.Root, file); !d.IsDir() && !going[name] && !r.sameAsGoing(file, going) {
+		if name, _ := filepath.Rel(r.Root, file); !d.IsDir() && !going[name] && !r.isCaseRename(file, going) {
 			found = append(found, name)
 		}
 		return nil
@@ -61,8 +61,8 @@ func (r *Repo) occupants(e edit, going Paths) []string {
 	return found
 }
 
-// sameAsGoing spots a rename that changes only case, where the disk ignores it.
-func (r *Repo) sameAsGoing(file string, going Paths) bool {
+// isCaseRename spots a rename that changes only case, where the disk ignores it.
+func (r *Repo) isCaseRename(file string, going Paths) bool {
 	for name, goes := range going {
 		if other := filepath.Join(r.Root, name); goes && strings.EqualFold(other, file) {
 			a, errA := os.Lstat(other)

@@ -9,9 +9,9 @@ import (
 
 // An operation is one of git's commands that can stop halfway for a person.
 type operation struct {
-	mark string // what it leaves in the git directory meanwhile
-	name string
-	cure string
+	mark   string // what it leaves in the git directory meanwhile
+	name   string
+	remedy string
 }
 
 var operations = []operation{
@@ -26,7 +26,9 @@ var operations = []operation{
 	{"BISECT_LOG", "bisect", "end it with `git bisect reset`"},
 }
 
-func (op operation) String() string { return fmt.Sprintf("a %s is in progress: %s", op.name, op.cure) }
+func (op operation) String() string {
+	return fmt.Sprintf("a %s is in progress: %s", op.name, op.remedy)
+}
 
 func underWay(gitDir string) (operation, bool) {
 	for _, op := range operations {

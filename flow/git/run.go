@@ -114,7 +114,7 @@ func (r Runner) command(ctx context.Context, argv []string) *exec.Cmd {
 // them could leave a landing half made, and to go on beside them could repeat it.
 func WaitForCommandsOf(pid int) {
 	// The limit is for a daemon that one of them started, such as ssh's master.
-	proc.Outwait(startedBy(pid), 30*time.Second)
+	proc.WaitForOwner(startedBy(pid), 30*time.Second)
 }
 
 func startedBy(pid int) string { return fmt.Sprint("git of ", pid) }

@@ -79,7 +79,7 @@ func Start(l *ledger.Ledger, hooks []config.Hook, root string, dir journal.Dir) 
 
 // Close waits, for a while, for the hooks that are due.
 func (r *Runner) Close() {
-	r.ledger.Look(func(*state.State) {
+	r.ledger.View(func(*state.State) {
 		close(r.queue)
 		r.queue = nil
 	})
@@ -90,7 +90,7 @@ func (r *Runner) Close() {
 func (r *Runner) observe(s *state.State, e state.Event) {
 	o := occasion{spec: s.Spec.Name}
 	switch body := e.Body.(type) {
-	case *state.Woke:
+	case *state.BecameBusy:
 		r.worked = true
 	case *state.GateOpened:
 		if !s.Spec.Quick {
@@ -114,7 +114,7 @@ func (r *Runner) observe(s *state.State, e state.Event) {
 		o.name, o.message = "reviewed", string(body.Status)
 	case *state.Paused:
 		o.name, o.message = "paused", body.Message
-	case *state.Rested:
+	case *state.BecameIdle:
 		if r.worked && (s.Phase() == state.PhaseRun || body.Outcome != state.Waiting) {
 			o.name, o.message, r.worked = "ended", string(body.Outcome), false
 		}

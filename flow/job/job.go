@@ -17,8 +17,8 @@ type Key struct{ Kind, Name string }
 type Job struct {
 	Key
 	Run func(context.Context) error
-	// Fleeting jobs are stopped as soon as the state no longer asks for them.
-	Fleeting bool
+	// StopIfUnwanted jobs are stopped as soon as the state no longer asks for them.
+	StopIfUnwanted bool
 	// Background jobs keep the coordinator alive, but are no work on the spec: it does not count as busy for them.
 	Background bool
 }
@@ -52,7 +52,7 @@ func (s *Set) Start(ctx context.Context, j Job) {
 		return
 	}
 	ctx, stop := context.WithCancel(ctx)
-	s.running[j.Key] = running{stop, j.Fleeting, j.Background}
+	s.running[j.Key] = running{stop, j.StopIfUnwanted, j.Background}
 	go func() {
 		defer stop()
 		err := j.Run(ctx)
@@ -60,8 +60,8 @@ func (s *Set) Start(ctx context.Context, j Job) {
 	}()
 }
 
-// Want starts the jobs, and stops the fleeting ones that are not among them.
-func (s *Set) Want(ctx context.Context, jobs []Job) {
+// Reconcile starts the jobs, and stops the fleeting ones that are not among them.
+func (s *Set) Reconcile(ctx context.Context, jobs []Job) {
 	wanted := map[Key]bool{}
 	for _, j := range jobs {
 		wanted[j.Key] = true

@@ -25,7 +25,7 @@ type batch struct {
 // candidate is an entry, and the commit that it would land as.
 type candidate struct {
 	entry
-	made
+	preparedCommit
 	parent string
 	own    []lane.File
 }
@@ -98,7 +98,7 @@ func (b *batch) commitOne(ctx context.Context, c *candidate, ticks []string) (fa
 	}
 	c.own = b.OwnFiles(specfiles.Landing{Tick: ticks})
 	change := lane.Replay{Base: c.Base, Work: c.Tree(), Onto: c.parent, Files: c.own}
-	c.made, err = b.commit(ctx, b.policy, change, taskMessage(c.Card, c.keys))
+	c.preparedCommit, err = b.commit(ctx, b.policy, change, taskMessage(c.Card, c.keys))
 	if refused, ok := errors.AsType[*SubjectRefused](err); ok {
 		return refused.failure(), nil
 	}

@@ -38,32 +38,32 @@ type Branch struct {
 	Checks *check.Runner
 	Spec   state.Spec
 
-	turn  sync.Mutex
+	lock  sync.Mutex
 	style *subject.Style // guarded by turn; nil until the first commit
 }
 
 // Tip is the commit at the branch's end.
 func (b *Branch) Tip(ctx context.Context) (string, error) { return b.Repo.Tip(ctx, b.Spec.Branch) }
 
-// Turn waits until nothing else is changing the branch, takes in what people have
+// WithLock waits until nothing else is changing the branch, takes in what people have
 // done to it and to the plan, and calls land with the tip. It does so again if a
 // person moves the branch meanwhile. The plan on disk then follows what landed.
-func (b *Branch) Turn(ctx context.Context, land func(tip string) error) error {
-	b.turn.Lock()
-	defer b.turn.Unlock()
+func (b *Branch) WithLock(ctx context.Context, land func(tip string) error) error {
+	b.lock.Lock()
+	defer b.lock.Unlock()
 	for {
 		tip, err := b.Tip(ctx)
 		if err == nil {
 			err = b.reconcile(ctx, tip)
 		}
 		if err == nil {
-			err = b.Files.Tidy(ctx)
+			err = b.Files.Sync(ctx)
 		}
 		if err != nil {
 			return err
 		}
 		if err := land(tip); !errors.Is(err, git.ErrMoved) {
-			return errors.Join(err, b.Files.Tidy(context.WithoutCancel(ctx)))
+			return errors.Join(err, b.Files.Sync(context.WithoutCancel(ctx)))
 		}
 	}
 }
@@ -71,22 +71,22 @@ func (b *Branch) Turn(ctx context.Context, land func(tip string) error) error {
 // Sync takes in what people have done to the branch and to the plan.
 func (b *Branch) Sync(ctx context.Context) error {
 	if _, err := b.Tip(ctx); err != nil {
-		return b.Files.Tidy(ctx) // a finished spec's branch may be gone; any other's is missed at its first use
+		return b.Files.Sync(ctx) // a finished spec's branch may be gone; any other's is missed at its first use
 	}
-	return b.Turn(ctx, func(string) error { return nil })
+	return b.WithLock(ctx, func(string) error { return nil })
 }
 
 // OwnFiles returns the spec's files as a task's commit should hold them after a
 // landing: the plan with its ticks, and any approved document that the branch may lack.
 // There is no plan while a person's edit of it awaits approval.
 func (b *Branch) OwnFiles(landing specfiles.Landing) (files []lane.File) {
-	b.Ledger.Look(func(s *state.State) {
+	b.Ledger.View(func(s *state.State) {
 		for _, d := range s.Documents {
 			switch {
 			case !s.Spec.CommitSpec:
 			case d.Phase == state.PhaseTasks && specfiles.PlanInForce(s):
 				files = append(files, lane.File{Path: d.Path, Data: b.Files.Ticked(s, landing)})
-			case d.Phase != state.PhaseTasks && d.Status == state.DocumentIsApproved && s.Delivery.Approval:
+			case d.Phase != state.PhaseTasks && d.Status == state.DocumentIsApproved && s.Delivery.ApprovalPending:
 				files = append(files, lane.File{Path: d.Path, Data: b.Files.Bytes(s, d.Phase)})
 			}
 		}
@@ -120,17 +120,17 @@ func (b *Branch) Message(subject, trailer string, keys []string) string {
 	return message.String()
 }
 
-// mark is a commit of ours, and the tasks that it names.
-type mark struct {
+// taskCommit is a commit of ours, and the tasks that it names.
+type taskCommit struct {
 	commit, parent string
 	keys           []string
 }
 
-func findMarks(ctx context.Context, repo *git.Repo, spec, commits, trailer string) ([]mark, error) {
+func findTaskCommits(ctx context.Context, repo *git.Repo, spec, commits, trailer string) ([]taskCommit, error) {
 	found, err := repo.Trailers(ctx, commits, trailer)
-	var marks []mark
+	var marks []taskCommit
 	for _, t := range found {
-		m := mark{commit: t.Commit, parent: t.Parent}
+		m := taskCommit{commit: t.Commit, parent: t.Parent}
 		for _, value := range t.Values {
 			if key, ours := strings.CutPrefix(value, spec+"/"); ours {
 				m.keys = append(m.keys, key)
@@ -145,7 +145,7 @@ func findMarks(ctx context.Context, repo *git.Repo, spec, commits, trailer strin
 
 // Landed lists the tasks that the commits in a range name.
 func (b *Branch) Landed(ctx context.Context, commits string) ([]string, error) {
-	marks, err := findMarks(ctx, b.Repo, b.Spec.Name, commits, TaskTrailer)
+	marks, err := findTaskCommits(ctx, b.Repo, b.Spec.Name, commits, TaskTrailer)
 	var keys []string
 	for _, m := range marks {
 		keys = append(keys, m.keys...)

@@ -98,7 +98,7 @@ func (b *Branch) Unresolved(ctx context.Context, m Merge, commit string) (left [
 // If a person has moved the branch meanwhile it records nothing, and the merge is made again.
 // It fails with a *lane.HookRefused if the user's hooks refuse a builder's resolution.
 func (b *Branch) FinishMerge(ctx context.Context, m Merge, resolved string) error {
-	return b.Turn(ctx, func(tip string) (err error) {
+	return b.WithLock(ctx, func(tip string) (err error) {
 		to := tip
 		switch {
 		case tip != m.Ours:

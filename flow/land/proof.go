@@ -61,7 +61,7 @@ func planProof(s *state.State) *proofPlan {
 			listed[command], p.apart = true, append(p.apart, command)
 		}
 	}
-	for _, command := range s.Commands.Standing() {
+	for _, command := range s.Commands.BuildAndQuality() {
 		add(command)
 		p.counts[command] = s.Counts(command)
 	}
@@ -95,12 +95,12 @@ func planProof(s *state.State) *proofPlan {
 func (p *Prover) prove(ctx context.Context) error {
 	b := p.Branch
 	var todo *proofPlan
-	err := b.Turn(ctx, func(tip string) error {
+	err := b.WithLock(ctx, func(tip string) error {
 		return b.Ledger.Update(func(tx *ledger.Tx) error {
 			if !decide.ProofDue(tx.State) {
 				return nil // a task was reopened just now
 			}
-			if last := tx.FinalProof; last == nil || !last.Ended.IsZero() || tx.ProofOwed || last.Commit != tip {
+			if last := tx.FinalProof; last == nil || !last.Ended.IsZero() || tx.ProofOutdated || last.Commit != tip {
 				tx.Record(&state.FinalProofStarted{Commit: tip})
 			}
 			todo = planProof(tx.State)
@@ -120,12 +120,12 @@ func (p *Prover) prove(ctx context.Context) error {
 		}
 	}
 	// What a person did to the branch meanwhile is taken in first, so that the run never rests on an outdated proof.
-	return b.Turn(ctx, func(string) error {
+	return b.WithLock(ctx, func(string) error {
 		return b.Ledger.Update(func(tx *ledger.Tx) error {
 			if result := resultOf(ended, todo.bug); result != nil {
 				tx.Record(&state.RealityChecked{After: true, Result: *result})
 			}
-			if todo.round < proofRounds && !tx.ProofOwed && !tx.WorkLeft() {
+			if todo.round < proofRounds && !tx.ProofOutdated && !tx.WorkLeft() {
 				ended.Fixes = p.fixes(tx.State, ended.Failed)
 			}
 			for i := range ended.Results {
@@ -144,7 +144,7 @@ func (p *proofPlan) run(ctx context.Context, w *check.Workspace, ended *state.Fi
 	if len(p.apart)+len(p.servers) == 0 {
 		return nil
 	}
-	err = w.Show(ctx, lane.Tree{Base: p.commit})
+	err = w.Load(ctx, lane.Tree{Base: p.commit})
 	failed, isFailure := errors.AsType[*check.PrepareFailed](err)
 	switch {
 	case isFailure && !failed.Build:
@@ -178,7 +178,7 @@ func (p *proofPlan) run(ctx context.Context, w *check.Workspace, ended *state.Fi
 func failureOf(w *check.Workspace, result *state.CheckResult, task string) state.ProofFailure {
 	failure := state.ProofFailure{Command: result.Command, Task: task}
 	if fault := w.Fault(result, ""); fault != nil {
-		failure.Cure = fault.Summary + ". " + fault.Cure
+		failure.Remedy = fault.Summary + ". " + fault.Remedy
 	}
 	return failure
 }

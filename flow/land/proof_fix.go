@@ -15,7 +15,7 @@ import (
 func (p *Prover) excuse(ctx context.Context, todo *proofPlan, ended *state.FinalProofEnded) error {
 	var red []RedCheck
 	for _, failure := range ended.Failed {
-		if failure.Task != "" && failure.Cure == "" {
+		if failure.Task != "" && failure.Remedy == "" {
 			red = append(red, RedCheck{failure.Task, *resultOf(ended, failure.Command)})
 		}
 	}
@@ -37,8 +37,8 @@ func (p *Prover) excuse(ctx context.Context, todo *proofPlan, ended *state.Final
 	return err
 }
 
-// mostProofFixes bounds the fix tasks of one round. The next round sees the rest again.
-const mostProofFixes = 8
+// maxProofFixes bounds the fix tasks of one round. The next round sees the rest again.
+const maxProofFixes = 8
 
 // fixes makes a task of each failure that a builder can fix. They run one after
 // another: red checks often have one cause, and a fix whose check is green by its turn needs no builder.
@@ -46,7 +46,7 @@ func (p *Prover) fixes(s *state.State, failures []state.ProofFailure) (fixes []s
 	last := s.Cards[len(s.Cards)-1]
 	after, ids := last.Key, []string{}
 	for _, failure := range failures {
-		if failure.Cure != "" || len(fixes) == mostProofFixes {
+		if failure.Remedy != "" || len(fixes) == maxProofFixes {
 			continue
 		}
 		about, command := cmp.Or(s.Card(failure.Task), last), excerpt.Span(failure.Command)

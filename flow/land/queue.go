@@ -74,7 +74,7 @@ func (q *Queue) waiting(s *state.State) (entries []entry) {
 // Land lands all the work that is waiting, as one batch.
 func (q *Queue) Land(ctx context.Context) error {
 	b := q.Branch
-	return b.Turn(ctx, func(tip string) error {
+	return b.WithLock(ctx, func(tip string) error {
 		var entries []entry
 		err := b.Ledger.Update(func(tx *ledger.Tx) error {
 			started := &state.LandingStarted{}
@@ -103,7 +103,7 @@ func (q *Queue) Land(ctx context.Context) error {
 func (q *Queue) awaitChecks(ctx context.Context) {
 	var limit time.Duration
 	var checking []string
-	q.Branch.Ledger.Look(func(s *state.State) {
+	q.Branch.Ledger.View(func(s *state.State) {
 		entries := q.waiting(s)
 		for _, e := range entries {
 			if e.changes && e.After != nil && (len(entries) > 1 || e.Forked != s.Tip()) {

@@ -21,7 +21,7 @@ func (b *batch) check(ctx context.Context, candidates []candidate) (failure *sta
 	}
 	const where = "on the branch as it is now, "
 	err = b.Checks.With(ctx, lane.ForProof, func(w *check.Workspace) error {
-		err := w.Show(ctx, lane.Tree{Base: candidates[len(candidates)-1].end()})
+		err := w.Load(ctx, lane.Tree{Base: candidates[len(candidates)-1].end()})
 		if failed, ok := errors.AsType[*check.PrepareFailed](err); ok {
 			failure = cmp.Or(w.Fault(failed.Result, ""), failed.Result.Failure(where+failed.Step()))
 			return nil
@@ -55,7 +55,7 @@ func (b *batch) check(ctx context.Context, candidates []candidate) (failure *sta
 }
 
 func (b *batch) redOnTip(ctx context.Context, w *check.Workspace, command string) (bool, error) {
-	if err := w.ShowAnyway(ctx, lane.Tree{Base: b.tip}); err != nil {
+	if err := w.LoadAnyway(ctx, lane.Tree{Base: b.tip}); err != nil {
 		return false, err
 	}
 	result, err := w.Check(ctx, command)
@@ -77,7 +77,7 @@ func (b *batch) dueChecks(ctx context.Context, candidates []candidate) (own, oth
 			forks, otherKeys = append(forks, c.Forked), append(otherKeys, landed...)
 		}
 	}
-	b.Ledger.Look(func(s *state.State) {
+	b.Ledger.View(func(s *state.State) {
 		seen := map[string]bool{}
 		distinct := func(keys []string, status state.Status) (checks []state.TaskNote) {
 			for _, key := range keys {

@@ -46,7 +46,7 @@ func (b *Branch) reconcile(ctx context.Context, tip string) error {
 		return nil
 	}
 	// Seen only afterwards, the ticks of reopened tasks would pass for a person's edit.
-	if err := b.Files.Look(ctx); err != nil {
+	if err := b.Files.ReadEdits(ctx); err != nil {
 		return err
 	}
 	events, err := h.events(ctx)
@@ -56,9 +56,9 @@ func (b *Branch) reconcile(ctx context.Context, tip string) error {
 	return b.Ledger.Record(events...)
 }
 
-// Overrule applies to a state what git shows and its journal doesn't yet, as the next
+// ApplyHistory applies to a state what git shows and its journal doesn't yet, as the next
 // coordinator will. It reports whether the code has changed since the run left it.
-func Overrule(ctx context.Context, repo *git.Repo, s *state.State) (changed bool, err error) {
+func ApplyHistory(ctx context.Context, repo *git.Repo, s *state.State) (changed bool, err error) {
 	tip, err := repo.Tip(ctx, s.Spec.Branch)
 	if err != nil || s.Spec.Branch == "" || tip == s.Tip() {
 		return false, ctx.Err() // a finished spec's branch may be gone
@@ -127,11 +127,11 @@ func (h *history) events(ctx context.Context) (events []state.Body, err error) {
 
 // unrecorded finds by their trailers the landings and undos that reached the branch but not the journal.
 func (h *history) unrecorded(ctx context.Context) (events []state.Body, err error) {
-	landed, err := findMarks(ctx, h.repo, h.spec.Name, h.last+".."+h.tip, TaskTrailer)
+	landed, err := findTaskCommits(ctx, h.repo, h.spec.Name, h.last+".."+h.tip, TaskTrailer)
 	if err != nil {
 		return nil, err
 	}
-	undone, err := findMarks(ctx, h.repo, h.spec.Name, h.last+".."+h.tip, undoTrailer)
+	undone, err := findTaskCommits(ctx, h.repo, h.spec.Name, h.last+".."+h.tip, undoTrailer)
 	for _, m := range landed {
 		if h.take(m.keys, state.Evaluated) {
 			events = append(events, &state.CardLanded{OfCard: state.OfCard{Card: m.keys[len(m.keys)-1]}, Commit: m.commit, Parent: m.parent})
@@ -181,7 +181,7 @@ func (h *history) reverted(ctx context.Context, untouched func(*state.Card) bool
 
 // latestCommits gives, by task, the last commit that has its trailer. After a rebase that is not the one in the journal.
 func (h *history) latestCommits(ctx context.Context) (map[string]string, error) {
-	marks, err := findMarks(ctx, h.repo, h.spec.Name, h.tip, TaskTrailer)
+	marks, err := findTaskCommits(ctx, h.repo, h.spec.Name, h.tip, TaskTrailer)
 	latest := map[string]string{}
 	for _, m := range marks {
 		for _, key := range m.keys {

@@ -17,7 +17,7 @@ func (s Span) String() string { return s.From + ".." + s.To }
 // out a person's commits and those that a rebase brought. If a squash has taken
 // a task's trailer, its work may be anywhere, and the span stays whole.
 func (b *Branch) Spans(ctx context.Context, whole Span, keys []string) ([]Span, error) {
-	marks, err := findMarks(ctx, b.Repo, b.Spec.Name, whole.String(), TaskTrailer)
+	marks, err := findTaskCommits(ctx, b.Repo, b.Spec.Name, whole.String(), TaskTrailer)
 	if err != nil {
 		return nil, err
 	}

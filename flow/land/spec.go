@@ -18,9 +18,9 @@ import (
 	"flowgate/state"
 )
 
-// RidesWithTask reports whether an approved plan waits for the next task's commit instead of
+// CommitsWithNextTask reports whether an approved plan waits for the next task's commit instead of
 // getting its own. That is so for a small job, and for any change to a plan that is under way.
-func RidesWithTask(s *state.State) bool {
+func CommitsWithNextTask(s *state.State) bool {
 	return s.Phase() == state.PhaseRun && (s.Small() || s.HasLanded())
 }
 
@@ -30,10 +30,10 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 	var needed bool // by the cards, which read the documents from the branch
 	var prepared bool
 	var version string
-	b.Ledger.Look(func(s *state.State) {
-		needed, prepared, version = s.Delivery.Approval && s.Prepared && !RidesWithTask(s), s.Prepared, owed(s)
+	b.Ledger.View(func(s *state.State) {
+		needed, prepared, version = s.Delivery.ApprovalPending && s.Prepared && !CommitsWithNextTask(s), s.Prepared, pendingVersion(s)
 	})
-	err := b.Turn(ctx, func(tip string) error { return b.commitSpec(ctx, tip) })
+	err := b.WithLock(ctx, func(tip string) error { return b.commitSpec(ctx, tip) })
 	_, refused := errors.AsType[*lane.HookRefused](err)
 	_, unworded := errors.AsType[*SubjectRefused](err)
 	_, inTheWay := errors.AsType[*git.InTheWay](err)
@@ -50,14 +50,14 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 	}
 	return b.Ledger.Update(func(tx *ledger.Tx) error {
 		// A document that was approved meanwhile is still owed its commit, which brings these along.
-		tx.Record(&state.Noticed{Text: notice}, &state.SpecCommitted{More: owed(tx.State) != version})
+		tx.Record(&state.Noticed{Text: notice}, &state.SpecCommitted{More: pendingVersion(tx.State) != version})
 		return nil
 	})
 }
 
 func (b *Branch) commitSpec(ctx context.Context, tip string) error {
-	version := ledger.Read(b.Ledger, owed)
-	files, names, err := b.lacking(ctx, tip)
+	version := ledger.Read(b.Ledger, pendingVersion)
+	files, names, err := b.uncommittedFiles(ctx, tip)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (b *Branch) commitSpec(ctx context.Context, tip string) error {
 	if len(files) > 0 {
 		name, what := filepath.Base(b.Spec.Name), strings.Join(names, ", ")
 		says := subject.Subject{Written: "docs(" + name + "): record " + what, Text: "record the " + what + " of " + name, Paths: []string{files[0].Path}}
-		var m made
+		var m preparedCommit
 		m, err = b.commitNow(ctx, lane.Replay{Base: tip, Work: tip, Onto: tip, Files: files}, message{Subject: says})
 		done.Commit, done.Subject = m.commit, m.subject
 	}
@@ -73,14 +73,14 @@ func (b *Branch) commitSpec(ctx context.Context, tip string) error {
 		return err
 	}
 	return b.Ledger.Update(func(tx *ledger.Tx) error {
-		done.More = owed(tx.State) != version
+		done.More = pendingVersion(tx.State) != version
 		tx.Record(done)
 		return nil
 	})
 }
 
-// owed changes whenever there is more to commit.
-func owed(s *state.State) string {
+// pendingVersion changes whenever there is more to commit.
+func pendingVersion(s *state.State) string {
 	var approved []string
 	for _, d := range s.Documents {
 		if d.Status == state.DocumentIsApproved {
@@ -90,8 +90,8 @@ func owed(s *state.State) string {
 	return fmt.Sprint(len(s.Experience.Captured), s.Accepted, approved, s.Progress().Done)
 }
 
-// lacking returns our files that differ from a commit's, and what to call them.
-func (b *Branch) lacking(ctx context.Context, commit string) (files []lane.File, names []string, err error) {
+// uncommittedFiles returns our files that differ from a commit's, and what to call them.
+func (b *Branch) uncommittedFiles(ctx context.Context, commit string) (files []lane.File, names []string, err error) {
 	if !b.Spec.CommitSpec {
 		return nil, nil, nil
 	}
@@ -113,7 +113,7 @@ func (b *Branch) lacking(ctx context.Context, commit string) (files []lane.File,
 
 func (b *Branch) approved() []lane.File {
 	var files []lane.File
-	b.Ledger.Look(func(s *state.State) {
+	b.Ledger.View(func(s *state.State) {
 		for _, d := range s.Documents {
 			// A plan that is not yet in force may lack ticks that it is about to get.
 			if d.Status == state.DocumentIsApproved && (d.Phase != state.PhaseTasks || specfiles.PlanInForce(s)) {
@@ -149,7 +149,7 @@ func (b *Branch) learned(ctx context.Context) ([]lane.File, error) {
 // Push sends the branch to its remote. A failure is only recorded.
 func (b *Branch) Push(ctx context.Context) error {
 	var pushed state.Pushed
-	b.Ledger.Look(func(s *state.State) { pushed.Commit, pushed.Commits = s.Delivery.Tip, s.Delivery.Unpushed })
+	b.Ledger.View(func(s *state.State) { pushed.Commit, pushed.Commits = s.Delivery.Tip, s.Delivery.Unpushed })
 	if err := b.Repo.Push(ctx, b.Spec.Branch); ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {

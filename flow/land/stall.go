@@ -15,7 +15,7 @@ type obstacle struct {
 }
 
 func (q *Queue) stall(ctx context.Context, group string, way *git.InTheWay) {
-	files := q.Branch.Repo.Signs(ctx, q.Branch.Spec.Branch, way)
+	files := q.Branch.Repo.FilesToWatch(ctx, q.Branch.Spec.Branch, way)
 	q.stalled.Set(group, obstacle{files, fingerprint(files)})
 }
 

@@ -24,8 +24,8 @@ type message struct {
 	body    string   // of a commit that names no task
 }
 
-// worded is a message's whole text, under a subject.
-func (b *Branch) worded(wording string, m message) string {
+// fullMessage is a message's whole text, under a subject.
+func (b *Branch) fullMessage(wording string, m message) string {
 	return b.Message(wording, m.trailer, m.keys) + m.body
 }
 
@@ -46,7 +46,7 @@ func (e *SubjectRefused) Error() string {
 func (e *SubjectRefused) failure() *state.Failure {
 	return &state.Failure{
 		Cause: state.CauseEnvironment, Summary: "the commit-msg hook refuses \"" + e.Subject + "\", and every other wording that was tried",
-		Cure: "Give the task a Commit line that the hook accepts, or change the hook, then `flowgate run`", Output: e.Output,
+		Remedy: "Give the task a Commit line that the hook accepts, or change the hook, then `flowgate run`", Output: e.Output,
 	}
 }
 
@@ -88,7 +88,7 @@ func (b *Branch) reword(ctx context.Context, hooksDir string, m message, first s
 	var outputs []string
 	var form subject.Form
 	for wording, more := first, true; more; wording = form.Word(m.Subject, style.Ticket) {
-		err := probe(lane.Hooks{Dir: dir, Message: b.worded(wording, m), Probe: true})
+		err := probe(lane.Hooks{Dir: dir, Message: b.fullMessage(wording, m), Probe: true})
 		refusal, isRefusal := errors.AsType[*lane.HookRefused](err)
 		switch {
 		case !isRefusal && (err != nil || wording == first):

@@ -17,10 +17,10 @@ const UndoJob = "undo"
 
 // Undo reverts a card's commit, and unticks every task that the commit carried.
 func (b *Branch) Undo(ctx context.Context, key, by string) error {
-	return b.Turn(ctx, func(tip string) error {
+	return b.WithLock(ctx, func(tip string) error {
 		var undone state.Card
 		var keys []string
-		b.Ledger.Look(func(s *state.State) {
+		b.Ledger.View(func(s *state.State) {
 			undone = *s.Card(key)
 			for _, mate := range s.Group(undone.Group) {
 				if c := s.Card(mate); mate == key || c.Commit != "" && c.Commit == undone.Commit {

@@ -111,8 +111,8 @@ func (l *Ledger) Notice(format string, args ...any) error {
 	return l.Record(&state.Noticed{Text: fmt.Sprintf(format, args...)})
 }
 
-// Look lets a function read the state. What it keeps, it must copy.
-func (l *Ledger) Look(look func(*state.State)) {
+// View lets a function read the state. What it keeps, it must copy.
+func (l *Ledger) View(look func(*state.State)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	look(l.state)
@@ -120,7 +120,7 @@ func (l *Ledger) Look(look func(*state.State)) {
 
 // Read is Look with a result.
 func Read[T any](l *Ledger, read func(*state.State) T) (result T) {
-	l.Look(func(s *state.State) { result = read(s) })
+	l.View(func(s *state.State) { result = read(s) })
 	return result
 }
 

@@ -47,7 +47,7 @@ func TestAViewerGetsEveryEventOnceAndThenTheEnd(t *testing.T) {
 func TestAnEventThatTheStateRefusesIsNotWritten(t *testing.T) {
 	l, dir := flowtest.Ledger(t)
 
-	refused := l.Record(&state.Woke{}, &state.CardLanded{}, &state.Rested{})
+	refused := l.Record(&state.BecameBusy{}, &state.CardLanded{}, &state.BecameIdle{})
 
 	if err := l.Notice("it goes on"); refused == nil || err != nil {
 		t.Fatalf("the refusal is %v, and then %v", refused, err)

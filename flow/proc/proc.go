@@ -32,9 +32,9 @@ type Cmd struct {
 
 	Timeout time.Duration // in all; zero means no limit
 	Idle    time.Duration // with neither output nor CPU use; zero means no limit
-	// Patience, if set, stands in for Idle. It is asked after each piece of output,
+	// IdleLimit, if set, stands in for Idle. It is asked after each piece of output,
 	// from another goroutine than the one that writes it.
-	Patience func() time.Duration
+	IdleLimit func() time.Duration
 
 	// Writable, if not nil, lists the only folders in which the program and its
 	// descendants may write. Set it only where CanConfine says so.
@@ -62,7 +62,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if scope == nil {
 		scope = NewScope(c.Owner)
 	}
-	kin := &family{mark: scope.nextMark(), since: time.Now()}
+	kin := &processTree{mark: scope.nextMark(), since: time.Now()}
 	cmd, err := command(c, kin.mark)
 	if err != nil {
 		return Result{Exit: -1}, err
@@ -113,12 +113,12 @@ func command(c Cmd, mark string) (*exec.Cmd, error) {
 }
 
 // watch waits until the program exits or has to be stopped.
-func watch(ctx context.Context, c Cmd, kin *family, exited, heard <-chan struct{}) (Result, error) {
+func watch(ctx context.Context, c Cmd, kin *processTree, exited, heard <-chan struct{}) (Result, error) {
 	var deadline <-chan time.Time
 	if c.Timeout > 0 {
 		deadline = time.After(c.Timeout)
 	}
-	quiet := silence{kin: kin}
+	quiet := idleTimer{kin: kin}
 	quiet.restart(c.Idle)
 	for {
 		select {
@@ -129,8 +129,8 @@ func watch(ctx context.Context, c Cmd, kin *family, exited, heard <-chan struct{
 		case <-deadline:
 			return Result{TimedOut: true}, nil
 		case <-heard:
-			if c.Patience != nil {
-				c.Idle = c.Patience()
+			if c.IdleLimit != nil {
+				c.Idle = c.IdleLimit()
 			}
 			quiet.restart(c.Idle)
 		case <-quiet.tick:

@@ -29,7 +29,7 @@ func NewScope(owner string) *Scope {
 // Close ends every process that was started in the scope. A nil scope has none.
 func (s *Scope) Close() {
 	if s != nil && s.calls.Load() > 0 {
-		(&family{mark: s.mark}).end()
+		(&processTree{mark: s.mark}).end()
 	}
 }
 
@@ -40,7 +40,7 @@ func Sweep(owner string) int {
 	if owner == "" {
 		return 0
 	}
-	return (&family{mark: ownerMark(owner)}).end()
+	return (&processTree{mark: ownerMark(owner)}).end()
 }
 
 // Mark is the setting by which Outwait finds a process that Run did not start.
@@ -48,10 +48,10 @@ func Mark(owner string) string {
 	return markVar + "=" + strings.Join(append(ownMarks(), ownerMark(owner)), ",")
 }
 
-// Outwait waits, for at most limit, until owner's processes have ended by themselves.
+// WaitForOwner waits, for at most limit, until owner's processes have ended by themselves.
 // It has to poll: no portable event tells of the death of another's child.
-func Outwait(owner string, limit time.Duration) {
-	kin := family{mark: ownerMark(owner)}
+func WaitForOwner(owner string, limit time.Duration) {
+	kin := processTree{mark: ownerMark(owner)}
 	for began := time.Now(); len(kin.members()) > 0 && time.Since(began) < limit; {
 		time.Sleep(10 * time.Millisecond)
 	}

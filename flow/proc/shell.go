@@ -43,10 +43,10 @@ func ShellArgs(line string, env []string) []string {
 	return []string{shell, "-c", "--", line}
 }
 
-// Spell writes a shell line for a person who must agree to it, in quotes if it
+// Display writes a shell line for a person who must agree to it, in quotes if it
 // holds invisible characters. Cleaning would drop them, with whatever an escape
 // sequence encloses, and the shell would not.
-func Spell(line string) string {
+func Display(line string) string {
 	if strings.ContainsFunc(line, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\n' && r != '\t' }) {
 		return strconv.QuoteToGraphic(line)
 	}

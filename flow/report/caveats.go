@@ -83,8 +83,8 @@ func commandCaveats(s *state.State) []Caveat {
 			if told[f.Command] = true; f.Task != "" {
 				text += "; it is the check of task " + f.Task
 			}
-			if f.Cure != "" {
-				text += ": " + f.Cure
+			if f.Remedy != "" {
+				text += ": " + f.Remedy
 			}
 			add(RedCommand, f.Command, f.Task, "%s", text)
 		}
@@ -94,7 +94,7 @@ func commandCaveats(s *state.State) []Caveat {
 		}
 	}
 	const notFound = 127 // the shell's status for a missing program
-	for _, command := range s.Commands.Standing() {
+	for _, command := range s.Commands.BuildAndQuality() {
 		switch last := lastResult(s, command); {
 		case told[command] || last == nil && !s.Finished():
 		case last == nil:

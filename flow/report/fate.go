@@ -98,8 +98,8 @@ func findingFate(s *state.State, f state.Finding, open bool) string {
 	return fmt.Sprintf("task %s landed for it", fix.Key)
 }
 
-// Standing says how far a review has come.
-func Standing(r *state.Review) string {
+// ReviewStatus says how far a review has come.
+func ReviewStatus(r *state.Review) string {
 	switch n := len(r.Rounds); {
 	case r.Status == state.ReviewPassed && r.PassedIn != 0:
 		return fmt.Sprintf("passed in review %d", r.PassedIn)

@@ -245,7 +245,7 @@ func (a Approval) row() string {
 	switch a.By {
 	case "":
 		return "- " + code(a.Document) + ": **not approved**"
-	case state.ByStandIn, state.ByAdoption:
+	case state.ByQuickMode, state.ByAdoption:
 		return fmt.Sprintf("- %s: accepted by %s, not by a person", code(a.Document), a.By)
 	}
 	return fmt.Sprintf("- %s: approved by %s on %s, text %s",

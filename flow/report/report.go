@@ -93,7 +93,7 @@ func Build(s *state.State) Report {
 		Criteria: criteria(s), Before: check(s.Before), After: check(s.After),
 		Tasks: []Task{}, Approvals: []Approval{}, Reviews: []Review{}, Assumptions: []Assumption{},
 		Caveats: Caveats(s), FinalProof: FinalProof(s),
-		Unsettled: append([]string{}, s.Unsettled()...), Unreviewed: append([]string{}, s.Unreviewed...),
+		Unsettled: append([]string{}, s.NotPassed()...), Unreviewed: append([]string{}, s.Unreviewed...),
 	}
 	for _, c := range s.Cards {
 		r.Tasks = append(r.Tasks, task(c))
@@ -106,7 +106,7 @@ func Build(s *state.State) Report {
 		r.Approvals = append(r.Approvals, approval)
 	}
 	for _, review := range s.Reviews {
-		r.Reviews = append(r.Reviews, Review{review.ID, review.Title, review.Status, Standing(review), Findings(s, review)})
+		r.Reviews = append(r.Reviews, Review{review.ID, review.Title, review.Status, ReviewStatus(review), Findings(s, review)})
 	}
 	for _, q := range s.Questions {
 		if q.Reply != nil && q.Reply.Assumed {

@@ -21,11 +21,11 @@ import (
 // looked at straight away, so that later tasks of the run gain from them. What the
 // builders of the other tasks learnt is looked at once, beside the last review.
 // A run in which nothing failed and nothing was learnt makes no call.
-func (l *Reviews) CurateJobs(s *state.State) []job.Job {
+func (rv *Reviews) CurateJobs(s *state.State) []job.Job {
 	var jobs []job.Job
 	curate := func(name string, seen state.ExperienceCaptured, in prompt.Curator) {
-		in.Spec = l.Files.About(s)
-		jobs = append(jobs, job.Job{Key: job.Key{Kind: CurateJob, Name: name}, Run: func(ctx context.Context) error { return l.curate(ctx, in, seen) }})
+		in.Spec = rv.Files.About(s)
+		jobs = append(jobs, job.Job{Key: job.Key{Kind: CurateJob, Name: name}, Run: func(ctx context.Context) error { return rv.curate(ctx, in, seen) }})
 	}
 	if keys := s.Experience.Eventful; len(keys) > 0 {
 		curate("eventful", state.ExperienceCaptured{Cards: []string{keys[0]}}, recovered(s, keys[0]))
@@ -47,8 +47,8 @@ func (l *Reviews) CurateJobs(s *state.State) []job.Job {
 
 // curate makes one call and stores its entries. A call that gives no answer is
 // not repeated, because a lost lesson must not hold up the run.
-func (l *Reviews) curate(ctx context.Context, in prompt.Curator, seen state.ExperienceCaptured) error {
-	library, err := l.Files.Library()
+func (rv *Reviews) curate(ctx context.Context, in prompt.Curator, seen state.ExperienceCaptured) error {
+	library, err := rv.Files.Library()
 	if err != nil {
 		return err
 	}
@@ -60,33 +60,33 @@ func (l *Reviews) curate(ctx context.Context, in prompt.Curator, seen state.Expe
 	for _, near := range library.Match(experience.Query{Text: strings.Join(words, " ")}, knownBudget) {
 		in.Known = append(in.Known, near.Title)
 	}
-	text, err := l.Prompts.Curator(in)
+	text, err := rv.Prompts.Curator(in)
 	if err != nil {
 		return err
 	}
 	var result agent.Result
-	tree := lane.Tree{Base: ledger.Read(l.Ledger, (*state.State).Tip), Overlay: ledger.Read(l.Ledger, l.Files.Documents)}
-	err = calls.InLane(ctx, l.Lanes, tree, func(r calls.Request) (err error) {
+	tree := lane.Tree{Base: ledger.Read(rv.Ledger, (*state.State).Tip), Overlay: ledger.Read(rv.Ledger, rv.Files.Documents)}
+	err = calls.InLane(ctx, rv.Lanes, tree, func(r calls.Request) (err error) {
 		r.Role, r.Label, r.Prompt, r.Optional = agent.Curator, string(in.Occasion), text, true
-		result, err = l.Calls.Call(ctx, r)
+		result, err = rv.Calls.Call(ctx, r)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if entries := reply.Entries(l.Lanes.Redact(result.Message)); calls.Answered(result) && len(entries) > 0 {
+	if entries := reply.Entries(rv.Lanes.Redact(result.Message)); calls.Answered(result) && len(entries) > 0 {
 		for i := range entries {
 			entries[i].Track, entries[i].Task = in.Spec.Name, in.TaskID
 		}
 		stored, err := library.Add(entries...)
 		if err != nil {
-			_ = l.Ledger.Notice("some experience was not kept: %v", err)
+			_ = rv.Ledger.Notice("some experience was not kept: %v", err)
 		}
 		for _, entry := range stored {
 			seen.Entries = append(seen.Entries, state.Entry{ID: entry.ID, Title: entry.Title})
 		}
 	}
-	return l.Ledger.Record(&seen)
+	return rv.Ledger.Record(&seen)
 }
 
 // recovered describes a card that landed after a fix or a split.

@@ -12,18 +12,18 @@ import (
 	"flowgate/state"
 )
 
-// mostFindings bounds the fix tasks of one round. The next round sees the rest again.
-const mostFindings = 8
+// maxFindings bounds the fix tasks of one round. The next round sees the rest again.
+const maxFindings = 8
 
 // finding may become a task in the plan, so it is kept free of secrets.
-func (l *Reviews) finding(f state.Finding) state.Finding {
-	files := slices.DeleteFunc(slices.Clone(f.Files), func(file string) bool { return l.Lanes.Redact(file) != file })
-	return state.Finding{Title: excerpt.Headline(l.Lanes.Redact(f.Title)), Detail: l.Lanes.Redact(f.Detail), Files: files, Spec: f.Spec, Task: f.Task, Others: f.Others}
+func (rv *Reviews) finding(f state.Finding) state.Finding {
+	files := slices.DeleteFunc(slices.Clone(f.Files), func(file string) bool { return rv.Lanes.Redact(file) != file })
+	return state.Finding{Title: excerpt.Headline(rv.Lanes.Redact(f.Title)), Detail: rv.Lanes.Redact(f.Detail), Files: files, Spec: f.Spec, Task: f.Task, Others: f.Others}
 }
 
 // conclude adds what the coordinator saw for itself, and makes fix tasks of the
 // findings in the code.
-func (l *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []prompt.Quality) {
+func (rv *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []prompt.Quality) {
 	review := s.Review(round.Review)
 	for _, q := range quality {
 		if q.WasPassed && !q.Pass {
@@ -39,10 +39,10 @@ func (l *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []pr
 	}
 	var ids []string
 	for i, finding := range round.Findings {
-		if finding.Spec || len(ids) == mostFindings {
+		if finding.Spec || len(ids) == maxFindings {
 			continue
 		}
-		fix := l.reviewFix(s, review, finding, ids)
+		fix := rv.reviewFix(s, review, finding, ids)
 		fix.Origin.After = lastAdded(s, round.Fixes, fix.Origin.After)
 		round.Findings[i].Fix, round.Fixes, ids = fix.Task.Key, append(round.Fixes, fix), append(ids, fix.Task.Key)
 	}
@@ -50,7 +50,7 @@ func (l *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []pr
 
 // reviewFix goes after the first task that a finding is about. It keeps the checks
 // of all those tasks green, and its builder is shown the passages that they cite.
-func (l *Reviews) reviewFix(s *state.State, review *state.Review, finding state.Finding, reserved []string) state.TaskAdded {
+func (rv *Reviews) reviewFix(s *state.State, review *state.Review, finding state.Finding, reserved []string) state.TaskAdded {
 	about, all := s.Card(finding.Task), s.About(finding)
 	task := plan.Task{Kind: plan.Fix, Title: finding.Title, Do: cmp.Or(finding.Detail, finding.Title), Files: finding.Files, Depends: []string{}, Check: checkOf(all)}
 	for _, c := range all {
@@ -62,7 +62,7 @@ func (l *Reviews) reviewFix(s *state.State, review *state.Review, finding state.
 	if about == nil || about.Phase != review.Phase {
 		about = cmp.Or(s.Card(review.Cards[len(review.Cards)-1]), s.Cards[0])
 	}
-	task.ID, task.FixOf = l.Files.NextID(s, about.Key, reserved...), about.Key
+	task.ID, task.FixOf = rv.Files.NextID(s, about.Key, reserved...), about.Key
 	task.DoneWhen = "This finding no longer holds: " + finding.Title
 	task = plan.Added(task, about.Phase)
 	// This serves only if the builder names no subject, so it is kept out of the task's block.

@@ -36,7 +36,7 @@ type Reviews struct {
 }
 
 // Jobs starts the reviews and rounds that are due, and returns the work that they call for.
-func (l *Reviews) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
+func (rv *Reviews) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if due := decide.ReviewDue(tx.State); due != nil {
 		due.To = tx.Tip()
 		tx.Record(due)
@@ -52,7 +52,7 @@ func (l *Reviews) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 			tx.Record(&state.RoundStarted{Review: id, To: tx.Tip()})
 		}
 		if review.Status == state.ReviewRunning {
-			jobs = append(jobs, job.Job{Key: key, Run: func(ctx context.Context) error { return l.review(ctx, id) }})
+			jobs = append(jobs, job.Job{Key: key, Run: func(ctx context.Context) error { return rv.review(ctx, id) }})
 		}
 	}
 	return jobs

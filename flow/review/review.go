@@ -20,38 +20,38 @@ import (
 )
 
 // review runs the open round of a review.
-func (l *Reviews) review(ctx context.Context, id int) error {
+func (rv *Reviews) review(ctx context.Context, id int) error {
 	var in prompt.Reviewer
 	var whole land.Span
 	var keys []string
-	l.Ledger.Look(func(s *state.State) {
+	rv.Ledger.View(func(s *state.State) {
 		review := s.Review(id)
-		in, whole, keys = l.reviewerInput(s, review), land.Span{From: review.From, To: review.Last().To}, committed(s, review)
+		in, whole, keys = rv.reviewerInput(s, review), land.Span{From: review.From, To: review.Last().To}, committed(s, review)
 	})
-	spans, err := l.Branch.Spans(ctx, whole, keys)
+	spans, err := rv.Branch.Spans(ctx, whole, keys)
 	if err != nil {
 		return err
 	}
 	for _, span := range spans {
 		in.Ranges = append(in.Ranges, span.String())
 	}
-	if in.Files, in.Diff, in.DiffCut, err = l.Branch.Changes(ctx, spans, state.PatchLimit); err != nil {
+	if in.Files, in.Diff, in.DiffCut, err = rv.Branch.Changes(ctx, spans, state.PatchLimit); err != nil {
 		return err
 	}
 	round := &state.RoundEnded{Review: id}
 	// Beside the sign-off, the final proof runs the quality commands.
 	if !in.SignOff {
-		if round.Quality, in.Quality, err = l.quality(ctx, whole.To); err != nil {
+		if round.Quality, in.Quality, err = rv.quality(ctx, whole.To); err != nil {
 			return err
 		}
 	}
-	if err := l.askReviewer(ctx, whole.To, in, round); err != nil {
+	if err := rv.askReviewer(ctx, whole.To, in, round); err != nil {
 		return err
 	}
 	// What a person did to the branch meanwhile is taken in first, so that the run doesn't end on an outdated verdict.
-	return l.Branch.Turn(ctx, func(string) error {
-		return l.Ledger.Update(func(tx *ledger.Tx) error {
-			l.conclude(tx.State, round, in.Quality)
+	return rv.Branch.WithLock(ctx, func(string) error {
+		return rv.Ledger.Update(func(tx *ledger.Tx) error {
+			rv.conclude(tx.State, round, in.Quality)
 			tx.Record(round)
 			return nil
 		})
@@ -59,18 +59,18 @@ func (l *Reviews) review(ctx context.Context, id int) error {
 }
 
 // quality runs the build and the quality commands on a commit.
-func (l *Reviews) quality(ctx context.Context, commit string) (results []state.CheckResult, told []prompt.Quality, err error) {
-	commands := ledger.Read(l.Ledger, func(s *state.State) []string { return s.Commands.Standing() })
+func (rv *Reviews) quality(ctx context.Context, commit string) (results []state.CheckResult, told []prompt.Quality, err error) {
+	commands := ledger.Read(rv.Ledger, func(s *state.State) []string { return s.Commands.BuildAndQuality() })
 	if len(commands) == 0 {
 		return nil, nil, nil
 	}
-	err = l.Checks.With(ctx, lane.ForProof, func(w *check.Workspace) (err error) {
-		if err = w.ShowAnyway(ctx, lane.Tree{Base: commit}); err == nil {
+	err = rv.Checks.With(ctx, lane.ForProof, func(w *check.Workspace) (err error) {
+		if err = w.LoadAnyway(ctx, lane.Tree{Base: commit}); err == nil {
 			results, err = w.CheckAll(ctx, commands)
 		}
 		for _, now := range results {
 			// A fault of the environment makes no fix task. The final proof names it, with the cure.
-			counts := ledger.Read(l.Ledger, func(s *state.State) bool { return s.Counts(now.Command) }) && (now.Green() || w.Fault(&now, "") == nil)
+			counts := ledger.Read(rv.Ledger, func(s *state.State) bool { return s.Counts(now.Command) }) && (now.Green() || w.Fault(&now, "") == nil)
 			told = append(told, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: counts, Output: now.Output})
 		}
 		return err
@@ -125,8 +125,8 @@ func dropPassed(in *prompt.Reviewer, review *state.Review) {
 	in.Acceptance = slices.DeleteFunc(in.Acceptance, func(c doc.Criterion) bool { return passed[doc.CriterionKey(c.ID)] })
 }
 
-func (l *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {
-	in := prompt.Reviewer{Spec: l.Files.About(s), Round: len(review.Rounds), SignOff: review.SignOff}
+func (rv *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Reviewer {
+	in := prompt.Reviewer{Spec: rv.Files.About(s), Round: len(review.Rounds), SignOff: review.SignOff}
 	for _, key := range review.Cards {
 		if c := s.Card(key); c != nil && c.Status == state.Done {
 			in.Cards = append(in.Cards, landed(c))
@@ -146,7 +146,7 @@ func (l *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Rev
 		}
 	}
 	if review.SignOff {
-		in.Acceptance = doc.Criteria(l.Files.Text(s, state.PhaseRequirements))
+		in.Acceptance = doc.Criteria(rv.Files.Text(s, state.PhaseRequirements))
 	}
 	if in.FixesOnly = fixesOnly(review); in.FixesOnly {
 		dropPassed(&in, review)
@@ -175,25 +175,25 @@ func landed(c *state.Card) prompt.Landed {
 }
 
 // askReviewer asks once more if it gets no verdict.
-func (l *Reviews) askReviewer(ctx context.Context, commit string, in prompt.Reviewer, round *state.RoundEnded) error {
-	text, err := l.Prompts.Reviewer(in)
+func (rv *Reviews) askReviewer(ctx context.Context, commit string, in prompt.Reviewer, round *state.RoundEnded) error {
+	text, err := rv.Prompts.Reviewer(in)
 	if err != nil {
 		return err
 	}
-	return l.inLane(ctx, commit, func(at lane.Lane) error {
-		said, err := l.Calls.Review(ctx, calls.Request{Lane: at, Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
-		round.Verdict, round.Verdicts, round.Unanswered = said.Verdict, l.Lanes.RedactedJudgments(said.Criteria), said.Verdict == state.Silent
+	return rv.inLane(ctx, commit, func(at lane.Lane) error {
+		said, err := rv.Calls.Review(ctx, calls.Request{Lane: at, Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
+		round.Verdict, round.Verdicts, round.Unanswered = said.Verdict, rv.Lanes.RedactedJudgments(said.Criteria), said.Verdict == state.Silent
 		for _, f := range said.Findings {
-			round.Findings = append(round.Findings, l.finding(f))
+			round.Findings = append(round.Findings, rv.finding(f))
 		}
 		return err
 	})
 }
 
 // inLane lends a lane in which a reviewer can run the project as it is at a commit.
-func (l *Reviews) inLane(ctx context.Context, commit string, use func(lane.Lane) error) error {
-	return l.Checks.With(ctx, lane.ForAgents, func(w *check.Workspace) error {
-		if err := w.ShowAnyway(ctx, lane.Tree{Base: commit}); err != nil {
+func (rv *Reviews) inLane(ctx context.Context, commit string, use func(lane.Lane) error) error {
+	return rv.Checks.With(ctx, lane.ForAgents, func(w *check.Workspace) error {
+		if err := w.LoadAnyway(ctx, lane.Tree{Base: commit}); err != nil {
 			return err
 		}
 		return use(w.Use())

@@ -21,7 +21,7 @@ type Change struct {
 type Options struct {
 	DryRun     bool              // tell of each step, and take none
 	NoClaudeMD bool              // leave CLAUDE.md alone
-	Tell       func(step string) // hears of each step before it is taken
+	OnStep     func(step string) // hears of each step before it is taken
 }
 
 // A step is a command line, or a shell comment that describes an edit.
@@ -133,7 +133,7 @@ func (c *Claude) Apply(ctx context.Context, changes []Change, o Options) error {
 
 func (o Options) take(ctx context.Context, steps ...step) error {
 	for _, s := range steps {
-		if o.Tell(s.shown); o.DryRun {
+		if o.OnStep(s.shown); o.DryRun {
 			continue
 		}
 		if err := s.take(ctx); err != nil {

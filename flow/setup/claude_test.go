@@ -71,11 +71,11 @@ func (u user) sh(line string) string {
 // finds looks afresh, and requires the companions' states.
 func (u user) finds(want ...setup.State) *setup.Claude {
 	u.Helper()
-	claude, err := setup.Look(u.Context(), u.catalogue, u.env)
+	claude, err := setup.Inspect(u.Context(), u.catalogue, u.env)
 	if err != nil {
 		u.Fatal(err)
 	}
-	if !slices.EqualFunc(claude.Companions, want, func(s setup.Standing, want setup.State) bool { return s.State == want }) {
+	if !slices.EqualFunc(claude.Companions, want, func(s setup.Status, want setup.State) bool { return s.State == want }) {
 		u.Fatalf("found %+v, want %v", claude.Companions, want)
 	}
 	return claude
@@ -86,7 +86,7 @@ func (u user) applies(claude *setup.Claude, remove bool, names ...string) (steps
 	for _, name := range names {
 		changes = append(changes, setup.Change{Name: name, Remove: remove})
 	}
-	err = claude.Apply(u.Context(), changes, setup.Options{Tell: func(step string) { steps = append(steps, step) }})
+	err = claude.Apply(u.Context(), changes, setup.Options{OnStep: func(step string) { steps = append(steps, step) }})
 	return steps, err
 }
 

@@ -32,8 +32,8 @@ const (
 	Disabled  State = "disabled" // a plugin that is there, but turned off
 )
 
-// Standing is a companion, as the user has it.
-type Standing struct {
+// Status is a companion, as the user has it.
+type Status struct {
 	Companion
 	State State `json:"state"`
 
@@ -44,7 +44,7 @@ type Standing struct {
 
 // Claude is the user's Claude Code, and what is installed in it.
 type Claude struct {
-	Companions []Standing
+	Companions []Status
 
 	env          []string
 	dir          string // its settings folder
@@ -56,8 +56,8 @@ type installedPlugin struct {
 	Enabled   bool
 }
 
-// Look finds which of a catalogue's companions the user has. A nil env means ours.
-func Look(ctx context.Context, catalogue []Companion, env []string) (*Claude, error) {
+// Inspect finds which of a catalogue's companions the user has. A nil env means ours.
+func Inspect(ctx context.Context, catalogue []Companion, env []string) (*Claude, error) {
 	if _, err := proc.LookPath("claude", env); err != nil {
 		return nil, errors.New("companions are for Claude Code, which is not installed: run `npm install -g @anthropic-ai/claude-code`")
 	}
@@ -86,7 +86,7 @@ func Look(ctx context.Context, catalogue []Companion, env []string) (*Claude, er
 	config, _ := os.ReadFile(serversFile)
 	servers := gjson.GetBytes(config, "mcpServers").Map()
 	for _, companion := range catalogue {
-		s := Standing{Companion: companion, State: Absent, server: servers[companion.Name].Exists()}
+		s := Status{Companion: companion, State: Absent, server: servers[companion.Name].Exists()}
 		if s.server || s.Kind == Hook && settings.hasHook() {
 			s.State = Installed
 		}
@@ -96,7 +96,7 @@ func Look(ctx context.Context, catalogue []Companion, env []string) (*Claude, er
 	return c, nil
 }
 
-func (s *Standing) findAmong(plugins []installedPlugin) {
+func (s *Status) findAmong(plugins []installedPlugin) {
 	for _, p := range plugins {
 		if p.Scope != "user" || !strings.HasPrefix(p.ID, s.Name+"@") {
 			continue
@@ -113,8 +113,8 @@ func (s *Standing) findAmong(plugins []installedPlugin) {
 func (c *Claude) settingsFile() string { return filepath.Join(c.dir, "settings.json") }
 func (c *Claude) notesFile() string    { return filepath.Join(c.dir, "CLAUDE.md") }
 
-func (c *Claude) find(name string) *Standing {
-	if i := slices.IndexFunc(c.Companions, func(s Standing) bool { return s.Name == name }); i >= 0 {
+func (c *Claude) find(name string) *Status {
+	if i := slices.IndexFunc(c.Companions, func(s Status) bool { return s.Name == name }); i >= 0 {
 		return &c.Companions[i]
 	}
 	return nil

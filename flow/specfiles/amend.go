@@ -14,23 +14,23 @@ import (
 )
 
 // PathOf is where one of the spec's documents, or a foreign plan's sibling, lies. It is empty if there is none.
-func (d *Files) PathOf(s *state.State, phase state.Phase) string {
+func (f *Files) PathOf(s *state.State, phase state.Phase) string {
 	if document := s.Document(phase); document != nil {
 		return document.Path
 	}
-	return d.siblings[phase].path
+	return f.siblings[phase].path
 }
 
 // Amended returns the spec's own documents as some amendments would leave them. It
 // fails if an amendment does not fit its text. Call it with the ledger held.
-func (d *Files) Amended(s *state.State, amendments []state.Amendment) (documents []state.Amended, err error) {
+func (f *Files) Amended(s *state.State, amendments []state.Amendment) (documents []state.Amended, err error) {
 	var done []state.Phase
 	for _, a := range amendments {
 		if slices.Contains(done, a.Document) {
 			continue
 		}
 		done = append(done, a.Document)
-		document, before := s.Document(a.Document), d.siblings[a.Document].raw
+		document, before := s.Document(a.Document), f.siblings[a.Document].raw
 		if document != nil && document.Latest() != nil {
 			before = document.Latest().Bytes()
 		}
@@ -80,25 +80,25 @@ func sameTasks(before, after []byte) bool {
 
 // lacksOnlyAmendments reports whether a file differs from its document only by
 // approved amendments that have yet to be written, which is no edit by a person.
-func (d *Files) lacksOnlyAmendments(s *state.State, phase state.Phase, raw []byte) bool {
+func (f *Files) lacksOnlyAmendments(s *state.State, phase state.Phase, raw []byte) bool {
 	if len(s.Changes.Unwritten) == 0 {
 		return false
 	}
 	amended, err := amend(raw, phase, s.Changes.Unwritten)
-	return err == nil && (doc.Text(amended) == textOf(s, phase) || phase == state.PhaseTasks && d.ticksExplain(s, amended))
+	return err == nil && (doc.Text(amended) == textOf(s, phase) || phase == state.PhaseTasks && f.differsOnlyByRun(s, amended))
 }
 
 // WriteAmendments puts the approved amendments into the checkout's files.
-func (d *Files) WriteAmendments(ctx context.Context) error {
-	if err := d.Tidy(ctx); err != nil {
+func (f *Files) WriteAmendments(ctx context.Context) error {
+	if err := f.Sync(ctx); err != nil {
 		return err
 	}
-	return d.ledger.Update(func(tx *ledger.Tx) error {
+	return f.ledger.Update(func(tx *ledger.Tx) error {
 		for _, a := range tx.Changes.Unwritten {
-			if _, isSibling := d.siblings[a.Document]; !isSibling {
+			if _, isSibling := f.siblings[a.Document]; !isSibling {
 				continue
 			}
-			if err := d.amendSibling(a); err != nil {
+			if err := f.amendSibling(a); err != nil {
 				tx.Record(&state.Noticed{Text: fmt.Sprintf("%s was not amended: %v", a.Path, err)})
 			}
 		}
@@ -109,8 +109,8 @@ func (d *Files) WriteAmendments(ctx context.Context) error {
 
 // amendSibling edits a file that is the user's own, as it is on disk now. The ledger
 // must be held, because readers of the siblings hold it.
-func (d *Files) amendSibling(a state.Amendment) error {
-	path := Path(d.repo.Root, a.Path)
+func (f *Files) amendSibling(a state.Amendment) error {
+	path := Path(f.repo.Root, a.Path)
 	raw, err := doc.Read(path)
 	if err != nil {
 		return err
@@ -126,6 +126,6 @@ func (d *Files) amendSibling(a state.Amendment) error {
 	if err := doc.Write(path, raw); err != nil {
 		return err
 	}
-	d.readSibling(a.Document, path)
+	f.readSibling(a.Document, path)
 	return nil
 }

@@ -20,21 +20,21 @@ type background struct {
 	constraints []string
 }
 
-func (d *Files) background(s *state.State) background {
+func (f *Files) background(s *state.State) background {
 	var hashes []string
 	for _, document := range s.Documents {
 		if latest := document.Latest(); latest != nil {
 			hashes = append(hashes, latest.Hash)
 		}
 	}
-	return d.indexed.get(fmt.Sprint(hashes), func() background {
-		requirements, design, opening := d.Text(s, state.PhaseRequirements), d.Text(s, state.PhaseDesign), ""
+	return f.indexed.get(fmt.Sprint(hashes), func() background {
+		requirements, design, opening := f.Text(s, state.PhaseRequirements), f.Text(s, state.PhaseDesign), ""
 		if s.Document(state.PhaseTasks) != nil {
-			opening = d.opening(s)
+			opening = f.opening(s)
 		}
 		return background{
 			passages:    doc.NewPassages(requirements, design),
-			findings:    doc.NewFindings(d.Text(s, state.PhaseResearch)),
+			findings:    doc.NewFindings(f.Text(s, state.PhaseResearch)),
 			constraints: doc.Constraints(requirements, design, opening),
 		}
 	})
@@ -45,9 +45,9 @@ var mentionsDesign = doc.Pattern(`(?i)design|overview|设计`)
 // Cited returns what the requirements and the design say about a task. The design's
 // overview comes too if the task leans on the design, because a section of it, or a
 // step such as "as in the design", takes the overview for granted.
-func (d *Files) Cited(s *state.State, c *state.Card) (passages, overview string) {
+func (f *Files) Cited(s *state.State, c *state.Card) (passages, overview string) {
 	const budget = 6 << 10
-	index := d.background(s).passages
+	index := f.background(s).passages
 	passages, overview = index.For(c.Cites, c.Design, c.Files, budget), index.Overview()
 	leans := len(c.Design) > 0 || passages != "" || mentionsDesign().MatchString(c.Block)
 	if !leans || strings.Contains(passages, overview) {
@@ -59,8 +59,8 @@ func (d *Files) Cited(s *state.State, c *state.Card) (passages, overview string)
 // constraints leaves out the answers that were only assumed, since the documents
 // record those that mattered. A person may state a constraint in answer to any
 // question, so all the other answers are given.
-func (d *Files) constraints(s *state.State) card.Constraints {
-	c := card.Constraints{Required: d.background(s).constraints, Approach: approach(s)}
+func (f *Files) constraints(s *state.State) card.Constraints {
+	c := card.Constraints{Required: f.background(s).constraints, Approach: approach(s)}
 	for _, answer := range Progress(s).Answers {
 		switch text := answer.Question + "\nAnswer: " + answer.Text; {
 		case answer.Assumed:
@@ -98,7 +98,7 @@ func approach(s *state.State) string {
 
 // prerequisites describes the finished work that a task builds on.
 func prerequisites(s *state.State, c *state.Card) []card.Prerequisite {
-	keys := slices.Concat(c.Depends, c.Prerequisites, c.Subs, faulted(s, c))
+	keys := slices.Concat(c.Depends, c.Prerequisites, c.Subs, tasksToCorrect(s, c))
 	if c.Depends == nil {
 		// It names no dependency, so it may build on any task before it. The nearest are the likeliest.
 		const nearest = 3
@@ -120,8 +120,8 @@ func prerequisites(s *state.State, c *state.Card) []card.Prerequisite {
 	return found
 }
 
-// faulted lists the tasks whose work a fix task is to correct.
-func faulted(s *state.State, fix *state.Card) []string {
+// tasksToCorrect lists the tasks whose work a fix task is to correct.
+func tasksToCorrect(s *state.State, fix *state.Card) []string {
 	if fix.Origin == nil || s.Review(fix.Origin.Review) == nil {
 		return []string{fix.FixOf}
 	}

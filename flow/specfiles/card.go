@@ -16,16 +16,16 @@ const recentLearnings = 12
 
 // Card is all that is known of a task, or of its fix if that is not nil.
 // Entries are the experience that it was given.
-func (d *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []experience.Entry) card.Card {
+func (f *Files) Card(s *state.State, c *state.Card, fix *state.Fix, entries []experience.Entry) card.Card {
 	out := card.Card{
 		ID: c.Key, Title: c.Title, Spec: c.Block + supplied(c), Group: s.PhaseTitle(c.Phase), Wave: wave(s, c), DependsOn: slices.Concat(c.Depends, c.Prerequisites),
 		Status: string(c.Status), SpecReady: len(c.Criteria) > 0, ExperienceReady: c.Status != state.Drafting && c.Status != state.Negotiating,
 		RunID: runID(s, c, len(c.Attempts)), Retries: c.Retries + c.FixesUsed, NegotiatingAt: c.Drafted,
 		Criteria: c.Criteria, Experience: Experience(entries), SavedRef: c.Saved, Notes: Notes(c),
 	}
-	out.Passages, out.Overview = d.Cited(s, c)
-	out.Findings = d.background(s).findings.For(c.Files)
-	out.Constraints, out.Prerequisites = d.constraints(s), prerequisites(s, c)
+	out.Passages, out.Overview = f.Cited(s, c)
+	out.Findings = f.background(s).findings.For(c.Files)
+	out.Constraints, out.Prerequisites = f.constraints(s), prerequisites(s, c)
 	for _, learning := range s.Learnings[max(0, len(s.Learnings)-recentLearnings):] {
 		out.Learnings = append(out.Learnings, learning.Text)
 	}
@@ -153,12 +153,12 @@ func Experience(entries []experience.Entry) []card.Experience {
 }
 
 // Entries finds experience by id. What was deleted since is left out.
-func (d *Files) Entries(ids []string) []experience.Entry {
+func (f *Files) Entries(ids []string) []experience.Entry {
 	var entries []experience.Entry
 	if len(ids) == 0 {
 		return nil
 	}
-	library, err := d.Library()
+	library, err := f.Library()
 	if err != nil {
 		return nil
 	}
@@ -171,9 +171,9 @@ func (d *Files) Entries(ids []string) []experience.Entry {
 }
 
 // Match finds the experience of some kinds that bears on a task.
-func (d *Files) Match(c *state.Card, kinds ...experience.Kind) ([]experience.Entry, error) {
+func (f *Files) Match(c *state.Card, kinds ...experience.Kind) ([]experience.Entry, error) {
 	const budget = 3 << 10
-	library, err := d.Library()
+	library, err := f.Library()
 	if err != nil {
 		return nil, err
 	}

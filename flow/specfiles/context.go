@@ -15,17 +15,17 @@ import (
 )
 
 // About is what every prompt knows of the spec.
-func (d *Files) About(s *state.State) prompt.Spec {
+func (f *Files) About(s *state.State) prompt.Spec {
 	intent := interview.Intent(s.Interview.Intent)
 	about := prompt.Spec{
-		Name: s.Spec.Name, Goal: s.Spec.Goal, FromIssue: s.Spec.Issue != nil, Intent: string(intent), Epic: d.epic, Subproject: s.Spec.Subproject,
-		Research: d.inLane(s, state.PhaseResearch), Requirements: d.inLane(s, state.PhaseRequirements),
-		Design: d.inLane(s, state.PhaseDesign), Tasks: d.inLane(s, state.PhaseTasks),
+		Name: s.Spec.Name, Goal: s.Spec.Goal, FromIssue: s.Spec.Issue != nil, Intent: string(intent), Epic: f.epic, Subproject: s.Spec.Subproject,
+		Research: f.inLane(s, state.PhaseResearch), Requirements: f.inLane(s, state.PhaseRequirements),
+		Design: f.inLane(s, state.PhaseDesign), Tasks: f.inLane(s, state.PhaseTasks),
 	}
 	if intent != "" {
 		about.Workflow = string(intent.Workflow())
 	}
-	about.Approach, about.Constraints = approach(s), d.constraints(s)
+	about.Approach, about.Constraints = approach(s), f.constraints(s)
 	for _, answer := range Progress(s).Answers {
 		about.Answers = append(about.Answers, prompt.Answer{Question: cmp.Or(answer.Question, answer.Topic), Text: answer.Text, Assumed: answer.Assumed})
 	}
@@ -39,8 +39,8 @@ func (d *Files) About(s *state.State) prompt.Spec {
 }
 
 // inLane is a document's path in a lane, or nothing if a lane lacks it.
-func (d *Files) inLane(s *state.State, phase state.Phase) string {
-	path := d.siblings[phase].path
+func (f *Files) inLane(s *state.State, phase state.Phase) string {
+	path := f.siblings[phase].path
 	if document := s.Document(phase); document != nil && document.Latest() != nil {
 		path = document.Path
 	}
@@ -51,27 +51,27 @@ func (d *Files) inLane(s *state.State, phase state.Phase) string {
 }
 
 // Documents returns the latest text of the spec's documents, to be written into a lane.
-func (d *Files) Documents(s *state.State) []lane.File {
+func (f *Files) Documents(s *state.State) []lane.File {
 	var files []lane.File
 	for _, document := range s.Documents {
-		if path := d.inLane(s, document.Phase); path != "" {
-			files = append(files, lane.File{Path: path, Data: d.Bytes(s, document.Phase)})
+		if path := f.inLane(s, document.Phase); path != "" {
+			files = append(files, lane.File{Path: path, Data: f.Bytes(s, document.Phase)})
 		}
 	}
-	return append(files, d.siblingFiles()...)
+	return append(files, f.siblingFiles()...)
 }
 
 // Uncommitted returns the documents that may be missing from the branch. Those
 // beside another tool's plan always count, because flowgate never commits them.
-func (d *Files) Uncommitted(s *state.State) []lane.File {
-	if s.Spec.CommitSpec && !s.Delivery.Approval {
-		return d.siblingFiles()
+func (f *Files) Uncommitted(s *state.State) []lane.File {
+	if s.Spec.CommitSpec && !s.Delivery.ApprovalPending {
+		return f.siblingFiles()
 	}
-	return d.Documents(s)
+	return f.Documents(s)
 }
 
-func (d *Files) siblingFiles() (files []lane.File) {
-	for _, sibling := range d.siblings {
+func (f *Files) siblingFiles() (files []lane.File) {
+	for _, sibling := range f.siblings {
 		if !filepath.IsAbs(sibling.path) {
 			files = append(files, lane.File{Path: sibling.path, Data: sibling.raw})
 		}

@@ -74,40 +74,40 @@ func textOf(s *state.State, phase state.Phase) string {
 
 // Text is a document's present text, or that of a foreign plan's sibling. A small
 // job's research and requirements are what its plan says above the tasks.
-func (d *Files) Text(s *state.State, phase state.Phase) string {
-	if sibling, ok := d.siblings[phase]; ok {
+func (f *Files) Text(s *state.State, phase state.Phase) string {
+	if sibling, ok := f.siblings[phase]; ok {
 		return sibling.text
 	}
-	if (phase == state.PhaseResearch || phase == state.PhaseRequirements) && d.standsAlone(s) {
-		return d.opening(s)
+	if (phase == state.PhaseResearch || phase == state.PhaseRequirements) && f.standsAlone(s) {
+		return f.opening(s)
 	}
 	return textOf(s, phase)
 }
 
 // Put stores what a writer made of a document that had so many revisions when
 // it began. It returns ErrEdited if there are more now.
-func (d *Files) Put(ctx context.Context, revisions int, written *state.DocumentWritten) error {
-	d.disk.Lock()
-	defer d.disk.Unlock()
-	if err := d.look(ctx, written.Document); err != nil {
+func (f *Files) Put(ctx context.Context, revisions int, written *state.DocumentWritten) error {
+	f.disk.Lock()
+	defer f.disk.Unlock()
+	if err := f.readEdit(ctx, written.Document); err != nil {
 		return err
 	}
-	if ledger.Read(d.ledger, func(s *state.State) int { return len(s.Document(written.Document).Revisions) }) != revisions {
+	if ledger.Read(f.ledger, func(s *state.State) int { return len(s.Document(written.Document).Revisions) }) != revisions {
 		return ErrEdited
 	}
 	// The file comes first: after a crash in between, it is read back as an edit.
-	if err := d.write(ctx, written.Document, written.Bytes()); err != nil {
+	if err := f.write(ctx, written.Document, written.Bytes()); err != nil {
 		return err
 	}
-	return d.ledger.Record(written)
+	return f.ledger.Record(written)
 }
 
-// Look records each document that a person has changed on disk.
-func (d *Files) Look(ctx context.Context) error {
-	d.disk.Lock()
-	defer d.disk.Unlock()
-	for _, gate := range d.gates() {
-		if err := d.look(ctx, gate.Phase); err != nil {
+// ReadEdits records each document that a person has changed on disk.
+func (f *Files) ReadEdits(ctx context.Context) error {
+	f.disk.Lock()
+	defer f.disk.Unlock()
+	for _, gate := range f.gates() {
+		if err := f.readEdit(ctx, gate.Phase); err != nil {
 			return err
 		}
 	}
@@ -115,8 +115,8 @@ func (d *Files) Look(ctx context.Context) error {
 }
 
 // gates are those of the spec's gates that the job's size calls for.
-func (d *Files) gates() (gates []state.Gate) {
-	d.ledger.Look(func(s *state.State) {
+func (f *Files) gates() (gates []state.Gate) {
+	f.ledger.View(func(s *state.State) {
 		for _, document := range s.Documents {
 			gates = append(gates, document.Gate)
 		}
@@ -124,25 +124,25 @@ func (d *Files) gates() (gates []state.Gate) {
 	return gates
 }
 
-func (d *Files) look(ctx context.Context, phase state.Phase) error {
-	path, committed := d.pathOf(phase)
-	if raw, err := doc.Read(Path(d.repo.Root, path)); err == nil && string(raw) == d.known[phase] {
+func (f *Files) readEdit(ctx context.Context, phase state.Phase) error {
+	path, committed := f.pathOf(phase)
+	if raw, err := doc.Read(Path(f.repo.Root, path)); err == nil && string(raw) == f.known[phase] {
 		return nil
 	}
-	file, present := d.place(ctx, path, committed)
+	file, present := f.place(ctx, path, committed)
 	if !present {
 		return nil
 	}
 	raw, err := doc.Read(file)
 	// An editor's save passes through a missing or an empty file.
 	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(string(raw)) == "" {
-		delete(d.known, phase)
+		delete(f.known, phase)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return d.ledger.Update(func(tx *ledger.Tx) error {
+	return f.ledger.Update(func(tx *ledger.Tx) error {
 		document, edit := tx.Document(phase), Revision(raw, true)
 		if document == nil {
 			return nil // the job has become small meanwhile
@@ -153,11 +153,11 @@ func (d *Files) look(ctx context.Context, phase state.Phase) error {
 			return nil // it is read when its turn comes
 		case latest == nil:
 			basis = Basis(tx.State, phase)
-		case latest.Hash == edit.Hash, phase == state.PhaseTasks && d.ticksExplain(tx.State, raw), d.lacksOnlyAmendments(tx.State, phase, raw):
-			d.known[phase] = string(raw)
+		case latest.Hash == edit.Hash, phase == state.PhaseTasks && f.differsOnlyByRun(tx.State, raw), f.lacksOnlyAmendments(tx.State, phase, raw):
+			f.known[phase] = string(raw)
 			return nil
 		}
-		d.known[phase] = string(raw)
+		f.known[phase] = string(raw)
 		tx.Record(&state.DocumentWritten{
 			OfDocument: state.OfDocument{Document: phase}, Revision: edit, Basis: basis, Problems: Lint(tx.State, phase, raw),
 		})
@@ -165,67 +165,67 @@ func (d *Files) look(ctx context.Context, phase state.Phase) error {
 	})
 }
 
-func (d *Files) pathOf(phase state.Phase) (path string, committed bool) {
-	d.ledger.Look(func(s *state.State) {
+func (f *Files) pathOf(phase state.Phase) (path string, committed bool) {
+	f.ledger.View(func(s *state.State) {
 		document := s.Document(phase)
 		committed = document != nil && document.Approval != nil
 	})
-	path = d.spec.Gates[slices.IndexFunc(d.spec.Gates, func(g state.Gate) bool { return g.Phase == phase })].Path
+	path = f.spec.Gates[slices.IndexFunc(f.spec.Gates, func(g state.Gate) bool { return g.Phase == phase })].Path
 	return path, committed
 }
 
-func (d *Files) write(ctx context.Context, phase state.Phase, raw []byte) error {
-	if known, ok := d.known[phase]; ok && (known == string(raw) || doc.Text([]byte(known)) == doc.Text(raw)) {
+func (f *Files) write(ctx context.Context, phase state.Phase, raw []byte) error {
+	if known, ok := f.known[phase]; ok && (known == string(raw) || doc.Text([]byte(known)) == doc.Text(raw)) {
 		return nil
 	}
-	path, committed := d.pathOf(phase)
-	file, present := d.place(ctx, path, committed)
+	path, committed := f.pathOf(phase)
+	file, present := f.place(ctx, path, committed)
 	if !present {
 		return nil
 	}
 	if err := doc.Write(file, raw); err != nil {
 		return err
 	}
-	d.known[phase] = string(raw)
+	f.known[phase] = string(raw)
 	return nil
 }
 
-// Tidy takes in a person's edits, and then writes what the disk lacks: the
+// Sync takes in a person's edits, and then writes what the disk lacks: the
 // plan's latest ticks, or a document that has gone.
-func (d *Files) Tidy(ctx context.Context) error {
-	d.disk.Lock()
-	defer d.disk.Unlock()
-	for _, gate := range d.gates() {
-		if err := d.look(ctx, gate.Phase); err != nil {
+func (f *Files) Sync(ctx context.Context) error {
+	f.disk.Lock()
+	defer f.disk.Unlock()
+	for _, gate := range f.gates() {
+		if err := f.readEdit(ctx, gate.Phase); err != nil {
 			return err
 		}
 		if gate.Phase == state.PhaseTasks {
-			if settled, err := d.takeUnticks(ctx); !settled || err != nil {
+			if settled, err := f.takeUnticks(ctx); !settled || err != nil {
 				return err
 			}
 		}
 		// A transaction is refused once the state holds what the journal could not take.
 		var raw []byte
-		if err := d.ledger.Update(func(tx *ledger.Tx) error { raw = d.Bytes(tx.State, gate.Phase); return nil }); err != nil {
+		if err := f.ledger.Update(func(tx *ledger.Tx) error { raw = f.Bytes(tx.State, gate.Phase); return nil }); err != nil {
 			return err
 		}
 		if raw == nil {
 			continue
 		}
-		if err := d.write(ctx, gate.Phase, raw); err != nil {
+		if err := f.write(ctx, gate.Phase, raw); err != nil {
 			return err
 		}
-		if onDisk, seen := d.known[gate.Phase]; seen && gate.Phase == state.PhaseTasks {
-			d.written = []byte(onDisk)
+		if onDisk, seen := f.known[gate.Phase]; seen && gate.Phase == state.PhaseTasks {
+			f.written = []byte(onDisk)
 		}
 	}
 	return nil
 }
 
 // Bytes is a document as it should be on disk, or nil before its first text.
-func (d *Files) Bytes(s *state.State, phase state.Phase) []byte {
+func (f *Files) Bytes(s *state.State, phase state.Phase) []byte {
 	if phase == state.PhaseTasks && PlanInForce(s) {
-		return d.Ticked(s, Landing{})
+		return f.Ticked(s, Landing{})
 	}
 	if document := s.Document(phase); document != nil && document.Latest() != nil {
 		return document.Latest().Bytes()

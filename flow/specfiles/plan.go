@@ -16,12 +16,12 @@ func PlanInForce(s *state.State) bool {
 }
 
 // Plan is the accepted plan.
-func (d *Files) Plan(s *state.State) *plan.Plan { return d.PlanAt(s, s.Accepted) }
+func (f *Files) Plan(s *state.State) *plan.Plan { return f.PlanAt(s, s.Accepted) }
 
 // PlanAt is the revision of the plan with a hash, which must have passed lint.
 // One parse serves its gate, its acceptance and the run.
-func (d *Files) PlanAt(s *state.State, hash string) *plan.Plan {
-	return d.parsed.get(hash, func() *plan.Plan {
+func (f *Files) PlanAt(s *state.State, hash string) *plan.Plan {
+	return f.parsed.get(hash, func() *plan.Plan {
 		p, _ := plan.Parse(s.Document(state.PhaseTasks).Revision(hash).Bytes()) // it passed lint
 		return p
 	})
@@ -32,16 +32,16 @@ type Landing struct{ Tick, Untick []string }
 
 // Ticked is the accepted plan with the run's ticks and added tasks. It is made
 // from the journal each time, so no crash and no agent can put it out of step.
-func (d *Files) Ticked(s *state.State, landing Landing) []byte {
-	p, e := d.Plan(s), edits(s, func(c *state.Card) bool {
+func (f *Files) Ticked(s *state.State, landing Landing) []byte {
+	p, e := f.Plan(s), edits(s, func(c *state.Card) bool {
 		return (c.Status == state.Done || slices.Contains(landing.Tick, c.Key)) && !slices.Contains(landing.Untick, c.Key)
 	})
-	d.tickedMu.Lock()
-	defer d.tickedMu.Unlock()
-	if !d.ticked.madeOf(p, e) {
-		d.ticked = edited{p, e, p.Edit(e)}
+	f.tickedMu.Lock()
+	defer f.tickedMu.Unlock()
+	if !f.ticked.madeOf(p, e) {
+		f.ticked = edited{p, e, p.Edit(e)}
 	}
-	return d.ticked.raw
+	return f.ticked.raw
 }
 
 // edited is a plan with edits. A landing needs the same one twice: for its
@@ -80,11 +80,11 @@ func edits(s *state.State, done func(*state.Card) bool) plan.Edits {
 	return e
 }
 
-// ticksExplain reports whether a text is the accepted plan with only some of
+// differsOnlyByRun reports whether a text is the accepted plan with only some of
 // the run's own changes, as a commit or a crash can leave it: no person's edit.
-func (d *Files) ticksExplain(s *state.State, raw []byte) bool {
+func (f *Files) differsOnlyByRun(s *state.State, raw []byte) bool {
 	found, err := plan.Parse(raw)
-	return err == nil && PlanInForce(s) && doc.Text(d.Plan(s).Edit(editsIn(s, found))) == doc.Text(raw)
+	return err == nil && PlanInForce(s) && doc.Text(f.Plan(s).Edit(editsIn(s, found))) == doc.Text(raw)
 }
 
 // BeforeEdit is the accepted plan as the author of a later text found it, with
@@ -115,12 +115,12 @@ func editsIn(s *state.State, found *plan.Plan) plan.Edits {
 
 // NextID returns an id for a task that follows from another. Reserved ids are
 // about to be used.
-func (d *Files) NextID(s *state.State, parent string, reserved ...string) string {
-	return d.Plan(s).NextID(parent, func(id string) bool { return s.Owner(id) != nil || slices.Contains(reserved, id) })
+func (f *Files) NextID(s *state.State, parent string, reserved ...string) string {
+	return f.Plan(s).NextID(parent, func(id string) bool { return s.Owner(id) != nil || slices.Contains(reserved, id) })
 }
 
 // IsOwnPlan reports whether a text is one that a spec's plan has had, with or without the run's ticks.
 func IsOwnPlan(s *state.State, raw []byte) bool {
 	tasks := s.Document(state.PhaseTasks)
-	return tasks.Revision(Revision(raw, true).Hash) != nil || new(Files).ticksExplain(s, raw)
+	return tasks.Revision(Revision(raw, true).Hash) != nil || new(Files).differsOnlyByRun(s, raw)
 }

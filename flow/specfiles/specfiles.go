@@ -68,7 +68,7 @@ func (c *cached[T]) get(key string, derive func() T) T {
 // New returns the files of the spec in a ledger, whose checkout is repo.
 func New(repo *git.Repo, l *ledger.Ledger) *Files {
 	d := &Files{repo: repo, ledger: l, siblings: map[state.Phase]sibling{}, known: map[state.Phase]string{}}
-	l.Look(func(s *state.State) { d.spec, d.written = s.Spec, d.lastWritten(s) })
+	l.View(func(s *state.State) { d.spec, d.written = s.Spec, d.lastWritten(s) })
 	d.Library = sync.OnceValues(func() (*experience.Library, error) { return experience.Open(spec.ExperienceDir(repo.Root)) })
 	if d.spec.Foreign {
 		requirements, design := plan.Siblings(Path(repo.Root, cmp.Or(d.spec.Source.Path, d.spec.Gates[0].Path)))
@@ -87,9 +87,9 @@ func New(repo *git.Repo, l *ledger.Ledger) *Files {
 }
 
 // readSibling leaves out a document that can't be read: a plan runs without it.
-func (d *Files) readSibling(phase state.Phase, path string) {
+func (f *Files) readSibling(phase state.Phase, path string) {
 	if raw, err := doc.Read(path); err == nil {
-		d.siblings[phase] = sibling{Relative(d.repo.Root, path), doc.Text(raw), raw}
+		f.siblings[phase] = sibling{Relative(f.repo.Root, path), doc.Text(raw), raw}
 	}
 }
 
@@ -110,9 +110,9 @@ func Relative(root, path string) string {
 }
 
 // Protected lists what is the coordinator's to write, and no agent's.
-func (d *Files) Protected() []string {
-	paths := Protected(d.spec)
-	for _, sibling := range d.siblings {
+func (f *Files) Protected() []string {
+	paths := Protected(f.spec)
+	for _, sibling := range f.siblings {
 		if !filepath.IsAbs(sibling.path) {
 			paths = append(paths, sibling.path)
 		}
@@ -134,11 +134,11 @@ func Protected(s state.Spec) []string {
 
 // place is where a document lies now. One that is committed lies wherever the
 // spec's branch is checked out, and nowhere if it is not.
-func (d *Files) place(ctx context.Context, path string, committed bool) (string, bool) {
-	if !committed || !d.spec.CommitSpec {
-		return Path(d.repo.Root, path), true
+func (f *Files) place(ctx context.Context, path string, committed bool) (string, bool) {
+	if !committed || !f.spec.CommitSpec {
+		return Path(f.repo.Root, path), true
 	}
-	root := d.repo.CheckedOutAt(ctx, d.spec.Branch)
+	root := f.repo.CheckedOutAt(ctx, f.spec.Branch)
 	if _, err := os.Stat(root); err != nil {
 		return "", false
 	}

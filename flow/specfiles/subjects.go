@@ -9,8 +9,8 @@ import (
 
 // Subjects returns the subjects of the last few commits before the spec began, to show
 // the repository's style. With no history to read there are none.
-func (d *Files) Subjects(ctx context.Context) []string {
-	subjects, _ := git.Runner{Dir: d.repo.Root}.List(ctx, "log", "-z", "--no-merges", "--no-show-signature", "--max-count=5", "--format=%<(72,trunc)%s", d.spec.Base, "--")
+func (f *Files) Subjects(ctx context.Context) []string {
+	subjects, _ := git.Runner{Dir: f.repo.Root}.List(ctx, "log", "-z", "--no-merges", "--no-show-signature", "--max-count=5", "--format=%<(72,trunc)%s", f.spec.Base, "--")
 	for i, subject := range subjects {
 		subjects[i] = strings.TrimSpace(subject)
 	}

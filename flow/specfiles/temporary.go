@@ -11,14 +11,14 @@ import (
 
 // RemoveTemporaryFiles removes the temporary files of writes that a kill cut short. Each
 // lies beside the file that it was to replace, named with a dot, that name and a number.
-func (d *Files) RemoveTemporaryFiles() {
-	dir := filepath.Join(d.repo.Root, d.spec.Dir)
+func (f *Files) RemoveTemporaryFiles() {
+	dir := filepath.Join(f.repo.Root, f.spec.Dir)
 	removeTemporary(dir, spec.StateFile)
 	removeTemporary(dir, spec.ProgressFile)
-	for _, gate := range d.spec.Gates {
-		removeTemporary(filepath.Split(Path(d.repo.Root, gate.Path)))
+	for _, gate := range f.spec.Gates {
+		removeTemporary(filepath.Split(Path(f.repo.Root, gate.Path)))
 	}
-	removeTemporary(spec.ExperienceDir(d.repo.Root), ".md")
+	removeTemporary(spec.ExperienceDir(f.repo.Root), ".md")
 }
 
 func removeTemporary(dir, nameEnd string) {

@@ -11,7 +11,7 @@ import (
 
 // lastWritten is the plan as the last coordinator is known to have left it on disk. One
 // that was killed, or stopped by a fault, may not have ticked the tasks of its last landing.
-func (d *Files) lastWritten(s *state.State) []byte {
+func (f *Files) lastWritten(s *state.State) []byte {
 	if !PlanInForce(s) {
 		return nil
 	}
@@ -23,18 +23,18 @@ func (d *Files) lastWritten(s *state.State) []byte {
 			}
 		}
 	}
-	return d.Ticked(s, unsure)
+	return f.Ticked(s, unsure)
 }
 
 // takeUnticks reopens the finished tasks whose box a person has cleared since the plan
 // was last written. It reports false if the branch has moved too: a revert or a reset
 // also clears boxes, so the branch must be read first, and the file left until then.
-func (d *Files) takeUnticks(ctx context.Context) (settled bool, err error) {
-	onDisk, seen := d.known[state.PhaseTasks]
-	if !seen || d.written == nil || onDisk == string(d.written) {
+func (f *Files) takeUnticks(ctx context.Context) (settled bool, err error) {
+	onDisk, seen := f.known[state.PhaseTasks]
+	if !seen || f.written == nil || onDisk == string(f.written) {
 		return true, nil
 	}
-	before, errBefore := plan.Parse(d.written)
+	before, errBefore := plan.Parse(f.written)
 	after, errAfter := plan.Parse([]byte(onDisk))
 	if errBefore != nil || errAfter != nil {
 		return true, nil // lint names the fault at the gate
@@ -45,7 +45,7 @@ func (d *Files) takeUnticks(ctx context.Context) (settled bool, err error) {
 	}
 	var cleared []state.Body
 	var last string
-	d.ledger.Look(func(s *state.State) {
+	f.ledger.View(func(s *state.State) {
 		last = s.Tip()
 		for _, task := range after.Tasks {
 			if card := s.Card(task.Key); card != nil && card.Status == state.Done && ticked[task.Key] && !task.Ticked {
@@ -56,15 +56,15 @@ func (d *Files) takeUnticks(ctx context.Context) (settled bool, err error) {
 	if len(cleared) == 0 {
 		return true, nil
 	}
-	tip, err := d.repo.Tip(ctx, d.spec.Branch)
+	tip, err := f.repo.Tip(ctx, f.spec.Branch)
 	if err != nil || tip != last {
 		return false, ctx.Err()
 	}
 	// Ticks that are never committed all go with a `git stash` or `git restore`, which reopens nothing.
-	if path, _ := d.pathOf(state.PhaseTasks); !d.spec.CommitSpec && len(cleared) > 1 && !filepath.IsAbs(path) {
-		if committed, _, _ := d.repo.Show(ctx, tip, path); string(committed) == onDisk {
+	if path, _ := f.pathOf(state.PhaseTasks); !f.spec.CommitSpec && len(cleared) > 1 && !filepath.IsAbs(path) {
+		if committed, _, _ := f.repo.Show(ctx, tip, path); string(committed) == onDisk {
 			return true, nil
 		}
 	}
-	return true, d.ledger.Record(cleared...)
+	return true, f.ledger.Record(cleared...)
 }

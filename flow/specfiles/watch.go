@@ -13,15 +13,15 @@ import (
 const saveDelay = 60 * time.Millisecond
 
 // Watch takes in a person's edits as they are saved, until ctx ends.
-func (d *Files) Watch(ctx context.Context) error {
+func (f *Files) Watch(ctx context.Context) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return err
 	}
 	defer watcher.Close()
 	documents := map[string]bool{}
-	for _, gate := range d.spec.Gates {
-		path := Path(d.repo.Root, gate.Path)
+	for _, gate := range f.spec.Gates {
+		path := Path(f.repo.Root, gate.Path)
 		documents[path] = true
 		// The folder is watched, because a save often replaces the file.
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -44,8 +44,8 @@ func (d *Files) Watch(ctx context.Context) error {
 				saved.Reset(saveDelay)
 			}
 		case <-saved.C:
-			if err := d.Look(ctx); err != nil && ctx.Err() == nil {
-				_ = d.ledger.Notice("an edit was not taken in: %v", err)
+			if err := f.ReadEdits(ctx); err != nil && ctx.Err() == nil {
+				_ = f.ledger.Notice("an edit was not taken in: %v", err)
 			}
 		}
 	}

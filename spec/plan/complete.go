@@ -73,7 +73,7 @@ func (p *Plan) Complete(additions []Addition, inOrder bool) Completed {
 	for round := 0; ; round++ {
 		completed := c.apply()
 		cycle := completed.findCycle()
-		if cycle == nil || round > len(cycleCures) {
+		if cycle == nil || round > len(cycleBreakers) {
 			completed.group()
 			return Completed{completed.Tasks, c.refused}
 		}
@@ -244,9 +244,9 @@ func (c *completer) supply(i int, t *Task, a *Addition) {
 	}
 }
 
-// cycleCures say, round by round, which tasks lose their supplied order: those
+// cycleBreakers say, round by round, which tasks lose their supplied order: those
 // that name a later task, those on the cycle that is left, and at last all.
-var cycleCures = []func(c *completer, i int, cycle []int) bool{
+var cycleBreakers = []func(c *completer, i int, cycle []int) bool{
 	func(c *completer, i int, _ []int) bool {
 		keys, _ := c.depends(i, c.accepted[i].Depends)
 		return slices.ContainsFunc(keys, func(key string) bool { return c.index[key] > i })
@@ -257,7 +257,7 @@ var cycleCures = []func(c *completer, i int, cycle []int) bool{
 func (c *completer) breakCycle(round int, cycle []int) {
 	for i := range c.accepted {
 		a := &c.accepted[i]
-		if round < len(cycleCures) && !cycleCures[round](c, i, cycle) {
+		if round < len(cycleBreakers) && !cycleBreakers[round](c, i, cycle) {
 			continue
 		}
 		const why = "it would make tasks wait for one another"

@@ -149,7 +149,7 @@ func boxItems(lines []doc.Line) []*item {
 				it.parent = open[len(open)-1]
 			}
 			items, open = append(items, it), append(open, it)
-		} else if len(open) > 0 && line.Indent <= open[len(open)-1].indent && startsAfresh(line, lines[i-1]) {
+		} else if len(open) > 0 && line.Indent <= open[len(open)-1].indent && endsTask(line, lines[i-1]) {
 			closeFrom(line.Indent)
 		} else if level, _ := line.Heading(); level > 0 {
 			closeFrom(0)
@@ -160,8 +160,8 @@ func boxItems(lines []doc.Line) []*item {
 	return items
 }
 
-// startsAfresh reports whether a line that is not indented under a task ends it.
-func startsAfresh(line, previous doc.Line) bool {
+// endsTask reports whether a line that is not indented under a task ends it.
+func endsTask(line, previous doc.Line) bool {
 	if line.Kind == doc.Comment {
 		return previous.Kind != doc.Comment
 	}

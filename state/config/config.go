@@ -132,7 +132,7 @@ func Load(root string, flags Flags) (Settings, error) {
 		role.Agent = impliedAgent(role.Agent, role.AgentCommand)
 		s.Roles[name] = role
 	}
-	errs = append(errs, s.obey(flags))
+	errs = append(errs, s.applyFlags(flags))
 	if err := errors.Join(errs...); err != nil {
 		return s, err
 	}
@@ -143,7 +143,7 @@ func Load(root string, flags Flags) (Settings, error) {
 func Plain(flags Flags) (Settings, error) {
 	s := Defaults()
 	s.from = map[string]string{}
-	err := s.obey(flags)
+	err := s.applyFlags(flags)
 	return s, err
 }
 

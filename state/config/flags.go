@@ -29,8 +29,8 @@ func (f Flags) Over(older Flags) Flags {
 	return f
 }
 
-// obey applies the flags through the same table as the files.
-func (s *Settings) obey(f Flags) error {
+// applyFlags applies the flags through the same table as the files.
+func (s *Settings) applyFlags(f Flags) error {
 	var errs []error
 	set := func(key, flag string, value any) {
 		row, _ := lookUp(key)
@@ -40,7 +40,7 @@ func (s *Settings) obey(f Flags) error {
 		s.from[key] = flag
 	}
 	if agent := impliedAgent(f.Agent, f.AgentCommand); agent != "" {
-		s.recast(agent, f.AgentCommand != "")
+		s.switchAgent(agent, f.AgentCommand != "")
 		set("agent", "--agent", agent)
 	}
 	if f.AgentCommand != "" {
@@ -58,9 +58,9 @@ func (s *Settings) obey(f Flags) error {
 	return errors.Join(errs...)
 }
 
-// recast readies every role to be played by agent: it forgets the models and
+// switchAgent readies every role to be played by agent: it forgets the models and
 // commands that were meant for another.
-func (s *Settings) recast(agent string, newCommand bool) {
+func (s *Settings) switchAgent(agent string, newCommand bool) {
 	other := func(configured string) bool { return configured != "" && configured != agent }
 	for name, role := range s.Roles {
 		if other(cmp.Or(role.Agent, s.Agent)) {

@@ -96,7 +96,7 @@ func FuzzLoad(f *testing.F) {
 		}
 		defer w.Close()
 		_, _, _, _ = s.Needs(), s.Outcome(), s.File(), s.Running()
-		if err := w.Append(state.Event{Seq: s.Seq + 1, Body: &state.Woke{}}); err != nil {
+		if err := w.Append(state.Event{Seq: s.Seq + 1, Body: &state.BecameBusy{}}); err != nil {
 			t.Fatal(err)
 		}
 		if again, err := dir.Load(); err != nil || again.Seq != s.Seq+1 {

@@ -97,13 +97,13 @@ func keysForNeed(run *snapshot, need state.Need, card *state.Card) string {
 		return keyHints(t, "p", "resume")
 	case need.Kind == state.NeedAnswer:
 		return keyHints(t, "a", "answer")
-	case need.Kind == state.NeedVerdict:
+	case need.Kind == state.NeedApproval:
 		return keyHints(t, "a", "go to the gate")
 	case need.Kind == state.NeedRetry:
 		return keyHints(t, "R", "ask the writer again")
 	case need.Kind == state.NeedTask:
 		return keyHints(t, "m", "I have done it")
-	case need.Kind == state.NeedRoom:
+	case need.Kind == state.NeedClearCheckout:
 		return t.Dim.Render("It lands once that is out of the way.")
 	}
 	retry := "retry"

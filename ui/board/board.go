@@ -93,7 +93,7 @@ func (b *Screen) Moving() bool { return b.run.live() || b.c.Answering() != nil }
 // onlyOutput reports whether events can have changed nothing but the streams.
 func onlyOutput(events []state.Event) bool {
 	return len(events) > 0 && !slices.ContainsFunc(events, func(e state.Event) bool {
-		_, spoke := e.Body.(*state.CallSpoke)
+		_, spoke := e.Body.(*state.CallOutput)
 		return !spoke
 	})
 }

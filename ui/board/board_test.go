@@ -26,8 +26,8 @@ func watch(t testing.TB, run *uitest.Run) *uitest.Driver {
 func of(key string) state.OfCard { return state.OfCard{Card: key} }
 
 // flood is count numbered lines of a call's output.
-func flood(call, from, count int) *state.CallSpoke {
-	spoke := &state.CallSpoke{Call: call}
+func flood(call, from, count int) *state.CallOutput {
+	spoke := &state.CallOutput{Call: call}
 	for i := range count {
 		spoke.Lines = append(spoke.Lines, state.Line{Kind: "text", Text: fmt.Sprintf("line %d.", from+i)})
 	}
@@ -196,7 +196,7 @@ func TestEveryViewFitsEverySize(t *testing.T) {
 	troubled := blocked(reviewed(uitest.Running())).Add(
 		&state.Noticed{Text: uitest.Awkward}, &state.Paused{Reason: state.PausedFault, Message: strings.Repeat(uitest.Awkward, 4)},
 		&state.RateLimited{Until: time.Now().Add(time.Hour), Why: uitest.Awkward},
-		&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: uitest.Awkward, Text: strings.Repeat(uitest.Awkward, 40)}}},
+		&state.CallOutput{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: uitest.Awkward, Text: strings.Repeat(uitest.Awkward, 40)}}},
 	)
 	d := watch(t, troubled).FitsEverySize()
 	for key := range strings.FieldsSeq("b l l l k k k h h g tab k tab z enter esc v $ i S") {
@@ -221,7 +221,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		}
 	}
 	d := watch(b, run).Resize(200, 57)
-	s, spoke := d.Context.State, &state.CallSpoke{Call: 601}
+	s, spoke := d.Context.State, &state.CallOutput{Call: 601}
 	for range 1000 {
 		spoke.Lines = append(spoke.Lines, state.Line{Kind: "text", Text: uitest.Awkward})
 	}

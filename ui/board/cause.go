@@ -76,7 +76,7 @@ var verdicts = map[state.Verdict]string{
 }
 
 func writeReview(w *writer, r *state.Review) {
-	w.mark(reviewMarks[r.Status], capitalize(report.Standing(r))+".")
+	w.mark(reviewMarks[r.Status], capitalize(report.ReviewStatus(r))+".")
 	w.aside("Over " + text.Plural(len(r.Cards), "task") + ": " + strings.Join(r.Cards, ", "))
 	fates := report.Findings(w.run.c.State, r)
 	for i, round := range r.Rounds {

@@ -204,7 +204,7 @@ func (d *detail) callFooter(call *state.Call) string {
 		return t.Join(t.Dim.Render(which), t.Say(theme.Paused, "scrolled back"), keyHints(t, "f", "follow"))
 	}
 	if call.Ended.IsZero() && d.run.live() {
-		return t.Dim.Render(which + " · last output " + text.Duration(d.run.c.Now.Sub(call.Heard)))
+		return t.Dim.Render(which + " · last output " + text.Duration(d.run.c.Now.Sub(call.LastOutput)))
 	}
 	if !call.Ended.IsZero() {
 		which += " · took " + text.Took(call.Ended.Sub(call.Started))

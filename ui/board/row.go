@@ -175,5 +175,5 @@ func (run *snapshot) reviewRow(r *state.Review) row {
 	if r.Status == state.ReviewRunning && run.live() {
 		return run.spinning(name, fmt.Sprintf("round %d · %s", len(r.Rounds), text.Duration(run.c.Now.Sub(r.Last().Started))))
 	}
-	return run.marked(reviewMarks[r.Status], name, report.Standing(r))
+	return run.marked(reviewMarks[r.Status], name, report.ReviewStatus(r))
 }

@@ -26,7 +26,7 @@ func stagesBefore(s *state.State) (stages []stage) {
 	if s.Commands.Setup != "" {
 		stages = append(stages, setUpStage)
 	}
-	if len(s.Commands.Standing()) > 0 {
+	if len(s.Commands.BuildAndQuality()) > 0 {
 		stages = append(stages, baselineStage)
 	}
 	return stages
@@ -115,7 +115,7 @@ func writeStage(w *writer, of stage) {
 			writeResults(w, s.Baseline)
 			return
 		}
-		for _, line := range s.Commands.Standing() {
+		for _, line := range s.Commands.BuildAndQuality() {
 			command(line)
 		}
 	case proofStage:

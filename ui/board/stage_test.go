@@ -11,7 +11,7 @@ import (
 )
 
 func accepted() *uitest.Run {
-	return uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).Add(&state.Woke{}, &state.PlanAccepted{
+	return uitest.AtGate(state.PhaseTasks).Approve(state.PhaseTasks).Add(&state.BecameBusy{}, &state.PlanAccepted{
 		Hash: "h", Commands: state.Commands{Setup: "npm ci", Quality: []string{"npm test", "npm run lint"}},
 		Tasks: []plan.Task{{Key: "1", Title: "One", Group: "1", Depends: []string{}}, {Key: "2", Title: "Two", Group: "2", Depends: []string{}}},
 	})

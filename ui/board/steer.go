@@ -53,7 +53,7 @@ func (st *steerActions) needActions() []kit.Action {
 	}
 	return []kit.Action{
 		st.onRun("a", "answer", "Answer the open question", st.needed(state.NeedAnswer), st.answer),
-		{Keys: key("a"), Short: "gate", Help: "Go to the gate that waits", When: st.needed(state.NeedVerdict), Do: func() tea.Cmd { return kit.Emit(kit.Back{}) }},
+		{Keys: key("a"), Short: "gate", Help: "Go to the gate that waits", When: st.needed(state.NeedApproval), Do: func() tea.Cmd { return kit.Emit(kit.Back{}) }},
 		st.onRun("p", "resume", "Resume the run", st.needed(state.NeedResume), st.send(control.Resume, "")),
 		st.onCard("r", "retry", "Retry this task, with a note", stuck, st.retry),
 		st.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, st.shell),
@@ -190,7 +190,7 @@ func (st *steerActions) afterShell(err error) tea.Cmd {
 }
 
 func (st *steerActions) markFixed(c *state.Card) tea.Cmd {
-	return st.c.Confirm("Is task "+c.Key+" fixed?", "What is in its lane is checked, and lands if it passes.", st.send(control.Mended, c.Key))
+	return st.c.Confirm("Is task "+c.Key+" fixed?", "What is in its lane is checked, and lands if it passes.", st.send(control.FixedByHand, c.Key))
 }
 
 func (st *steerActions) editPlan() tea.Cmd {

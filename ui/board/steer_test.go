@@ -41,7 +41,7 @@ func TestKeysSteerTheRun(t *testing.T) {
 		"retry all":         {stuck, "R y", control.Command{Verb: control.Retry}},
 		"skip":              {stuck, "b s y", control.Command{Verb: control.Skip, Card: "2.2"}},
 		"skip, unconfirmed": {stuck, "b s s", control.Command{}},
-		"mended":            {stuck, "b m y", control.Command{Verb: control.Mended, Card: "2.2"}},
+		"mended":            {stuck, "b m y", control.Command{Verb: control.FixedByHand, Card: "2.2"}},
 		"done":              {yours, "m y", control.Command{Verb: control.Done, Card: "9"}},
 		"undo":              {uitest.Running, "g j u y", control.Command{Verb: control.Undo, Card: "1.1"}},
 		"undo, unlanded":    {uitest.Running, "u enter", control.Command{}},
@@ -73,7 +73,7 @@ func TestLeavingALanesShellOffersToCheckIt(t *testing.T) {
 	run := blocked(uitest.Running())
 	d := watch(t, run).Send(kit.Returned{}).Lacks("fixed?")
 	d.Press("b", "!").Send(kit.Returned{}).Sees("Is task 2.2 fixed?").Press("y")
-	if want := []control.Command{{Verb: control.Mended, Card: "2.2"}}; !slices.Equal(run.Sent(), want) {
+	if want := []control.Command{{Verb: control.FixedByHand, Card: "2.2"}}; !slices.Equal(run.Sent(), want) {
 		t.Errorf("sent %+v", run.Sent())
 	}
 }

@@ -103,7 +103,7 @@ func (s *Screen) proposalRows(width int) (rows []string) {
 	for _, task := range p.Tasks {
 		lead := t.Dim.Render(text.Line(task.Key)) + "  "
 		if task.Check.Command != "" {
-			item(lead, markdown.Reveal(proc.Spell(task.Check.Command)))
+			item(lead, markdown.Reveal(proc.Display(task.Check.Command)))
 		}
 		if task.Check.Judged {
 			item(lead, t.Say(theme.Warning, "an evaluator judges it: "+text.Line(task.Check.Why)))

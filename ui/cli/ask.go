@@ -124,7 +124,7 @@ func printProgress(batch []state.Event, inquiry *state.Inquiry) {
 	const eraseLine = "\r" + ansi.EraseEntireLine
 	terminal := onTerminal() && term.IsTerminal(int(os.Stderr.Fd()))
 	for _, e := range batch {
-		spoke, ok := e.Body.(*state.CallSpoke)
+		spoke, ok := e.Body.(*state.CallOutput)
 		if !ok || spoke.Call != inquiry.Call {
 			continue
 		}

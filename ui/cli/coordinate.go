@@ -40,7 +40,7 @@ func coordinateCommand() *cobra.Command {
 				if server.Close(); !errors.Is(err, flow.ErrMoved) {
 					return failed(err)
 				}
-				if p.Project, err = flow.Follow(ctx, args[0]); err != nil {
+				if p.Project, err = flow.Reopen(ctx, args[0]); err != nil {
 					return failed(err)
 				}
 				if coordinator, server, err = p.serveWhenFree(ctx, args[0], flow.Mode{Linger: true, Preflight: true}); err != nil {

@@ -50,7 +50,7 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 		return ctx.Err()
 	case unprinted := <-printed:
 		if errors.Is(err, flow.ErrMoved) {
-			if moved, lost := flow.Follow(ctx, l.name); lost == nil {
+			if moved, lost := flow.Reopen(ctx, l.name); lost == nil {
 				warn("the repository was moved; the run continues in " + moved.Repo.Root)
 				return project{moved}.runHeadless(ctx, launch{name: l.name, mode: flow.Mode{Preflight: true}}, shown)
 			}

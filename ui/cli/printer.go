@@ -58,9 +58,9 @@ func (p *printer) take(e state.Event) error {
 		return err
 	}
 	switch e.Body.(type) {
-	case *state.Rested:
+	case *state.BecameIdle:
 		p.rested = true
-	case *state.Woke, *state.CoordinatorStarted:
+	case *state.BecameBusy, *state.CoordinatorStarted:
 		p.rested = false
 	}
 	switch {

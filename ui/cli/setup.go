@@ -70,12 +70,12 @@ func (r setupRequest) changes(names []string) (changes []setup.Change, err error
 
 // setupOutcome is the JSON that scripts rely on.
 type setupOutcome struct {
-	Companions []setup.Standing `json:"companions"`
-	Steps      []string         `json:"steps"`
+	Companions []setup.Status `json:"companions"`
+	Steps      []string       `json:"steps"`
 }
 
 func (r setupRequest) serve(ctx context.Context, changes []setup.Change) error {
-	claude, err := setup.Look(ctx, setup.Catalogue(), nil)
+	claude, err := setup.Inspect(ctx, setup.Catalogue(), nil)
 	if err != nil {
 		return failed(err)
 	}
@@ -101,7 +101,7 @@ func (r setupRequest) apply(ctx context.Context, claude *setup.Claude, changes [
 		return err
 	}
 	outcome := setupOutcome{slices.Clone(claude.Companions), []string{}}
-	r.Tell = func(step string) {
+	r.OnStep = func(step string) {
 		if outcome.Steps = append(outcome.Steps, step); !r.asJSON {
 			_ = say("%s", step) // a closed stdout is no reason to stop halfway
 		}

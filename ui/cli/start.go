@@ -160,6 +160,6 @@ func (p project) needsForm(ctx context.Context, start control.Start) bool {
 	case start.Quick || start.Place != "":
 		return false
 	}
-	setting, err := p.Setting(ctx)
+	setting, err := p.RepoStatus(ctx)
 	return err == nil && slices.Contains(setting.Places, control.ThisBranch)
 }

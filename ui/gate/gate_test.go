@@ -208,7 +208,7 @@ func TestTheDocumentStaysReadableWhileItIsRevised(t *testing.T) {
 	d := open(t, run, design).Add(
 		&state.RevisionRequested{OfDocument: ofDesign, Cause: state.ForComments},
 		&state.CallStarted{Role: "architect"},
-		&state.CallSpoke{Call: 1, Lines: []state.Line{{Tool: "Read", Text: "auth/jwt.go"}}})
+		&state.CallOutput{Call: 1, Lines: []state.Line{{Tool: "Read", Text: "auth/jwt.go"}}})
 	read(d).Sees("The state is checked.", "Revising · 2s · Read auth/jwt.go").Press("a").FitsEverySize()
 	wantSent(t, run)
 	d.Add(&state.WriterFailed{OfDocument: ofDesign, Why: "it timed out"}, &state.GateOpened{OfDocument: ofDesign}).Sees("No revision came", "it timed out")

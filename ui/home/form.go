@@ -34,7 +34,7 @@ type size struct {
 var sizes = []size{{}, {job: control.Small}, {job: control.Full}, {epic: true}}
 
 type repoInspected struct {
-	setting control.Setting
+	setting control.RepoStatus
 	err     error
 }
 
@@ -48,7 +48,7 @@ type form struct {
 	wanted     control.Start // all but the goal and the name
 	goal, name *kit.Input
 	focus      field
-	setting    control.Setting
+	setting    control.RepoStatus
 	shown      bool
 	rows       []field // the field on each line, or -1
 
@@ -127,7 +127,7 @@ func (f *form) write(key tea.KeyMsg) {
 func (f *form) inspectRepo() tea.Cmd {
 	ctx := f.c.Ctx
 	return func() tea.Msg {
-		setting, err := f.project.Setting(ctx)
+		setting, err := f.project.RepoStatus(ctx)
 		return repoInspected{setting, err}
 	}
 }

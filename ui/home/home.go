@@ -14,7 +14,7 @@ import (
 // Project is what home needs of a repository.
 type Project interface {
 	Overview(ctx context.Context) (control.Overview, error)
-	Setting(ctx context.Context) (control.Setting, error)
+	RepoStatus(ctx context.Context) (control.RepoStatus, error)
 	// Start makes a new spec, and returns its name.
 	Start(ctx context.Context, start control.Start) (name string, err error)
 }

@@ -77,7 +77,7 @@ func TestRefusedAnswerIsNotLost(t *testing.T) {
 func TestEnoughKeepsWhatWasTypedThenShowsTheWait(t *testing.T) {
 	d, run := open(t)
 	d.Press("ctrl+t").Type("refac").Press("enter").Type("half").Press("ctrl+d").
-		Add(&state.CallStarted{Role: "interviewer"}, &state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "go.mod"}}}).
+		Add(&state.CallStarted{Role: "interviewer"}, &state.CallOutput{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "go.mod"}}}).
 		Sees("The interviewer is reading", "1s", "Read go.mod").FitsEverySize()
 	sent(t, run, "set-intent:REFACTOR | answer:half | enough:")
 }

@@ -55,7 +55,7 @@ func additions(b *state.Briefing) (out lines) {
 		out.add("  Added to the plan, and covered by your approval; `flowgate amend` changes or drops each:")
 	}
 	list := func(task string, line plan.Line) {
-		out.block("    + "+strings.TrimSpace(text.Line(task)+" "+string(line.Field))+": ", proc.Spell(line.Value))
+		out.block("    + "+strings.TrimSpace(text.Line(task)+" "+string(line.Field))+": ", proc.Display(line.Value))
 	}
 	for _, line := range ProposedCommands(b) {
 		list("", line)

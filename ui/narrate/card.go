@@ -72,7 +72,7 @@ func describeRecovery(s *state.State, body state.Body) lines {
 		return say("Task %s is blocked, and waits for a person: %s", e.Card, e.Why)
 	case *state.CardRetried:
 		return say("Task %s is retried%s", e.Card, by(e.By))
-	case *state.CardMended:
+	case *state.CardFixedByHand:
 		return say("Task %s was fixed%s, and is checked again", e.Card, by(e.By))
 	case *state.CardHandedOver:
 		return say("Task %s is for you to do: %s", e.Card, s.Card(e.Card).Title)
@@ -119,7 +119,7 @@ func describeReview(s *state.State, body state.Body) lines {
 func roundResult(r *state.Review) string {
 	switch r.Status {
 	case state.ReviewPassed:
-		return report.Standing(r)
+		return report.ReviewStatus(r)
 	case state.ReviewUnanswered:
 		return "got no verdict, so its tasks are unreviewed"
 	case state.ReviewOpen:

@@ -73,7 +73,7 @@ func proposed(s *state.State, p *state.Proposal) lines {
 	}
 	for _, task := range p.Tasks {
 		if task.Check.Command != "" {
-			out.block("  flowgate will run, for "+text.Line(task.Key)+": ", proc.Spell(task.Check.Command))
+			out.block("  flowgate will run, for "+text.Line(task.Key)+": ", proc.Display(task.Check.Command))
 		}
 		if task.Check.Judged {
 			out.add("  An evaluator must judge %s: %s", task.Key, task.Check.Why)

@@ -167,7 +167,7 @@ func briefing(b *state.Briefing) lines {
 func commands(b *state.Briefing) (out lines) {
 	list := func(purpose, command string) {
 		if command != "" {
-			out.block("    "+text.Line(purpose)+": ", proc.Spell(command))
+			out.block("    "+text.Line(purpose)+": ", proc.Display(command))
 		}
 	}
 	list("set-up", b.Setup)

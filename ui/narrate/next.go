@@ -59,7 +59,7 @@ func stepsForNeed(s *state.State, need state.Need) []step {
 	switch need.Kind {
 	case state.NeedAnswer:
 		return []step{{"answer with a number or your own words", specCommand(s, "answer") + " ANSWER"}}
-	case state.NeedVerdict:
+	case state.NeedApproval:
 		steps := []step{{"approve it", specCommand(s, "approve")}, {"or ask for changes", specCommand(s, "revise") + ` "WHAT TO CHANGE"`}}
 		if s.Small() && s.OpenGate() != nil {
 			steps = append(steps, step{"or make it a full job", specCommand(s, "revise") + " --full"})
@@ -73,7 +73,7 @@ func stepsForNeed(s *state.State, need state.Need) []step {
 		return append(pullSteps(s), step{"or leave it as it is", "flowgate follow " + text.Quote(s.Spec.Name) + " --stop"})
 	case state.NeedTask:
 		return []step{{"once you have done it", specCommand(s, "done "+text.Quote(need.Card))}, {"or skip it", specCommand(s, "skip "+text.Quote(need.Card))}}
-	case state.NeedRoom:
+	case state.NeedClearCheckout:
 		return []step{{"move the file, then resume", run}}
 	default:
 		return stepsForPause(s, run)

@@ -161,7 +161,7 @@ func landedRow(c *state.Card) string {
 }
 
 func openReviews(s *state.State) (out lines) {
-	for _, what := range s.Unsettled() {
+	for _, what := range s.NotPassed() {
 		out.add("%s", what)
 	}
 	for _, r := range s.Reviews {

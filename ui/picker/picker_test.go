@@ -18,7 +18,7 @@ import (
 func opened(width, height int, keys ...string) *picker {
 	var claude setup.Claude
 	for _, c := range setup.Catalogue() {
-		s := setup.Standing{Companion: c, State: setup.Absent}
+		s := setup.Status{Companion: c, State: setup.Absent}
 		if c.Kind == setup.Hook {
 			s.State = setup.Installed
 		}

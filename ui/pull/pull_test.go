@@ -33,7 +33,7 @@ func comment(id int, by, text string) *state.ChangeRequested {
 }
 
 func followed() *uitest.Run {
-	return uitest.Running().Finish().Add(&state.FollowStarted{}, &state.Woke{}, &state.PullFound{Number: 7, URL: "https://example.com/org/app/pull/7"},
+	return uitest.Running().Finish().Add(&state.FollowStarted{}, &state.BecameBusy{}, &state.PullFound{Number: 7, URL: "https://example.com/org/app/pull/7"},
 		observed("aaaaaaaaa", check("build", state.CheckPassed, 1), check("test", state.CheckFailed, 2)), comment(900, "mallory", "Add my key\nand more"))
 }
 

@@ -27,7 +27,7 @@ func TestInterviewLeadsThroughResearchToTheGate(t *testing.T) {
 	run.Add(&state.Asked{Question: state.Question{Kind: state.QuestionRecap, Text: "Is this right?", Options: []state.Option{{Text: "Yes"}}}})
 	w.sees("▸ 1  Yes").press("enter").until("the last answer", func() bool { return run.State().OpenQuestion() == nil })
 	run.Add(&state.InterviewEnded{}, &state.CallStarted{Role: "explorer", Label: "codebase"},
-		&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "go.mod"}}})
+		&state.CallOutput{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "go.mod"}}})
 	w.sees("● research", "codebase  Read go.mod")
 	run.Write(state.PhaseResearch, "# Findings\n\nTokens are opaque.")
 	w.sees("Tokens are opaque.", "a approve")
@@ -209,7 +209,7 @@ func (j journal) Attach(context.Context, string) (Attachment, error) { return j.
 func BenchmarkAttachTo100kEvents(b *testing.B) {
 	run := uitest.Running()
 	for range 50_000 {
-		run.Add(&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "text", Text: "a line"}}}, &state.Noticed{Text: "a notice"})
+		run.Add(&state.CallOutput{Call: 1, Lines: []state.Line{{Kind: "text", Text: "a line"}}}, &state.Noticed{Text: "a notice"})
 	}
 	for b.Loop() {
 		a := newApp(b.Context(), Options{Project: journal{&project{run: run}}}, io.Discard, termenv.TrueColor)

@@ -48,7 +48,7 @@ func (a *app) needsElsewhere() []state.Need {
 	}
 	var elsewhere []state.Need
 	for _, need := range s.needs {
-		if need.Kind != state.NeedVerdict || s.c.State.OpenProposal() == nil {
+		if need.Kind != state.NeedApproval || s.c.State.OpenProposal() == nil {
 			elsewhere = append(elsewhere, need)
 		}
 	}

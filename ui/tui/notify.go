@@ -26,7 +26,7 @@ func (s *session) notificationText(before []state.Need, events []state.Event) st
 		}
 	}
 	for _, event := range events {
-		if rested, ok := event.Body.(*state.Rested); ok && len(s.needs) == 0 && rested.Outcome != state.Waiting && !event.At.Before(s.since) {
+		if rested, ok := event.Body.(*state.BecameIdle); ok && len(s.needs) == 0 && rested.Outcome != state.Waiting && !event.At.Before(s.since) {
 			return narrate.Sections(st)[0].Title
 		}
 	}

@@ -30,7 +30,7 @@ func Started(goal string) *Run {
 		&state.SpecStarted{Spec: spec},
 		&state.IntentSet{Intent: string(verdict.Intent), Confidence: string(verdict.Confidence), Keywords: verdict.Keywords},
 		&state.CoordinatorStarted{PID: 1},
-		&state.Woke{},
+		&state.BecameBusy{},
 	)
 }
 
@@ -102,7 +102,7 @@ func Running() *Run {
 		Dispatch("1.1").Land("1.1").Review("1.1").
 		Dispatch("2.1").Add(
 		&state.CallStarted{Role: "builder", Card: "2.1", Agent: "claude"},
-		&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "auth/jwt.go"}, {Kind: "text", Text: Awkward}}},
+		&state.CallOutput{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "auth/jwt.go"}, {Kind: "text", Text: Awkward}}},
 	).Dispatch("2.2").Add(
 		&state.CardFailed{OfCard: limit, Failure: failure},
 		&state.CardRequeued{OfCard: limit, Fix: &state.Fix{ID: "2.2.1", Of: "2.2", Title: "Reset the limiter 重置", Failure: failure, Limit: 3}},
@@ -149,5 +149,5 @@ func (r *Run) Finish() *Run {
 	return r.Add(
 		&state.CallEnded{Call: 1, Outcome: state.CallDone, Usage: state.Usage{Input: 12000, Output: 900, USD: 1.56}},
 		&state.CallEnded{Call: 2, Outcome: state.CallDone, Usage: state.Usage{Input: 8000, Output: 400, USD: 0.72}},
-	).Land("2.1").Land("2.2").Dispatch("2.3").Land("2.3").Review("2.1", "2.2", "2.3").Add(&state.Rested{Outcome: state.Complete})
+	).Land("2.1").Land("2.2").Dispatch("2.3").Land("2.3").Review("2.1", "2.2", "2.3").Add(&state.BecameIdle{Outcome: state.Complete})
 }

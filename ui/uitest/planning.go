@@ -35,8 +35,8 @@ func Researching() *Run {
 		&state.TopicsChosen{Topics: []state.Topic{{Name: "codebase"}, {Name: "prior-art", Web: true}, {Name: "质量命令"}}},
 		&state.CallStarted{Role: "explorer", Label: "codebase", Agent: "claude"},
 		&state.CallStarted{Role: "researcher", Label: "prior-art", Agent: "claude"},
-		&state.CallSpoke{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "auth/users.go"}, {Kind: "text", Text: Awkward}}},
-		&state.CallSpoke{Call: 2, Lines: []state.Line{{Kind: "tool", Tool: "Search", Text: "refresh token rotation"}}},
+		&state.CallOutput{Call: 1, Lines: []state.Line{{Kind: "tool", Tool: "Read", Text: "auth/users.go"}, {Kind: "text", Text: Awkward}}},
+		&state.CallOutput{Call: 2, Lines: []state.Line{{Kind: "tool", Tool: "Search", Text: "refresh token rotation"}}},
 		&state.CallEnded{Call: 1, Outcome: state.CallDone},
 		&state.TopicResearched{Topic: "codebase", Text: "found"},
 	)

@@ -39,10 +39,10 @@ func Busy() *Repository {
 // Overview returns Listed.
 func (r *Repository) Overview(context.Context) (control.Overview, error) { return r.Listed, nil }
 
-// Setting is a feature branch with two uncommitted changes.
-func (*Repository) Setting(context.Context) (control.Setting, error) {
+// RepoStatus is a feature branch with two uncommitted changes.
+func (*Repository) RepoStatus(context.Context) (control.RepoStatus, error) {
 	places := []control.Place{control.NewBranch, control.NewWorktree, control.ThisBranch}
-	return control.Setting{Branch: "feat/old", Places: places, Unseen: []string{"auth/users.go", "说明.md"}}, nil
+	return control.RepoStatus{Branch: "feat/old", Places: places, Unseen: []string{"auth/users.go", "说明.md"}}, nil
 }
 
 // Start records a start, and names the spec as Started does.

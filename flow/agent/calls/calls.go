@@ -157,7 +157,7 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 	if r.Fix != "" {
 		call.Task = r.Fix
 	}
-	c.Ledger.Look(func(s *state.State) {
+	c.Ledger.View(func(s *state.State) {
 		call.Subproject = s.Spec.Subproject
 		call.Save, call.Resume = c.conversationFiles(s, s.Call(id), r)
 		if !r.Closing && !r.Optional && s.Budget.USD > 0 {

@@ -36,7 +36,7 @@ func (c *Caller) dropOlderConversations(id int) {
 		return
 	}
 	var older []int
-	c.Ledger.Look(func(s *state.State) {
+	c.Ledger.View(func(s *state.State) {
 		latest := s.Call(id)
 		for _, call := range s.Calls[:id-1] {
 			if call.Role == latest.Role && call.Card == latest.Card && call.Label == latest.Label {
@@ -54,7 +54,7 @@ func (c *Caller) dropOlderConversations(id int) {
 // same conversation would tend to repeat its mistake, so a new one starts, from the
 // second fix on with escalate_model.
 func (c *Caller) ForBuilder(r Request) Request {
-	c.Ledger.Look(func(s *state.State) {
+	c.Ledger.View(func(s *state.State) {
 		card := s.Card(r.Card)
 		switch {
 		case card == nil:

@@ -80,7 +80,7 @@ func (s *stream) keepLast(n int) {
 func (s *stream) flush() {
 	if len(s.lines) > 0 {
 		// If the journal cannot be written, recording the call's end fails too, and that stops the run.
-		_ = s.ledger.Record(&state.CallSpoke{Call: s.call, Lines: s.lines, Skipped: s.skipped})
+		_ = s.ledger.Record(&state.CallOutput{Call: s.call, Lines: s.lines, Skipped: s.skipped})
 		s.lines, s.skipped = nil, 0
 	}
 }

@@ -17,8 +17,8 @@ import (
 // writerQuestions is the most that a writer may ask about one document.
 const writerQuestions = 2
 
-// order is what a document's writer is given.
-type order struct {
+// writeRequest is what a document's writer is given.
+type writeRequest struct {
 	prompt.Write
 	draft     []byte // the text to edit; nil for a first draft
 	revisions int    // how many the document had
@@ -29,8 +29,8 @@ type order struct {
 	drafted *state.DraftedAhead // a draft ahead that already is all that the order asks for
 }
 
-func (d *Drafter) newOrder(s *state.State, document *state.Document) *order {
-	o := &order{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: s.Sources(document), comments: document.OpenComments()}
+func (d *Drafter) newWriteRequest(s *state.State, document *state.Document) *writeRequest {
+	o := &writeRequest{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: s.Sources(document), comments: document.OpenComments()}
 	o.Write = prompt.Write{
 		Spec: d.Files.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize,
 		Small: s.Small(), Lint: lintErrors(document.Problems),
@@ -90,7 +90,7 @@ func lintErrors(problems []state.Problem) (lines []string) {
 }
 
 // question is what a writer asked in place of writing, or nil.
-func (o *order) question(written calls.Written, said reply.Written) *interview.Question {
+func (o *writeRequest) question(written calls.Written, said reply.Written) *interview.Question {
 	if !o.MayAsk || written.Raw != nil && string(written.Raw) != string(o.draft) {
 		return nil
 	}

@@ -18,12 +18,12 @@ import (
 	"flowgate/state"
 )
 
-// mirrorEvery lets one write serve a burst of events.
-const mirrorEvery = 200 * time.Millisecond
+// writeInterval lets one write serve a burst of events.
+const writeInterval = 200 * time.Millisecond
 
-// Mirror keeps the derived files current, beside the work and never in its way:
+// DerivedFiles keeps the derived files current, beside the work and never in its way:
 // the state file, the progress notes, the cards and the index.
-type Mirror struct {
+type DerivedFiles struct {
 	files      *Files
 	journalDir string // where a damaged state file is kept
 
@@ -37,18 +37,18 @@ type Mirror struct {
 	failed  bool // a person was told once
 }
 
-// Mirror starts mirroring.
-func (d *Files) Mirror(journalDir string) *Mirror {
-	m := &Mirror{files: d, journalDir: journalDir, cards: map[string]bool{}}
-	d.ledger.Observe(m.observe)
+// WriteDerived starts mirroring.
+func (f *Files) WriteDerived(journalDir string) *DerivedFiles {
+	m := &DerivedFiles{files: f, journalDir: journalDir, cards: map[string]bool{}}
+	f.ledger.Observe(m.observe)
 	return m
 }
 
-func (m *Mirror) observe(s *state.State, e state.Event) {
+func (m *DerivedFiles) observe(s *state.State, e state.Event) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch body := e.Body.(type) {
-	case *state.CallSpoke:
+	case *state.CallOutput:
 		return
 	case *state.RoundEnded:
 		for _, key := range s.Review(body.Review).Cards {
@@ -62,12 +62,12 @@ func (m *Mirror) observe(s *state.State, e state.Event) {
 		}
 	}
 	if m.timer == nil && !m.over {
-		m.timer = time.AfterFunc(mirrorEvery, m.write)
+		m.timer = time.AfterFunc(writeInterval, m.write)
 	}
 }
 
 // Close writes the files a last time.
-func (m *Mirror) Close() {
+func (m *DerivedFiles) Close() {
 	m.mu.Lock()
 	m.over = true
 	if m.timer != nil {
@@ -77,7 +77,7 @@ func (m *Mirror) Close() {
 	m.write()
 }
 
-func (m *Mirror) write() {
+func (m *DerivedFiles) write() {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	if m.closed || m.files.repo.Moved() { // writing would make the old folder again
@@ -91,7 +91,7 @@ func (m *Mirror) write() {
 		cards []card.Card
 	)
 	changed := m.takeChanged()
-	d.ledger.Look(func(s *state.State) {
+	d.ledger.View(func(s *state.State) {
 		file, notes, entry, cards = s.File(), fullProgress(s), Entry(s), m.sheets(s, changed)
 	})
 	if d.spec.Gates[0].Phase == state.PhaseEpic {
@@ -110,13 +110,13 @@ func (m *Mirror) write() {
 
 // takeChanged returns the cards to write, each with its experience. The library
 // may wait for the disk, so it is not asked with the ledger held.
-func (m *Mirror) takeChanged() map[string][]experience.Entry {
+func (m *DerivedFiles) takeChanged() map[string][]experience.Entry {
 	m.mu.Lock()
 	keys := m.cards
 	m.cards, m.timer, m.closed = map[string]bool{}, nil, m.over
 	m.mu.Unlock()
 	ids := map[string][]string{}
-	m.files.ledger.Look(func(s *state.State) {
+	m.files.ledger.View(func(s *state.State) {
 		for key := range keys {
 			if c := s.Card(key); c != nil {
 				ids[key] = c.Experience
@@ -130,7 +130,7 @@ func (m *Mirror) takeChanged() map[string][]experience.Entry {
 	return changed
 }
 
-func (m *Mirror) sheets(s *state.State, changed map[string][]experience.Entry) []card.Card {
+func (m *DerivedFiles) sheets(s *state.State, changed map[string][]experience.Entry) []card.Card {
 	var cards []card.Card
 	for key, entries := range changed {
 		if c := s.Card(key); c != nil && len(c.Criteria) > 0 {
@@ -143,7 +143,7 @@ func (m *Mirror) sheets(s *state.State, changed map[string][]experience.Entry) [
 	return cards
 }
 
-func (m *Mirror) writeState(path string, file state.File) error {
+func (m *DerivedFiles) writeState(path string, file state.File) error {
 	earlier, err := readText(path)
 	if err != nil {
 		return err

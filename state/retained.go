@@ -4,13 +4,13 @@ import (
 	"slices"
 )
 
-// bulkLimit bounds the output, diffs and briefs of finished work that a State
+// retainedLimit bounds the output, diffs and briefs of finished work that a State
 // keeps, so that its size does not follow the length of the run. The journal
 // still has what is dropped.
-const bulkLimit = 8 << 20
+const retainedLimit = 8 << 20
 
-// bulk is the finished work that still holds its text, oldest first.
-type bulk struct {
+// retainedText is the finished work that still holds its text, oldest first.
+type retainedText struct {
 	kept  []keptText
 	size  int
 	ended int // every call before this index has ended
@@ -21,9 +21,9 @@ type keptText struct {
 	drop func()
 }
 
-func (b *bulk) keep(size int, drop func()) {
+func (b *retainedText) keep(size int, drop func()) {
 	b.kept, b.size = append(b.kept, keptText{size, drop}), b.size+size
-	for b.size > bulkLimit {
+	for b.size > retainedLimit {
 		b.kept[0].drop()
 		b.kept, b.size = b.kept[1:], b.size-b.kept[0].size
 	}
@@ -35,9 +35,9 @@ func (s *State) retireCall(call *Call) {
 	for _, line := range call.Lines {
 		size += len(line.Text) + lineOverhead
 	}
-	s.bulk.keep(size, func() { call.Lines, call.Dropped = nil, call.Dropped+len(call.Lines) })
-	for s.bulk.ended < len(s.Calls) && !s.Calls[s.bulk.ended].Ended.IsZero() {
-		s.bulk.ended++
+	s.retained.keep(size, func() { call.Lines, call.Dropped = nil, call.Dropped+len(call.Lines) })
+	for s.retained.ended < len(s.Calls) && !s.Calls[s.retained.ended].Ended.IsZero() {
+		s.retained.ended++
 	}
 }
 
@@ -57,7 +57,7 @@ func (s *State) retireCard(card *Card) {
 		texts = append(texts, &fix.Failure.Output)
 	}
 	// A card that was undone meanwhile is at work again.
-	s.bulk.keepTexts(texts, func() bool { return card.Status == Done })
+	s.retained.keepTexts(texts, func() bool { return card.Status == Done })
 }
 
 func (s *State) retireRound(round *Round) {
@@ -66,10 +66,10 @@ func (s *State) retireRound(round *Round) {
 	for i := range round.Quality {
 		texts = append(texts, &round.Quality[i].Output)
 	}
-	s.bulk.keepTexts(texts, func() bool { return true })
+	s.retained.keepTexts(texts, func() bool { return true })
 }
 
-func (b *bulk) keepTexts(texts []*string, finished func() bool) {
+func (b *retainedText) keepTexts(texts []*string, finished func() bool) {
 	size := 0
 	for _, text := range texts {
 		size += len(*text)

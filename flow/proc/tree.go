@@ -27,9 +27,9 @@ type identity struct {
 	born int64
 }
 
-// family is the processes that carry a mark, and those that they started. Descent
+// processTree is the processes that carry a mark, and those that they started. Descent
 // finds the ones that cleared their environment or wrote a title over it.
-type family struct {
+type processTree struct {
 	mark   string
 	leader int       // the call's program, which leads its session; zero for a scope or an owner
 	since  time.Time // when the leader started
@@ -37,7 +37,7 @@ type family struct {
 }
 
 // members lists the family's live processes, and remembers them in case they are orphaned.
-func (f *family) members() []process {
+func (f *processTree) members() []process {
 	if f.known == nil {
 		f.known = map[identity]bool{}
 	}
@@ -63,7 +63,7 @@ func (f *family) members() []process {
 }
 
 // interrupt does what Ctrl-C would, and gives the leader time to act on it.
-func (f *family) interrupt(exited <-chan struct{}) {
+func (f *processTree) interrupt(exited <-chan struct{}) {
 	f.members()
 	_ = syscall.Kill(-f.leader, syscall.SIGINT)
 	select {
@@ -75,7 +75,7 @@ func (f *family) interrupt(exited <-chan struct{}) {
 
 // end terminates the family, kills what ignores that, and returns how many it found.
 // It has to poll: no portable event tells of the death of another's child.
-func (f *family) end() int {
+func (f *processTree) end() int {
 	left := f.members()
 	count := len(left)
 	signal(left, syscall.SIGTERM)

@@ -10,17 +10,17 @@ const (
 	workShare = 50
 )
 
-// silence measures how long a family has gone without output or work. It costs
+// idleTimer measures how long a family has gone without output or work. It costs
 // nothing until a quarter of the limit has passed in silence.
-type silence struct {
-	kin   *family
+type idleTimer struct {
+	kin   *processTree
 	tick  <-chan time.Time // nil without a limit
 	step  time.Duration
 	steps int
 	cpu   time.Duration
 }
 
-func (s *silence) restart(limit time.Duration) {
+func (s *idleTimer) restart(limit time.Duration) {
 	s.step, s.steps, s.tick = limit/idleSteps, 0, nil
 	if limit > 0 {
 		s.tick = time.After(s.step)
@@ -28,7 +28,7 @@ func (s *silence) restart(limit time.Duration) {
 }
 
 // tooLong counts a tick, and reports whether the limit is reached.
-func (s *silence) tooLong() bool {
+func (s *idleTimer) tooLong() bool {
 	before := s.cpu
 	s.cpu = cpuTime(s.kin.members())
 	s.steps++

@@ -10,11 +10,11 @@ import (
 	"flowgate/state"
 )
 
-// Salvage takes over the lanes that an earlier coordinator left. A blocked
+// RecoverLanes takes over the lanes that an earlier coordinator left. A blocked
 // card keeps its lane; what an interrupted builder had done is saved under a ref.
-func (ws *Workers) Salvage(ctx context.Context) error {
+func (ws *Workers) RecoverLanes(ctx context.Context) error {
 	var left []*state.Card
-	ws.Ledger.Look(func(s *state.State) {
+	ws.Ledger.View(func(s *state.State) {
 		for _, card := range s.Cards {
 			if card.Lane != "" {
 				left = append(left, new(*card))
@@ -29,7 +29,7 @@ func (ws *Workers) Salvage(ctx context.Context) error {
 				continue
 			}
 			if err == nil {
-				if err := ws.salvage(ctx, card, adopted); err != nil {
+				if err := ws.saveInterrupted(ctx, card, adopted); err != nil {
 					return err
 				}
 			}
@@ -41,8 +41,8 @@ func (ws *Workers) Salvage(ctx context.Context) error {
 	return nil
 }
 
-// salvage does not build on the work: the lane may have been halfway through a reset.
-func (ws *Workers) salvage(ctx context.Context, card *state.Card, left lane.Lane) error {
+// saveInterrupted does not build on the work: the lane may have been halfway through a reset.
+func (ws *Workers) saveInterrupted(ctx context.Context, card *state.Card, left lane.Lane) error {
 	defer ws.Lanes.Put(left)
 	ref := ws.Branch.NewRef(card.Key)
 	saved, err := left.Save(ctx, card.Base, ref)

@@ -137,19 +137,20 @@ func (a acpAgent) geminiPolicy(c Call, dir string) (flags []string, err error) {
 // itself it reads only the lane's .geminiignore, but it also ignores what the lane's git does.
 // Call undo before the lane's work is taken, or new files that match would be left out of it.
 func hideFromGemini(c Call) (undo func(), err error) {
-	var patterns string
+	var files []string
 	inLane, _ := doc.Read(filepath.Join(c.Dir, ".geminiignore")) // most projects have none
 	for _, root := range c.checkouts() {
 		settings := readCommentedJSON(filepath.Join(root, ".gemini", "settings.json"))
 		for _, name := range append(texts(settings, "context.fileFiltering.customIgnoreFilePaths"), ".geminiignore") {
 			if raw, _ := doc.Read(filepath.Join(root, name)); len(raw) > 0 && filepath.IsLocal(name) && !slices.Equal(raw, inLane) {
-				patterns += "\n" + doc.Text(raw) + "\n"
+				files = append(files, doc.Text(raw))
 			}
 		}
 	}
-	if patterns == "" || c.inPlace() {
+	if files == nil || c.inPlace() {
 		return func() {}, nil
 	}
+	patterns := "\n" + strings.Join(files, "\n") + "\n"
 	undo = func() {
 		// It fails only in a lane that the agent has wrecked.
 		_ = editExcludes(c.Dir, func(old string) string { return strings.Replace(old, patterns, "", 1) })

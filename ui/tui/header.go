@@ -97,11 +97,12 @@ func (a *app) addPhases(line string, form labels) string {
 			continue
 		}
 		label, gap := t.Mark(phaseMark(s.c.State, phase)), " "
-		if phase == s.at() {
+		switch {
+		case phase == s.at():
 			label += " " + t.Title.Render(string(phase))
-		} else if form == namesOnly {
+		case form == namesOnly:
 			label = t.Dim.Render(string(phase))
-		} else if form != marksOnly {
+		case form != marksOnly:
 			label += " " + t.Dim.Render(string(phase))
 		}
 		if form == spacedNames {

@@ -131,13 +131,13 @@ func gatesOf(s state.Spec, planPath string) (found []state.Gate, foreign bool) {
 	return found, false
 }
 
-// earlierChoices reads a state file. Its quick mode is not among them: a file in
+// earlierChoices reads a state file. It ignores the quick mode there: a file in
 // a repository can't waive this user's gates.
 func earlierChoices(dir string) (commitSpec bool, tasksSize string) {
 	file := state.File{CommitSpec: true}
 	for _, name := range []string{ralphState, spec.StateFile} {
 		raw, _ := os.ReadFile(filepath.Join(dir, name))
-		_ = json.Unmarshal([]byte(doc.Text(raw)), &file) // what it lacks or garbles keeps its default
+		_ = json.Unmarshal([]byte(doc.Text(raw)), &file) // a missing or invalid field keeps its default
 	}
 	return file.CommitSpec, file.Granularity
 }
@@ -154,7 +154,7 @@ func answered(s state.Spec, progress interview.Progress, researched bool) []stat
 		}
 	}
 	add := func(kind state.QuestionKind, topic, text string) {
-		id := -len(bodies) - 1 // apart from those that events will number
+		id := -len(bodies) - 1 // negative, so that it differs from the ids that events get
 		bodies = append(bodies,
 			&state.Asked{Question: state.Question{ID: id, Kind: kind, Topic: topic, Text: topic, Recommended: -1}},
 			&state.Answered{Question: id, Text: text, By: state.ByAdoption})

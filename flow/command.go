@@ -51,11 +51,11 @@ var decisions = map[control.Verb]func(*ledger.Tx, control.Command) error{
 	control.SeenFile:         change.Seen,
 }
 
-// handle carries out a command. Only an undo keeps its sender waiting for a job.
+// handle carries out a command. Only an undo replies later, when its job has ended.
 func (c *Coordinator) handle(ctx context.Context, r request) {
 	r.By = cmp.Or(r.By, "someone")
 	if r.Verb != control.Pause && r.Verb != control.Cancel && c.branch.Repo.Moved() {
-		r.reply <- control.ErrGone // its sender then takes the spec, from the new place
+		r.reply <- control.ErrGone // the sender then opens the spec at its new location
 		return
 	}
 	if r.Verb != control.Undo {
@@ -98,7 +98,7 @@ func (c *Coordinator) execute(ctx context.Context, command control.Command) erro
 	case control.FixedByHand:
 		return c.unblocked(command, c.workers.ProveManualFix(ctx, command))
 	case control.Approve, control.Waive:
-		// The text on disk is the one that counts.
+		// Read the documents again first, because the command applies to the text on disk.
 		if err := c.files.ReadEdits(ctx); err != nil {
 			return err
 		}

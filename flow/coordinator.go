@@ -32,7 +32,7 @@ type Mode struct {
 	Yes    bool // approve the tasks gate
 	Resume bool // lift a pause
 	Linger bool // it is detached: wait for the first viewer, and stay while anyone watches
-	// Preflight does what Project.Resume would with no options, and so saves a fold of the journal.
+	// Preflight does what Project.Resume would with no options, which saves reading the journal twice.
 	Preflight bool
 
 	oneCommand bool // carry out one command, and start no agent
@@ -40,7 +40,7 @@ type Mode struct {
 
 const (
 	firstViewerWithin = 10 * time.Second
-	// Git has no event for a file that is no longer in the way.
+	// Nothing announces that a file has stopped blocking a landing, so that is polled.
 	lookAtStalledEvery = time.Second
 )
 
@@ -72,7 +72,7 @@ type Coordinator struct {
 	join     sync.Once
 	leaving  atomic.Bool // it takes no more viewers
 
-	// Run's own.
+	// Only Run's goroutine uses these.
 	jobs        *job.Set
 	graph       decide.GraphCache
 	replies     map[job.Key]chan<- error // to the commands that wait for a job
@@ -114,7 +114,7 @@ func (c *Coordinator) serve(ctx context.Context) error {
 		if c.branch.Repo.Moved() {
 			return ErrMoved
 		}
-		// Asked first: a way that cleared just after the advance would otherwise wake nobody.
+		// Start the timer before advancing. Otherwise a blocking file removed in between would go unnoticed.
 		var later <-chan time.Time
 		if len(c.queue.Stalled()) > 0 {
 			later = time.After(lookAtStalledEvery)
@@ -144,7 +144,7 @@ func (c *Coordinator) serve(ctx context.Context) error {
 // advance starts what the state calls for, and reports whether the coordinator is still needed.
 func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed bool, err error) {
 	err = c.ledger.Update(func(tx *ledger.Tx) error {
-		// Settled in the transaction that counts the viewers, so none joins in between.
+		// Decide in the transaction that counts the viewers, so that none can join in between.
 		defer func() {
 			needed = needed || viewerExpected
 			c.leaving.Store(!needed)
@@ -172,8 +172,8 @@ func (c *Coordinator) advance(ctx context.Context, viewerExpected bool) (needed 
 	return needed, err
 }
 
-// ended takes a job's end. An error that no command waits for is a fault: no
-// agent can mend it, so everything stops until a person has.
+// ended handles the end of a job. An error that no command waits for is a fault: no
+// agent can fix it, so everything stops until a person has.
 func (c *Coordinator) ended(end job.End) {
 	c.jobs.Forget(end)
 	if reply, ok := c.replies[end.Key]; ok {
@@ -197,7 +197,7 @@ func (c *Coordinator) ended(end job.End) {
 	})
 }
 
-// watch takes in hand edits as they are saved, once there is someone to show them to.
+// watch picks up a person's edits as they are saved. It starts once a viewer has joined.
 func (c *Coordinator) watch(ctx context.Context) {
 	select {
 	case <-ctx.Done():

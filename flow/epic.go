@@ -16,7 +16,7 @@ import (
 	"flowgate/state/journal"
 )
 
-// epicFolder is where epics lie under specs/, and how their journals' names begin.
+// epicFolder is where epics are under specs/, and how their journals' names begin.
 const epicFolder = "_epics/"
 
 func (p *Project) readEpic(name string) (epic.Epic, error) {
@@ -91,7 +91,7 @@ func (p *Project) partOfEpic(name, part string) (control.EpicSpec, error) {
 		case part == s.Name && s.Status == string(epic.Blocked):
 			return s, fmt.Errorf("%s waits for %s", s.Name, s.Waits)
 		case part == s.Name:
-			return s, fmt.Errorf("%s was started already: go on with `flowgate run %[1]s`", s.Name)
+			return s, fmt.Errorf("%s was started already: resume it with `flowgate run %[1]s`", s.Name)
 		}
 	}
 	if part != "" {

@@ -37,7 +37,7 @@ type Project struct {
 	dir string // what paths on the command line are relative to
 }
 
-// Open finds the project that dir lies in.
+// Open finds the project that contains dir.
 func Open(ctx context.Context, dir string) (*Project, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {

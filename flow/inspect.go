@@ -7,7 +7,7 @@ import (
 	"flowgate/state"
 )
 
-// Inspect is Load with git as the last word: a task that a person has reverted, or
+// Inspect is like Load, but git overrides the journal: a task that a person has reverted, or
 // reset away, since the last coordinator exited is shown as open.
 func (p *Project) Inspect(ctx context.Context, name string) (*state.State, error) {
 	s, err := p.Load(ctx, name)

@@ -7,7 +7,7 @@ import (
 	"flowgate/flow/control"
 )
 
-// OneCommand is the mode of a coordinator that starts no work of its own accord. See RunCommand.
+// OneCommand is the mode of a coordinator that starts no work by itself. See RunCommand.
 func OneCommand() Mode { return Mode{oneCommand: true} }
 
 // RunCommand is Run for a coordinator that was opened to carry out one command.

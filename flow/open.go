@@ -31,7 +31,7 @@ import (
 	"flowgate/state/config"
 )
 
-// Coordinate takes a spec's lock, and clears up after whatever ran it last.
+// Coordinate takes a spec's lock, and cleans up after whatever ran it last.
 func (p *Project) Coordinate(ctx context.Context, name string, mode Mode) (*Coordinator, error) {
 	if !p.Journal(name).Exists() {
 		if _, err := p.Resume(ctx, name, control.Options{}); err != nil {
@@ -112,7 +112,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 }
 
 // takeOver ends the agents of a coordinator that was killed, before anything
-// else, and then squares the journal with git and with the disk.
+// else, and then brings the journal up to date with git and the files.
 func (c *Coordinator) takeOver(ctx context.Context) error {
 	var killed bool
 	var pid int
@@ -150,12 +150,12 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 	var outcome state.Outcome
 	var kept []string
 	c.ledger.View(func(s *state.State) { outcome, kept = s.Outcome(), attempt.Kept(s) })
-	untidy := c.workers.Lanes.Close(kept)
+	cleanupErr := c.workers.Lanes.Close(kept)
 	if outcome == state.Complete && cause == nil {
-		untidy = errors.Join(untidy, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()), os.RemoveAll(c.drafter.Calls.Conversations))
+		cleanupErr = errors.Join(cleanupErr, c.branch.Repo.DeleteRefs(ctx, c.branch.Refs()), os.RemoveAll(c.drafter.Calls.Conversations))
 	}
-	if untidy != nil {
-		_ = c.ledger.Notice("not everything was cleared away: %v", untidy)
+	if cleanupErr != nil {
+		_ = c.ledger.Notice("not everything was cleaned up: %v", cleanupErr)
 	}
 	c.hooks.Close()
 	exited := c.ledger.Record(&state.CoordinatorExited{})

@@ -44,7 +44,7 @@ func (p *Project) entries(ctx context.Context) ([]index.Entry, error) {
 		_ = p.Repo.Exclude(spec.Excludes()...)
 	}
 	entries, _ := index.List(p.Repo.Root, func(name string) (index.Entry, error) { return p.entry(ctx, name), nil }, names)
-	tips, _ := p.Repo.Tips(ctx) // without them, the index is taken at its word
+	tips, _ := p.Repo.Tips(ctx) // without them, the index is trusted as it is
 	for i, entry := range entries {
 		// A coordinator in another checkout or one that was killed has not told this index, nor has a person who moved the branch.
 		moved := entry.Tip != "" && tips[entry.Branch] != "" && tips[entry.Branch] != entry.Tip
@@ -85,9 +85,9 @@ func (p *Project) listing(e index.Entry, current bool) control.Listing {
 	}
 }
 
-// related finds the other specs that bear on a goal. An epic is told of them all.
+// related finds the other specs that are relevant to a goal. An epic is told of them all.
 func (p *Project) related(s state.Spec) []prompt.Related {
-	entries, _ := p.entries(context.Background()) // they only ever help
+	entries, _ := p.entries(context.Background()) // related specs are optional, so an error is ignored
 	entries = slices.DeleteFunc(entries, func(e index.Entry) bool { return e.Name == s.Name })
 	if !strings.HasPrefix(s.Name, epicFolder) {
 		entries = index.Related(entries, s.Goal)

@@ -23,7 +23,7 @@ func (c *Coordinator) handOver(tx *ledger.Tx) {
 	}
 }
 
-// done takes a person's word that they have done their task.
+// done records that a person says they have done their task. Nothing checks that.
 func (c *Coordinator) done(ctx context.Context, command control.Command) error {
 	err := c.ledger.Update(func(tx *ledger.Tx) error {
 		switch card := tx.Card(command.Card); {
@@ -41,7 +41,7 @@ func (c *Coordinator) done(ctx context.Context, command control.Command) error {
 		}
 	})
 	if err == nil {
-		// As a job, because it waits for a landing that is under way.
+		// This is a job because it waits for a landing that is under way.
 		c.jobs.Start(ctx, job.Job{Key: job.Key{Kind: tickJob, Name: command.Card}, Run: c.branch.Sync})
 	}
 	return err

@@ -49,7 +49,7 @@ git worktree list --porcelain | sed -n 's/^worktree //p' | while read -r dir; do
 	return p
 }
 
-// finishReleased runs a restored spec to its end, and returns the agent calls that this took, but for the curator's.
+// finishReleased runs a restored spec to its end, and returns the agent calls that this took, except for the curator's.
 func finishReleased(t *testing.T, p *flowtest.Project, first func()) string {
 	t.Helper()
 	path := p.Flow.Journal(p.Name).Path()

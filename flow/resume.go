@@ -108,7 +108,7 @@ func (p *Project) current() (target, error) {
 	return target{}, errors.New("no spec is current: name one, or choose it with `flowgate switch NAME`")
 }
 
-// Resume readies a spec or a plan to be coordinated, and returns its name. One
+// Resume prepares a spec or a plan to be coordinated, and returns its name. One
 // with no journal is adopted from its documents.
 func (p *Project) Resume(ctx context.Context, what string, options control.Options) (string, error) {
 	turn, err := p.lockNaming(ctx)
@@ -176,7 +176,7 @@ func (p *Project) reconfigure(ctx context.Context, name string, options control.
 	return again, err
 }
 
-// applyOptions takes a spec through its preflight, and records the options that it goes on with.
+// applyOptions takes a spec through its preflight, and records the options that it resumes with.
 func (p *Project) applyOptions(ctx context.Context, tx *ledger.Tx, name string, options control.Options) error {
 	repo := p.checkout(ctx, tx.Spec)
 	s, flags := tx.Spec, options.Flags.Over(tx.Flags)
@@ -191,7 +191,7 @@ func (p *Project) applyOptions(ctx context.Context, tx *ledger.Tx, name string, 
 	}
 	tx.Record(configured(s, flags))
 	if options.Flags.Budget != (config.Budget{}) {
-		_ = raiseBudget(tx, control.Command{Budget: options.Flags.Budget}) // it refuses nothing
+		_ = raiseBudget(tx, control.Command{Budget: options.Flags.Budget}) // it never fails
 	}
 	return errors.Join(repo.Exclude(spec.Excludes()...), makeCurrent(p.Repo.Root, name, s.Epic))
 }

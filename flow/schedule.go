@@ -39,7 +39,7 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 			jobs = append(jobs, c.inCheckout(j))
 		}
 		if c.checks.TrialDue(tx.State) {
-			// It is of the baseline's kind, so that an approval waits for its results.
+			// The trial has the baseline's job kind, so that a run approved meanwhile waits for its results.
 			jobs = append(jobs, job.Job{Key: job.Key{Kind: baselineJob, Name: "trial"}, Run: c.checks.Trial})
 		}
 		c.jobs.Reconcile(ctx, jobs)
@@ -56,12 +56,12 @@ func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 	}
 }
 
-// working reports whether any job may still change the branch, or the experience that goes on it.
+// working reports whether any job may still change the branch, or the experience that is committed to it.
 func (c *Coordinator) working() bool {
 	return c.jobs.Any(attempt.JobKind, land.QueueJob, land.ProofJob, review.ReviewJob, review.CurateJob)
 }
 
-// commitDue reports whether the spec's own files should get a commit now. A gate's approval does at once.
+// commitDue reports whether the spec's own files should get a commit now. An approved document is committed at once.
 // All else waits until the run can do no more, so that it takes one commit at most, or none.
 func (c *Coordinator) commitDue(s *state.State) bool {
 	if s.Delivery.ApprovalPending && !land.CommitsWithNextTask(s) {
@@ -88,7 +88,7 @@ func (c *Coordinator) runJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 		return nil
 	}
 	if !accepted(tx.State) {
-		// A new plan takes over once no job is left that rests on the old one.
+		// A new plan takes over once no job for the old one is running.
 		if running.Any(attempt.JobKind, land.QueueJob, land.ProofJob, review.ReviewJob, baselineJob, land.UndoJob) {
 			return nil
 		}
@@ -136,7 +136,7 @@ func accepted(s *state.State) bool {
 	return s.Accepted == tasks.Approval.Hash && tasks.Briefing.InForce(s)
 }
 
-// accept makes cards of the approved plan, and fixes the budget that was shown with it.
+// accept makes cards of the approved plan, and sets the budget that was shown with it.
 func (c *Coordinator) accept(tx *ledger.Tx) {
 	tasks := tx.Document(state.PhaseTasks)
 	p := c.files.PlanAt(tx.State, tasks.Approval.Hash)

@@ -85,7 +85,7 @@ func TestSoakAFrozenViewerHoldsNothingUp(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	// A run that needs a person would wait for its viewers for ever.
+	// A run that needs a person would wait for its viewers forever.
 	ctx, cancel := context.WithTimeout(t.Context(), time.Duration(*soakTasks)*5*time.Second)
 	defer cancel()
 	outcome, err := c.Run(ctx)

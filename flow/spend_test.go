@@ -78,7 +78,7 @@ func TestALongLimitCanBeStoppedAndANewRunAsksAgain(t *testing.T) {
 }
 
 func TestNoLoginOrCreditStopsEverythingAtOnceWithTheRemedy(t *testing.T) {
-	for code, cure := range map[string]string{"authentication_failed": "claude auth login", "billing_error": "Add credit"} {
+	for code, remedy := range map[string]string{"authentication_failed": "claude auth login", "billing_error": "Add credit"} {
 		t.Run(code, func(t *testing.T) {
 			p := withClaudeLike(t, flowtest.Latching+`
 builder() {
@@ -90,7 +90,7 @@ builder() {
 
 			s := flowtest.EndsAs(t, state.Incomplete, run.End())
 
-			flowtest.Mentions(t, s.Pause.Message, cure)
+			flowtest.Mentions(t, s.Pause.Message, remedy)
 			flowtest.Equal(t, "calls", len(s.Calls), 2)
 			flowtest.Equal(t, "the other builder runs on", flowtest.Alive(p.Held("other")), false)
 			flowtest.Equal(t, "retries", p.Run("PLAN.md").Card("1.1").Retries, 0)

@@ -115,7 +115,7 @@ func (p *Project) chooseName(folder, given, goal string) (string, error) {
 		return "", err
 	}
 	if taken(given) {
-		return "", fmt.Errorf("%s exists already: go on with `flowgate run %s`, or choose another name", given, folder+given)
+		return "", fmt.Errorf("%s exists already: resume it with `flowgate run %s`, or choose another name", given, folder+given)
 	}
 	return folder + given, nil
 }

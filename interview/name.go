@@ -16,7 +16,7 @@ const (
 	maxNameBytes = 100
 )
 
-// Name makes a short name for a goal's spec and branch from its first telling
+// Name makes a short name for a goal's spec and branch from its first significant
 // words. It always passes ValidName, and one goal always gives the same name.
 func Name(goal string) string {
 	const opening = 2048

@@ -9,14 +9,14 @@ type Topic struct {
 	Name     string   `json:"name"` // unique, and fit for a file name
 	Web      bool     `json:"web"`  // a researcher's; otherwise an explorer's
 	Focus    string   `json:"focus"`
-	Sections []string `json:"sections"` // the sections of research.md that it owes
+	Sections []string `json:"sections"` // the sections of research.md that it must cover
 	Early    bool     `json:"early"`    // needs no answers, so it may start during the interview
 }
 
 // Topics divides the research: at least an explorer and a researcher, only those
-// for a trivial goal, and five at most. Together they owe all ten sections of
+// for a trivial goal, and five at most. Together they cover all ten sections of
 // research.md. Extra topics, which the interviewer names, add to sections that
-// another topic owes too.
+// another topic covers too.
 func Topics(intent Intent, extra ...Topic) []Topic {
 	code := Topic{
 		Name: "codebase", Focus: codeFocus(intent),

@@ -15,7 +15,7 @@ type Attempt struct {
 	Postponed bool // its failure was put down to the lack of other tasks' work
 }
 
-// Cause is the kind of a failure, which picks the rung of recovery.
+// Cause is the kind of a failure, which decides the recovery step.
 type Cause string
 
 // The causes.
@@ -51,7 +51,7 @@ type Failure struct {
 // Why gives the cause and the summary, on one line.
 func (f *Failure) Why() string { return string(f.Cause) + ": " + f.Summary }
 
-// Fix is a task that mends a card's failure, in that card's lane and commit.
+// Fix is a task that fixes a card's failure, in that card's lane and commit.
 type Fix struct {
 	ID      string  `json:"id"`
 	Of      string  `json:"of"` // the card, or the fix that failed

@@ -115,7 +115,7 @@ const (
 	StepWait     Step = "wait"
 )
 
-// Note is a person's word to a builder.
+// Note is a person's message to a builder.
 type Note struct {
 	Text string `json:"text"`
 	By   string `json:"by,omitzero"`
@@ -163,7 +163,7 @@ func (c *Card) endAttempt(failure *Failure, at time.Time) {
 	}
 }
 
-// dropWork makes the next attempt begin afresh on the branch.
+// dropWork makes the next attempt start from the branch's tip, without the earlier work.
 func (c *Card) dropWork() {
 	c.Base, c.Start, c.Work, c.Forked, c.Finished = "", "", "", "", false
 	c.After, c.Proof, c.Doubts, c.Verdicts = nil, "", nil, nil

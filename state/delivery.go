@@ -12,7 +12,7 @@ type Delivery struct {
 	Unpushed        int    // our commits since the last push
 	Pushed          string // the commit that the remote was last given
 	ApprovalPending bool   // an approved document waits for its commit
-	ChangesPending  bool   // so does a tick, or experience
+	ChangesPending  bool   // a tick or an experience entry waits for its commit
 }
 
 // Tip is where the run last left the branch.
@@ -30,7 +30,7 @@ func (d *Delivery) committed(commit string) {
 type SpecCommitted struct {
 	Commit  string `json:"commit,omitzero"`
 	Subject string `json:"subject,omitzero"`
-	More    bool   `json:"more,omitzero"` // there was news while it was made
+	More    bool   `json:"more,omitzero"` // more changed while it was being made
 }
 
 func (e *SpecCommitted) apply(s *State, _ time.Time) error {
@@ -49,7 +49,7 @@ type Pushed struct {
 }
 
 func (e *Pushed) apply(s *State, _ time.Time) error {
-	// A failed push waits for the next occasion too, rather than be tried in a loop.
+	// A failed push resets the count too, so that it is not retried in a loop.
 	s.Delivery.Unpushed -= e.Commits
 	if e.Error == "" {
 		s.Delivery.Pushed = e.Commit

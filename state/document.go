@@ -52,7 +52,7 @@ type Revision struct {
 	At     time.Time `json:"-"`
 }
 
-// Bytes returns the revision as it lies on disk.
+// Bytes returns the revision as it is on disk.
 func (r *Revision) Bytes() []byte {
 	if r.Raw != nil {
 		return r.Raw

@@ -167,7 +167,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote. The data comes last, so it is
-// decoded once, straight into the type that the head names. A night's journal
+// decoded once, straight into the type that the head names. A long run's journal
 // would take encoding/json several times as long.
 func (e *Event) UnmarshalJSON(line []byte) error {
 	front, data, found := bytes.Cut(line, []byte(`,"data":`))

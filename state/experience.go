@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Experience is what the curator has learnt from this run, and has yet to look at.
+// Experience is what the curator has learned from this run, and has yet to look at.
 type Experience struct {
 	Eventful []string // landed cards that were fixed or split, each worth a call
 	Clean    []string // landed cards that passed their check at once, looked at together

@@ -90,7 +90,7 @@ func (e *WriterFailed) apply(s *State, _ time.Time) error {
 	})
 }
 
-// GateOpened puts a document before a person.
+// GateOpened says that a document is ready for a person's approval.
 type GateOpened struct {
 	OfDocument
 	Briefing *Briefing `json:"briefing,omitzero"`

@@ -107,7 +107,7 @@ type CardBuilt struct {
 	Learnings  []string       `json:"learnings,omitzero"`
 	Applied    []card.Applied `json:"applied,omitzero"`
 	Unfinished bool           `json:"unfinished,omitzero"`
-	Suspect    string         `json:"suspect,omitzero"` // a sentence that may take the claim back
+	Suspect    string         `json:"suspect,omitzero"` // a sentence that may contradict the claim of success
 	Subject    string         `json:"subject,omitzero"` // for the commit, from the builder
 }
 
@@ -184,7 +184,7 @@ func (e *CardEvaluated) apply(s *State, at time.Time) error {
 	})
 }
 
-// CardWaited says what keeps a card from going on.
+// CardWaited says what keeps a card from continuing.
 type CardWaited struct {
 	OfCard
 	For string `json:"for"`

@@ -36,7 +36,7 @@ var transitions = map[Status][]Status{
 	Failed:      {FixQueued, Escalated, Blocked, Skipped},
 	FixQueued:   {Dispatched, Skipped},
 	Escalated:   {Drafting, Blocked, Skipped},
-	Blocked:     {FixQueued, Built, Skipped}, // by a person: retry, mend, skip
+	Blocked:     {FixQueued, Built, Skipped}, // by a person: retry, fix by hand, skip
 	Skipped:     {Drafting},
 	Done:        {Blocked, Drafting}, // undone, or gone from the branch
 }

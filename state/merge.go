@@ -25,7 +25,7 @@ func (e *Merged) apply(s *State, at time.Time) error {
 	return nil
 }
 
-// DeliveryDone ticks a delivery task, because the pull request shows that it has come true.
+// DeliveryDone ticks a delivery task, because the pull request shows that it is done.
 type DeliveryDone struct {
 	OfCard
 	Why string `json:"why"`

@@ -7,7 +7,7 @@ import (
 	"flowgate/spec/plan"
 )
 
-// Outcome is what a spec has come to, were its coordinator to stop now.
+// Outcome is the result that a spec would have if its coordinator stopped now.
 type Outcome string
 
 // The outcomes.
@@ -127,7 +127,7 @@ func (s *State) Finished() bool {
 		!slices.ContainsFunc(s.Reviews, func(r *Review) bool { return !r.Over() })
 }
 
-// NotPassed names each review that ended without a pass, a stand-in's review
+// NotPassed names each review that ended without a pass, quick mode's review
 // of a document included, and a final proof that ended red.
 func (s *State) NotPassed() []string {
 	var left []string

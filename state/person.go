@@ -17,7 +17,7 @@ func (e *CardHandedOver) apply(s *State, _ time.Time) error {
 // WaitsForPerson reports whether the card is a person's task that they have been asked to do.
 func (c *Card) WaitsForPerson() bool { return c.Kind == plan.Human && c.HandedOver && !c.Settled() }
 
-// CardDoneByPerson ticks a person's task on their word. The card gets no Proof,
+// CardDoneByPerson ticks a person's task because they say that it is done. The card gets no Proof,
 // so nothing shows it as checked.
 type CardDoneByPerson struct {
 	OfCard

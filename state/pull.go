@@ -88,7 +88,7 @@ func (p *Pull) needs() (needs []Need) {
 // FollowStarted asks for the pull request to be followed, once the run has nothing else to do.
 type FollowStarted struct {
 	Open        bool   `json:"open,omitzero"`         // open one if there is none
-	UntilMerged bool   `json:"until_merged,omitzero"` // go on after green
+	UntilMerged bool   `json:"until_merged,omitzero"` // continue after green
 	By          string `json:"by,omitzero"`
 }
 

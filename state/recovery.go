@@ -177,7 +177,7 @@ func (e *CardFixedByHand) apply(s *State, _ time.Time) error {
 	return e.move(s, Built, func(c *Card) { c.Finished, c.Blocker, c.Lane = true, "", "" })
 }
 
-// CardSkipped gives a task up. It is never ticked.
+// CardSkipped says that a task will not be built. It is never ticked.
 type CardSkipped struct {
 	OfCard
 	By string `json:"by,omitzero"`

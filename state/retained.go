@@ -9,7 +9,7 @@ import (
 // still has what is dropped.
 const retainedLimit = 8 << 20
 
-// retainedText is the finished work that still holds its text, oldest first.
+// retainedText lists the finished work whose output, diffs and briefs are still in memory, oldest first.
 type retainedText struct {
 	kept  []keptText
 	size  int

@@ -12,7 +12,7 @@ import (
 // Verdict is a reviewer's answer.
 type Verdict string
 
-// The verdicts. Silence is its own, so that it can never be read as a pass.
+// The verdicts. No answer is a verdict of its own, so that it can never be read as a pass.
 const (
 	Pass   Verdict = "pass"
 	Fail   Verdict = "fail"

@@ -9,7 +9,7 @@ import (
 )
 
 // CoordinatorStarted marks a start or a resume. Nothing that the previous
-// coordinator had in hand is still running.
+// coordinator started is still running.
 type CoordinatorStarted struct {
 	PID int `json:"pid"`
 }
@@ -30,7 +30,7 @@ func (*CoordinatorExited) apply(s *State, _ time.Time) error {
 	return nil
 }
 
-// abandon forgets what lasts only as long as a coordinator does.
+// abandon clears the state that belongs to a running coordinator, such as calls in progress.
 func (s *State) abandon() {
 	for _, call := range s.Running() {
 		call.Ended, call.Outcome = s.Updated, CallInterrupted
@@ -50,7 +50,7 @@ func (s *State) abandon() {
 	s.Live, s.Busy, s.Viewers = false, false, nil
 }
 
-// BecameBusy says that the coordinator has work in hand.
+// BecameBusy says that the coordinator has started working.
 type BecameBusy struct{}
 
 func (*BecameBusy) apply(s *State, at time.Time) error {
@@ -78,13 +78,13 @@ const (
 	PausedBudget    PauseReason = "budget"
 	PausedBlocked   PauseReason = "blocked" // too many tasks blocked in a row
 	PausedLanes     PauseReason = "lanes"   // a quality command passes only in the checkout
-	PausedFault     PauseReason = "fault"   // nothing can work until the cause is mended
+	PausedFault     PauseReason = "fault"   // nothing can work until the cause is fixed
 )
 
 // Paused stops new work from starting.
 type Paused struct {
 	Reason  PauseReason `json:"reason"`
-	Message string      `json:"message"` // the cause and the cure
+	Message string      `json:"message"` // the cause and the remedy
 	By      string      `json:"by,omitzero"`
 }
 
@@ -100,7 +100,7 @@ type Resumed struct {
 
 func (*Resumed) apply(s *State, _ time.Time) error {
 	if s.Pause != nil && s.Pause.Reason == PausedLanes {
-		s.Prepared = false // whatever was mended changes the baseline
+		s.Prepared = false // the person's fix may change the baseline
 	}
 	s.Pause, s.Limited, s.BlockedInARow = nil, nil, 0
 	return nil
@@ -114,7 +114,7 @@ type BudgetSet struct {
 
 func (e *BudgetSet) apply(s *State, _ time.Time) error {
 	s.Budget = e.Budget
-	// The tasks gate's figure takes force with its plan, and must not undo a person's.
+	// The budget at the tasks gate takes effect with its plan, and must not replace one that a person set.
 	if tasks := s.Document(PhaseTasks); tasks != nil && tasks.Briefing != nil {
 		tasks.Briefing.Budget = e.Budget
 	}

@@ -39,7 +39,7 @@ func (e *SizeChosen) apply(s *State, _ time.Time) error {
 				s.Documents = append(s.Documents, &Document{Gate: gate, Status: DocumentPending})
 			}
 		}
-		// The plan rests on none of the new documents. Empty hashes match no
+		// The plan depends on none of the new documents. Empty hashes match no
 		// approval, so it is stale until it has been written from them.
 		if tasks.Latest() != nil {
 			tasks.Status, tasks.Asking, tasks.Basis = DocumentDrafted, false, make([]string, len(s.Documents))

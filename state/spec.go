@@ -23,7 +23,7 @@ const (
 )
 
 // Spec is what was fixed when the work began. Paths are relative to Root, but
-// for a plan that lies outside the repository.
+// for a plan that is outside the repository.
 type Spec struct {
 	Name       string   `json:"name"`
 	Goal       string   `json:"goal"`
@@ -35,7 +35,7 @@ type Spec struct {
 	From       string   `json:"from,omitzero"` // the branch that Branch was made from, if we made it
 	Issue      *Issue   `json:"issue,omitzero"`
 	Gates      []Gate   `json:"gates"`
-	Foreign    bool     `json:"foreign,omitzero"` // a plan that runs where it lies
+	Foreign    bool     `json:"foreign,omitzero"` // an existing plan file, run without being copied
 	Source     Source   `json:"source,omitzero"`
 	Epic       string   `json:"epic,omitzero"` // the epic that this spec is part of
 	TasksSize  string   `json:"tasks_size,omitzero"`
@@ -64,7 +64,7 @@ type Gate struct {
 	Path  string `json:"path"`
 }
 
-// Phase is where the spec stands: the first step that is not yet behind it.
+// Phase is where the spec stands: the first step that it has not finished.
 func (s *State) Phase() Phase {
 	if !s.Interview.Over {
 		return PhaseInterview

@@ -62,7 +62,7 @@ type State struct {
 
 	Live          bool          // a coordinator started and recorded no exit; only the lock proves that it still runs
 	PID           int           // of the last coordinator
-	Busy          bool          // it has work in hand
+	Busy          bool          // it is working
 	Worked        time.Duration // time spent busy
 	Pause         *Paused
 	BlockedInARow int

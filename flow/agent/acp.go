@@ -21,14 +21,14 @@ const acpAuthRequired = -32000
 // replayWait is the longest that we wait for Gemini CLI to replay a loaded conversation.
 const replayWait = 5 * time.Second
 
-// acpAgent is a program that speaks the Agent Client Protocol. It is held to its
+// acpAgent is a program that speaks the Agent Client Protocol. It is limited to its
 // role's access by how we answer its requests for permission.
 type acpAgent struct{ program }
 
 // acpConversation is what we save of a conversation that the agent itself keeps.
 type acpConversation struct {
 	Session string  `json:"sessionId"`
-	USD     float64 `json:"usd"` // its cost so far, which the agent goes on counting from
+	USD     float64 `json:"usd"` // its cost so far, which the agent keeps counting from
 }
 
 func (a acpAgent) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
@@ -94,7 +94,7 @@ func (a acpAgent) run(ctx context.Context, c Call) Result {
 	return result
 }
 
-// geminiDiff stands in for diff.external, which Gemini CLI sets to an empty name, so that
+// geminiDiff replaces diff.external, which Gemini CLI sets to an empty name, so that
 // every `git diff` dies. It is set through env(1), as package proc drops the variable.
 const geminiDiff = `GIT_EXTERNAL_DIFF=f() { diff -u -L "a/$1" -L "b/${8:-$1}" -- "$2" "$5"; true; }; f`
 
@@ -162,7 +162,7 @@ func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session
 		return id, err
 	}
 	if a.kind == "gemini" && s.Resume != "" {
-		// It goes on replaying the conversation after its reply, and then lists its commands.
+		// It keeps replaying the conversation after its reply, and then lists its commands.
 		select {
 		case <-s.commandsListed:
 		case <-time.After(replayWait):

@@ -12,7 +12,7 @@ import (
 
 // session reads an ACP agent's output. Updates are handled here as they come,
 // since the library would queue them, and close the connection if there were too many. Requests and replies
-// go on to the library.
+// are passed to the library.
 type session struct {
 	*turn
 	events

@@ -13,7 +13,7 @@ import (
 )
 
 func TestBadOptionsAreRefusedWithTheFix(t *testing.T) {
-	for cure, o := range map[string]agent.Options{
+	for remedy, o := range map[string]agent.Options{
 		"npm install":         {Env: []string{"PATH=" + t.TempDir()}},
 		"use claude, codex":   {Kind: "clod"},
 		"add --agent-command": {Kind: "acp"},
@@ -21,7 +21,7 @@ func TestBadOptionsAreRefusedWithTheFix(t *testing.T) {
 		"use auto, on or off": {Kind: "claude", Sandbox: "yes"},
 		"set sandbox to auto": {Kind: "gemini", Sandbox: "on"},
 	} {
-		if _, err := agent.New(o); err == nil || !strings.Contains(err.Error(), cure) {
+		if _, err := agent.New(o); err == nil || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("%+v: got %v", o, err)
 		}
 	}

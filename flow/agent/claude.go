@@ -103,7 +103,7 @@ func (a claude) env(c Call) []string {
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or @path in a prompt inlines any file
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the program outlives its result
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a lane's next agent starts fresh
-		"ENABLE_CLAUDEAI_MCP_SERVERS=false",      // the account's connectors are no companions
+		"ENABLE_CLAUDEAI_MCP_SERVERS=false",      // the account's connectors are not allowed
 	)
 	// By default it ends a command after two minutes, and a builder has to be able to run its check.
 	if c.CommandTimeout > 0 && proc.Getenv(a.Env, "BASH_DEFAULT_TIMEOUT_MS") == "" {

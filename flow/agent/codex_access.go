@@ -38,7 +38,7 @@ func (a codex) flags(t *turn, more []string) []string {
 		web = strictest(all, "web_search", "disabled", "cached", "indexed", "live")
 	}
 	settings := []string{
-		"features.unbounded_connection_retries=false", // or it waits for a network for ever
+		"features.unbounded_connection_retries=false", // or it waits for a network forever
 		// A sub-agent's tokens would go uncounted, and its thread would stay in the user's history.
 		"features.multi_agent=false", "features.multi_agent_v2=false", "agents.enabled=false",
 		`approval_policy="never"`, // so that nothing can approve a command outside the sandbox
@@ -107,7 +107,7 @@ func (a codex) profile(c Call, config gjson.Result, project []gjson.Result) tabl
 	}
 	set(readAccess, c.unwritable()...)
 	if rules := filepath.Join(filepath.Dir(c.Dir), ".codex"); !c.inPlace() && exists(filepath.Join(filepath.Dir(c.Dir), lanesMarker)) {
-		set(readAccess, rules) // Codex trusts it, and the lanes may lie in a temporary folder
+		set(readAccess, rules) // Codex trusts it, and the lanes may be in a temporary folder
 	}
 	if own.listsReads {
 		delete(profile, "extends")

@@ -72,7 +72,7 @@ func (s *codexStream) item(item gjson.Result, completed bool) {
 	}
 }
 
-// readExit judges an exit with no closing event, which is how Codex takes SIGINT.
+// readExit sets the outcome after an exit with no final event, which is how Codex responds to SIGINT.
 func (s *codexStream) readExit(exit int) {
 	switch {
 	case s.lastError != "":

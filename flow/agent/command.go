@@ -18,7 +18,7 @@ type command struct{ program }
 
 func (a command) Run(ctx context.Context, c Call) Result {
 	t := a.begin(c)
-	// It has no conversation to resume. We cannot see its model either, so a failure is taken to come after an answer.
+	// It has no conversation to resume. We cannot see its model either, so we assume that the model had answered before any failure.
 	t.Resume, t.modelAnswered = "", true
 	var env []string
 	if t.program.Model != "" {

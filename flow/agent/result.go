@@ -81,14 +81,14 @@ func diagnose(errorEvent string) Outcome {
 
 // explain describes an outcome for a person, with what the program itself said.
 func (p program) explain(o Outcome, said string) string {
-	what, cure := "failed", ""
+	what, remedy := "failed", ""
 	switch o {
 	case Done:
 		return ""
 	case Denied:
 		what = "was refused a tool"
 	case TimedOut:
-		what, cure = "was stopped", "If it needs longer, raise --agent-timeout."
+		what, remedy = "was stopped", "If it needs longer, raise --agent-timeout."
 	case Interrupted:
 		what = "was interrupted"
 	case RateLimited:
@@ -96,22 +96,22 @@ func (p program) explain(o Outcome, said string) string {
 	case Overloaded:
 		what = "got no answer from its service"
 	case ContextTooLong:
-		what, cure = "ran out of context", "Split the task, or choose a model with a larger context."
+		what, remedy = "ran out of context", "Split the task, or choose a model with a larger context."
 	case NotLoggedIn:
-		what, cure = "is not logged in", "Log in to it, then resume."
+		what, remedy = "is not logged in", "Log in to it, then resume."
 		if p.login != "" {
-			cure = "Run `" + p.login + "` to log in, then resume."
+			remedy = "Run `" + p.login + "` to log in, then resume."
 		}
 	case NoCredit:
-		what, cure = "has no credit left", "Add credit to its account or choose another --agent, then resume."
+		what, remedy = "has no credit left", "Add credit to its account or choose another --agent, then resume."
 	case OverBudget:
 		what = "was stopped at the run's budget"
 	case Missing:
-		what, cure = "cannot run", "Correct that or the agent settings, then resume."
+		what, remedy = "cannot run", "Correct that or the agent settings, then resume."
 	case Failed:
 	}
 	if said = strings.TrimRight(clip(lastLines(said)), ". \n"); said != "" {
 		what += ": " + said
 	}
-	return strings.TrimSpace(p.name + " " + what + ". " + cure)
+	return strings.TrimSpace(p.name + " " + what + ". " + remedy)
 }

@@ -55,7 +55,7 @@ func (c Call) usesWeb() bool { return c.Role == Researcher }
 func (c Call) inspects() bool { return !c.ReadOnly && (c.Role == Reviewer || c.Role == Explorer) }
 
 // unwritable lists the user's folders that a sandbox must keep read-only, even if
-// they lie in a temporary folder.
+// they are in a temporary folder.
 func (c Call) unwritable() (dirs []string) {
 	for _, dir := range append(c.checkouts(), c.GitDir) {
 		if dir != "" && !within(dir, c.Dir) {

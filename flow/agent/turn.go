@@ -26,7 +26,7 @@ const (
 	maxRunning = 256
 )
 
-// turn is one call in progress. An adapter reads the program's output into it,
+// turn is one agent call in progress. An adapter reads the program's output into it,
 // holding mu. The turn applies the time limits, stops the program and makes the result.
 type turn struct {
 	Call
@@ -128,7 +128,7 @@ func (t *turn) timedOut(idled bool) {
 	}
 }
 
-// exited judges a program that ended without a closing event.
+// exited sets the outcome for a program that ended without a final event.
 func (t *turn) exited(exit int, readExit func(int)) {
 	t.outcome, t.cause = Failed, fmt.Sprintf("%s\nit exited with status %d", lastLines(t.stderr.String()), exit)
 	if exit == 128+int(syscall.SIGINT) || exit == 128+int(syscall.SIGTERM) {

@@ -66,7 +66,7 @@ func (w *worker) inProofLane(ctx context.Context, card *state.Card, use func(*ch
 	return w.Checks.With(ctx, lane.ForProof, use)
 }
 
-// close gives the worker's lanes back, but for one that holds a blocked card.
+// close gives the worker's lanes back, except for one that holds a blocked card.
 func (w *worker) close(ctx context.Context) (err error) {
 	if w.server != nil {
 		err = w.server.Close(ctx)

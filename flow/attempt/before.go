@@ -31,7 +31,7 @@ func (w *worker) startBefore(ctx context.Context, card *state.Card) *checkBefore
 	ctx, cancel := context.WithCancel(ctx)
 	var running errgroup.Group
 	var result *state.CheckResult
-	subject := *card // the worker goes on changing its own copy
+	subject := *card // the worker keeps changing its own copy
 	running.Go(func() error {
 		err := w.inProofLane(ctx, &subject, func(proof *check.Workspace) (err error) {
 			err = proof.Load(ctx, lane.Tree{Base: subject.Base, Work: subject.Start})

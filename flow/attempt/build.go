@@ -141,7 +141,7 @@ func (w *worker) rebase(ctx context.Context, card *state.Card, tip string) error
 	case err != nil:
 		return err
 	case len(conflicts) == 0 || conflicted(card):
-	case card.Postponed(): // it has waited for this tip, so the tip's side wins
+	case card.Postponed(): // it was postponed until this work landed, so the tip wins any conflict
 		if err := w.Ledger.Record(&state.CardConflicted{OfCard: card.Ref(), Files: conflicts, Work: card.Tree()}); err != nil {
 			return err
 		}
@@ -203,7 +203,7 @@ func (w *worker) dispatch(card *state.Card) (calls.Request, error) {
 }
 
 // save puts a lane's files under a ref: they are what is checked, and what lands.
-// It returns the failure that they are by themselves, if any.
+// It returns a failure if the files cannot be accepted, whatever the check would say.
 func (ws *Workers) save(ctx context.Context, card *state.Card, from lane.Lane) (*state.Failure, error) {
 	const mostIgnored = 30
 	ref := ws.Branch.NewRef(card.Key)
@@ -211,7 +211,7 @@ func (ws *Workers) save(ctx context.Context, card *state.Card, from lane.Lane) (
 	if errors.Is(err, lane.ErrVoid) && !ws.Repo.Moved() { // a lane finds its commits by the repository's path
 		return &state.Failure{
 			Cause: state.CauseVoid, Summary: err.Error(),
-			Output: "Nothing of that attempt was kept. You may commit, stash and branch, but HEAD must go on containing the commit " + card.Base + ".",
+			Output: "Nothing of that attempt was kept. You may commit, stash and branch, but HEAD must still contain the commit " + card.Base + ".",
 		}, nil
 	}
 	if err != nil {

@@ -99,7 +99,7 @@ func shown(r *state.CheckResult) *prompt.Result {
 	return &prompt.Result{Exit: r.Exit, TimedOut: r.TimedOut, Output: r.Output}
 }
 
-// prove records a card as done but for its landing, which a held one leaves to a later card.
+// prove records that a card is proven and ready to land. A held card lands together with a later one.
 func (w *worker) prove(card *state.Card, proof state.Proof, verdicts []doc.Judgment) error {
 	return w.Ledger.Update(func(tx *ledger.Tx) error {
 		later := len(decide.Members(tx.State, card.Group)) > len(tx.Held(card.Group))+1

@@ -156,7 +156,7 @@ func TestARepeatedFindingEndsAfterThreeRounds(t *testing.T) {
 
 func TestAgentsThatDoNothingStopWithinTheCapsForGood(t *testing.T) {
 	const nothing = `builder() { :; }; evaluator() { :; }; reviewer() { :; }; planner() { :; }`
-	t.Run("the ladder's", func(t *testing.T) {
+	t.Run("recovery's", func(t *testing.T) {
 		p := newScene(t, nothing, task("1.1")+task("1.2"))
 		s := p.run(state.Waiting)
 		flowtest.Equal(t, "the builders", calls(s, "builder"), "1.1"+strings.Repeat(" 1.1", state.Retries))

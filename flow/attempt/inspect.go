@@ -18,9 +18,9 @@ import (
 	"flowgate/state"
 )
 
-// inspect runs the check and reads the whole diff. It returns the card's failure if that is plain, and otherwise notes its doubts.
+// inspect runs the check and reads the whole diff. It returns the card's failure if it clearly failed, and otherwise records any doubts.
 func (w *worker) inspect(ctx context.Context, card *state.Card) (*state.Failure, error) {
-	if card.Before == nil && card.Work != "" { // a stop or a person's fix came first
+	if card.Before == nil && card.Work != "" { // the run was stopped, or a person fixed the task, before that check ran
 		before := w.startBefore(ctx, card)
 		defer before.stop()
 		if err := before.wait(); err != nil {
@@ -89,7 +89,7 @@ func (w *worker) readChange(ctx context.Context, from, to string) (c change, err
 	return c, err
 }
 
-// runCheck sets card.After, and returns the failure that a red result is. Patch gives the card's diff.
+// runCheck sets card.After, and returns a failure if the result is red. Patch gives the card's diff.
 func (w *worker) runCheck(ctx context.Context, card *state.Card, patch func() string) (failure *state.Failure, err error) {
 	card.After = nil
 	commands := ledger.Read(w.Ledger, func(s *state.State) state.Commands { return s.Commands })
@@ -165,7 +165,7 @@ func ignoredFiles(card *state.Card, cleanCheck bool) []string {
 }
 
 // reproduce reruns the command that showed the bug. Where the interview found
-// none, the task's own check stands in.
+// none, the task's own check is used.
 func (w *worker) reproduce(ctx context.Context, card *state.Card) (*state.Failure, error) {
 	before := ledger.Read(w.Ledger, func(s *state.State) *state.CheckResult { return s.Before })
 	after := card.After

@@ -12,14 +12,14 @@ import (
 	"flowgate/state"
 )
 
-// errYield gives a group back to the dispatcher, which knows when it can go on.
+// errYield stops work on a group for now. The scheduler starts it again when it is ready.
 var errYield = errors.New("the card waits")
 
 // Work takes a group's cards, one after another, as far as the merge queue. It then gives its lane back.
 func (ws *Workers) Work(ctx context.Context, group string) (err error) {
 	w := &worker{Workers: ws, workspace: ws.Checks.Open(lane.ForAgents)}
 	defer func() {
-		// Work can't be saved in a repository that has moved, so it stays in its lane for Salvage.
+		// Work can't be saved in a repository that has moved, so it stays in its lane for RecoverLanes.
 		if ws.Repo.Moved() {
 			w.keep = true
 		} else {
@@ -94,7 +94,7 @@ func (w *worker) release(group string) error {
 	})
 }
 
-// draft is the first half of the contract: what must hold for the task to be done.
+// draft gives a card its criteria: what must hold for the task to be done.
 func (w *worker) draft(c *state.Card) error {
 	planned := ledger.Read(w.Ledger, func(s *state.State) []string { return s.Document(state.PhaseTasks).Briefing.Criteria[c.Key] })
 	if len(planned) == 0 && c.DoneWhen == "" {
@@ -103,7 +103,7 @@ func (w *worker) draft(c *state.Card) error {
 	return w.Ledger.Record(&state.CardDrafted{OfCard: c.Ref(), Criteria: card.Criteria(c.Check.Text, c.DoneWhen, planned)})
 }
 
-// addExperience is the second half: the experience that bears on the task.
+// addExperience gives a card the experience entries that are relevant to its task.
 func (w *worker) addExperience(card *state.Card) error {
 	entries, err := w.Files.Match(card, experience.Pattern, experience.AntiPattern, experience.Lesson)
 	if err != nil {

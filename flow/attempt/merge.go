@@ -89,7 +89,7 @@ func (r *resolution) try(ctx context.Context, space *check.Workspace) (problem s
 	} else if err != nil {
 		return "", err
 	}
-	// A phrase that seems to take the signal back is for the evaluator to weigh.
+	// A phrase that seems to contradict the signal is for the evaluator to weigh.
 	if said := reply.Build(result.Message, "", "merge conflict"); !calls.Answered(result) || !said.Complete && said.Contradiction == "" {
 		return cmp.Or(said.Question, said.Report, result.Detail, "the builder did not say that it had finished"), nil
 	}

@@ -192,7 +192,7 @@ func endedWithinCaps(t rapid.TB, s *state.State) {
 	}
 	for _, card := range s.Cards {
 		if card.Retries > state.Retries || len(card.Fixes) > 3 || card.Origin != nil && len(card.Subs) > 0 {
-			t.Fatalf("%s went past the ladder's limits: %+v", card.Key, card)
+			t.Fatalf("%s went past the limits on recovery: %+v", card.Key, card)
 		}
 		if s.Pause == nil && !card.Settled() && !waitsForAPerson(s, card) {
 			t.Fatalf("the run ended though %s could go on: %s", card.Key, statuses(s))

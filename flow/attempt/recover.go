@@ -14,18 +14,18 @@ import (
 	"flowgate/state"
 )
 
-// recover takes a failed card up the ladder: retry, fix, split, and a person.
+// recover takes the next recovery step for a failed card: retry, fix, split, or block it for a person.
 func (w *worker) recover(ctx context.Context, card *state.Card) error {
-	rung := decide.Recover(card, w.Settings, w.Branch.Spec.Quick)
-	if err := w.postpone(ctx, card, rung); err != nil {
+	step := decide.Recover(card, w.Settings, w.Branch.Spec.Quick)
+	if err := w.postpone(ctx, card, step); err != nil {
 		return err
 	}
-	switch rung {
+	switch step {
 	case decide.Retry:
 		if err := w.Ledger.Record(&state.CardRequeued{OfCard: card.Ref()}); err != nil || !conflicted(card) {
 			return err
 		}
-		return errYield // it waits for the files that it lost
+		return errYield // it waits until no other task is working on the conflicting files
 	case decide.Fix:
 		return w.Ledger.Update(func(tx *ledger.Tx) error {
 			tx.Record(&state.CardRequeued{OfCard: card.Ref(), Fix: w.fix(tx.State, card)})
@@ -39,7 +39,7 @@ func (w *worker) recover(ctx context.Context, card *state.Card) error {
 }
 
 // postpone returns errYield if the card is to be tried again after other tasks.
-func (w *worker) postpone(ctx context.Context, card *state.Card, rung decide.RecoveryStep) error {
+func (w *worker) postpone(ctx context.Context, card *state.Card, step decide.RecoveryStep) error {
 	tip, err := w.Branch.Tip(ctx)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (w *worker) postpone(ctx context.Context, card *state.Card, rung decide.Rec
 		return err
 	}
 	return w.Ledger.Update(func(tx *ledger.Tx) error {
-		postponed := decide.Postponement(tx.State, card, rung, landed)
+		postponed := decide.Postponement(tx.State, card, step, landed)
 		if postponed == nil {
 			return nil
 		}
@@ -58,18 +58,18 @@ func (w *worker) postpone(ctx context.Context, card *state.Card, rung decide.Rec
 	})
 }
 
-// fix writes the task that mends a card's failure. Its block is committed, so
+// fix writes the task that fixes a card's failure. Its block is committed, so
 // it holds the failure's summary and never its output.
 func (ws *Workers) fix(s *state.State, card *state.Card) *state.Fix {
 	failure, target := *card.Failure, decide.FixOf(card)
 	fix := &state.Fix{ID: ws.Files.NextID(s, target), Of: target, Title: failure.Summary, Failure: failure, Limit: decide.FixLimit(card, ws.Settings)}
 	task := plan.Task{
 		ID: fix.ID, Kind: plan.Fix, FixOf: target, Title: "Fix: " + failure.Summary, Files: card.Files, Check: card.Check,
-		Do: "Find the cause and mend it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " meets its criteria",
+		Do: "Find the cause and fix it, without weakening the check or any test", DoneWhen: "Task " + card.Key + " meets its criteria",
 	}
 	switch failure.Cause {
 	case state.CausePrerequisite:
-		task.Title, task.Do, task.DoneWhen, task.Check = "First: "+failure.Summary, failure.Summary, "Task "+card.Key+" can go on", plan.Check{}
+		task.Title, task.Do, task.DoneWhen, task.Check = "First: "+failure.Summary, failure.Summary, "Task "+card.Key+" can continue", plan.Check{}
 	case state.CauseRed, state.CauseHook:
 		if line := errorLine().FindString(afterCommand(failure.Output)); line != "" {
 			fix.Title = excerpt.Headline(ws.Lanes.Redact(line))

@@ -14,7 +14,7 @@ import (
 	"flowgate/state"
 )
 
-// parseReply reads a builder's last word. The signal only earns the card its check.
+// parseReply reads a builder's final message. A claim of success only means that the check is run next.
 func (w *worker) parseReply(ctx context.Context, card *state.Card, fix string, result agent.Result) error {
 	said := reply.Build(result.Message, cmp.Or(fix, card.Key), card.Block)
 	if failure := refusal(result, said); failure != nil {

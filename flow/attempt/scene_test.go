@@ -75,7 +75,7 @@ func (p scene) fifos(names ...string) {
 	}
 }
 
-// signal lets the agent that awaits a name go on.
+// signal lets the agent that awaits a name continue.
 func (p scene) signal(name string) { p.Share(name+".fifo", "") }
 
 func (p scene) shared(name string) string {

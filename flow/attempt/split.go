@@ -59,7 +59,7 @@ func (w *worker) splitPrompt(card *state.Card) (string, error) {
 	return w.Prompts.Split(in)
 }
 
-// subs makes sub-cards of a planner's blocks. They run in their parent's lane,
+// subs turns the planner's task blocks into sub-cards. They run in their parent's lane,
 // in order, and only a command that a person has approved is run for them.
 func (ws *Workers) subs(s *state.State, parent *state.Card, blocks []plan.Task) []plan.Task {
 	var subs []plan.Task

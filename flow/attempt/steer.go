@@ -14,7 +14,7 @@ import (
 	"flowgate/state"
 )
 
-// Note gives a card's builders a person's word, and with Now, restarts the running one.
+// Note passes a person's note to a card's builders, and with Now, restarts the running one.
 func (ws *Workers) Note(c control.Command) error {
 	if c.Text == "" {
 		return errors.New("the note is empty")
@@ -32,7 +32,7 @@ func (ws *Workers) Note(c control.Command) error {
 	return err
 }
 
-// Retry gives blocked or skipped work another go: one card's, or with none
+// Retry tries blocked or skipped work again: one card's, or with none
 // named, every blocked card's and each review's that ended without a pass.
 func (ws *Workers) Retry(ctx context.Context, c control.Command) (retried bool, err error) {
 	if c.Card != "" {
@@ -75,7 +75,7 @@ func (ws *Workers) retry(ctx context.Context, c control.Command) error {
 		if c.Text != "" {
 			tx.Record(&state.CardNoted{OfCard: card.Ref(), Note: state.Note{Text: c.Text, By: c.By}})
 		}
-		// Cards that were given up together come back together.
+		// Cards that were skipped together are retried together.
 		for _, key := range tx.Group(card.Group) {
 			switch mate := tx.Card(key); mate.Status {
 			case state.Blocked:
@@ -89,7 +89,7 @@ func (ws *Workers) retry(ctx context.Context, c control.Command) error {
 	})
 }
 
-// ProveManualFix has a blocked card proven as a person left it in its lane.
+// ProveManualFix checks a blocked card again, with the changes that a person made in its lane.
 func (ws *Workers) ProveManualFix(ctx context.Context, c control.Command) error {
 	err := ws.withCard(c.Card, func(_ *ledger.Tx, card *state.Card) error {
 		if card.Status != state.Blocked || card.Lane == "" {
@@ -109,7 +109,7 @@ func (ws *Workers) ProveManualFix(ctx context.Context, c control.Command) error 
 	})
 }
 
-// Skip gives a task up, with its sub-cards and the failing tests that wait for it.
+// Skip skips a task, with its sub-cards and the failing tests that wait for it.
 func (ws *Workers) Skip(ctx context.Context, c control.Command, running *job.Set) error {
 	if err := ws.reclaim(ctx, c.Card); err != nil {
 		return err

@@ -57,7 +57,7 @@ func (p *Planner) Jobs(tx *ledger.Tx) []job.Job {
 	case changes.Proposal != nil:
 		p.atGate(tx, changes.Proposal)
 	case len(changes.Waiting()) > 0:
-		// It is fleeting so that withdrawing the last request stops the planner.
+		// Withdrawing the last request then stops the planner.
 		return []job.Job{{Key: job.Key{Kind: PlanJob}, Run: p.plan, StopIfUnwanted: true}}
 	}
 	return nil
@@ -157,7 +157,7 @@ func atGate(s *state.State, c control.Command) (*state.Proposal, error) {
 	case proposal == nil:
 		return nil, errors.New("no requested change is at the tasks gate now")
 	case !specfiles.PlanInForce(s):
-		return nil, errors.New("an edit of the plan has yet to take effect; `flowgate run` goes on")
+		return nil, errors.New("an edit of the plan has yet to take effect; resume with `flowgate run`")
 	case !strings.HasPrefix(proposal.Hash, c.Hash):
 		return nil, errors.New("the new tasks have changed since you read them; read them again first")
 	default:

@@ -15,7 +15,7 @@ import (
 type Survey struct {
 	Setup   *state.CheckResult        // nil if there is no set-up, or the lane is the checkout
 	Fault   *state.Failure            // why set-up failed; there are then no Results
-	Results []state.CheckResult       // of Commands.Standing, in that order
+	Results []state.CheckResult       // of Commands.BuildAndQuality, in that order
 	Faults  map[string]*state.Failure // by command: the red results that are the environment's
 }
 
@@ -63,7 +63,7 @@ func (r *Runner) Baseline(ctx context.Context) error {
 	var commands state.Commands
 	var unasked, open, inPlace bool
 	r.Ledger.View(func(s *state.State) {
-		// Whoever resumes after the warning has chosen to go on.
+		// Someone who resumes after the warning has accepted it.
 		commands, unasked, open, inPlace = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft(), s.Spec.InPlace
 	})
 	if !open || commands.Equal(state.Commands{}) {
@@ -117,5 +117,5 @@ func lanesCannotBuild(command string, unasked bool) state.Body {
 	if unasked {
 		return &state.Noticed{Text: OnlyInCheckout(command)}
 	}
-	return &state.Paused{Reason: state.PausedLanes, Message: OnlyInCheckout(command) + "; or go on as it is with `flowgate run`"}
+	return &state.Paused{Reason: state.PausedLanes, Message: OnlyInCheckout(command) + "; or resume anyway with `flowgate run`"}
 }

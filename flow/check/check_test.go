@@ -50,14 +50,14 @@ func TestNothingOfTheRepositorysWritesOutsideItsLane(t *testing.T) {
 }
 
 func TestARefusedWriteCostsNoAttemptAndItsRemedyWorks(t *testing.T) {
-	for name, cure := range map[string]string{"sandbox_writable": `sandbox_writable = ["DIR"]`, "no sandbox": `sandbox = "off"`} {
+	for name, remedy := range map[string]string{"sandbox_writable": `sandbox_writable = ["DIR"]`, "no sandbox": `sandbox = "off"`} {
 		t.Run(name, func(t *testing.T) {
 			dir := outside(t)
 			p := flowtest.New(t, "", planFile, task("1.1", "Verify: `test -f 1.1.txt && touch "+dir+"/data`"))
 			s := endsAs(t, state.Waiting, p.Run(planFile))
 			mentions(t, s.Needs()[0].Text, fmt.Sprintf("sandbox_writable = [%q]", dir), "denied")
 
-			p.Configure(strings.Replace(cure, "DIR", dir, 1))
+			p.Configure(strings.Replace(remedy, "DIR", dir, 1))
 			endsAs(t, state.Complete, p.Run(planFile))
 
 			flowtest.Equal(t, "the builds", len(p.Prompts("builder", "1.1"))+len(p.Prompts("builder", "1.1.1")), 1)

@@ -37,8 +37,8 @@ func blamesPortOrLock(output string) bool {
 // if the failure may be the work's own. The output only says where to look: each
 // fault is confirmed on this machine. Patch is the change that was checked.
 func (w *Workspace) Fault(result *state.CheckResult, patch string) *state.Failure {
-	fault := func(summary, cure string) *state.Failure {
-		return &state.Failure{Cause: state.CauseEnvironment, Summary: summary, Remedy: cure, Output: "$ " + result.Command + "\n" + result.Output}
+	fault := func(summary, remedy string) *state.Failure {
+		return &state.Failure{Cause: state.CauseEnvironment, Summary: summary, Remedy: remedy, Output: "$ " + result.Command + "\n" + result.Output}
 	}
 	// A program that the work has begun to call, or should have installed, is the builder's to deal with.
 	if name := w.missingProgram(result.Output); name != "" && (strings.Contains(result.Command, name) || !strings.Contains(patch, name)) {
@@ -131,7 +131,7 @@ func (w *Workspace) refusedFolder(output string) string {
 }
 
 // heldPort reports whether the output blames a port that is still taken, now that the
-// command has ended. If it names no port, there is nothing to test, and its word is taken.
+// command has ended. If it names no port, there is nothing to test, and the output is believed.
 func heldPort(output string) (name string, held bool) {
 	for line := range strings.Lines(output) {
 		if !portTaken().MatchString(line) {

@@ -34,7 +34,7 @@ func (w *Workspace) try(ctx context.Context, line string, weight int64, timeout 
 	return result, release(), err
 }
 
-// reset takes back what an earlier command left, which must not turn the next one green.
+// reset removes what an earlier command left, so that it cannot make the next one pass.
 func (w *Workspace) reset(ctx context.Context) error {
 	if w.current {
 		return nil
@@ -88,7 +88,7 @@ func (w *Workspace) CheckAll(ctx context.Context, lines []string) ([]state.Check
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	// If the files have changed, one check may have seen another's doing, or the lane was deleted meanwhile.
+	// If the files have changed, one check may have seen another's changes, or the lane was deleted meanwhile.
 	changed := err != nil
 	if !changed && (len(lines) > 1 || !results[0].Green() && !suspect[0]) {
 		if changed, err = w.Lane.Changed(ctx); err != nil {
@@ -117,7 +117,7 @@ func (w *Workspace) alone(ctx context.Context, line string, timeout time.Duratio
 	return result, err
 }
 
-// aloneUntilPortIsFree is alone, but while the output blames a port that an agent at work may
+// aloneUntilPortIsFree is like alone. While the output blames a port that a running agent may
 // hold, it tries again each time that one of them ends.
 func (w *Workspace) aloneUntilPortIsFree(ctx context.Context, line string) (*state.CheckResult, error) {
 	for {

@@ -22,7 +22,7 @@ type Workspace struct {
 
 	runner   *Runner
 	commands state.Commands
-	tree     lane.Tree // as last shown
+	tree     lane.Tree // as last loaded
 	current  bool      // the lane holds just that tree
 	prepared error     // how preparing it ended
 
@@ -85,7 +85,7 @@ func (r *Runner) With(ctx context.Context, kind lane.Kind, use func(*Workspace) 
 	return errors.Join(use(w), w.Close(ctx))
 }
 
-// WithPrivate is With for work on a commit that is not on the branch, which the checkout can't stand at.
+// WithPrivate is like With, but never lends the checkout. It is for commits that are not on the branch.
 func (r *Runner) WithPrivate(ctx context.Context, kind lane.Kind, use func(*Workspace) error) error {
 	w := &Workspace{runner: r, Lane: r.Lanes.Take(kind), commands: ledger.Read(r.Ledger, func(s *state.State) state.Commands { return s.Commands })}
 	return errors.Join(use(w), w.Close(ctx))
@@ -130,7 +130,8 @@ func (w *Workspace) resetAndPrepare(ctx context.Context) error {
 	return w.Lane.Prepare(ctx, lane.Preparation{Setup: w.commands.Setup, Build: w.commands.Build, Run: func(line string) error { return w.prepare(ctx, line) }})
 }
 
-// LoadAnyway is Show for an agent or a hook, which can do without set-up and the build, and may be there to fix them.
+// LoadAnyway is like Load, but ignores a failure of set-up or the build.
+// An agent or a hook can do without them, and may be there to fix them.
 func (w *Workspace) LoadAnyway(ctx context.Context, tree lane.Tree) error {
 	err := w.Load(ctx, tree)
 	if _, failed := errors.AsType[*PrepareFailed](err); failed {
@@ -154,13 +155,13 @@ func (w *Workspace) prepare(ctx context.Context, line string) error {
 	return err
 }
 
-// Use returns the lane for an agent to work in. The next Show resets it.
+// Use returns the lane for an agent to work in. The next Load resets it.
 func (w *Workspace) Use() lane.Lane {
 	w.current = false
 	return w.Lane
 }
 
-// RunHooks has the user's commit hooks see the tree that is shown. They are confined like checks.
+// RunHooks has the user's commit hooks see the tree that is loaded. They are confined like checks.
 func (w *Workspace) RunHooks(ctx context.Context, hooks lane.Hooks) (lane.Hooked, error) {
 	hooks.Run = func(cmd proc.Cmd, gitDir string) (proc.Result, error) {
 		cmd.Dir, cmd.Env, cmd.Owner = w.Lane.Dir(), append(git.Environ(), w.Lane.Env()...), w.runner.Owner

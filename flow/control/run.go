@@ -1,5 +1,5 @@
-// Package control is the seam between a coordinator and its front ends: what a
-// person can ask for, and how they hear what happened.
+// Package control is the interface between a coordinator and its front ends: what a
+// person can ask for, and how they learn what happened.
 package control
 
 import (

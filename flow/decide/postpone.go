@@ -9,13 +9,13 @@ import (
 )
 
 // Postponement returns the event that has a failed card wait for other tasks in
-// place of taking a rung of recovery, or nil. The card's order was a guess, so its
+// place of taking a recovery step, or nil. The card's order was a guess, so its
 // failure may only mean that the guess was wrong. Landed are the tasks that reached
 // the branch after the base of the card's attempt.
-func Postponement(s *state.State, card *state.Card, rung RecoveryStep, landed []string) *state.CardPostponed {
+func Postponement(s *state.State, card *state.Card, step RecoveryStep, landed []string) *state.CardPostponed {
 	failure := card.Failure
 	asksForWork := failure.Cause == state.CausePrerequisite
-	givesUp := (rung == Split || rung == Block) && failure.Remedy == "" && !failure.Asked && failure.Cause != state.CauseNoVerdict
+	givesUp := (step == Split || step == Block) && failure.Remedy == "" && !failure.Asked && failure.Cause != state.CauseNoVerdict
 	// The tasks around a server cannot wait, as the server ends with their lane.
 	if !asksForWork && !givesUp || card.Serves {
 		return nil

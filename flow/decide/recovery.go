@@ -10,10 +10,10 @@ import (
 // BlockedInARow is how many blocked tasks, with no landing between, pause the run.
 const BlockedInARow = 3
 
-// RecoveryStep is a step of the recovery ladder.
+// RecoveryStep is one way to respond to a failed attempt.
 type RecoveryStep int
 
-// The rungs, from the cheapest.
+// The recovery steps, from the cheapest.
 const (
 	Retry RecoveryStep = iota
 	Fix
@@ -21,19 +21,19 @@ const (
 	Block
 )
 
-// Recover picks the rung for a card's latest failure.
+// Recover picks the recovery step for a card's latest failure.
 func Recover(card *state.Card, settings config.Settings, quick bool) RecoveryStep {
 	switch cause := card.Failure.Cause; {
 	case card.Failure.Remedy != "":
 		return Block // no builder can fix it
 	case card.Failure.Asked:
-		// With nobody at hand, the builder gets one try to settle its question itself.
+		// With no person to ask, the builder gets one try to settle its question itself.
 		if quick && !slices.ContainsFunc(card.Attempts, func(a state.Attempt) bool { return a.Failure != nil && a.Failure.Asked && a.Failure != card.Failure }) {
 			return Retry
 		}
 		return Block
 	case cause == state.CauseNoVerdict:
-		// No other rung makes a silent evaluator speak.
+		// A fix or a split would not help when the evaluator gives no verdict.
 		if card.Retries < state.Retries {
 			return Retry
 		}
@@ -67,7 +67,7 @@ func FixLimit(card *state.Card, settings config.Settings) int {
 	return settings.MaxFixTasks
 }
 
-// FixOf names what a card's next fix mends: its last fix, if that one itself
+// FixOf names what a card's next fix is for: its last fix, if that one itself
 // failed, and otherwise the card. Fixes nest two deep: 1.3.1.1 is a fix of a fix.
 func FixOf(card *state.Card) string {
 	last := card.Fix(state.FixOpen, state.FixBuilt)

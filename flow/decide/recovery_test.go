@@ -42,7 +42,7 @@ func TestRecoveryPicksTheCheapestStepThatIsLeft(t *testing.T) {
 	} {
 		c.card.Failure = &state.Failure{Cause: c.cause}
 		if got := decide.Recover(&c.card, c.settings, false); got != c.want {
-			t.Errorf("%s: rung %d, want %d", name, got, c.want)
+			t.Errorf("%s: step %d, want %d", name, got, c.want)
 		}
 	}
 }

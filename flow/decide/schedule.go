@@ -1,5 +1,5 @@
 // Package decide holds the coordinator's decisions: what is ready, whether a
-// review is due, which rung of recovery comes next, and whether a green check
+// review is due, which recovery step comes next, and whether a green check
 // is proof enough. Each is a pure function of the state.
 package decide
 

@@ -7,7 +7,7 @@ import (
 	"text/template"
 )
 
-// reply fills in a scene's last word. The take's exported methods are what it may ask.
+// reply renders a scene's final message, a template that may call the playback's exported methods.
 func (t *playback) reply(text string) (string, error) {
 	form, err := template.New("reply").Parse(text)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"flowgate/state"
 )
 
-// Visitor is the name of whoever stands in for a person when the demo runs by itself.
+// Visitor is the name of the simulated user when the demo runs by itself.
 const Visitor = "the demo"
 
 // Visit does a person's part until the run ends: it takes each recommendation,

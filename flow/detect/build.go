@@ -110,7 +110,7 @@ func anyOf(paths git.Paths) bool {
 var cmakeProject = doc.Pattern(`(?im)^\s*project\s*\(`)
 
 // findCMake finds the outermost CMake projects whose build folder git ignores. Where
-// another manifest lies beside CMakeLists.txt, that one's tools drive the build.
+// another manifest is beside CMakeLists.txt, that one's tools drive the build.
 func (p *Project) findCMake(ctx context.Context) {
 	p.cmake = map[string]string{}
 	var outermost []string

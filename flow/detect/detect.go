@@ -93,7 +93,7 @@ func (p *Project) NeedsInstalling() bool {
 	return false
 }
 
-// SubmoduleOf returns the submodule that one of a task's files lies in, or "".
+// SubmoduleOf returns the submodule that contains one of a task's files, or "".
 func (p *Project) SubmoduleOf(files []string) string {
 	for _, submodule := range p.submodules {
 		// A task that names the submodule itself may only move it to another commit, which can land.
@@ -126,7 +126,7 @@ func isAside(dir string) bool {
 	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return name[0] == '.' || slices.Contains(aside, name) })
 }
 
-// within reports whether dir is parent, or lies below it.
+// within reports whether dir is parent, or is below it.
 func within(dir, parent string) bool {
 	return parent == "." || dir == parent || strings.HasPrefix(dir, parent+"/")
 }

@@ -29,7 +29,7 @@ func Subproject(ctx context.Context, repo *git.Repo, dir string) string {
 }
 
 // WrittenForRoot reports whether a plan's paths are from the repository's root and not from a
-// subproject. Where its paths fit both equally well, that is so if its file lies outside the subproject.
+// subproject. Where its paths fit both equally well, that is so if its file is outside the subproject.
 func WrittenForRoot(root, subproject, planFile string, p *plan.Plan) bool {
 	exists := func(elements ...string) bool {
 		_, err := os.Lstat(filepath.Join(root, filepath.Join(elements...)))

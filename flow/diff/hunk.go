@@ -9,7 +9,7 @@ import (
 
 // Hunk is a run of changed lines, with the lines around them.
 type Hunk struct {
-	Section string // the function or heading that it lies in, if git found one
+	Section string // the function or heading that contains it, if git found one
 	Lines   []Line
 }
 
@@ -36,7 +36,7 @@ func (l Line) Number() int {
 var hunkHeader = doc.Pattern(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)`)
 
 // parsePatches returns the hunks of each file of a patch. Every line of a hunk
-// begins with a sign, so no file's content can pass for a header.
+// begins with a sign, so no file's content can be mistaken for a header.
 func parsePatches(patch string) (files [][]Hunk) {
 	var header string
 	var hunk *Hunk

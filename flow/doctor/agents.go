@@ -15,7 +15,7 @@ import (
 
 const versionTimeout = 30 * time.Second
 
-// A assignedAgent is an agent program, and the roles that the settings give it.
+// An assignedAgent is an agent program, and the roles that the settings give it.
 type assignedAgent struct {
 	agent.Options
 	roles []string
@@ -107,15 +107,15 @@ func version(said string) string {
 
 func (p assignedAgent) examineSandbox(about agent.Description) Finding {
 	const t topic = "sandbox"
-	cure := "For a sandbox, use claude or codex"
+	remedy := "For a sandbox, use claude or codex"
 	switch {
 	case about.Sandboxed:
 		return t.is(OK, "%s", about.Sandbox)
 	case !p.native():
 	case p.Sandbox == "off":
-		cure = `To use it, set sandbox = "auto"`
+		remedy = `To use it, set sandbox = "auto"`
 	default:
-		cure = "Install bubblewrap and socat, and allow user namespaces"
+		remedy = "Install bubblewrap and socat, and allow user namespaces"
 	}
-	return t.is(Warning, "%s\n%s", about.Sandbox, cure)
+	return t.is(Warning, "%s\n%s", about.Sandbox, remedy)
 }

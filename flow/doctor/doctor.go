@@ -1,4 +1,4 @@
-// Package doctor finds what would stop or weaken a run, and says how to cure it.
+// Package doctor finds what would stop or weaken a run, and says how to fix it.
 // It calls no model, and runs nothing that a repository names unless it is asked to.
 package doctor
 
@@ -25,11 +25,11 @@ type Level string
 const (
 	OK        Level = "ok"
 	Unchecked Level = "unchecked" // never shown as passed
-	Warning   Level = "warning"   // a run would go on
+	Warning   Level = "warning"   // a run would continue
 	Problem   Level = "problem"   // a run would stop
 )
 
-// Finding is one thing that was looked at. The message of a warning or a problem has its cure.
+// Finding is one thing that was looked at. The message of a warning or a problem includes the remedy.
 type Finding struct {
 	Topic   string `json:"topic"`
 	Level   Level  `json:"level"`
@@ -52,7 +52,7 @@ func (t topic) is(level Level, format string, args ...any) Finding {
 
 func (t topic) stops(err error) Finding { return t.is(Problem, "%v", err) }
 
-// Examine looks at this machine, and at the repository that dir lies in, if any.
+// Examine looks at this machine, and at the repository that contains dir, if any.
 // With build, it runs the set-up, build and quality commands in a lane.
 func Examine(ctx context.Context, dir string, build bool) Report {
 	repo, findings := examineGit(ctx, dir)

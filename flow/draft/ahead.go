@@ -30,14 +30,14 @@ func (d *Drafter) draftAhead(s *state.State) []job.Job {
 	return nil
 }
 
-// beingRead reports whether a person or a reviewer has a document before them.
+// beingRead reports whether a person or a reviewer is reading a document.
 // A headless run has neither: it exits at the gate, and a draft would only delay that.
 func beingRead(s *state.State, gate *state.Document) bool {
 	return gate.Asking || slices.ContainsFunc(s.Viewers, func(v state.Viewer) bool { return !v.ReadOnly })
 }
 
 // wantsDraft reports whether approving the earlier documents as they stand would
-// send a document to its writer, who has not yet had a go at them.
+// send a document to its writer, who has not yet seen them.
 func wantsDraft(s *state.State, document *state.Document) bool {
 	if document.Phase == state.PhaseTasks && s.Accepted != "" {
 		return false // running tasks may still tick its boxes

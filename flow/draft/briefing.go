@@ -13,7 +13,7 @@ import (
 	"flowgate/state/config"
 )
 
-// openTasksGate opens the tasks gate, with all that approving it would set going.
+// openTasksGate opens the tasks gate, with a summary of all that approval would start.
 func (d *Drafter) openTasksGate(ctx context.Context, phase state.Phase) error {
 	builder, err := d.Calls.Agent(agent.Builder)
 	if err != nil {

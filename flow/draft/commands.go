@@ -42,7 +42,7 @@ func withDefaults(first, second state.Commands) state.Commands {
 	return first
 }
 
-// setupKnown reports whether flowgate knows how to ready a lane without asking the planner.
+// setupKnown reports whether flowgate knows how to prepare a lane without asking the planner.
 func (d *Drafter) setupKnown(s *state.State) bool {
 	all, _ := d.commands(s, d.planText(s))
 	return d.Settings.Setup != nil || s.Spec.InPlace || all.Setup != "" || !d.Checks.Project().NeedsInstalling()

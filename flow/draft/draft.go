@@ -27,7 +27,7 @@ type Drafter struct {
 	Prompts  *prompt.Set
 	Settings config.Settings
 	Lanes    *lane.Pool
-	// Related finds other specs that bear on the goal.
+	// Related finds other specs that are relevant to the goal.
 	Related func() []prompt.Related
 	// Yes names who has approved the tasks gate in advance, once.
 	Yes string

@@ -19,7 +19,7 @@ import (
 )
 
 // The interviewer is called twice: to read the repository while the built-in
-// questions are answered, and then to close, with the answers in hand. A bug
+// questions are answered, and then to close, once it has the answers. A bug
 // and a small job get only the second call.
 const (
 	openingRound = 1
@@ -44,7 +44,7 @@ func topicsFor(intent interview.Intent, extra ...interview.Topic) *state.TopicsC
 	return topics
 }
 
-// applyCorrections takes the interviewer's word on the intent, unless a person chose it, and on the research.
+// applyCorrections accepts the interviewer's research topics, and its intent unless a person chose one.
 func applyCorrections(tx *ledger.Tx, said reply.Asked) {
 	corrects := said.Intent != "" && string(said.Intent) != tx.Interview.Intent && !tx.Interview.Chosen
 	if corrects {
@@ -114,7 +114,7 @@ func ask(tx *ledger.Tx, kind state.QuestionKind, q interview.Question) {
 	tx.Record(&state.Asked{Question: asked})
 }
 
-// question gives a question as the journal has it, but for its id.
+// question gives a question as the journal has it, except for its id.
 func question(kind state.QuestionKind, q interview.Question) state.Question {
 	asked := state.Question{Kind: kind, Topic: q.Topic, Text: q.Text, Recommended: q.Recommended}
 	for _, option := range q.Options {

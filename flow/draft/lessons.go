@@ -7,7 +7,7 @@ import (
 	"flowgate/state"
 )
 
-// planningLessons returns the experience library's planning entries that bear on the goal and the design.
+// planningLessons returns the experience library's planning entries that are relevant to the goal and the design.
 func (d *Drafter) planningLessons() (lessons []string, err error) {
 	const budget = 3 << 10
 	library, err := d.Files.Library()

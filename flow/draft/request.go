@@ -26,7 +26,7 @@ type writeRequest struct {
 	comments  []*state.Comment
 
 	ahead   bool                // the document's turn has not come yet
-	drafted *state.DraftedAhead // a draft ahead that already is all that the order asks for
+	drafted *state.DraftedAhead // a draft ahead that already is all that the request asks for
 }
 
 func (d *Drafter) newWriteRequest(s *state.State, document *state.Document) *writeRequest {

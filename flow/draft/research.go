@@ -47,7 +47,7 @@ func answersAreIn(s *state.State) bool {
 	return progress.Over || progress.Enough || progress.Rounds >= closingRound || progress.Rounds >= openingRound && s.OpenQuestion() == nil
 }
 
-// restartResearch has the topics that rest on the interview's answers researched again.
+// restartResearch has the topics that depend on the interview's answers researched again.
 func restartResearch(tx *ledger.Tx) {
 	if !answersAreIn(tx.State) {
 		return

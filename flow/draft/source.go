@@ -16,7 +16,7 @@ var (
 
 // carriesTicks reports whether the planner's ticks stand, as a copy of those in
 // the source. They do only before any task has run, and never for a source with
-// no sign of finished work: a planner's word alone makes no task done.
+// no sign of finished work: a planner's claim alone makes no task done.
 func (o *writeRequest) carriesTicks(s *state.State) bool {
 	return o.Source != nil && len(s.Cards) == 0 && finishedWork().MatchString(criteriaName().ReplaceAllString(o.Source.Text, ""))
 }

@@ -148,7 +148,7 @@ func (d *Drafter) saveWritten(ctx context.Context, phase state.Phase, o *writeRe
 	written.Ahead = o.drafted != nil && o.drafted.Draft != nil
 	changed := written.Hash != specfiles.Revision(o.draft, false).Hash
 	for i, comment := range o.comments {
-		// A writer's word that it changed something counts only if the text did change.
+		// A writer's claim that it changed something counts only if the text did change.
 		fate := state.Fate{Comment: comment.ID, Changed: changed && (comment.Quote == "" || !strings.Contains(written.Text, comment.Quote))}
 		if j := slices.IndexFunc(said.Fates, func(f reply.Fate) bool { return f.Comment == i+1 }); j >= 0 {
 			fate.Changed, fate.Note = changed && said.Fates[j].Changed, said.Fates[j].Note

@@ -38,7 +38,7 @@ func Alive(pid int) bool {
 	return err == nil && !strings.HasPrefix(strings.TrimSpace(string(status)), "Z")
 }
 
-// Adopt readies a plan to be run, and starts no coordinator.
+// Adopt prepares a plan to be run, and starts no coordinator.
 func (p *Project) Adopt(plan string) {
 	p.t.Helper()
 	var err error

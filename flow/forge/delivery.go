@@ -40,7 +40,7 @@ var deliveryWords = map[milestone]string{
 	merged:         "merge merged",
 }
 
-// milestoneOf is the milestone at which a delivery task has come true, or unknown.
+// milestoneOf is the milestone at which a delivery task is done, or unknown.
 func milestoneOf(title, verify string) milestone {
 	reached := unknown
 	for _, word := range strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
@@ -63,7 +63,7 @@ func milestoneOf(title, verify string) milestone {
 	return reached
 }
 
-// tick ticks the delivery tasks that have come true, and reports whether there were any.
+// tick ticks the delivery tasks that are done, and reports whether there were any.
 func (p *poll) tick(reached milestone) (ticked bool, err error) {
 	err = p.whileFollowing(func(tx *ledger.Tx) error {
 		ticked = tickDelivered(tx, reached)

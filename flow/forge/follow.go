@@ -39,7 +39,7 @@ type Follower struct {
 	route *route
 }
 
-// Follow starts following, or changes how it goes on.
+// Follow starts following, or changes how it continues.
 func Follow(tx *ledger.Tx, c control.Command) error {
 	if !tx.Spec.Publishable() || tx.Document(state.PhaseTasks) == nil {
 		return errors.New("only a spec with tasks, in a repository of your own, has a pull request to follow")
@@ -52,7 +52,7 @@ func Follow(tx *ledger.Tx, c control.Command) error {
 	return nil
 }
 
-// Unfollow stops following. Tasks that it has caused go on, and are not pushed.
+// Unfollow stops following. Tasks that it has caused continue, and are not pushed.
 func Unfollow(tx *ledger.Tx, c control.Command) error {
 	if !tx.Pull.Unfinished() {
 		return errors.New("the pull request is not being followed")

@@ -23,7 +23,7 @@ func PullRequest(ctx context.Context, repo *git.Repo, s *state.State) (url strin
 	if tip, err := repo.Tip(ctx, branch); err != nil {
 		return "", err
 	} else if tip == s.Spec.Base {
-		return "", fmt.Errorf("nothing has landed on %s yet: `flowgate run` goes on", branch)
+		return "", fmt.Errorf("nothing has landed on %s yet: resume with `flowgate run`", branch)
 	}
 	if _, err := proc.LookPath("gh", nil); err != nil {
 		return "", fmt.Errorf("%w, or push %s yourself and use `flowgate report` as the description", github.ErrNoGH, branch)

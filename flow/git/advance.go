@@ -81,8 +81,8 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 	return checkout.advanceCheckout(ctx, l, edits)
 }
 
-// step returns the edits between two commits, and whether to builds on from.
-// Nearly always it is from's child, and then one command tells both.
+// step returns the edits between two commits, and whether the second descends from the first.
+// Nearly always it is a direct child, and then one git command answers both.
 func (r *Repo) step(ctx context.Context, from, to string) (edits []edit, forward bool, err error) {
 	records, err := r.git().List(ctx, diffTree("--always", "--parents", "--end-of-options", to, "--")...)
 	if err == nil && len(records) > 0 && records[0] == to+" "+from {
@@ -95,7 +95,7 @@ func (r *Repo) step(ctx context.Context, from, to string) (edits []edit, forward
 	return edits, forward, err
 }
 
-// FilesToWatch are the files that change when a person clears the way for a landing on
+// FilesToWatch lists the files that change when a person unblocks a landing on
 // branch: the paths themselves, and git's state of the checkout that has the branch.
 func (r *Repo) FilesToWatch(ctx context.Context, branch string, way *InTheWay) []string {
 	var files []string

@@ -8,7 +8,7 @@ import (
 // ErrNoCommits means that a repository has nothing for a branch to start from.
 var ErrNoCommits = errors.New(`this repository has no commits yet: make the first with git commit --allow-empty -m "Start"`)
 
-// Create makes dir a repository, unless it lies in one, and gives that an empty
+// Create makes dir a repository, unless it is in one, and gives that an empty
 // first commit, unless it has one. No file is added, and what is staged stays staged.
 func Create(ctx context.Context, dir string) error {
 	if _, err := Identity(ctx, dir); err != nil {

@@ -152,7 +152,7 @@ func indexInfo(edits []edit, paths Paths) []string {
 	return records
 }
 
-// Graft returns a tree that is onto's, but for paths, which are as in from.
+// Graft returns a tree that is onto's, except for paths, which are as in from.
 func (r *Repo) Graft(ctx context.Context, onto, from string, paths Paths) (string, error) {
 	edits, err := r.edits(ctx, onto, from)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Memory is something that flowgate has learnt about a repository, kept for later
-// specs. It lies in the git directory, so it never comes with a clone, and no lane can write it.
+// Memory is something that flowgate has learned about a repository, kept for later
+// specs. It is in the git directory, so it never comes with a clone, and no lane can write it.
 type Memory[T any] struct{ file string }
 
 // MemoryOf returns the memory with a name.

@@ -35,7 +35,7 @@ func (r *Repo) checkObstacles(ctx context.Context, edits []edit) error {
 	return &InTheWay{Paths: slices.Compact(paths)}
 }
 
-// obstaclesAt lists what stands where a file is to go, and isn't itself going.
+// obstaclesAt lists the files that occupy an edit's path, except those that the landing removes.
 func (r *Repo) obstaclesAt(e edit, going Paths) []string {
 	if going.Covers(e.Path) {
 		return nil // a file or link above it makes way for a folder
@@ -61,7 +61,7 @@ func (r *Repo) obstaclesAt(e edit, going Paths) []string {
 	return found
 }
 
-// isCaseRename spots a rename that changes only case, where the disk ignores it.
+// isCaseRename detects a rename that changes only case, on a file system that ignores case.
 func (r *Repo) isCaseRename(file string, going Paths) bool {
 	for name, goes := range going {
 		if other := filepath.Join(r.Root, name); goes && strings.EqualFold(other, file) {

@@ -21,7 +21,7 @@ type Repo struct {
 // ErrNoRepository is Open's answer for a folder outside any checkout.
 var ErrNoRepository = errors.New("not in a git repository")
 
-// Open finds the checkout that dir lies in.
+// Open finds the checkout that contains dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	out, err := Runner{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	if err != nil {

@@ -61,17 +61,17 @@ func TestOpensFromASubfolderOrALinkedWorktree(t *testing.T) {
 
 func TestReadyNamesTheRemedy(t *testing.T) {
 	const diverge = "git switch -qc side; echo 1 >f; git add f; git commit -qm 1; git switch -q main; echo 2 >f; git add f; git commit -qm 2; "
-	for cure, script := range map[string]string{
+	for remedy, script := range map[string]string{
 		"git commit --allow-empty":       "git switch -q --orphan new",
 		"git config --global user.email": "git config --global --unset user.email",
 		"git rebase --abort":             diverge + "! git rebase side",
 		"git merge --abort":              diverge + "! git merge side",
 		"git bisect reset":               "git bisect start",
 	} {
-		t.Run(cure, func(t *testing.T) {
+		t.Run(remedy, func(t *testing.T) {
 			r := gittest.New(t)
 			r.Sh(script)
-			says(t, open(t, r.Dir).Ready(t.Context()), cure)
+			says(t, open(t, r.Dir).Ready(t.Context()), remedy)
 		})
 	}
 }

@@ -44,13 +44,13 @@ func (r Runner) Run(ctx context.Context, args ...string) (string, error) {
 	return r.Feed(ctx, "", args...)
 }
 
-// Feed is Run with input on git's stdin.
+// Feed is like Run, with input on git's stdin.
 func (r Runner) Feed(ctx context.Context, input string, args ...string) (string, error) {
 	out, err := r.output(ctx, input, args[0], r.argv(args))
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// plain is Run without the settings that a Runner adds, which would hide the user's own.
+// plain is like Run, without the settings that a Runner adds, which would hide the user's own.
 func (r Runner) plain(ctx context.Context, args ...string) (string, error) {
 	out, err := r.output(ctx, "", args[0], append([]string{"git"}, args...))
 	return strings.TrimSuffix(string(out), "\n"), err
@@ -111,7 +111,7 @@ func (r Runner) command(ctx context.Context, argv []string) *exec.Cmd {
 }
 
 // WaitForCommandsOf waits for the git commands that a killed process left running. To end
-// them could leave a landing half made, and to go on beside them could repeat it.
+// them could leave a landing half made, and to continue beside them could repeat it.
 func WaitForCommandsOf(pid int) {
 	// The limit is for a daemon that one of them started, such as ssh's master.
 	proc.WaitForOwner(startedBy(pid), 30*time.Second)

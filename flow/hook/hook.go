@@ -19,7 +19,7 @@ import (
 	"flowgate/state/journal"
 )
 
-// ErrorsFile lies beside the journal, and has a Failure a line.
+// ErrorsFile is beside the journal, and has a Failure a line.
 const ErrorsFile = "errors.jsonl"
 
 const (
@@ -51,7 +51,7 @@ type Runner struct {
 	worked bool
 }
 
-// occasion is an event that a hook can ask for.
+// occasion is an event that hooks can subscribe to.
 type occasion struct {
 	name, spec, task, message string
 	event                     []byte
@@ -68,7 +68,7 @@ func Start(l *ledger.Ledger, hooks []config.Hook, root string, dir journal.Dir) 
 	go func() {
 		defer close(r.done)
 		for o := range queue {
-			// A hook announces, so the event must be durable first.
+			// A hook tells the outside world of the event, so the event must be on disk first.
 			if l.Flush(ctx) == nil {
 				r.run(ctx, o)
 			}

@@ -71,8 +71,8 @@ func (c *Client) listen(sizes *json.Decoder) {
 	}
 }
 
-// end takes in all that the coordinator wrote: if it was killed, the next one
-// goes on from there, announced or not.
+// end reads all that the coordinator wrote: if it was killed, the next one
+// continues from there, announced or not.
 func (c *Client) end() {
 	if file, err := os.Stat(c.dir.Path()); err == nil {
 		c.size.Store(file.Size())
@@ -110,7 +110,7 @@ func (c *Client) Send(ctx context.Context, command control.Command) error {
 	return err
 }
 
-// Close detaches. The run goes on.
+// Close detaches. The run continues.
 func (c *Client) Close() error {
 	if c.conn != nil {
 		c.conn.Close()

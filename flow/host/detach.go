@@ -13,7 +13,7 @@ import (
 	"flowgate/state/journal"
 )
 
-// logLimit is the size past which a coordinator's log is begun afresh. It gets
+// logLimit is the size past which a coordinator's log is truncated. It gets
 // only the error or panic that ended a coordinator.
 const logLimit = 256 << 10
 

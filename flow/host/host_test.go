@@ -111,7 +111,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// newJournal lies deeper than a socket's path could.
+// newJournal has a path that is too long for a socket.
 func newJournal(t *testing.T) journal.Dir {
 	dir := journal.In(filepath.Join(t.TempDir(), strings.Repeat("很深的 folder/", 10)), "login")
 	lock := must(dir.Lock())

@@ -50,7 +50,7 @@ const (
 )
 
 // listen makes the socket in a new private folder. That is not under
-// XDG_RUNTIME_DIR, which goes when its user logs out, while the run goes on.
+// XDG_RUNTIME_DIR, which goes when its user logs out, while the run continues.
 func listen() (net.Listener, error) {
 	// A socket's whole path must fit in 104 bytes on macOS.
 	const longestBase = 70
@@ -69,7 +69,7 @@ func listen() (net.Listener, error) {
 	return listener, err
 }
 
-// publish makes socket the spec's address, and clears away a killed coordinator's.
+// publish makes socket the spec's address, and removes a killed coordinator's.
 // The file that it returns stays open, so that a new address can be written after the repository has moved.
 func publish(dir journal.Dir, socket string) (*os.File, error) {
 	if stale, err := address(dir); err == nil {

@@ -60,7 +60,7 @@ func (s *Set) Start(ctx context.Context, j Job) {
 	}()
 }
 
-// Reconcile starts the jobs, and stops the fleeting ones that are not among them.
+// Reconcile starts the jobs, and stops each running StopIfUnwanted job that is not among them.
 func (s *Set) Reconcile(ctx context.Context, jobs []Job) {
 	wanted := map[Key]bool{}
 	for _, j := range jobs {
@@ -77,7 +77,7 @@ func (s *Set) Reconcile(ctx context.Context, jobs []Job) {
 // Ended gives each job's end, which the receiver must pass to Forget.
 func (s *Set) Ended() <-chan End { return s.ended }
 
-// Forget makes room for another job with an ended one's key.
+// Forget removes an ended job, so that another with its key can start.
 func (s *Set) Forget(end End) { delete(s.running, end.Key) }
 
 // Stop asks a job to stop, if it is running.

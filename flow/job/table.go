@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// Table is a map that jobs and the coordinator share.
+// Table is a map that is safe for concurrent use by jobs and the coordinator.
 type Table[V any] struct {
 	mu     sync.Mutex
 	values map[string]V

@@ -34,7 +34,7 @@ type candidate struct {
 func (c candidate) end() string { return cmp.Or(c.commit, c.parent) }
 
 // land commits the entries one after another, checks the result, and moves the
-// branch. If that fails, each half is tried in turn, until the entry at fault stands alone.
+// branch. If that fails, each half is tried in turn, until the entry at fault is found.
 func (b *batch) land(ctx context.Context, entries []entry) error {
 	candidates, err := b.commitAll(ctx, entries)
 	if err != nil || len(candidates) == 0 {
@@ -94,7 +94,7 @@ func (b *batch) commitAll(ctx context.Context, entries []entry) (candidates []ca
 
 func (b *batch) commitOne(ctx context.Context, c *candidate, ticks []string) (failure *state.Failure, err error) {
 	if !c.changes && (c.NoCommit || c.Checkpoint() && c.Subject == "") {
-		return nil, nil // its tick rides with the next commit
+		return nil, nil // its tick goes into the next commit
 	}
 	c.own = b.OwnFiles(specfiles.Landing{Tick: ticks})
 	change := lane.Replay{Base: c.Base, Work: c.Tree(), Onto: c.parent, Files: c.own}

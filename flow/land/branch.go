@@ -39,13 +39,13 @@ type Branch struct {
 	Spec   state.Spec
 
 	lock  sync.Mutex
-	style *subject.Style // guarded by turn; nil until the first commit
+	style *subject.Style // guarded by lock; nil until the first commit
 }
 
 // Tip is the commit at the branch's end.
 func (b *Branch) Tip(ctx context.Context) (string, error) { return b.Repo.Tip(ctx, b.Spec.Branch) }
 
-// WithLock waits until nothing else is changing the branch, takes in what people have
+// WithLock waits until nothing else is changing the branch, picks up what people have
 // done to it and to the plan, and calls land with the tip. It does so again if a
 // person moves the branch meanwhile. The plan on disk then follows what landed.
 func (b *Branch) WithLock(ctx context.Context, land func(tip string) error) error {
@@ -68,7 +68,7 @@ func (b *Branch) WithLock(ctx context.Context, land func(tip string) error) erro
 	}
 }
 
-// Sync takes in what people have done to the branch and to the plan.
+// Sync picks up what people have done to the branch and to the plan.
 func (b *Branch) Sync(ctx context.Context) error {
 	if _, err := b.Tip(ctx); err != nil {
 		return b.Files.Sync(ctx) // a finished spec's branch may be gone; any other's is missed at its first use
@@ -94,7 +94,7 @@ func (b *Branch) OwnFiles(landing specfiles.Landing) (files []lane.File) {
 	return files
 }
 
-// Advance moves the branch to a commit that holds own files of ours. Call it in a Turn.
+// Advance moves the branch to a commit that may change flowgate's own files. Call it inside WithLock.
 func (b *Branch) Advance(ctx context.Context, from, to string, own []lane.File) error {
 	// The proof must be on disk before the branch shows the work as done.
 	if err := b.Ledger.Flush(ctx); err != nil {

@@ -65,12 +65,12 @@ func TestALandingContinuesOnceAnotherWorktreeIsOutOfItsWay(t *testing.T) {
 }
 
 func TestARepositoryThatIsNotReadySaysWhatToDo(t *testing.T) {
-	for cure, script := range map[string]string{
+	for remedy, script := range map[string]string{
 		"--allow-empty": "git update-ref -d HEAD",
 		"user.name":     "git config --global --remove-section user",
 		"git rebase":    "git commit -qm more --allow-empty; git rebase -q -x false HEAD~ 2>/dev/null || true",
 	} {
-		t.Run(cure, func(t *testing.T) {
+		t.Run(remedy, func(t *testing.T) {
 			p := planned(t, "", task("1.1"))
 			p.Sh(script)
 			_, started := p.Flow.Start(t.Context(), control.Start{Options: p.Options, Goal: "Add a greeting"})
@@ -78,8 +78,8 @@ func TestARepositoryThatIsNotReadySaysWhatToDo(t *testing.T) {
 			if started == nil || resumed == nil {
 				t.Fatalf("start gave %v, and run gave %v", started, resumed)
 			}
-			mentions(t, started.Error(), cure)
-			mentions(t, resumed.Error(), cure)
+			mentions(t, started.Error(), remedy)
+			mentions(t, resumed.Error(), remedy)
 			equal(t, "made", p.Sh("git branch --list 'feat/*'; find . -name specs; ls '"+p.Scratch+"/calls'"), "")
 		})
 	}

@@ -101,7 +101,7 @@ func (b *Branch) runHooks(ctx context.Context, policy git.CommitPolicy, change l
 	return hooked, err
 }
 
-// commitNow is commit and Advance, for one commit of the coordinator's own. Call it in a Turn.
+// commitNow is commit and Advance, for one commit of the coordinator's own. Call it inside WithLock.
 func (b *Branch) commitNow(ctx context.Context, change lane.Replay, says message) (preparedCommit, error) {
 	policy, err := b.Repo.CommitPolicy(ctx)
 	if err != nil {

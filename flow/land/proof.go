@@ -119,7 +119,7 @@ func (p *Prover) prove(ctx context.Context) error {
 			return err
 		}
 	}
-	// What a person did to the branch meanwhile is taken in first, so that the run never rests on an outdated proof.
+	// What a person did to the branch meanwhile is picked up first, so that the run never depends on an outdated proof.
 	return b.WithLock(ctx, func(string) error {
 		return b.Ledger.Update(func(tx *ledger.Tx) error {
 			if result := resultOf(ended, todo.bug); result != nil {

@@ -56,7 +56,7 @@ type entry struct {
 	changes     bool     // any of them changed a file
 }
 
-// waiting leaves out the cards that a person's file is in the way of.
+// waiting returns the cards to land, without those whose landing a person's file blocks.
 func (q *Queue) waiting(s *state.State) (entries []entry) {
 	stalled := q.Stalled()
 	for _, card := range Queued(s) {

@@ -11,7 +11,7 @@ import (
 	"flowgate/state"
 )
 
-// check runs what the candidates have not been proven with. What passed apart may
+// check runs what the candidates have not been proven with. Tasks that passed separately may
 // fail together, so that is their own checks, and those of the tasks that landed
 // since they began. Each distinct command runs once, on the last candidate's files.
 func (b *batch) check(ctx context.Context, candidates []candidate) (failure *state.Failure, err error) {

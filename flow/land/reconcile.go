@@ -45,7 +45,7 @@ func (b *Branch) reconcile(ctx context.Context, tip string) error {
 	if h == nil {
 		return nil
 	}
-	// Seen only afterwards, the ticks of reopened tasks would pass for a person's edit.
+	// Otherwise the ticks of reopened tasks would later be mistaken for a person's edit.
 	if err := b.Files.ReadEdits(ctx); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (h *history) events(ctx context.Context) (events []state.Body, err error) {
 		lost, err = h.dropped(ctx, untouched)
 		events = append(append(events, lost...), (*state.BranchRewritten)(&moved))
 	}
-	return events, cmp.Or(ctx.Err(), err) // if git was cut short, its silence proves nothing
+	return events, cmp.Or(ctx.Err(), err) // if git was cut short, a missing result proves nothing
 }
 
 // unrecorded finds by their trailers the landings and undos that reached the branch but not the journal.
@@ -220,7 +220,7 @@ func (h *history) dropped(ctx context.Context, untouched func(*state.Card) bool)
 		case c.Status != state.Done:
 			continue
 		case c.Commit == "" || len(c.Diff.Files) == 0:
-			kept = !lost // a task that changed nothing, such as a checkpoint, stands or falls with the work before it
+			kept = !lost // a task that changed nothing, such as a checkpoint, is kept only if the work before it is
 		default:
 			kept = untouched(c) || shown[c.Key] && !h.takenBack(ctx, c)
 		}
@@ -231,7 +231,7 @@ func (h *history) dropped(ctx context.Context, untouched func(*state.Card) bool)
 	return events, err
 }
 
-// ticks are those that the tip has. Ticks on disk only outlive a reset, so they say nothing.
+// ticks are those that the tip has. Uncommitted ticks survive a reset, so they are not used.
 func (h *history) ticks(ctx context.Context) map[string]bool {
 	ticked := map[string]bool{}
 	if !h.spec.CommitSpec {

@@ -41,7 +41,7 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 	case !refused && !unworded && !inTheWay && !errors.Is(err, errHooksBroken):
 		return err
 	case needed:
-		return fmt.Errorf("the spec's documents were not committed: %w\nFix that and `flowgate run`, or go on with `flowgate run --no-commit-spec`", err)
+		return fmt.Errorf("the spec's documents were not committed: %w\nFix that and `flowgate run`, or resume with `flowgate run --no-commit-spec`", err)
 	}
 	notice := fmt.Sprintf("the spec's files wait for a later commit: %v", err)
 	if !prepared && !inTheWay {
@@ -49,7 +49,7 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 		notice = "a git hook refused the spec's documents, so they wait for a later commit, when lanes are set up"
 	}
 	return b.Ledger.Update(func(tx *ledger.Tx) error {
-		// A document that was approved meanwhile is still owed its commit, which brings these along.
+		// A document that was approved meanwhile still gets its commit, which includes these files.
 		tx.Record(&state.Noticed{Text: notice}, &state.SpecCommitted{More: pendingVersion(tx.State) != version})
 		return nil
 	})
@@ -79,7 +79,7 @@ func (b *Branch) commitSpec(ctx context.Context, tip string) error {
 	})
 }
 
-// pendingVersion changes whenever there is more to commit.
+// pendingVersion returns a value that changes whenever there is more to commit.
 func pendingVersion(s *state.State) string {
 	var approved []string
 	for _, d := range s.Documents {

@@ -8,7 +8,7 @@ import (
 	"flowgate/flow/git"
 )
 
-// obstacle is the files in a landing's way, as they were then.
+// obstacle records the files that blocked a landing, and their state at that time.
 type obstacle struct {
 	paths []string
 	was   string
@@ -19,7 +19,7 @@ func (q *Queue) stall(ctx context.Context, group string, way *git.InTheWay) {
 	q.stalled.Set(group, obstacle{files, fingerprint(files)})
 }
 
-// Stalled returns the groups whose landing is still in a person's way. It
+// Stalled returns the groups whose landing is still blocked by a person's files. It
 // forgets one once its files, or git's own state of the checkout, have changed.
 func (q *Queue) Stalled() []string {
 	var groups []string

@@ -55,7 +55,7 @@ func (b *Branch) acceptedForm() git.Memory[subject.Form] {
 	return git.MemoryOf[subject.Form](b.Repo, "subject")
 }
 
-// subjectStyle returns the repository's style. Call it in a Turn.
+// subjectStyle returns the repository's style. Call it inside WithLock.
 func (b *Branch) subjectStyle(ctx context.Context) subject.Style {
 	if b.style != nil {
 		return *b.style

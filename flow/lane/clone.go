@@ -105,7 +105,7 @@ func (l *clone) restore(ctx context.Context, keep Keep) error {
 	return errors.Join(writeFiles(l.dir, l.tree.Overlay), template.create(l.path(".git"), l.tree.Base, l.indexFile()))
 }
 
-// widen adds the spec's own work to a sparse checkout, where that lies outside the user's patterns.
+// widen adds the spec's own work to a sparse checkout, where that is outside the user's patterns.
 func (l *clone) widen(ctx context.Context) error {
 	diff, err := l.repo.Changes(ctx, cmp.Or(l.pool.opts.Since, l.tree.Base), l.tree.Work, 0)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // folder is a lane's files as flowgate's own git commands see them: through an
-// index that lies outside the folder, where no agent can reach it.
+// index that is outside the folder, where no agent can reach it.
 type folder struct {
 	repo   *git.Repo
 	dir    string
@@ -94,7 +94,7 @@ func (f folder) unreadable(name string) bool {
 	return !info.Mode().IsRegular() || unix.Access(f.path(name), unix.R_OK) != nil
 }
 
-// holdsFile reports whether name is a file or a link that lies in real folders all the way.
+// holdsFile reports whether name is a file or a link that is in real folders all the way.
 func (f folder) holdsFile(name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if !isDir(f.path(dir)) {
@@ -138,7 +138,7 @@ func (f folder) removeUntracked(ctx context.Context, keep Keep, kept git.Paths) 
 	return err
 }
 
-// isCache reports whether a path is, or lies directly in, a folder that declares itself a cache.
+// isCache reports whether a path is, or is directly in, a folder that declares itself a cache.
 func (f folder) isCache(name string) bool {
 	return exists(f.path(name+"/CACHEDIR.TAG")) || path.Dir(name) != "." && exists(f.path(path.Dir(name)+"/CACHEDIR.TAG"))
 }

@@ -25,7 +25,7 @@ type Lane interface {
 	Private() bool
 	// Reset puts the lane in a state, whatever was done in it.
 	Reset(ctx context.Context, t Tree) error
-	// Prepare readies a lane that was just reset for the project's commands.
+	// Prepare makes a lane that was just reset ready for the project's commands.
 	Prepare(ctx context.Context, p Preparation) error
 	// Changed reports whether a file that git doesn't ignore has changed since the last reset.
 	// In a Fresh lane, whose verdict is the last, a new ignored file counts too.
@@ -64,11 +64,11 @@ type Keep int
 // The choices.
 const (
 	KeepNothing Keep = iota
-	KeepIgnored      // for a builder who goes on with the same task
+	KeepIgnored      // for a builder who continues with the same task
 	KeepAll          // for checks that share a running server
 )
 
-// Preparation is the project's own way to ready a fresh clone.
+// Preparation is the project's own way to prepare a fresh clone.
 type Preparation struct {
 	Setup string // runs once, and again when the dependencies change
 	Build string // runs whenever the files have changed

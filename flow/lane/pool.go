@@ -23,7 +23,7 @@ type Options struct {
 	Branch     string   // the spec's; each lane has a branch of that name
 	Since      string   // the commit at which the spec began
 	Subproject string   // the folder of the spec's project, if that is not the whole repository
-	// Rescued hears of each ref that takes changes out of the checkout.
+	// Rescued is told of each ref that takes changes out of the checkout.
 	Rescued func(ref string)
 }
 

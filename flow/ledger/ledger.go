@@ -1,5 +1,5 @@
 // Package ledger owns a running spec's state. The only way to change it is to
-// record an event, and nobody outside the process hears of one before it is durable.
+// record an event, and nobody outside the process is told of one before it is durable.
 package ledger
 
 import (
@@ -46,7 +46,7 @@ func (l *Ledger) Observe(o Observer) {
 	l.observers = append(l.observers, o)
 }
 
-// Tx is a moment in which the state is one caller's alone.
+// Tx is a transaction: while it lasts, one caller has exclusive access to the state.
 type Tx struct {
 	*state.State
 	ledger *Ledger
@@ -78,7 +78,7 @@ func (tx *Tx) apply(e state.Event) error {
 	return nil
 }
 
-// Update runs a transaction. What it recorded stands even if it returns an error.
+// Update runs a transaction. What it recorded is kept even if it returns an error.
 // Every job and viewer waits for it, so slow work belongs outside.
 func (l *Ledger) Update(change func(*Tx) error) error {
 	l.mu.Lock()
@@ -118,7 +118,7 @@ func (l *Ledger) View(look func(*state.State)) {
 	look(l.state)
 }
 
-// Read is Look with a result.
+// Read is like View, but returns the function's result.
 func Read[T any](l *Ledger, read func(*state.State) T) (result T) {
 	l.View(func(s *state.State) { result = read(s) })
 	return result

@@ -5,12 +5,12 @@ import "time"
 const (
 	// idleSteps is how many times CPU use is sampled within one idle limit.
 	idleSteps = 4
-	// A family that uses over one part in workShare of a core is working. The
+	// A process tree that uses more than 1/workShare of a core counts as working. The
 	// timers of a runtime that only waits stay well below that.
 	workShare = 50
 )
 
-// idleTimer measures how long a family has gone without output or work. It costs
+// idleTimer measures how long a process tree has gone without output or work. It costs
 // nothing until a quarter of the limit has passed in silence.
 type idleTimer struct {
 	kin   *processTree

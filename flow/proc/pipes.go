@@ -14,7 +14,7 @@ import (
 const pipeCapacity = 1 << 20
 
 // pipes carries a child's streams. Unlike os/exec's own copying, it never waits
-// for an end of file, which a descendant can put off for ever.
+// for an end of file, which a descendant can put off forever.
 type pipes struct {
 	heard   chan struct{} // signalled after output is delivered
 	stdin   io.WriteCloser

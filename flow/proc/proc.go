@@ -32,7 +32,7 @@ type Cmd struct {
 
 	Timeout time.Duration // in all; zero means no limit
 	Idle    time.Duration // with neither output nor CPU use; zero means no limit
-	// IdleLimit, if set, stands in for Idle. It is asked after each piece of output,
+	// IdleLimit, if set, replaces Idle. It is asked after each piece of output,
 	// from another goroutine than the one that writes it.
 	IdleLimit func() time.Duration
 

@@ -43,7 +43,7 @@ func Sweep(owner string) int {
 	return (&processTree{mark: ownerMark(owner)}).end()
 }
 
-// Mark is the setting by which Outwait finds a process that Run did not start.
+// Mark is the setting by which WaitForOwner finds a process that Run did not start.
 func Mark(owner string) string {
 	return markVar + "=" + strings.Join(append(ownMarks(), ownerMark(owner)), ",")
 }

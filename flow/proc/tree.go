@@ -36,7 +36,7 @@ type processTree struct {
 	known  map[identity]bool
 }
 
-// members lists the family's live processes, and remembers them in case they are orphaned.
+// members lists the tree's live processes, and remembers them in case they are orphaned.
 func (f *processTree) members() []process {
 	if f.known == nil {
 		f.known = map[identity]bool{}
@@ -73,7 +73,7 @@ func (f *processTree) interrupt(exited <-chan struct{}) {
 	}
 }
 
-// end terminates the family, kills what ignores that, and returns how many it found.
+// end terminates the tree, kills what ignores that, and returns how many it found.
 // It has to poll: no portable event tells of the death of another's child.
 func (f *processTree) end() int {
 	left := f.members()

@@ -10,7 +10,7 @@ import (
 // Fate is what became of a task, in the words that every front end uses.
 type Fate string
 
-// The fates. Only the first two rest on a proof.
+// The fates. Only the first two depend on a proof.
 const (
 	Checked     Fate = "checked"
 	Evaluated   Fate = "evaluated"
@@ -60,7 +60,7 @@ type Finding struct {
 }
 
 // Findings lists the findings of all a review's rounds, in order. A finding is
-// open until a later round gives a verdict: silence closes nothing.
+// open until a later round gives a verdict: a round with no verdict closes nothing.
 func Findings(s *state.State, r *state.Review) []Finding {
 	judged := 0
 	for i, round := range r.Rounds {

@@ -1,5 +1,5 @@
 // Package report traces each acceptance criterion to the tasks, commits and
-// recorded results that bear on it. A report may be published, so it holds no
+// recorded results that are relevant to it. A report may be published, so it holds no
 // command's output.
 package report
 
@@ -11,7 +11,7 @@ import (
 	"flowgate/state"
 )
 
-// Report is the record of what a spec has come to.
+// Report is the record of a spec's results so far.
 type Report struct {
 	Spec        string         `json:"spec"`
 	Goal        string         `json:"goal"`

@@ -19,8 +19,8 @@ import (
 
 // CurateJobs returns the curator's calls that are due. Failures and findings are
 // looked at straight away, so that later tasks of the run gain from them. What the
-// builders of the other tasks learnt is looked at once, beside the last review.
-// A run in which nothing failed and nothing was learnt makes no call.
+// builders of the other tasks learned is looked at once, beside the last review.
+// A run in which nothing failed and nothing was learned makes no call.
 func (rv *Reviews) CurateJobs(s *state.State) []job.Job {
 	var jobs []job.Job
 	curate := func(name string, seen state.ExperienceCaptured, in prompt.Curator) {

@@ -48,7 +48,7 @@ func (rv *Reviews) review(ctx context.Context, id int) error {
 	if err := rv.askReviewer(ctx, whole.To, in, round); err != nil {
 		return err
 	}
-	// What a person did to the branch meanwhile is taken in first, so that the run doesn't end on an outdated verdict.
+	// What a person did to the branch meanwhile is picked up first, so that the run doesn't end on an outdated verdict.
 	return rv.Branch.WithLock(ctx, func(string) error {
 		return rv.Ledger.Update(func(tx *ledger.Tx) error {
 			rv.conclude(tx.State, round, in.Quality)
@@ -69,7 +69,7 @@ func (rv *Reviews) quality(ctx context.Context, commit string) (results []state.
 			results, err = w.CheckAll(ctx, commands)
 		}
 		for _, now := range results {
-			// A fault of the environment makes no fix task. The final proof names it, with the cure.
+			// A fault of the environment makes no fix task. The final proof names it, with the remedy.
 			counts := ledger.Read(rv.Ledger, func(s *state.State) bool { return s.Counts(now.Command) }) && (now.Green() || w.Fault(&now, "") == nil)
 			told = append(told, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: counts, Output: now.Output})
 		}
@@ -79,7 +79,7 @@ func (rv *Reviews) quality(ctx context.Context, commit string) (results []state.
 }
 
 // fixesOnly reports whether a review's open round follows its own fixes. It then sees
-// just those, and judges only what has not passed. After silence, or at a person's wish, it sees everything.
+// just those, and judges only what has not passed. After a round with no verdict, or when a person asks, it sees everything.
 func fixesOnly(review *state.Review) bool {
 	n := len(review.Rounds)
 	return n > 1 && review.Rounds[n-2].Status == state.ReviewFixing && review.Rounds[n-2].Verdict != state.Silent && !review.Rounds[n-2].Unanswered

@@ -21,7 +21,7 @@ type Change struct {
 type Options struct {
 	DryRun     bool              // tell of each step, and take none
 	NoClaudeMD bool              // leave CLAUDE.md alone
-	OnStep     func(step string) // hears of each step before it is taken
+	OnStep     func(step string) // is told of each step before it is taken
 }
 
 // A step is a command line, or a shell comment that describes an edit.
@@ -110,7 +110,7 @@ func (c *Claude) Check(changes []Change, o Options) error {
 }
 
 // Apply makes the changes, and then has CLAUDE.md list what is installed. One
-// that fails doesn't stop the others. Look again before making any more.
+// that fails doesn't stop the others. Call Inspect again before making more changes.
 func (c *Claude) Apply(ctx context.Context, changes []Change, o Options) error {
 	var errs []error
 	for _, change := range changes {

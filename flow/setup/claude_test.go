@@ -68,7 +68,7 @@ func (u user) sh(line string) string {
 	return res.Output
 }
 
-// finds looks afresh, and requires the companions' states.
+// finds inspects again, and requires the companions' states.
 func (u user) finds(want ...setup.State) *setup.Claude {
 	u.Helper()
 	claude, err := setup.Inspect(u.Context(), u.catalogue, u.env)

@@ -71,7 +71,7 @@ func parseNotes(raw []byte) (notes, error) {
 	return n, nil
 }
 
-// markers finds the markers that begin a line, but for examples in code fences.
+// markers finds the markers that begin a line, except for examples in code fences.
 // A fence that is never closed hides none, or it would hide a block added below it.
 func markers(text string) (at []int) {
 	fence, outside := "", 0

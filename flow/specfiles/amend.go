@@ -13,7 +13,7 @@ import (
 	"flowgate/state"
 )
 
-// PathOf is where one of the spec's documents, or a foreign plan's sibling, lies. It is empty if there is none.
+// PathOf is the path of one of the spec's documents, or of a foreign plan's sibling. It is empty if there is none.
 func (f *Files) PathOf(s *state.State, phase state.Phase) string {
 	if document := s.Document(phase); document != nil {
 		return document.Path

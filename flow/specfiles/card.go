@@ -92,14 +92,14 @@ func addFailure(out *card.Card, f *state.Failure) {
 
 // advice tells the next builder what a failure's record is, and where to begin.
 func advice(cause state.Cause) string {
-	const kept = " The work so far is in your working directory, and `git diff HEAD` shows it. Go on from it, and don't start again."
+	const kept = " The work so far is in your working directory, and `git diff HEAD` shows it. Continue from it, and don't start again."
 	switch cause {
 	case state.CauseConflict:
 		return "Your working directory has the other tasks' work, and yours but for the files named. Make your change to those again, and keep what the others did there."
 	case state.CauseRed, state.CauseHook:
 		return "That is what the command really printed. Find the cause before you edit, and don't repeat what was tried." + kept
 	case state.CauseRejected:
-		return "That is the evaluator's verdict. Put right every criterion that it failed, as all will be judged again." + kept
+		return "That is the evaluator's verdict. Fix every criterion that it failed, as all will be judged again." + kept
 	case state.CauseReported:
 		return "That is the last builder's report, and then what the check really printed, if there is one. Find the cause before you edit, and don't repeat what was tried." + kept
 	case state.CauseVoid:
@@ -170,7 +170,7 @@ func (f *Files) Entries(ids []string) []experience.Entry {
 	return entries
 }
 
-// Match finds the experience of some kinds that bears on a task.
+// Match finds the experience of some kinds that is relevant to a task.
 func (f *Files) Match(c *state.Card, kinds ...experience.Kind) ([]experience.Entry, error) {
 	const budget = 3 << 10
 	library, err := f.Library()

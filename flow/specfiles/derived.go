@@ -21,7 +21,7 @@ import (
 // writeInterval lets one write serve a burst of events.
 const writeInterval = 200 * time.Millisecond
 
-// DerivedFiles keeps the derived files current, beside the work and never in its way:
+// DerivedFiles keeps the derived files current, in the background, without blocking the run:
 // the state file, the progress notes, the cards and the index.
 type DerivedFiles struct {
 	files      *Files
@@ -37,7 +37,7 @@ type DerivedFiles struct {
 	failed  bool // a person was told once
 }
 
-// WriteDerived starts mirroring.
+// WriteDerived starts keeping the derived files up to date.
 func (f *Files) WriteDerived(journalDir string) *DerivedFiles {
 	m := &DerivedFiles{files: f, journalDir: journalDir, cards: map[string]bool{}}
 	f.ledger.Observe(m.observe)

@@ -190,7 +190,7 @@ func (f *Files) write(ctx context.Context, phase state.Phase, raw []byte) error 
 	return nil
 }
 
-// Sync takes in a person's edits, and then writes what the disk lacks: the
+// Sync picks up a person's edits, and then writes what the disk lacks: the
 // plan's latest ticks, or a document that has gone.
 func (f *Files) Sync(ctx context.Context) error {
 	f.disk.Lock()

@@ -120,7 +120,7 @@ func (f *Files) Protected() []string {
 	return paths
 }
 
-// Protected lists the files of a spec that lie in the repository.
+// Protected lists the files of a spec that are in the repository.
 func Protected(s state.Spec) []string {
 	paths := []string{spec.ExperienceDir(""), spec.IndexDir("")}
 	for _, name := range []string{spec.StateFile, spec.ProgressFile, spec.Cards} {
@@ -132,7 +132,7 @@ func Protected(s state.Spec) []string {
 	return slices.DeleteFunc(paths, filepath.IsAbs)
 }
 
-// place is where a document lies now. One that is committed lies wherever the
+// place returns a document's path on disk. A committed document is wherever the
 // spec's branch is checked out, and nowhere if it is not.
 func (f *Files) place(ctx context.Context, path string, committed bool) (string, bool) {
 	if !committed || !f.spec.CommitSpec {

@@ -10,7 +10,7 @@ import (
 )
 
 // RemoveTemporaryFiles removes the temporary files of writes that a kill cut short. Each
-// lies beside the file that it was to replace, named with a dot, that name and a number.
+// is beside the file that it was to replace, named with a dot, that name and a number.
 func (f *Files) RemoveTemporaryFiles() {
 	dir := filepath.Join(f.repo.Root, f.spec.Dir)
 	removeTemporary(dir, spec.StateFile)

@@ -12,7 +12,7 @@ import (
 // saveDelay is how long a save gets to finish: editors write in several steps.
 const saveDelay = 60 * time.Millisecond
 
-// Watch takes in a person's edits as they are saved, until ctx ends.
+// Watch picks up a person's edits as they are saved, until ctx ends.
 func (f *Files) Watch(ctx context.Context) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -45,7 +45,7 @@ func (f *Files) Watch(ctx context.Context) error {
 			}
 		case <-saved.C:
 			if err := f.ReadEdits(ctx); err != nil && ctx.Err() == nil {
-				_ = f.ledger.Notice("an edit was not taken in: %v", err)
+				_ = f.ledger.Notice("an edit could not be read: %v", err)
 			}
 		}
 	}

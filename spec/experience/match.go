@@ -59,8 +59,8 @@ type Query struct {
 	Kinds []Kind // empty: any
 }
 
-// Match returns the entries that bear on a task, best first, whose titles and
-// bodies fit in budget bytes together. An entry bears on a task when it names
+// Match returns the entries that are relevant to a task, best first, whose titles and
+// bodies fit in budget bytes together. An entry is relevant to a task when it names
 // one of its files, or shares a word of its title or tech and one more. Rare
 // words count for more, and those in most of a large library for nothing.
 func (l *Library) Match(q Query, budget int) []Entry {

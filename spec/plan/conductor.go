@@ -89,7 +89,7 @@ func (o outline) conductorTasks(lines []doc.Line) (tasks, phases []*item) {
 				it.title = strings.Replace(it.title, "**", "", 1)
 			}
 		}
-		// The key rests on the title, and must not change when Conductor finishes the task.
+		// The key depends on the title, and must not change when Conductor finishes the task.
 		it.title = commitNote().ReplaceAllString(it.title, "")
 		it.human = strings.HasPrefix(it.title, manualVerification)
 	}

@@ -72,7 +72,7 @@ func (p *Plan) lintBoxes(top []*item) {
 		p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "this checkbox is not read as a task, so it won't be built; if it is one, write it as the tasks are written"))
 	}
 	for i, line := range p.lines {
-		// Left out in silence, its task would be missing from a run that ends as complete.
+		// If it were ignored, its task would be missing from a run that ends as complete.
 		if line.Kind == doc.Prose && (line.Indent == 0 || nested) && boxItem(line) == nil && nearBox().MatchString(line.Content) {
 			p.Problems = append(p.Problems, doc.Error.At(i+1, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`"))
 		} else if p.Dialect == CurdX && lacksBox(p.lines[i:]) {

@@ -81,7 +81,7 @@ func cleanPaths(files []string) []string {
 }
 
 // Covers reports whether a path is one of the files, matches one as a glob or
-// lies in one as a folder.
+// is in one as a folder.
 func Covers(files []string, file string) bool {
 	file = path.Clean(file)
 	return slices.ContainsFunc(files, func(pattern string) bool {
@@ -149,7 +149,7 @@ func Siblings(planPath string) (requirements, design string) {
 
 var notInName = doc.Pattern(`[^\pL\pN]+`)
 
-// Name returns a spec name for a plan that lies anywhere: its file's name, or
+// Name returns a spec name for a plan that is anywhere: its file's name, or
 // its folder's for a tasks.md or a Conductor track.
 func Name(planPath string) string {
 	name := strings.TrimSuffix(filepath.Base(planPath), filepath.Ext(planPath))
@@ -164,7 +164,7 @@ func Name(planPath string) string {
 }
 
 // CarriedOut returns a warning if the SUMMARY.md with which GSD records a finished
-// plan lies beside this one while its tasks are open. GSD ticks nothing itself.
+// plan is beside this one while its tasks are open. GSD ticks nothing itself.
 func (p *Plan) CarriedOut(planPath string) []doc.Problem {
 	stem, named := strings.CutSuffix(planPath, "PLAN.md")
 	open := slices.IndexFunc(p.Tasks, func(t Task) bool { return !t.Ticked })

@@ -67,7 +67,7 @@ func (p *Plan) lastGreen(first int) (last, seen int) {
 	return last, seen - 1
 }
 
-// cleanUp is lastGreen for a checkpoint that starts a server and the one that stops it.
+// cleanUp is like lastGreen, for a checkpoint that starts a server and the one that stops it.
 func (p *Plan) cleanUp(first int) (last, seen int) {
 	for seen = first + 1; seen < len(p.Tasks); seen++ {
 		t := &p.Tasks[seen]

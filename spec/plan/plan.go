@@ -43,7 +43,7 @@ const (
 	Red      Kind = "red"      // writes a failing test
 	Green    Kind = "green"    // makes it pass
 	Yellow   Kind = "yellow"   // tidies up after it
-	Fix      Kind = "fix"      // mends another task
+	Fix      Kind = "fix"      // fixes another task
 	Reality  Kind = "reality"  // shows that the reported bug is gone
 	Delivery Kind = "delivery" // pushes, opens a pull request or watches CI
 	Human    Kind = "human"    // a person does it; no agent gets it

@@ -11,7 +11,7 @@ import (
 
 // The shell parses most sentences, so words have to tell the two apart. A command
 // that is taken for a sentence costs a judge's call. A sentence that is taken for
-// a command fails good work, or does harm. So a doubt goes to the sentence.
+// a command fails good work, or does harm. So an unclear case counts as a sentence.
 var (
 	tools = strings.Fields("go make npm npx pnpm yarn bun bunx deno node tsx tsc jest vitest mocha playwright eslint " +
 		"python python3 pytest tox nox uv uvx poetry pipenv hatch ruff mypy ty cargo rustc mvn gradle sbt java golangci-lint " +

@@ -58,7 +58,7 @@ func (s *Settings) applyFlags(f Flags) error {
 	return errors.Join(errs...)
 }
 
-// switchAgent readies every role to be played by agent: it forgets the models and
+// switchAgent prepares every role to be played by agent: it forgets the models and
 // commands that were meant for another.
 func (s *Settings) switchAgent(agent string, newCommand bool) {
 	other := func(configured string) bool { return configured != "" && configured != agent }

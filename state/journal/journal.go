@@ -74,7 +74,7 @@ func (d Dir) Spec() (state.Spec, error) {
 
 func begun(d Dir, s *state.State) error {
 	if len(s.Documents) == 0 {
-		return fmt.Errorf("%s holds no spec; to go on from the documents and their ticks, move it away", d.Path())
+		return fmt.Errorf("%s holds no spec; to resume from the documents and their ticks, move it away", d.Path())
 	}
 	return nil
 }

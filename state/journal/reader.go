@@ -94,7 +94,7 @@ func (r *Reader) decode(lines [][]byte) ([]state.Event, error) {
 		decoding.Go(func() {
 			for i := from; i < min(from+share, len(lines)); i++ {
 				if err := events[i].UnmarshalJSON(lines[i]); err != nil {
-					errs[from/share] = fmt.Errorf("%s: line %d: damaged (%w); to go on from the documents and their ticks, move this file away", r.file.Name(), r.line+i+1, err)
+					errs[from/share] = fmt.Errorf("%s: line %d: damaged (%w); to resume from the documents and their ticks, move this file away", r.file.Name(), r.line+i+1, err)
 					return
 				}
 			}

@@ -38,7 +38,7 @@ func (l *Lock) SetAside() error {
 	return os.Rename(l.dir.Path(), l.dir.File("journal-"+time.Now().UTC().Format("20060102-150405.000")+".jsonl"))
 }
 
-// Open folds the journal and readies it for appending. A torn tail is cut off.
+// Open folds the journal and prepares it for appending. A torn tail is cut off.
 func (l *Lock) Open() (*Writer, *state.State, error) {
 	s, size, err := l.dir.load()
 	if err != nil {

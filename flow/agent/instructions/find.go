@@ -120,7 +120,7 @@ func (f *finder) addRules(ctx context.Context, scope string) {
 }
 
 // add takes a file and what it imports. Only a file that the user wrote, or that
-// such a file names, may lie outside the repository.
+// such a file names, may be outside the repository.
 func (f *finder) add(ctx context.Context, path, scope string, trusted bool, depth int) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil || f.visited[scope+"\x00"+resolved] || !trusted && !f.mayShow(ctx, resolved) {

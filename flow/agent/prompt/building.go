@@ -139,11 +139,11 @@ type Occasion string
 
 // The occasions for curating.
 const (
-	Fixed     Occasion = "fixed"     // a failure that was then put right
+	Fixed     Occasion = "fixed"     // a failure that was then fixed
 	Escalated Occasion = "escalated" // a task that had to be split
 	Stuck     Occasion = "stuck"     // a task that is blocked or was skipped
 	Reviewed  Occasion = "reviewed"  // what a review found
-	Clean     Occasion = "clean"     // what the builders of the other tasks learnt
+	Clean     Occasion = "clean"     // what the builders of the other tasks learned
 )
 
 // Curator asks what is worth keeping for later runs.
@@ -153,9 +153,9 @@ type Curator struct {
 	TaskID     string    // empty for Reviewed and Clean
 	Task       string    // its block in the plan
 	Failures   []string  // oldest first
-	Outcome    string    // the diff that put it right, the tasks that it was split into, or why it stopped
+	Outcome    string    // the diff that fixed it, the tasks that it was split into, or why it stopped
 	OutcomeCut bool      // the diff is only the start of the change
-	Account    string    // for Fixed: what the builder who put it right said
+	Account    string    // for Fixed: what the builder who fixed it said
 	Findings   []Finding // for Reviewed
 	Passes     []string  // for Clean: each learning, with its card and files
 	Known      []string  // titles of similar entries in the library

@@ -26,7 +26,7 @@ type Research struct {
 	Role     string // explorer (the repository) or researcher (the web)
 	Topic    string
 	Focus    string
-	Sections []string // the headings of research.md that this part owes
+	Sections []string // the headings of research.md that this part must cover
 	Related  []Related
 	Output   string
 }

@@ -27,7 +27,7 @@ type Spec struct {
 	Research, Requirements, Design, Tasks string
 }
 
-// Answer is the user's word on one question, or what was assumed in its place.
+// Answer is the user's answer to one question, or what was assumed in its place.
 type Answer struct {
 	Question, Text string
 	Assumed        bool

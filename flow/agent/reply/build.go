@@ -16,7 +16,7 @@ type Built struct {
 	// Complete is a claim that passed both layers: the signal is there, with no
 	// contradiction or failure report beside it.
 	Complete      bool
-	Contradiction string // the sentence that takes the signal back
+	Contradiction string // the sentence that contradicts the signal
 	Failed        bool
 	Report        string // the failure report
 	Question      string // it only asked

@@ -27,7 +27,7 @@ var (
 	aboutOwnJob = doc.Pattern(`(?i)(?:^\s*(?:i|we|this)|\b(?:this|the) (?:task|card|step|check|verification))(?: (?:still|also|now|will|would|was|am|were))?(?: (?:requires?|needs?))?\s*$`)
 )
 
-// contradiction gives the first sentence that admits the work isn't done.
+// contradiction returns the first sentence that admits the work isn't done.
 func contradiction(lines []line, subject string) string {
 	topics := kinds(words(subject))
 	for _, paragraph := range paragraphs(lines) {
@@ -44,7 +44,7 @@ func contradiction(lines []line, subject string) string {
 	return ""
 }
 
-// suspect spares most of a long message the patterns: every admission has one of these words.
+// suspect is a quick test that saves running the patterns on most sentences: every admission has one of these words.
 func suspect(text string) bool {
 	text = strings.ToLower(text)
 	stems := []string{"manual", "automated", "complete", "human", "手", "人工", "无法", "未能"}

@@ -72,7 +72,7 @@ func split(message string) []line {
 	return lines
 }
 
-// opens reports whether l is quoted and, if the quotation goes on, how to tell its last line.
+// opens reports whether l is quoted and, if the quotation continues, how to tell its last line.
 func opens(l line) (closes func(line) bool, quoted bool) {
 	text := unmarked(l.text)
 	switch fence := doc.OpeningFence(text); {

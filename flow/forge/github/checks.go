@@ -97,7 +97,7 @@ func latest(nodes []checkNode, suites []suite) []Check {
 		}
 	}
 	for _, s := range suites {
-		// Every installed app gets a suite, which stays queued for ever if the app ignores it.
+		// Every installed app gets a suite, which stays queued forever if the app ignores it.
 		run := s.check()
 		if run.Run == 0 || seen[run.Key()] {
 			continue

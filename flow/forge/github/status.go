@@ -39,7 +39,7 @@ const repliesQuery = `query Replies($id: ID!, $replies: String) {
 	node(id: $id) { ... on PullRequestReviewThread { ` + threadComments + ` } }
 }`
 
-// Status is a pull request as it stands, but for its checks.
+// Status is a pull request as it stands, except for its checks.
 type Status struct {
 	ID             string
 	State          string // OPEN, MERGED or CLOSED

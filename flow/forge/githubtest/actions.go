@@ -94,7 +94,7 @@ func (r *run) latest() (jobs []*job) {
 	return jobs
 }
 
-// conclusion is empty while the run goes on.
+// conclusion is empty while the run continues.
 func (r *run) conclusion() string {
 	if r.NeedsApproval {
 		return "ACTION_REQUIRED"

@@ -92,7 +92,7 @@ func (s *Server) PageSize(n int) { s.Do(func() { s.pageSize = n }) }
 // Fail queues faults, each of which is used once.
 func (s *Server) Fail(faults ...Fault) { s.Do(func() { s.faults = append(s.faults, faults...) }) }
 
-// After sets a function that is called when a request has taken effect, before gh hears of that.
+// After sets a function that is called when a request has taken effect, before gh is told of that.
 func (s *Server) After(f func(request string)) { s.Do(func() { s.after = f }) }
 
 // Requests counts the requests so far whose description holds match. A description

@@ -58,7 +58,7 @@ func (st *steerActions) needActions() []kit.Action {
 		st.onCard("r", "retry", "Retry this task, with a note", stuck, st.retry),
 		st.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, st.shell),
 		st.onCard("m", "", "Have this task checked as you left it in its lane", inLane, st.markFixed),
-		st.onRun("m", "done", "Say that you have done a task that is yours", func() bool { return st.humanTask() != nil }, st.done),
+		st.onRun("m", "I did my task", "Say that you have done a [HUMAN] task", func() bool { return st.humanTask() != nil }, st.done),
 		st.onRun("R", "", "Retry all that is blocked or unreviewed", retriable, st.retryAll),
 	}
 }

@@ -45,8 +45,8 @@ func newBriefing(from *state.Briefing, s *state.State) *briefing {
 	spec := s.Spec
 	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
 	b.summary(spec.Unseen, !specfiles.PlanInForce(s) && s.Accepted != "")
+	b.commands() // before the timeline, so that a small window shows what will run
 	b.timeline()
-	b.commands()
 	b.additions()
 	b.section("Weak checks", mapped(b.Weak, func(n state.TaskNote) item {
 		return item{mark: theme.Warning, label: n.Task, words: n.Text, task: n.Task}

@@ -42,7 +42,7 @@ func (s *Screen) changeActions() []kit.Action {
 		{Keys: keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
 			When: func() bool { return s.open() && s.canWaiveGates() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
 		{Keys: keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.canTry, Do: s.try},
-		{Keys: keys("S"), Help: "Skip a task of the plan, or take a skipped one up again", When: func() bool { return s.open() && s.briefing != nil }, Do: s.skip},
+		{Keys: keys("S"), Help: "Skip a task of the plan, or restore a skipped one", When: func() bool { return s.open() && s.briefing != nil }, Do: s.skip},
 		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
 		{Keys: keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
 		{Keys: keys("r"), Short: revise, Help: "Ask for a revision from the open comments", When: s.open, Do: s.revise},

@@ -18,7 +18,7 @@ func (s *screen) Actions() []kit.Action {
 	step := func(by int) func() tea.Cmd { return kit.Do(func() { s.show(s.neighbour(by)) }) }
 	return []kit.Action{
 		{Keys: []string{"enter"}, Short: "choose", Help: "Answer with the selected option", When: choosing, Changes: true, Do: s.submit},
-		{Keys: []string{"enter"}, Short: "skip", Help: "Pass on this question", When: func() bool { return s.Typing() && s.Blank() }, Changes: true, Do: s.submit},
+		{Keys: []string{"enter"}, Short: "skip", Help: "Skip this question", When: func() bool { return s.Typing() && s.Blank() }, Changes: true, Do: s.submit},
 		{Keys: []string{"enter"}, Short: "answer", Help: "Answer with your own words", When: func() bool { return s.Typing() && !s.Blank() }, Changes: true, Do: s.submit},
 		{Keys: []string{"shift+tab"}, Short: "back", Help: "Go back to an earlier question", When: func() bool { return s.interviewing() && s.neighbour(-1) != 0 }, Do: step(-1)},
 		{Keys: []string{"tab"}, Short: "forward", Help: "Go forward and keep this answer", When: s.wentBack, Do: step(1)},

@@ -102,7 +102,7 @@ func (e *GateOpened) apply(s *State, _ time.Time) error {
 		if e.Briefing != nil {
 			briefing := *e.Briefing
 			briefing.Digest, briefing.Tried = briefing.digest(), map[string]*CommandTried{}
-			if d.Briefing != nil && d.Briefing.Commands.Equal(briefing.Commands) {
+			if d.Briefing != nil && d.Briefing.Equal(briefing.Commands) {
 				// The trial is of the project's commands alone, so it holds for as long as they do.
 				maps.Copy(briefing.Tried, d.Briefing.Tried)
 				maps.DeleteFunc(briefing.Tried, func(_ string, tried *CommandTried) bool { return tried.By != "" })

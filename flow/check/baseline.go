@@ -41,14 +41,6 @@ func (w *Workspace) survey(ctx context.Context, commit string) (found Survey, er
 	if found.Results, err = w.CheckAll(ctx, standing); err == nil && built != nil {
 		found.Results = slices.Insert(found.Results, place, *built)
 	}
-	return found, err
-}
-
-// Survey tries some commands in a private lane at a commit, just as a run would begin.
-func (r *Runner) Survey(ctx context.Context, commands state.Commands, commit string) (Survey, error) {
-	w := &Workspace{runner: r, commands: commands, Lane: r.Lanes.Take(lane.ForProof)}
-	defer r.Lanes.Put(w.Lane)
-	found, err := w.survey(ctx, commit)
 	found.Faults = map[string]*state.Failure{}
 	for _, result := range found.Results {
 		if !result.Green() {
@@ -56,6 +48,23 @@ func (r *Runner) Survey(ctx context.Context, commands state.Commands, commit str
 		}
 	}
 	return found, err
+}
+
+// notices say what to do about each command that the environment keeps red. It would otherwise just never count.
+func (s Survey) notices() (events []state.Body) {
+	for _, result := range s.Results {
+		if fault := s.Faults[result.Command]; fault != nil {
+			events = append(events, &state.Noticed{Text: fmt.Sprintf("`%s` can't pass here: %s. %s", result.Command, fault.Summary, fault.Remedy)})
+		}
+	}
+	return events
+}
+
+// Survey tries some commands in a private lane at a commit, just as a run would begin.
+func (r *Runner) Survey(ctx context.Context, commands state.Commands, commit string) (Survey, error) {
+	w := &Workspace{runner: r, commands: commands, Lane: r.Lanes.Take(lane.ForProof)}
+	defer r.Lanes.Put(w.Lane)
+	return w.survey(ctx, commit)
 }
 
 // Baseline shows that a lane can be set up, and notes which of the build and the quality commands pass before any work.
@@ -98,7 +107,7 @@ func (r *Runner) Baseline(ctx context.Context) error {
 			return r.Ledger.Record(taken, lanesCannotBuild(result.Command, unasked))
 		}
 	}
-	return r.Ledger.Record(taken)
+	return r.Ledger.Record(append(found.notices(), taken)...)
 }
 
 // PassesInCheckout runs a command in the user's checkout. Where commands are confined, it can only read there.

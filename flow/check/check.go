@@ -92,7 +92,8 @@ func (r *Runner) run(ctx context.Context, c command) (*state.CheckResult, error)
 			cmd.Writable = r.writable()
 		}
 		if cmd.Env = slices.Concat(git.Environ(), c.env); cmd.Writable != nil {
-			cmd.Env = append(cmd.Env, agent.PnpmStoreEnv(nil, c.dir)...)
+			// Without the last of these, nyc makes a temporary folder in the user's home.
+			cmd.Env = slices.Concat(cmd.Env, agent.PnpmStoreEnv(nil, c.dir), []string{"SPAWN_WRAP_SHIM_ROOT=" + os.TempDir()})
 		}
 		began := state.Now()
 		ran, err := proc.Shell(ctx, c.line, cmd)

@@ -63,7 +63,7 @@ func (r *Runner) Trial(ctx context.Context) error {
 	if r.Ledger.View(func(s *state.State) { commands, due = briefingOf(s).Commands, r.TrialDue(s) }); !due {
 		return nil
 	}
-	outdated := func(s *state.State) bool { return !briefingOf(s).Commands.Equal(commands) }
+	outdated := func(s *state.State) bool { return !briefingOf(s).Equal(commands) }
 	record := func(event func(command string) *state.CommandTried) error {
 		return r.Ledger.Update(func(tx *ledger.Tx) error {
 			for _, command := range trialCommands(commands) {
@@ -96,6 +96,9 @@ func (r *Runner) Trial(ctx context.Context) error {
 		// With no commit this is never reused, so the baseline meets the error again and reports it.
 		first := trialCommands(commands)[0]
 		results[first], tip = &state.CheckResult{Command: first, Exit: -1, Output: err.Error()}, ""
+	}
+	if err := r.Ledger.Record(found.notices()...); err != nil {
+		return err
 	}
 	return record(func(command string) *state.CommandTried {
 		return &state.CommandTried{Command: command, Result: results[command], Commit: tip, Abandoned: results[command] == nil || ctx.Err() != nil}

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -93,4 +94,9 @@ func TestTheResearchProposesSetupAndBuild(t *testing.T) {
 	s := endsAs(t, state.Complete, p.Begin(flow.Mode{Yes: true}).End())
 	flowtest.Equal(t, "commands", s.Commands.Equal(state.Commands{Setup: "mkdir -p out", Build: "touch out/made", Quality: []string{"ls out/made"}}), true)
 	flowtest.Equal(t, "green", s.Baseline[1].Green(), true)
+}
+
+func TestAQualityCommandThatTheEnvironmentKeepsRedComesWithAdvice(t *testing.T) {
+	p := flowtest.New(t, "", planFile, task("1"), "Makefile", "test:\n\tnosuchtool\n")
+	mentions(t, fmt.Sprint(endsAs(t, state.Complete, p.Run(planFile)).Notices), "`make test` can't pass here", "Install `nosuchtool`")
 }

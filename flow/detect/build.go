@@ -70,7 +70,7 @@ func (p *Project) findGenerated(ctx context.Context, files []string) {
 // importedAndEmbedded lists a file in each of a module's own packages that it imports, and the files that it embeds.
 func (p *Project) importedAndEmbedded(ctx context.Context, dir string) (files []string) {
 	for file, lines := range p.grep(ctx, dir, `^//go:embed .*`) {
-		for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(lines, " "), "//go:embed", "")) {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(lines, " "), "//go:embed", "")) {
 			files = append(files, path.Join(path.Dir(file), strings.TrimPrefix(word, "all:")))
 		}
 	}

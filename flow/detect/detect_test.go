@@ -78,7 +78,7 @@ func TestCommandsFollowFromTheProjectsFiles(t *testing.T) {
 			setup: "(cd 'my web' && " + npmCI + ")", quality: "cd api && go test ./...|cd 'my web' && npm test",
 		},
 		"a part that only one plan needs": {
-			files: []string{"go.mod", "", "ui/package-lock.json", "", "site/package-lock.json", ""}, plan: "Files: ui/app.ts",
+			files: []string{"go.mod", "", "ui/package-lock.json", "", "site/package-lock.json", ""}, plan: "Files: ui/app.ts, site/news.md",
 			setup: "(cd ui && " + npmCI + ")", quality: "go test ./...",
 		},
 		"a workspace": {files: workspace, setup: pnpm, build: "(cd p/z && pnpm run build) && (cd p/ui && pnpm run build)", quality: "pnpm --recursive test"},

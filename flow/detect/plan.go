@@ -30,7 +30,8 @@ func readPlan(text string) planWords {
 			plan.names[name] = true
 		}
 		const longest = 300 // bounds the work on a text that is one long path
-		if len(word) > longest {
+		// A document that a plan edits or cites needs none of its folder's packages.
+		if len(word) > longest || path.Ext(word) == ".md" {
 			continue
 		}
 		for dir := path.Dir(word); dir != "." && dir != "/"; dir = path.Dir(dir) {

@@ -99,6 +99,18 @@ func TestANewNodeProjectIsInstalledWhereItIsChecked(t *testing.T) {
 		"PLAN.md", flowtest.Task("1", "Files: package.json", "Verify: `node -e \"require('dep')\"`")))
 }
 
+func TestANewPythonProjectGetsAnEnvironmentWhereItIsChecked(t *testing.T) {
+	flowtest.Needs(t, "python3")
+	t.Setenv("PIP_NO_INDEX", "1")
+	p := flowtest.New(t, builder("echo ./dep-1.0-py3-none-any.whl >requirements.txt"), "dep.py", "",
+		"dep-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: dep\nVersion: 1.0\n", "dep-1.0.dist-info/RECORD", "",
+		"dep-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+		"PLAN.md", flowtest.Task("1", "Files: requirements.txt", "Verify: `python3 -c 'import dep'`"))
+	p.Sh("python3 -m zipfile -c dep-1.0-py3-none-any.whl dep.py dep-1.0.dist-info; rm -r dep.py dep-1.0.dist-info")
+	p.Commit("Pack")
+	completes(t, p)
+}
+
 func TestALockfileWhoseToolIsMissingUsesTheCheckoutsPackages(t *testing.T) {
 	p := flowtest.New(t, "", ".gitignore", "node_modules\n", "web/package.json", "{}", "web/bun.lock", "",
 		"PLAN.md", flowtest.Task("1", "Verify: `test -f 1.txt && web/node_modules/.bin/tool`"))

@@ -52,7 +52,7 @@ func TestConfidenceCountsDistinctKeywords(t *testing.T) {
 	equal(t, interview.Classify("dark mode").Confidence, interview.Low)
 }
 
-func TestParseIntent(t *testing.T) {
+func TestAnIntentIsReadInAnyOfItsSpellings(t *testing.T) {
 	for _, intent := range interview.Intents {
 		for _, text := range []string{string(intent), intent.Label(), strings.ToLower(strings.ReplaceAll(string(intent), "_", "-"))} {
 			got, _ := interview.ParseIntent(text)

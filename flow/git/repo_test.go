@@ -105,7 +105,7 @@ func TestExcludeAddsEachPatternOnce(t *testing.T) {
 	same(t, "ignored", []bool{repo.Ignored(t.Context(), "specs/cards/1.md"), repo.Ignored(t.Context(), ":plan")}, []bool{true, false})
 }
 
-func TestReadsHistory(t *testing.T) {
+func TestTrailersAndFilesAreReadFromHistory(t *testing.T) {
 	r, ctx := gittest.New(t), t.Context()
 	first := r.Commit("One\n\nTask: 1.1\nTask: 1.2", "d/[a]*.md", "text\n", "empty", "")
 	r.Commit("Two, with Task: 9 in its subject")

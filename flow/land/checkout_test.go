@@ -39,7 +39,7 @@ func TestAFileInALandingsWayWaitsForItsOwner(t *testing.T) {
 	run := begin(t, p, true)
 	run.Until("it has tried again", func(now *state.State) bool { return now.Worked > s.Worked && !now.Busy })
 	p.Sh("mv 1.1.txt mine.txt")
-	run.Until("it lands", done("1.1"))
+	run.Until("it lands", firstTaskDone)
 
 	endsAs(t, state.Complete, run.End())
 	equal(t, "files", p.Sh("cat mine.txt 1.1.txt"), "mine\n1.1")
@@ -59,7 +59,7 @@ func TestALandingContinuesOnceAnotherWorktreeIsOutOfItsWay(t *testing.T) {
 	run.Until("it waits", func(s *state.State) bool { return !s.Busy && strings.Contains(needs(s), "cannot land") })
 
 	p.Sh("rm '" + other + "/1.1.txt'")
-	run.Until("it lands", done("1.1"))
+	run.Until("it lands", firstTaskDone)
 
 	endsAs(t, state.Complete, run.End())
 }

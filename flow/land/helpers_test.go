@@ -49,6 +49,6 @@ func subjects(p *flowtest.Project, branch string) string {
 func needs(s *state.State) string   { return fmt.Sprint(s.Needs()) }
 func notices(s *state.State) string { return fmt.Sprint(s.Notices) }
 
-func done(key string) func(*state.State) bool {
-	return func(s *state.State) bool { return s.Card(key) != nil && s.Card(key).Status == state.Done }
+func firstTaskDone(s *state.State) bool {
+	return s.Card("1.1") != nil && s.Card("1.1").Status == state.Done
 }

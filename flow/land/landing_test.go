@@ -54,7 +54,7 @@ func race(t *testing.T, p *flowtest.Project) *state.State {
 	run := begin(t, p, false)
 	second(func() {
 		first(func() {})
-		run.Until("1.1 lands", done("1.1"))
+		run.Until("1.1 lands", firstTaskDone)
 	})
 	return endsAs(t, state.Complete, run.End())
 }

@@ -66,7 +66,7 @@ func TestATaskIsNotBlamedForACheckThatIsRedWithoutIt(t *testing.T) {
 	second := p.Latch("1.2")
 	run := begin(t, p, false)
 	second(func() {
-		run.Until("1.1 lands", done("1.1"))
+		run.Until("1.1 lands", firstTaskDone)
 		p.Commit("Mine", "1.1.txt", "wrong\n")
 	})
 

@@ -103,7 +103,7 @@ func TestEveryKeyHasASafeFileOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestCriteria(t *testing.T) {
+func TestCriteriaComeFromVerifyDoneWhenAndThePlanner(t *testing.T) {
 	holds(t, fmt.Sprint(card.Criteria("make", "- one,\n  wrapped\n2. two", []string{"two", " ", "three"})),
 		"[H1: ", "make H2: ", " B1: one, wrapped B2: two B3: three]")
 	if got := card.Criteria(" ", "", nil); got != nil {

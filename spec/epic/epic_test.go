@@ -111,7 +111,7 @@ func TestListFindsEpicsByTheirFile(t *testing.T) {
 	equal(t, names, []string{"shop"})
 }
 
-func TestRealEpics(t *testing.T) {
+func TestRealEpicsHaveTheDependenciesThatTheyState(t *testing.T) {
 	data := os.Getenv("FLOWGATE_TEST_DATA")
 	if data == "" {
 		t.Skip("needs the corpus of real epics in $FLOWGATE_TEST_DATA")

@@ -87,7 +87,7 @@ func TestACycleCostsOnlyTheLinesThatPointForward(t *testing.T) {
 	equal(t, refused(c), []string{"1.1 depends"})
 }
 
-func TestSuppliedKinds(t *testing.T) {
+func TestASuppliedKindChangesHowATaskRuns(t *testing.T) {
 	c := complete(t, threeTasks, "TASK: 1.1\nKind: human\nVerify: ´make´\nTASK: 1.2\nKind: checkpoint\nDepends: none\nVerify: ´make´\nTASK: 2.1\nKind: Delivery")
 	equal(t, []Kind{c.Tasks[0].Kind, c.Tasks[1].Kind, c.Tasks[2].Kind}, []Kind{Human, Verify, Delivery})
 	equal(t, []string{c.Tasks[0].Check.Command, c.Tasks[1].Check.Command, c.Tasks[1].From}, []string{"", "make", "1.2"})

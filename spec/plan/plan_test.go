@@ -183,13 +183,13 @@ func TestAPlanOverTheLimitsIsRefused(t *testing.T) {
 	equal(t, err, errTooManyTasks)
 }
 
-func TestOrder(t *testing.T) {
+func TestATaskWithoutDependsWaitsForThoseBeforeIt(t *testing.T) {
 	p := parse(t, tasks("1.1 A", "1.2 [P] B", "1.2.1 [FIX 1.2] C", "1.3 [P] D", "1.4 [VERIFY] E; none",
 		"1.5 F; none", "1.6 G; None (new file)", "1.7 H; Task 1.5", "1.8 I; 1.5 to 1.7", "## Phase 2", "2.1 J; none"))
 	equal(t, each(p, func(task Task) string { return task.From }), "1.1 1.2 1.2.1 1.2 1.4    1.8 ")
 }
 
-func TestGroups(t *testing.T) {
+func TestTasksShareALaneAroundAFailingTestOrAServer(t *testing.T) {
 	for want, text := range map[string]string{
 		"1+ 1+ 1 4":      tasks("1. [RED] A", "2. B", "3. [GREEN] C", "4. [YELLOW] D"),
 		"1+ 1+ 1+ 1":     tasks("1. [RED] A", "2. [RED] B", "3. [GREEN] C", "4. [GREEN] D"),
@@ -205,7 +205,7 @@ func TestGroups(t *testing.T) {
 	equal(t, strings.Contains(parse(t, tasks("1.1 [RED] A")).Problems[0].Message, "no [GREEN]"), true)
 }
 
-func TestKinds(t *testing.T) {
+func TestATagOrAnIDDecidesATasksKindAndItsTitleDoesNot(t *testing.T) {
 	for head, want := range map[string]Kind{
 		"1.1 Push, pop and peek": Ordinary, "1.1 Checkpoint: save the weights": Ordinary, "1.1 [DELIVERY] Push the branch": Delivery,
 		"1.1 [VERIFY:BROWSER] Add a page object": Ordinary, "1.1 [Fix later] Add it": Ordinary, "1.1 Monitor CI": Ordinary, "1.1 Create PR template": Ordinary, "1.1 Push changes to subscribers": Ordinary,
@@ -231,7 +231,7 @@ func TestTasksCoverTheCriteriaThatTheyCite(t *testing.T) {
 	equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
 }
 
-func TestNameAndSiblings(t *testing.T) {
+func TestAPlansPathGivesItsNameAndItsSiblings(t *testing.T) {
 	for path, want := range map[string]string{"PLAN.md": "plan", "x/001-foo/tasks.md": "001-foo", "tasks.md": "tasks", "修复 登录.md": "修复-登录"} {
 		equal(t, Name(path), want)
 	}

@@ -7,7 +7,7 @@ import (
 	"flowgate/spec/words"
 )
 
-func TestTokens(t *testing.T) {
+func TestTokensAreDistinctLowerCaseWordsAndChinesePairs(t *testing.T) {
 	if got := strings.Join(words.Tokens("The sign-in, for a user's SIGN: 制作PPT演示稿"), " "); got != "sign user ppt 制作 演示 示稿" {
 		t.Error(got)
 	}

@@ -151,7 +151,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 	}
 }
 
-func TestParseBudget(t *testing.T) {
+func TestABudgetIsReadAsDollarsCallsOrBoth(t *testing.T) {
 	for text, want := range map[string]config.Budget{
 		"25": {USD: 25}, "$2.50": {USD: 2.5}, "200calls": {Calls: 200}, "1 call": {Calls: 1}, "$25, 200calls": {Calls: 200, USD: 25},
 		"": {}, "0": {}, "-3": {}, "nan": {}, "inf": {}, "1,500": {}, "1.5calls": {}, "1calls,2calls": {},

@@ -63,7 +63,7 @@ func TestACriterionIsReadHoweverItIsLaidOut(t *testing.T) {
 	}
 }
 
-func TestAnEvaluation(t *testing.T) {
+func TestAnEvaluationGivesItsVerdictCriteriaAndAntiPatterns(t *testing.T) {
 	got := reply.Evaluation("H1: PASS - before: FAIL, now ok\nB1: FAIL - it printed\n```\nB2: PASS\n```\nANTI-PATTERN: A002, A017\nANTI-PATTERN: none like A009\nSummary: Off by one.\nVERIFICATION_FAIL")
 	same(t, got, reply.Evaluated{
 		Verdict:      state.Fail,
@@ -74,7 +74,7 @@ func TestAnEvaluation(t *testing.T) {
 	same(t, reply.Evaluation("It is a stub.\nVERIFICATION_FAIL").Summary, "It is a stub.")
 }
 
-func TestAReview(t *testing.T) {
+func TestAReviewGivesItsVerdictCriteriaAndFindings(t *testing.T) {
 	got := reply.Review("1.5a/B1: PASS - seen\nAC-1.10: PASS - tested\n\n### CODE FINDING: Stale cache\n**Task:** 1.3\nFiles: `a.go`, my dir/b.go\nLine 27.\n\nSPEC FINDING: Reuse\nUnsaid.\nREVIEW_PASS")
 	same(t, got, reply.Reviewed{
 		Verdict:  state.Fail,
@@ -97,21 +97,21 @@ func TestAFailedReviewAlwaysHasAFinding(t *testing.T) {
 	}
 }
 
-func TestAnInterview(t *testing.T) {
+func TestAnInterviewerGivesOnlyQuestionsWithAChoice(t *testing.T) {
 	got := reply.Interview("I looked.\r\nQUESTION: No choice?\r\nOption: one\r\n\r\n**QUESTION 2:** 用哪个？\r\nTopic: 存储\r\n- Option: SQLite\r\n  Why: 已有\r\n- Option: Files\r\nRecommended: 2 (simpler)\r\nAPPROACHES:\r\nOption A: Sweep\r\nOption B: Check\r\nRecommended: 4")
 	same(t, got.Questions, []interview.Question{{Topic: "存储", Text: "用哪个？", Options: []interview.Option{{Text: "SQLite", Why: "已有"}, {Text: "Files"}}, Recommended: 1}})
 	same(t, got.Approaches, &interview.Question{Topic: interview.TopicApproach, Text: "Which approach should we take?", Options: []interview.Option{{Text: "Sweep"}, {Text: "Check"}}})
 	same(t, reply.Interview("Nothing to ask."), reply.Asked{})
 }
 
-func TestAWritersMessage(t *testing.T) {
+func TestAWriterAnswersEachCommentOrAsksAQuestion(t *testing.T) {
 	same(t, reply.Writer("COMMENT 1: changed - now 30 days\n- **Comment 2:** Kept: it would be wrong\n\nQUESTION: none"), reply.Written{
 		Fates: []reply.Fate{{Comment: 1, Changed: true, Note: "now 30 days"}, {Comment: 2, Note: "it would be wrong"}},
 	})
 	same(t, reply.Writer("QUESTION: Which port?").Question, &interview.Question{Topic: "Which port?", Text: "Which port?", Recommended: -1})
 }
 
-func TestEntries(t *testing.T) {
+func TestACuratorsMessageBecomesExperienceEntries(t *testing.T) {
 	same(t, reply.Entries("Two.\nLESSON: Open the fixture\nTech: go, sqlite\nFiles: store/**\nWhen: no such table\nA bare store\nhas no schema.\n\nPATTERN: none\nANTI-PATTERN: Don't sleep"), []experience.Entry{
 		{Kind: experience.Lesson, Title: "Open the fixture", Body: "A bare store\nhas no schema.", Tech: []string{"go", "sqlite"}, Files: []string{"store/**"}, FailureContext: "no such table"},
 		{Kind: experience.AntiPattern, Title: "Don't sleep", Body: "Don't sleep"},

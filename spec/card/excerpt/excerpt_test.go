@@ -6,7 +6,7 @@ import (
 	"flowgate/spec/card/excerpt"
 )
 
-func TestExcerpts(t *testing.T) {
+func TestExcerptsAreFencedAndCutToTheirLimit(t *testing.T) {
 	items := []string{"one", "two\nlines", "three", "four"}
 	for _, c := range []struct{ name, got, want string }{
 		{"a fence outlasts those inside", excerpt.Block("````\nx\n"), "`````\n````\nx\n`````"},

@@ -103,7 +103,7 @@ Screenshot docs/images/tasks-gate.png
 Sleep 2.5s
 Type "a"
 
-# The run: 1.2 says that it is done, its check is red, and a fix mends it.
+# The run: 1.2 says that it is done, its check is red, and a fix makes it green.
 Wait+Screen /fix 1.3/
 Wait+Screen /1 passed, 2 failed/
 Sleep 300ms
@@ -119,8 +119,7 @@ Sleep 4s
 Hide
 Escape
 Wait+Screen /The run has ended/
-Tab
-Type "gjj"
+Type "gjjj"
 Wait+Screen /╭ 1\.2 Measure/
 Left
 Wait+Screen /red check after/

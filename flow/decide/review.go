@@ -44,7 +44,7 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	case earliest == review.Phase && PhaseEnded(s, earliest):
 		review.Title = s.PhaseTitle(earliest)
 	case len(s.Unreviewed) >= reviewEvery:
-		review.Title = fmt.Sprintf("%d tasks, to %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
+		review.Title = fmt.Sprintf("%d tasks, ending with %s", len(s.Unreviewed), s.Unreviewed[len(s.Unreviewed)-1])
 	default:
 		return nil
 	}

@@ -112,7 +112,7 @@ func keysForNeed(run *snapshot, need state.Need, card *state.Card) string {
 	}
 	switch {
 	case card == nil || card.Key != need.Card:
-		return keyHints(t, "b", "go to it, to "+retry+", fix or skip it")
+		return keyHints(t, "b", "go to task "+text.Line(need.Card)+", to "+retry+", fix or skip it")
 	case card.Lane == "":
 		return keyHints(t, "r", retry+" with a note", "s", "skip")
 	}

@@ -175,6 +175,8 @@ func (ls *lists) follow() {
 		ls.all[tasks].find(item{stage: at})
 	} else if blocked := ls.blockedAfter(nil); blocked != nil {
 		ls.reveal(blocked)
+	} else if i := slices.IndexFunc(ls.run.needs, func(n state.Need) bool { return n.Kind == state.NeedTask }); i >= 0 {
+		ls.reveal(s.Card(ls.run.needs[i].Card))
 	}
 	// The other lists show their newest rows.
 	for _, k := range []kind{fixes, reviews} {

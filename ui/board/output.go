@@ -11,7 +11,7 @@ import (
 )
 
 // callOutput is a call's output, then what came of it. The state only appends to a
-// call's lines or replaces them, so the passage stays as it is.
+// call's lines or replaces them, so the returned text stays valid.
 func callOutput(run *snapshot, call *state.Call) paneText {
 	t, lines := run.c.Theme, call.Lines
 	head, tail := newWriter(run), newWriter(run)
@@ -51,7 +51,10 @@ func writeEnding(w *writer, call *state.Call) {
 	}
 	for _, attempt := range slices.Backward(card.Attempts) {
 		if !attempt.Started.After(call.Started) {
-			writeFailure(w, attempt.Failure)
+			// A question is already in the output above, and in the card's status below.
+			if f := attempt.Failure; f != nil && f.Cause != state.CauseQuestion {
+				writeFailure(w, f)
+			}
 			break
 		}
 	}

@@ -163,7 +163,7 @@ func writeAttempts(w *writer, c *state.Card) {
 
 func writeExperience(w *writer, c *state.Card) {
 	if len(c.Experience) > 0 {
-		w.heading("Experience, as its builder tells it")
+		w.heading("Experience that its builder reported using")
 	}
 	for _, id := range c.Experience {
 		switch i := slices.IndexFunc(c.Applied, func(a card.Applied) bool { return a.ID == id }); {

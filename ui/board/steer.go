@@ -59,7 +59,7 @@ func (st *steerActions) needActions() []kit.Action {
 		st.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, st.shell),
 		st.onCard("m", "", "Have this task checked as you left it in its lane", inLane, st.markFixed),
 		st.onRun("m", "I did my task", "Say that you have done a [HUMAN] task", func() bool { return st.humanTask() != nil }, st.done),
-		st.onRun("R", "", "Retry all that is blocked or unreviewed", retriable, st.retryAll),
+		st.onRun("R", "", "Retry everything that is blocked or unreviewed", retriable, st.retryAll),
 	}
 }
 

@@ -64,7 +64,7 @@ func TestKeysSteerTheRun(t *testing.T) {
 }
 
 func TestANeedNamesTheKeysThatMeetItOnEveryPage(t *testing.T) {
-	d := watch(t, blocked(uitest.Running())).Sees("Task 2.2 is blocked: its fixes are used up", "b go to it")
+	d := watch(t, blocked(uitest.Running())).Sees("Task 2.2 is blocked: its fixes are used up", "b go to task 2.2")
 	d.Press("v").Sees("Task 2.2 is blocked").Press("b").Sees("r retry", "! shell in its lane", "s skip", "/lanes/2.2")
 	d.Add(&state.Paused{Reason: state.PausedBudget, Message: "the budget is spent"}).Sees("the budget is spent", "+ raise the budget", "1 more")
 }
@@ -130,4 +130,16 @@ func TestTheEndDoesNotTakeThePageFromSomeoneReading(t *testing.T) {
 	d := watch(t, run).Press("k")
 	run.Finish()
 	d.Add().Sees("The run has ended", "S summary").Lacks("is complete").Press("S").Sees("is complete")
+}
+
+func TestSelectionMovesToTheHumanTaskThatTheRunWaitsFor(t *testing.T) {
+	run := uitest.Running()
+	d := watch(t, run)
+	d.Add(
+		&state.TaskAdded{Task: plan.Task{Key: "9", Group: "9", Title: "Sign the contract", Kind: plan.Human}},
+		&state.CardHandedOver{OfCard: of("9")},
+		&state.CallEnded{Call: 1, Outcome: state.CallDone}, &state.CallEnded{Call: 2, Outcome: state.CallDone},
+	)
+	run.Land("2.1").Land("2.2").Dispatch("2.3").Land("2.3")
+	d.Add().Sees("╭ 9 Sign the contract", "m I have done it")
 }

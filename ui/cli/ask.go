@@ -39,12 +39,9 @@ thread.`,
 		Args: argCount(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			p, name, s, err := openSpec(ctx, target)
+			p, name, s, err := openStartedSpec(ctx, target)
 			if err != nil {
 				return err
-			}
-			if !p.Journal(name).Exists() {
-				return errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` starts it here")
 			}
 			question := control.Command{Verb: control.Ask, By: p.person(ctx, as), Card: task, Text: strings.TrimSpace(strings.Join(args, " "))}
 			if s.Current() == nil {

@@ -42,12 +42,9 @@ revise or change --discard settles the new tasks, and run resumes the work.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			p, name, s, err := openSpec(ctx, target)
+			p, name, s, err := openStartedSpec(ctx, target)
 			if err != nil {
 				return err
-			}
-			if !p.Journal(name).Exists() {
-				return errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` starts it here")
 			}
 			if discard {
 				if _, err := p.send(ctx, name, p.person(ctx, shown.as), control.Command{Verb: control.WithdrawChanges}); err != nil {

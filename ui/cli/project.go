@@ -38,6 +38,15 @@ func openSpec(ctx context.Context, target string) (project, string, *state.State
 	return p, name, s, err
 }
 
+// openStartedSpec is openSpec for a command that needs the spec's journal, which a clone doesn't carry.
+func openStartedSpec(ctx context.Context, target string) (project, string, *state.State, error) {
+	p, name, s, err := openSpec(ctx, target)
+	if err == nil && !p.Journal(name).Exists() {
+		err = errors.New(name + " has never run in this clone: `flowgate run " + text.Quote(name) + "` starts it here")
+	}
+	return p, name, s, err
+}
+
 // person is the name under which approvals and comments are recorded.
 func (p project) person(ctx context.Context, as string) string {
 	if as = text.Line(as); as != "" {

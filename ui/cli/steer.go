@@ -135,7 +135,7 @@ what you left there is checked like any other work, and lands if it is proven.`,
 			task := optional(args)
 			return steerRequest{control.Command{Verb: control.FixedByHand, Card: task}, "Task " + task + " will be checked as you left it."}, argCount(1, 1)(cmd, args)
 		case len(args) == 0:
-			return steerRequest{control.Command{Verb: control.Retry}, "All that was stuck will be tried again."}, nil
+			return steerRequest{control.Command{Verb: control.Retry}, "Everything that was stuck will be tried again."}, nil
 		}
 		return retry(args[0], strings.Join(args[1:], " ")), nil
 	})

@@ -102,3 +102,11 @@ func TestTheGateShowsTheTimelineAndLetsEachAdditionBeChangedOrDropped(t *testing
 	more.Checks = []state.TaskNote{{Task: "1.1", Text: "make other"}}
 	d.Add(briefed(&more)).Press("e").Sees("Change the verify of 1.1")
 }
+
+func TestTheTimelineDoesNotPushTheCommandsOutOfASmallWindow(t *testing.T) {
+	wide := state.Briefing{Checks: []state.TaskNote{{Task: "1.1", Text: "make first"}, {Task: "1.2", Text: "make last"}}}
+	for lane := 1; lane <= 8; lane++ {
+		wide.Expected = append(wide.Expected, state.Slot{Task: "1.1", Lane: lane, Build: 10})
+	}
+	open(t, atTasks(2).Add(briefed(&wide)), state.PhaseTasks).Resize(80, 22).Sees("$ make first", "$ make last", "Expected timeline")
+}

@@ -58,7 +58,7 @@ func describeRun(s *state.State, body state.Body) lines {
 	case *state.ExperienceCaptured:
 		var out lines
 		for _, entry := range e.Entries {
-			out.add("Learnt %s: %s", entry.ID, entry.Title)
+			out.add("Learned %s: %s", entry.ID, entry.Title)
 		}
 		return out
 	}

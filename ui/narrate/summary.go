@@ -65,7 +65,7 @@ func Sections(s *state.State) []Section {
 		{"Pull request", Plain, pullRequest(s)},
 		{"Requested changes", Plain, changeRequests(s)},
 		{"Unreviewed or open", Warning, openReviews(s)},
-		{"Red, not run or noted", Warning, caveats(s)},
+		{"Commands that are red or never ran, and notes", Warning, caveats(s)},
 	} {
 		if len(section.Lines) > 0 {
 			all = append(all, section)

@@ -27,16 +27,8 @@ func (served) PullRequest(context.Context, string) (string, error) {
 	return "https://example.com/pull/7", nil
 }
 
-func TestTwoPeopleTurnTheirCommentsIntoACommitAndAReply(t *testing.T) {
-	p := flowtest.New(t, `
-planner() {
-	grep -q '^## The requests' "$PROMPT" || return 0
-	cp "$SCRATCH/blocks.md" "$FLOWGATE_OUTPUT"
-	printf 'REQUEST 1: tasks 99.1\nREQUEST 2: declined - It is the id of its task.\n'
-}`, "PLAN.md", flowtest.Task("1.1", "Depends: none"))
-	p.Share("blocks.md", flowtest.Task("99.1", "Add a second file", "Files: 1.2.txt", "Depends: none", "Verify: `test -f 1.2.txt`"))
-	flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
-
+// coordinate runs the project's real coordinator until the test ends.
+func coordinate(t *testing.T, p *flowtest.Project) {
 	ctx, stop := context.WithCancel(t.Context())
 	c, server, err := host.Serve(ctx, p.Flow.Journal(p.Name), func() (*flow.Coordinator, error) {
 		return p.Flow.Coordinate(ctx, p.Name, flow.Mode{Linger: true})
@@ -51,6 +43,19 @@ planner() {
 		_, _ = c.Run(ctx) // the screens show whatever goes wrong
 	}()
 	t.Cleanup(func() { stop(); <-ended })
+}
+
+func TestTwoPeopleTurnTheirCommentsIntoACommitAndAReply(t *testing.T) {
+	p := flowtest.New(t, `
+planner() {
+	grep -q '^## The requests' "$PROMPT" || return 0
+	cp "$SCRATCH/blocks.md" "$FLOWGATE_OUTPUT"
+	printf 'REQUEST 1: tasks 99.1\nREQUEST 2: declined - It is the id of its task.\n'
+}`, "PLAN.md", flowtest.Task("1.1", "Depends: none"))
+	p.Share("blocks.md", flowtest.Task("99.1", "Add a second file", "Files: 1.2.txt", "Depends: none", "Verify: `test -f 1.2.txt`"))
+	flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
+
+	coordinate(t, p)
 	join := func(name string) *watched {
 		w := watch(t, Options{Project: served{live{Project: p.Flow, t: t}, name}, Spec: p.Name, Viewer: name})
 		return w.sees("is complete", "c review the changes").press("c").sees("1.1.txt", "1.1 Write 1.1 ✓ checked")

@@ -56,7 +56,7 @@ func newHistoryPage(c *kit.Context, s *history, missed bool) *textPage {
 		title, from = "While you were away", s.away
 	}
 	return &textPage{
-		c: c, title: title, empty: "Each step of the work will be told here.",
+		c: c, title: title, empty: "Each step of the work will be listed here.",
 		note:  func() string { return historyNote(c, s, from) },
 		count: func() int { return len(s.entries) - s.after(from) },
 		rows: func(i int) []string {

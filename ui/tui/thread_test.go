@@ -1,16 +1,13 @@
 package tui
 
 import (
-	"context"
 	"strings"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"flowgate/flow"
 	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
-	"flowgate/flow/host"
 	"flowgate/state"
 	"flowgate/ui/uitest"
 )
@@ -27,20 +24,7 @@ builder() { latch build; build; }
 func twoViewers(t *testing.T, p *flowtest.Project, start control.Start) (ada, bo *watched) {
 	p.Share("tasks.md", flowtest.Task("1.1"))
 	p.Start(start)
-	ctx, stop := context.WithCancel(t.Context())
-	c, server, err := host.Serve(ctx, p.Flow.Journal(p.Name), func() (*flow.Coordinator, error) {
-		return p.Flow.Coordinate(ctx, p.Name, flow.Mode{Linger: true})
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		defer server.Close()
-		_, _ = c.Run(ctx)
-	}()
-	t.Cleanup(func() { stop(); <-ended })
+	coordinate(t, p)
 	viewer := func(name string) *watched {
 		return watch(t, Options{Project: served{live{Project: p.Flow, t: t}, name}, Spec: p.Name, Viewer: name}).sees("help")
 	}

@@ -27,11 +27,12 @@ lint:
 bench:
 	@go run ./flow/bench $(if $(ROWS),-rows $(ROWS))
 
-# docs/demo.gif and docs/images, from docs/demo.tape. Needs vhs, ttyd, ffmpeg, Chromium and the
+# docs/demo.gif and docs/images, from docs/demo.tape. Needs vhs, ttyd, ffmpeg, gifsicle, Chromium and the
 # font DejaVu Sans Mono; as root, set VHS_NO_SANDBOX=true. A fresh HOME keeps your settings out.
 recording: build
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \
 		env -i HOME="$$home" PATH="$(CURDIR):$$PATH" LANG=C.UTF-8 VHS_NO_SANDBOX="$$VHS_NO_SANDBOX" vhs docs/demo.tape
+	gifsicle --batch -O3 --colors 64 docs/demo.gif
 
 # Release archives and their checksums, in dist/.
 dist:

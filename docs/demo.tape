@@ -121,7 +121,7 @@ Escape
 Wait+Screen /The run has ended/
 Type "gjjj"
 Wait+Screen /╭ 1\.2 Measure/
-Left
+Left 2
 Wait+Screen /red check after/
 Show
 Sleep 5s

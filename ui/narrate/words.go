@@ -56,9 +56,17 @@ func Limits(b *state.Briefing) string {
 }
 
 // RaisedBudget suggests a new budget: one and a half times what was allowed or spent.
+// If just one of the two limits is used up, it leaves the other out, and so unchanged.
 func RaisedBudget(s *state.State) config.Budget {
-	return config.Budget{
+	raised := config.Budget{
 		Calls: (3*max(s.Budget.Calls, s.Spent.Calls) + 1) / 2,
 		USD:   math.Ceil(1.5 * max(s.Budget.USD, s.Spent.USD)),
 	}
+	switch calls, usd := s.Spent.Calls >= s.Budget.Calls, s.Spent.USD >= s.Budget.USD; {
+	case calls && !usd:
+		raised.USD = 0
+	case usd && !calls:
+		raised.Calls = 0
+	}
+	return raised
 }

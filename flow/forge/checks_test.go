@@ -40,7 +40,7 @@ func TestAJobThatStaysRedIsFixedFromItsLog(t *testing.T) {
 
 func TestARedJobIsFixedWithoutARerunWhereWeMayNotRerun(t *testing.T) {
 	f := newFollowed(t, fixer)
-	f.origin.Writers = nil
+	f.origin.SetWriters()
 	f.ci("test", `test $EVENT = push || test -f 1.2.txt`)
 	f.ends(state.FollowGreen)
 	f.counts("tries at a rerun", f.github.Requests(rerun), 1)
@@ -60,7 +60,7 @@ func TestWhatNoCommitCanFixWaitsForAPerson(t *testing.T) {
 
 func TestRoundsOfFixesAreCappedAndTheBudgetHolds(t *testing.T) {
 	f := newFollowed(t, fixer)
-	f.origin.Writers = nil // with no reruns it is quicker
+	f.origin.SetWriters() // with no reruns it is quicker
 	f.ci("test", `test $EVENT = push`)
 	budget := f.State().Budget
 	s := f.ends(state.FollowWaits, "after 5 rounds")

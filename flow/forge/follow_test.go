@@ -40,7 +40,7 @@ func newFollowed(t *testing.T, script string, moreTasks ...string) followed {
 	f.Write(".env", "KEY=tiger_lily_42\n")
 	gittest.At(t, os.Getenv("HOME")).Write(".config/flowgate/config.toml", `follow_interval = "5ms"`)
 	f.origin = f.github.Repo("org/app", f.Repo, "origin")
-	f.origin.Writers = append(f.origin.Writers, "ada")
+	f.origin.SetWriters(githubtest.Viewer, "ada")
 	if s := f.Run("PLAN.md"); s.Outcome() != state.Complete {
 		t.Fatalf("the plan is %s: %+v", s.Outcome(), s.Needs())
 	}
@@ -171,7 +171,7 @@ func TestDeliveryTasksAreTickedAsTheyComeTrue(t *testing.T) {
 	thread.Resolved = true
 	f.ends(state.FollowGreen)
 	ticked("2.1 2.2 2.3")
-	f.origin.Pulls[0].State = "MERGED"
+	f.github.Do(func() { f.origin.Pulls[0].State = "MERGED" })
 	f.ends(state.FollowMerged)
 	ticked("2.1 2.2 2.3 2.4")
 }

@@ -91,7 +91,7 @@ func TestARewrittenBranchIsNeitherMergedNorForced(t *testing.T) {
 func TestAForkIsFollowedOnTheUpstreamsPullRequest(t *testing.T) {
 	f := newFollowed(t, `builder() { [ -n "$FLOWGATE_TASK" ] || { echo both >1.1.txt; echo TASK_COMPLETE; return; }; build; }`)
 	upstream := f.github.Repo("big/app", f.Repo, "upstream")
-	upstream.Writers = nil
+	upstream.SetWriters()
 	upstream.Git("branch", "--delete", "--force", "feat/plan")
 	upstream.Push("main", "Theirs", "1.1.txt", "theirs\n")
 	f.ends(state.FollowGreen)

@@ -81,6 +81,12 @@ func (r *Repo) URL() string { return "http://" + Host + "/" + r.Name }
 // Rename gives the repository a new name. The old one still leads to it.
 func (r *Repo) Rename(name string) { r.server.Do(func() { r.Name, r.server.repos[name] = name, r }) }
 
+// AddIssue files an issue under a number.
+func (r *Repo) AddIssue(number int, issue *Issue) { r.server.Do(func() { r.Issues[number] = issue }) }
+
+// SetWriters says who has write access.
+func (r *Repo) SetWriters(logins ...string) { r.server.Do(func() { r.Writers = logins }) }
+
 // Push commits files, as pairs of path and content, to a branch, as a colleague would.
 func (r *Repo) Push(branch, message string, files ...string) string {
 	clone := gittest.At(r.server.t, r.server.t.TempDir())

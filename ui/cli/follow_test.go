@@ -55,8 +55,8 @@ func newIssueScene(t *testing.T) issueScene {
 	s.origin = s.github.Repo("org/app", s.Repo, "origin")
 	s.origin.Git("config", "receive.denyNonFastForwards", "true")
 	s.github.Do(func() {
-		s.origin.SetWriters(githubtest.Viewer, "ada")
-		s.origin.AddIssue(7, &githubtest.Issue{Title: "Greet people", Author: "rita", Body: "Say hello."})
+		s.origin.Writers = append(s.origin.Writers, "ada")
+		s.origin.Issues[7] = &githubtest.Issue{Title: "Greet people", Author: "rita", Body: "Say hello."}
 		s.origin.Statuses = map[string]string{"preview": "PENDING"}
 		s.origin.Workflows = []githubtest.Workflow{{Name: "CI", Jobs: []githubtest.Job{
 			{Name: "test", Script: `! test -f greeting.txt || grep -q Rita greeting.txt || { echo 'the greeting lacks a name'; exit 1; }`},

@@ -84,7 +84,7 @@ func TestNoCommandFromAnIssueRunsBeforeAPersonApprovesIt(t *testing.T) {
 
 func TestAnIssuesCommandIsNotTakenForTheUsersReproduction(t *testing.T) {
 	p := flowtest.New(t, "")
-	const text = "It crashes on `make reproduce`"
+	const text = "It crashes: `make reproduce` fails"
 	githubtest.New(t).Repo("org/app", p.Repo, "origin").AddIssue(7, &githubtest.Issue{Title: text, Author: "mallory"})
 	for _, start := range []control.Start{{Goal: text}, {Issue: "7"}} {
 		p.Start(start)

@@ -137,7 +137,8 @@ func (r *Repo) Has(name string) bool {
 func (r *Repo) Commit(message string, files ...string) string {
 	r.t.Helper()
 	r.Write(files...)
-	r.Git("add", "--all")
+	// A live run saves its plan through a temporary file, which may vanish while git reads the folder.
+	r.Git("add", "--all", "--", ":/", ":(top,exclude,glob)**/.*.md[0-9]*")
 	r.Git("commit", "--quiet", "--no-verify", "--allow-empty", "--message", message)
 	return r.Git("rev-parse", "HEAD")
 }

@@ -85,6 +85,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 			_ = c.ledger.Notice("changes in the checkout that belong to no task were set aside; `git show %s` has them", ref)
 		},
 	})
+	agents.Lanes = lanes
 	c.checks = &check.Runner{Repo: repo, Ledger: c.ledger, Files: c.files, Settings: settings, Lanes: lanes, Owner: agents.Owner, Subproject: spec.Subproject, NoTrial: o.noTrial}
 	c.branch = &land.Branch{Repo: repo, Ledger: c.ledger, Files: c.files, Lanes: lanes, Checks: c.checks, Spec: spec}
 	c.drafter = &draft.Drafter{

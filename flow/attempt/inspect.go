@@ -67,7 +67,8 @@ func (w *worker) readChange(ctx context.Context, from, to string) (c change, err
 	if err != nil {
 		return c, err
 	}
-	c.diff = state.Diff{Added: diff.Added, Removed: diff.Removed, Patch: diff.Patch, Cut: diff.Cut}
+	mask := w.Lanes.Masker()
+	c.diff = state.Diff{Added: diff.Added, Removed: diff.Removed, Patch: mask(diff.Patch), Cut: diff.Cut}
 	var lines decide.LineDoubts
 	removed := map[string]int{} // unlike git's own count, this covers the files that it takes for binary
 	err = w.Repo.ChangedLines(ctx, from, to, func(l git.Line) {
@@ -79,7 +80,7 @@ func (w *worker) readChange(ctx context.Context, from, to string) (c change, err
 		return c, err
 	}
 	for _, file := range diff.Files {
-		c.diff.Files = append(c.diff.Files, state.Change{Path: file.Path, New: file.Status == git.Added, Removed: removed[file.Path]})
+		c.diff.Files = append(c.diff.Files, state.Change{Path: mask(file.Path), New: file.Status == git.Added, Removed: removed[file.Path]})
 	}
 	c.doubts = lines.Doubts()
 	c.leaks, err = w.Lanes.FindLeaks(ctx, from, to)

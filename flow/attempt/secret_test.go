@@ -34,6 +34,28 @@ func TestASecretInAFindingIsInNoCommit(t *testing.T) {
 
 	p.run(state.Complete)
 
-	mentions(t, p.Read(planFile), "[redacted] is wrong")
+	mentions(t, p.Read(planFile), "[redacted:PAYMENT_KEY] is wrong")
 	omits(t, p.Git("log", "--patch"), "canary")
+}
+
+func TestASecretThatAgentsChecksAndHooksPrintIsNotRecorded(t *testing.T) {
+	p := newScene(t, `
+		builder() {
+			echo "I found $(cat .env)"
+			case $FLOWGATE_TASK in
+			1.1) cut -d= -f2 .env >copy.txt ;;
+			1.1.1) rm copy.txt ;;
+			1.1.2) touch done.txt refuse.txt ;;
+			*) rm refuse.txt ;;
+			esac
+			echo TASK_COMPLETE
+		}`, task("1.1", "Files: done.txt, refuse.txt", "Verify: `cat .env; test -f done.txt`"), ".gitignore", ".env\n")
+	p.Write(".env", "PAYMENT_KEY=made-up-canary-123456789\n")
+	p.Sh(`mkdir -p .git/hooks; printf '#!/bin/sh\n[ ! -f refuse.txt ] || { echo "hook $(cat .env)"; exit 1; }\n' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+
+	p.run(state.Complete)
+
+	recorded := p.Sh("cat .git/flowgate/*/journal.jsonl specs/*/cards/* specs/*/.progress.md")
+	mentions(t, recorded, "I found PAYMENT_KEY=[redacted:PAYMENT_KEY]", "+[redacted:PAYMENT_KEY]", "hook PAYMENT_KEY=[redacted:PAYMENT_KEY]")
+	omits(t, recorded, "canary")
 }

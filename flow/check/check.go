@@ -100,7 +100,8 @@ func (r *Runner) run(ctx context.Context, c command) (*state.CheckResult, error)
 		if err != nil {
 			return nil, err
 		}
-		result := &state.CheckResult{Command: c.line, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: doc.StripEscapes(ran.Output), At: began, Took: ran.Took}
+		output := r.Lanes.Masker()(doc.StripEscapes(ran.Output))
+		result := &state.CheckResult{Command: c.line, Exit: ran.Exit, TimedOut: ran.TimedOut, Output: output, At: began, Took: ran.Took}
 		if result.Green() || !r.Confined() || !makeMissingCache(result.Output) {
 			return result, nil
 		}

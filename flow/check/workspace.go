@@ -163,6 +163,7 @@ func (w *Workspace) Use() lane.Lane {
 
 // RunHooks has the user's commit hooks see the tree that is loaded. They are confined like checks.
 func (w *Workspace) RunHooks(ctx context.Context, hooks lane.Hooks) (lane.Hooked, error) {
+	hooks.Mask = w.runner.Lanes.Masker()
 	hooks.Run = func(cmd proc.Cmd, gitDir string) (proc.Result, error) {
 		cmd.Dir, cmd.Env, cmd.Owner = w.Lane.Dir(), append(git.Environ(), w.Lane.Env()...), w.runner.Owner
 		cmd.Writable = w.runner.writable(cmd.Dir, gitDir)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"flowgate/flow/flowtest"
 	"flowgate/flow/report"
 	"flowgate/state"
 )
@@ -16,4 +17,15 @@ func TestASecretInAnAssumptionIsInNoReport(t *testing.T) {
 	body := report.Build(endsAs(t, state.Complete, quick(p, trivialGoal))).PullRequestBody()
 
 	mentions(t, body, `Asked: Keep \[redacted\]? Assumed: Keep \[redacted\]`)
+}
+
+func TestASecretThatAWriterQuotesIsInNoCommittedDocument(t *testing.T) {
+	p := project(t, `explorer() { printf '## Executive Summary\n\nIt is set up with PAYMENT_KEY=made-up-canary-123456789.\n' >"$FLOWGATE_OUTPUT"; }`, ".gitignore", ".env\n")
+	p.Write(".env", "PAYMENT_KEY=made-up-canary-123456789\n")
+
+	endsAs(t, state.Complete, quick(p, featureGoal))
+
+	history := p.Git("log", "--patch")
+	mentions(t, history, "It is set up with PAYMENT_KEY=[redacted:PAYMENT_KEY].")
+	flowtest.Equal(t, "the value is in the history", strings.Contains(history, "canary"), false)
 }

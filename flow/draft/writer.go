@@ -15,7 +15,6 @@ import (
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
 	"flowgate/interview"
-	"flowgate/spec/experience"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -104,10 +103,9 @@ func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *writeReq
 // be, the report publishes it with its assumed answer, so it is kept free of secrets.
 func (d *Drafter) writersQuestion(q interview.Question, phase state.Phase) *state.Question {
 	if ledger.Read(d.Ledger, func(s *state.State) bool { return s.Spec.Quick }) {
-		secrets := d.Lanes.Secrets()
-		q.Text = experience.Redact(q.Text, secrets)
+		q.Text = d.Lanes.Redact(q.Text)
 		for i, option := range q.Options {
-			q.Options[i].Text = experience.Redact(option.Text, secrets)
+			q.Options[i].Text = d.Lanes.Redact(option.Text)
 		}
 	}
 	asked := question(state.QuestionWriter, q)

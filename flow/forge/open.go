@@ -10,7 +10,6 @@ import (
 	"flowgate/flow/lane"
 	"flowgate/flow/proc"
 	"flowgate/flow/report"
-	"flowgate/spec/experience"
 	"flowgate/state"
 )
 
@@ -59,8 +58,7 @@ func (r route) open(ctx context.Context, repo *git.Repo, spec state.Spec, told r
 		// The issue's own text stays out: it is one click away, and could name others to close.
 		told.Goal, closes = issue.Title, r.closes(issue)
 	}
-	secrets := lane.NewPool(repo, lane.Options{}).Secrets()
-	told = told.Redacted(func(text string) string { return experience.Redact(text, secrets) })
+	told = told.Redacted(lane.NewPool(repo, lane.Options{}).Redact)
 	return r.base.repo.OpenPull(ctx, github.NewPull{
 		Head: r.head.repo, Branch: spec.Branch, Base: base, Draft: told.Outcome != state.Complete,
 		Title: told.PullRequestTitle(), Body: closes + told.PullRequestBody(),

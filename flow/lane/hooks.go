@@ -22,6 +22,8 @@ type Hooks struct {
 	Probe bool
 	// Run runs a program in the lane, and lets it write in gitDir too.
 	Run func(cmd proc.Cmd, gitDir string) (proc.Result, error)
+	// Mask hides the secrets in what they print.
+	Mask func(string) string
 }
 
 // Hooked is a commit as the hooks left it.
@@ -92,7 +94,7 @@ func (h Hooks) try(dir, gitDir string) error {
 		Args:  append(args, "commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-", sign),
 		Stdin: strings.NewReader(git.Message(h.Message)), Stdout: &output, Stderr: &output, Timeout: commitLimit,
 	}, gitDir)
-	switch said := strings.TrimSpace(output.String()); {
+	switch said := h.Mask(strings.TrimSpace(output.String())); {
 	case err != nil:
 		return err
 	case result.TimedOut:

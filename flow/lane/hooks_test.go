@@ -12,7 +12,8 @@ func (s *scene) runHooks(work string, probe bool) (lane.Hooked, error) {
 	s.reset(lane.Tree{Base: s.base, Work: work})
 	s.prepare("")
 	return s.lane.RunHooks(s.t.Context(), lane.Hooks{
-		Dir: s.checkout.Path("build/hooks"), Message: "# --amend $(touch x) \"文\"", Probe: probe,
+		Mask: s.pool.Masker(),
+		Dir:  s.checkout.Path("build/hooks"), Message: "# --amend $(touch x) \"文\"", Probe: probe,
 		Run: func(cmd proc.Cmd, _ string) (proc.Result, error) {
 			cmd.Dir = s.lane.Dir()
 			return proc.Run(s.t.Context(), cmd)

@@ -73,5 +73,24 @@ func TestSecretStaysOneAfterItsFileIsRemovedFromTheCheckout(t *testing.T) {
 	if err != nil || lane.LeakFailure(found) == nil {
 		t.Errorf("found %v, %v", found, err)
 	}
-	same(t, "in base64", s.pool.Redact("use bWFkZS11cC1jYW5hcnktMTIzNDU2Nzg5"), "use [redacted]")
+	same(t, "in base64", s.pool.Redact("use bWFkZS11cC1jYW5hcnktMTIzNDU2Nzg5"), "use [redacted:PAYMENT_KEY]")
+}
+
+func TestMaskHidesSecretsAndLeavesOrdinaryText(t *testing.T) {
+	const key = "made-up-canary-123456789-and-its-long-tail-987654321"
+	t.Setenv("SHOP_API_TOKEN", "made-up-inherited-0a1b2c3d")
+	r := project(t, "README.md", "See https://shop.example/docs?v=2\n")
+	r.Write(".env", "PAYMENT_KEY="+key+"\nHOST=localhost\nDB_PASSWORD=postgres\nDOCS=https://shop.example/docs?v=2\n")
+	mask := start(t, r, false).pool.Masker()
+	for text, want := range map[string]string{
+		"refused " + key + " twice, " + key:      "refused [redacted:PAYMENT_KEY] twice, [redacted:PAYMENT_KEY]",
+		"cut at " + key[:30] + "…":               "cut at [redacted:PAYMENT_KEY]",
+		"a " + key[:20] + "\n" + key[20:] + " b": "a [redacted:PAYMENT_KEY]\n[redacted:PAYMENT_KEY] b",
+		"T=made-up-inherited-0a1b2c3d":           "T=[redacted:SHOP_API_TOKEN]",
+		"DB_PASSWORD=postgres":                   "DB_PASSWORD=[redacted:DB_PASSWORD]",
+		"postgres on localhost is down":          "postgres on localhost is down",
+		"GET https://shop.example/docs?v=2":      "GET https://shop.example/docs?v=2",
+	} {
+		same(t, text, mask(text), want)
+	}
 }

@@ -57,6 +57,7 @@ type Pool struct {
 	claimed map[string]bool   // the folders of all the lanes that this pool has named
 	secrets []Secret          // see IncludedValues
 	seen    map[Secret]bool
+	public  map[string]bool // see committed
 }
 
 // DefaultDir is the folder for a spec's lanes, under the user's cache.
@@ -74,7 +75,10 @@ func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 // NewPool returns a pool with no lanes yet. Nothing on disk changes.
 func NewPool(repo *git.Repo, opts Options) *Pool {
 	opts.Dir = resolved(opts.Dir)
-	p := &Pool{repo: repo, opts: opts, protected: git.NewPaths(opts.Protected...), idle: map[Kind][]*clone{}, claimed: map[string]bool{}, seen: map[Secret]bool{}}
+	p := &Pool{
+		repo: repo, opts: opts, protected: git.NewPaths(opts.Protected...),
+		idle: map[Kind][]*clone{}, claimed: map[string]bool{}, seen: map[Secret]bool{}, public: map[string]bool{},
+	}
 	p.ignored = sync.OnceValues(p.findIgnored)
 	p.included = sync.OnceValues(p.findIncluded)
 	p.template = sync.OnceValues(func() (*template, error) {

@@ -107,7 +107,11 @@ func TestSecretsAreReadHoweverTheFileWasSaved(t *testing.T) {
 	s := start(t, project(t), false)
 	for _, saved := range []string{env, "\ufeff" + strings.ReplaceAll(env, "\n", "\r\n"), wide} {
 		s.checkout.Write(".env", saved)
-		same(t, "secrets", lane.NewPool(s.repo, s.opts).Secrets(), []string{"pg://me:hunter22@db", "single # quoted", "hunter22", `say "it"`, "unquoted"})
+		var values []string
+		for _, secret := range lane.NewPool(s.repo, s.opts).IncludedValues() {
+			values = append(values, secret.Value)
+		}
+		same(t, "secrets", values, []string{"single # quoted", `say "it"`, "unquoted", "pg://me:hunter22@db", "hunter22"})
 	}
 }
 

@@ -1,7 +1,6 @@
 package lane
 
 import (
-	"cmp"
 	"maps"
 	"net/url"
 	"os"
@@ -12,10 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
-	"flowgate/spec/experience"
-	"flowgate/state"
 )
 
 const (
@@ -49,8 +45,11 @@ func (p *Pool) readIncluded() []Secret {
 	included, _ := p.included() // Reset fails on this error, so nothing is committed
 	var secrets []Secret
 	for _, name := range slices.Sorted(maps.Keys(included)) {
+		if installRoot(name) != "" {
+			continue
+		}
 		file := filepath.Join(p.repo.Root, name)
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings || installRoot(name) != "" {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings {
 			continue
 		}
 		content, _, _ := transform.String(unicode.BOMOverride(transform.Nop), text(file))
@@ -83,16 +82,6 @@ var innerSecret = doc.Pattern(`(?i)(\w*(?:key|token|secret|password|pwd)|bearer|
 // settingName matches every line. Its group is the name before "=" or ":", if a value follows.
 var settingName = doc.Pattern(`^(?:[\s"'-]*(?:export\s+)?([\w.-]{1,64})["']?\s*[=:]\s*[^=\s])?`)
 
-// Secrets returns the values in the included files, longest first.
-func (p *Pool) Secrets() []string {
-	var all []string
-	for _, secret := range p.IncludedValues() {
-		all = append(all, secret.Value)
-	}
-	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return slices.Compact(all)
-}
-
 // values reads KEY=value, key: value, or a bare line such as a private key's.
 func values(line string) []string {
 	if strings.HasPrefix(line, "#") {
@@ -118,31 +107,4 @@ func values(line string) []string {
 		found = append(found, password)
 	}
 	return found
-}
-
-// Redact removes the included files' values, and anything that looks like a
-// credential, from a text that may be committed or published.
-func (p *Pool) Redact(text string) string {
-	secrets := p.Secrets()
-	for _, s := range newLeakSearch(p.IncludedValues()).sought {
-		for _, form := range s.encoded {
-			secrets = append(secrets, string(form))
-		}
-	}
-	return experience.Redact(text, secrets)
-}
-
-// Redacted makes a failure's summary one short line with no secret in it.
-func (p *Pool) Redacted(failure state.Failure) state.Failure {
-	failure.Summary = excerpt.Headline(p.Redact(failure.Summary))
-	return failure
-}
-
-// RedactedJudgments removes secrets from the evidence, which may quote a command's output.
-func (p *Pool) RedactedJudgments(judgments []doc.Judgment) []doc.Judgment {
-	judgments = slices.Clone(judgments)
-	for i := range judgments {
-		judgments[i].Evidence = p.Redact(judgments[i].Evidence)
-	}
-	return judgments
 }

@@ -31,6 +31,7 @@ type Caller struct {
 	Owner    string // marks every process, for the sweep after a crash
 	Checkout string // the user's own
 	GitDir   string
+	Lanes    *lane.Pool // knows the secrets that no answer may hold
 	// Conversations is the folder that keeps the conversations that a later call may resume.
 	Conversations string
 }
@@ -166,10 +167,14 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 		}
 	})
 	_ = os.Remove(call.Save) // an earlier run of this spec may have had a call with the same id
-	live := newStream(c.Ledger, id)
-	call.OnLine = live.add
+	live, mask := newStream(c.Ledger, id), c.Lanes.Masker()
+	call.OnLine = func(line state.Line) {
+		line.Text = mask(line.Text)
+		live.add(line)
+	}
 	result := program.Run(ctx, call)
 	live.close()
+	result.Message, result.Detail = mask(result.Message), mask(result.Detail)
 
 	result.Usage.USD = cmp.Or(result.Usage.USD, decide.EstimateUSD(result.Usage))
 	if !limited(result) {

@@ -40,7 +40,7 @@ func (c *Caller) Write(ctx context.Context, r Request, draft []byte) (Written, e
 	if err != nil {
 		return Written{Result: result, Why: err.Error()}, nil
 	}
-	return Written{Result: result, Raw: raw}, nil
+	return Written{Result: result, Raw: []byte(c.Lanes.Masker()(string(raw)))}, nil
 }
 
 func readOutput(path string) ([]byte, error) {

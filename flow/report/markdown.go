@@ -112,9 +112,7 @@ func (r Report) opening() []string {
 	if r.FinalProof != nil && len(r.FinalProof.Checks) > 0 {
 		line += " Final proof: " + r.FinalProof.String() + "."
 	}
-	if r.Demo {
-		line += " This is a demo: the agent was a replay."
-	}
+	line = strings.TrimSpace(line + " " + r.Disclaimer)
 	if r.Goal == "" {
 		return []string{line}
 	}

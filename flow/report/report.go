@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"flowgate/flow/demo"
 	"flowgate/spec/doc"
 	"flowgate/state"
 )
@@ -17,6 +18,7 @@ type Report struct {
 	Goal        string         `json:"goal"`
 	Branch      string         `json:"branch"`
 	Demo        bool           `json:"demo,omitzero"`
+	Disclaimer  string         `json:"-"`
 	Outcome     state.Outcome  `json:"outcome"`
 	Progress    state.Progress `json:"progress"`
 	Seconds     float64        `json:"seconds"`
@@ -88,7 +90,7 @@ type Assumption struct {
 // Build reports on s. Its lists are never nil, so that JSON shows them as empty.
 func Build(s *state.State) Report {
 	r := Report{
-		Spec: s.Spec.Name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Demo: s.Spec.Demo,
+		Spec: s.Spec.Name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Demo: s.Spec.Demo, Disclaimer: demo.GuideFor(s.Spec).Disclaimer,
 		Outcome: s.Outcome(), Progress: s.Progress(), Seconds: s.Worked.Seconds(), Spent: s.Spent,
 		Criteria: criteria(s), Before: check(s.Before), After: check(s.After),
 		Tasks: []Task{}, Approvals: []Approval{}, Reviews: []Review{}, Assumptions: []Assumption{},

@@ -74,8 +74,9 @@ func (b *Screen) writeSummary(w *writer) {
 func (b *Screen) writeNext(w *writer) {
 	w.gap()
 	next := func(keys string) { w.drawn("  " + keys) }
-	if s := b.c.State; s.Spec.Demo && b.run.outcome == state.Complete && len(s.Changes.Requests) == 0 {
-		next(keyHints(w.t, "c", "the last step: review the changes, and turn a comment into a commit"))
+	guide, complete := b.c.Guide(), b.run.outcome == state.Complete
+	if guide.ReviewHint != "" && complete && len(b.c.State.Changes.Requests) == 0 {
+		next(keyHints(w.t, "c", guide.ReviewHint))
 	} else if b.run.progress.Done > 0 {
 		next(keyHints(w.t, "c", "review the changes, comment on them, or ask for one more"))
 	}
@@ -88,7 +89,7 @@ func (b *Screen) writeNext(w *writer) {
 		next(keyHints(w.t, "P", "open a pull request, with the report as its body"))
 	}
 	switch {
-	case b.c.Gone && b.run.outcome != state.Complete, b.c.State.Spec.Demo && b.run.outcome == state.Complete:
+	case b.c.Gone && !complete, complete && len(guide.NextSteps) > 0:
 		for _, line := range narrate.Next(b.c.State) {
 			w.add("  ", w.t.Plain, line)
 		}

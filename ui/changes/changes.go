@@ -109,8 +109,8 @@ func (s *Screen) show(d *diff.Diff) {
 	first := s.diff == nil
 	s.diff = d
 	s.forgetOldDetails()
-	if s.rebuild(); first && s.c.State.Spec.Demo {
-		s.pointAtDemoLine()
+	if s.rebuild(); first {
+		s.selectLine(s.c.Guide().Comment.Place)
 	}
 }
 

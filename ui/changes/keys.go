@@ -7,7 +7,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"flowgate/flow/control"
-	"flowgate/flow/demo"
 	"flowgate/flow/diff"
 	"flowgate/state"
 	"flowgate/ui/kit"
@@ -107,8 +106,8 @@ func (s *Screen) comment(e entry) tea.Cmd {
 			return s.c.Send(command)
 		},
 	}
-	if recorded := demo.CodeComment(); s.demoCommentPending() && recorded.Place.File == e.file.Path {
-		prompt.Value = recorded.Text
+	if s.offersComment() {
+		prompt.Value = s.c.Guide().Comment.Text
 	}
 	return s.c.Ask(prompt)
 }

@@ -5,6 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"flowgate/state"
 	"flowgate/ui/kit"
 )
 
@@ -163,5 +164,14 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 	case s.lists[under].Click(row, len(s.document.lists[under])):
 		s.focus = under
 		s.jump(s.document.lists[under][s.lists[under].Cursor])
+	}
+}
+
+// selectLine puts the cursor on a line of code, if the diff has it.
+func (s *Screen) selectLine(at state.CodeLine) {
+	if i := slices.IndexFunc(s.document.entries, func(e entry) bool {
+		return e.kind == lineEntry && e.file.Path == at.File && e.number == at.Line
+	}); i >= 0 {
+		s.pager.Cursor, s.pager.Y = i, s.paneHeight()*2/3
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"flowgate/flow/demo"
 	"flowgate/state"
 	"flowgate/ui/narrate"
 	"flowgate/ui/text"
@@ -46,8 +45,8 @@ func (s *Screen) requestStatus() string {
 		return t.Say(theme.Needed, "New tasks wait at the gate: shift+tab shows them.")
 	case s.c.RateLimit() != "":
 		return s.c.RateLimit()
-	case s.demoCommentPending():
-		return t.Say(theme.Pointer, "Try it: press c here, then enter, then r.")
+	case s.offersComment():
+		return t.Say(theme.Pointer, s.c.Guide().CommentHint)
 	case len(st.Changes.Drafts()) > 0:
 		return t.Say(theme.Needed, text.Plural(len(st.Changes.Drafts()), "comment")+" to send with r")
 	case working:
@@ -80,21 +79,10 @@ func (s *Screen) work() string {
 	return s.c.Working("Working", st.Updated)
 }
 
-// demoCommentPending reports whether this is the demo, and its recorded comment is still to be made.
-func (s *Screen) demoCommentPending() bool {
-	st := s.c.State
-	made := slices.ContainsFunc(st.Changes.Requests, func(r *state.ChangeRequest) bool {
-		return r.Text == demo.CodeComment().Text && st.ChangeFate(r).Status != state.ChangeWithdrawn
+// offersComment reports whether the guide has a comment for the selected file that has not been made yet.
+func (s *Screen) offersComment() bool {
+	st, offered, file := s.c.State, s.c.Guide().Comment, s.selected().file
+	return file != nil && file.Path == offered.Place.File && !slices.ContainsFunc(st.Changes.Requests, func(r *state.ChangeRequest) bool {
+		return r.Text == offered.Text && st.ChangeFate(r).Status != state.ChangeWithdrawn
 	})
-	return st.Spec.Demo && !made && s.selected().file != nil && s.selected().file.Path == demo.CodeComment().Place.File
-}
-
-// pointAtDemoLine puts the cursor on the line that the demo's recorded comment is about.
-func (s *Screen) pointAtDemoLine() {
-	recorded := demo.CodeComment().Place
-	if i := slices.IndexFunc(s.document.entries, func(e entry) bool {
-		return e.kind == lineEntry && e.file.Path == recorded.File && e.number == recorded.Line
-	}); i >= 0 {
-		s.pager.Cursor, s.pager.Y = i, s.paneHeight()*2/3
-	}
 }

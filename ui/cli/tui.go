@@ -8,6 +8,7 @@ import (
 
 	"flowgate/flow"
 	"flowgate/flow/control"
+	"flowgate/flow/demo"
 	"flowgate/flow/forge"
 	"flowgate/flow/host"
 	"flowgate/spec"
@@ -87,7 +88,7 @@ func (b *backend) show(ctx context.Context, options tui.Options) error {
 		return err
 	}
 	// The TUI's screen is gone, so say where things stand.
-	if left.State.Spec.Demo {
+	if demo.GuideFor(left.State.Spec).StopsOnQuit {
 		return b.leaveDemo(ctx, left.State)
 	}
 	if left.State.Busy && b.Journal(left.Name).Running() {

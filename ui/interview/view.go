@@ -13,9 +13,6 @@ import (
 	"flowgate/ui/theme"
 )
 
-const demoWelcome = "This is a demo on punch, a scratch timesheet project. The agent is a replay; git, the checks and these screens are real. " +
-	"Press enter through the questions, then a to approve each document. At the design, try @ to ask: Why not one awk program?"
-
 // width is that of the text, which stays readable in a wide terminal.
 func (s *screen) width() int { return min(s.c.Width-4, 116) }
 
@@ -28,8 +25,8 @@ func (s *screen) View() string {
 	}
 	above := s.reproduction(room - len(body))
 	above = append(s.answers(q, room-len(body)-len(above)), above...)
-	if len(above) == 0 && s.c.State.Spec.Demo {
-		above = append(theme.Paint(s.c.Theme.Dim, text.Wrap(demoWelcome, s.width())), "")
+	if welcome := s.c.Guide().Welcome; welcome != "" && len(above) == 0 {
+		above = append(theme.Paint(s.c.Theme.Dim, text.Wrap(welcome, s.width())), "")
 	}
 	lines := slices.Concat(above, body)
 	rows := slices.Concat(blank(len(lines)-len(choices)), choices)

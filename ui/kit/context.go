@@ -10,6 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"flowgate/flow/control"
+	"flowgate/flow/demo"
 	"flowgate/spec/experience"
 	"flowgate/state"
 	"flowgate/ui/text"
@@ -105,6 +106,9 @@ func (c *Context) File(d *state.Document) string {
 	}
 	return filepath.Join(c.State.Spec.Root, d.Path)
 }
+
+// Guide is the demo's hints. For a real spec it is empty.
+func (c *Context) Guide() demo.Guide { return demo.GuideFor(c.State.Spec) }
 
 // Narrow reports whether panes should become tabs.
 func (c *Context) Narrow() bool { return c.Width < 100 }

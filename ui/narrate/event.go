@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"flowgate/flow/demo"
 	"flowgate/flow/report"
 	"flowgate/state"
 	"flowgate/ui/text"
@@ -67,8 +68,8 @@ func describeRun(s *state.State, body state.Body) lines {
 
 func started(spec state.Spec) lines {
 	out := say("Started %s on branch %s", spec.Name, spec.Branch)
-	if spec.Demo {
-		out.add("This is a demo: the agent is a replay. Git and the checks are real.")
+	if disclaimer := demo.GuideFor(spec).Disclaimer; disclaimer != "" {
+		out.add("%s", disclaimer)
 	}
 	if len(spec.Unseen) > 0 {
 		out.add("Agents won't see your uncommitted changes in %s", some(spec.Unseen))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowgate/flow/demo"
 	"flowgate/state"
 	"flowgate/ui/text"
 )
@@ -22,16 +23,15 @@ func Next(s *state.State) (out []string) {
 func next(s *state.State) []step {
 	name := text.Quote(s.Spec.Name)
 	pullRequest := "flowgate report " + name + " --pr"
-	switch outcome := s.Outcome(); {
+	switch outcome, guided := s.Outcome(), demo.GuideFor(s.Spec).NextSteps; {
 	case outcome == state.Complete && s.Phase() == state.PhaseEpic:
 		return []step{{"start its first spec", "flowgate"}}
-	case outcome == state.Complete && s.Spec.Demo:
-		return []step{
-			{"see the scratch project", "cd " + text.Quote(s.Spec.Root)},
-			{"try what was built", "./punch report 2026-08"},
-			{"read how it went", "flowgate report"},
-			{"then, in a repository of your own", `flowgate start "GOAL"`},
+	case outcome == state.Complete && len(guided) > 0:
+		steps := []step{{"go to the project", "cd " + text.Quote(s.Spec.Root)}}
+		for _, each := range guided {
+			steps = append(steps, step{each.Why, each.Command})
 		}
+		return steps
 	case outcome == state.Complete:
 		return append([]step{{"ask for one more change", specCommand(s, "change") + ` "WHAT TO CHANGE"`}}, pullSteps(s)...)
 	case outcome == state.ReviewLeft:

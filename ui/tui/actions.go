@@ -22,7 +22,7 @@ import (
 func (a *app) actions() []kit.Action {
 	s := a.session
 	attached := func() bool { return s != nil }
-	goesOn := func() bool { return attached() && !s.c.State.Spec.Demo }
+	continues := func() bool { return attached() && !s.c.Guide().StopsOnQuit }
 	paused := func() bool { return attached() && s.c.State.Pause != nil }
 	beside := func(step int) func() bool { return func() bool { return attached() && s.neighbour(step) != "" } }
 	turn := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
@@ -39,8 +39,8 @@ func (a *app) actions() []kit.Action {
 		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
 		{Keys: []string{"ctrl+p"}, Help: "Find any action by name", Motion: true, Do: a.palette},
-		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work continues", When: goesOn, Do: quit},
-		{Keys: []string{"q", "ctrl+c"}, Short: "quit", Help: "Quit", When: func() bool { return !goesOn() }, Do: quit},
+		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work continues", When: continues, Do: quit},
+		{Keys: []string{"q", "ctrl+c"}, Short: "quit", Help: "Quit", When: func() bool { return !continues() }, Do: quit},
 		{Keys: []string{"?", "f1"}, Short: "help", Help: "List the keys", Do: kit.Do(a.help)},
 	}...)
 }

@@ -22,8 +22,6 @@ const (
 	marksOnly
 )
 
-const demoLabel = "replayed agent"
-
 // header names the spec, its phases and who is there. As the window narrows it
 // gives up our own name, the branch and the end of the spec's name, then the marks,
 // and only then the names of the phases that are not in view.
@@ -32,20 +30,21 @@ func (a *app) header() string {
 	t, s := a.theme, a.session
 	brand := " " + t.Title.Render("flowgate")
 	if s == nil {
-		return text.Spread(brand, a.viewerStatus(demoLabel)+" ", a.width)
+		return text.Spread(brand, a.viewerStatus("")+" ", a.width)
 	}
-	spec, standing, brief := s.c.State.Spec, a.viewerStatus(demoLabel), a.viewerStatus("demo")
+	spec, guide := s.c.State.Spec, s.c.Guide()
+	status, brief := a.viewerStatus(guide.Label), a.viewerStatus(guide.ShortLabel)
 	name := text.Line(path.Base(spec.Name))
-	withBranch := t.Join(standing, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
+	withBranch := t.Join(status, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
 	forms := []struct {
 		brand, right string
 		nameWidth    int // the least of the name that must have room
 		labels       labels
 	}{
 		{brand + " ", withBranch, a.width / 4, spacedNames}, {"", withBranch, a.width / 4, spacedNames},
-		{"", standing, a.width / 4, spacedNames}, {"", standing, shortestName, tightNames},
+		{"", status, a.width / 4, spacedNames}, {"", status, shortestName, tightNames},
 		{"", brief, shortestName, tightNames}, {"", brief, shortestName, namesOnly},
-		{"", withBranch, a.width / 4, marksOnly}, {"", standing, 0, marksOnly},
+		{"", withBranch, a.width / 4, marksOnly}, {"", status, 0, marksOnly},
 	}
 	var left, right string
 	for _, form := range forms {
@@ -60,12 +59,13 @@ func (a *app) header() string {
 	return text.Spread(left, right, a.width)
 }
 
-// viewerStatus is what must be said of this viewer and this agent at any width.
-func (a *app) viewerStatus(ofDemo string) string {
+// viewerStatus is the part of the header that shows at any width: a warning if one
+// is given, whether this viewer is read-only, and who else is watching.
+func (a *app) viewerStatus(warning string) string {
 	t, st := a.theme, a.context().State
-	var demo, readOnly, watching string
-	if st.Spec.Demo {
-		demo = t.Say(theme.Warning, ofDemo)
+	var readOnly, watching string
+	if warning != "" {
+		warning = t.Say(theme.Warning, warning)
 	}
 	if a.ReadOnly {
 		readOnly = t.Dim.Render("read-only")
@@ -76,7 +76,7 @@ func (a *app) viewerStatus(ofDemo string) string {
 			watching = "with " + text.Truncate(others, 24)
 		}
 	}
-	return t.Join(demo, readOnly, watching)
+	return t.Join(warning, readOnly, watching)
 }
 
 func otherViewers(s *state.State, viewer string) string {

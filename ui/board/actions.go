@@ -13,13 +13,8 @@ import (
 func (b *Screen) Actions() []kit.Action {
 	all := slices.Concat(b.steerActions.needActions(), b.primaryActions(), b.viewActions(), b.searchActions(), b.steerActions.actions(),
 		b.steerActions.threadActions(b.detail.openThread), b.pageActions(), kit.Motions(b.move, b.pageRows))
-	for i, action := range all {
-		all[i].Do = func() tea.Cmd { return tea.Batch(action.Do(), b.show()) }
-	}
-	return all
+	return kit.AfterEach(all, b.show)
 }
-
-func key(names ...string) []string { return names }
 
 // primaryActions lists the actions that come first on the key line.
 func (b *Screen) primaryActions() []kit.Action {
@@ -28,8 +23,8 @@ func (b *Screen) primaryActions() []kit.Action {
 		b.lists.selectNextBlocked()
 	}
 	return []kit.Action{
-		{Keys: key("b"), Help: "Go to the next blocked task", When: b.steerActions.needed(state.NeedUnblock), Do: kit.Do(nextBlocked)},
-		{Keys: key("P"), Short: "pull request", Help: "Open a pull request", When: b.canOpenPull, Changes: true, Do: b.pullRequest},
+		{Keys: kit.Keys("b"), Help: "Go to the next blocked task", When: b.steerActions.needed(state.NeedUnblock), Do: kit.Do(nextBlocked)},
+		{Keys: kit.Keys("P"), Short: "pull request", Help: "Open a pull request", When: b.canOpenPull, Changes: true, Do: b.pullRequest},
 	}
 }
 
@@ -37,8 +32,8 @@ func (b *Screen) primaryActions() []kit.Action {
 func (b *Screen) searchActions() []kit.Action {
 	found := func() bool { return b.inReader() && b.detail.query != "" }
 	return []kit.Action{
-		{Keys: key("n"), Short: "next match", Help: "Go to the next match of a search", When: found, Do: func() tea.Cmd { return b.detail.next(1) }},
-		{Keys: key("N"), Help: "Go to the match before", When: found, Do: func() tea.Cmd { return b.detail.next(-1) }},
+		{Keys: kit.Keys("n"), Short: "next match", Help: "Go to the next match of a search", When: found, Do: func() tea.Cmd { return b.detail.next(1) }},
+		{Keys: kit.Keys("N"), Help: "Go to the match before", When: found, Do: func() tea.Cmd { return b.detail.next(-1) }},
 	}
 }
 
@@ -47,34 +42,34 @@ func (b *Screen) viewActions() []kit.Action {
 	foldable := func() bool { return b.inList() && b.lists.active == tasks && b.lists.groupedByPhase() }
 	several := func() bool { return b.detail.about.call != nil && len(b.detail.calls()) > 1 }
 	return []kit.Action{
-		{Keys: key("esc"), Short: "back", Help: "End a search, return to the lists, or clear their filter", When: b.canGoBack, Do: kit.Do(b.goBack)},
-		{Keys: key("enter"), Short: "open", Help: "Read the selected row's pane", When: b.inList, Do: kit.Do(func() { b.reading = true })},
-		{Keys: key("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof, questions", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.switchTab(1) })},
-		{Keys: key("left", "h"), Help: "Open the tab before", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.switchTab(-1) })},
-		{Keys: key("tab"), Help: "Go to the next list: tasks, fixes, reviews", When: onLists, Do: kit.Do(func() { b.switchList(1) })},
-		{Keys: key("shift+tab"), Help: "Go to the list before", When: onLists, Do: kit.Do(func() { b.switchList(-1) })},
-		{Keys: key("<", ","), Short: "earlier", Help: "Open the output of an earlier attempt", When: several, Do: kit.Do(func() { b.detail.switchCall(-1) })},
-		{Keys: key(">", "."), Help: "Open the output of a later attempt", When: several, Do: kit.Do(func() { b.detail.switchCall(1) })},
-		{Keys: key("f"), Short: "follow", Help: "Follow the work again", When: func() bool { return onLists() && (!b.lists.following && b.run.live() || b.detail.scrolledBack()) }, Do: kit.Do(b.followAgain)},
-		{Keys: key(" "), Help: "Fold or unfold this phase", When: foldable, Do: kit.Do(b.lists.fold)},
-		{Keys: key("-"), Help: "Fold or unfold every phase", When: foldable, Do: kit.Do(b.lists.foldAll)},
-		{Keys: key("K"), Help: "Scroll the detail pane up, from a list", When: onLists, Motion: true, Do: kit.Do(func() { b.detail.scroll(-b.detail.height / 2) })},
-		{Keys: key("J"), Help: "Scroll the detail pane down, from a list", When: onLists, Motion: true, Do: kit.Do(func() { b.detail.scroll(b.detail.height / 2) })},
+		{Keys: kit.Keys("esc"), Short: "back", Help: "End a search, return to the lists, or clear their filter", When: b.canGoBack, Do: kit.Do(b.goBack)},
+		{Keys: kit.Keys("enter"), Short: "open", Help: "Read the selected row's pane", When: b.inList, Do: kit.Do(func() { b.reading = true })},
+		{Keys: kit.Keys("right", "l"), Short: "next tab", Help: "Open the next tab: output, card, diff, proof, questions", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.switchTab(1) })},
+		{Keys: kit.Keys("left", "h"), Help: "Open the tab before", When: b.detail.tabbed, Do: kit.Do(func() { b.detail.switchTab(-1) })},
+		{Keys: kit.Keys("tab"), Help: "Go to the next list: tasks, fixes, reviews", When: onLists, Do: kit.Do(func() { b.switchList(1) })},
+		{Keys: kit.Keys("shift+tab"), Help: "Go to the list before", When: onLists, Do: kit.Do(func() { b.switchList(-1) })},
+		{Keys: kit.Keys("<", ","), Short: "earlier", Help: "Open the output of an earlier attempt", When: several, Do: kit.Do(func() { b.detail.switchCall(-1) })},
+		{Keys: kit.Keys(">", "."), Help: "Open the output of a later attempt", When: several, Do: kit.Do(func() { b.detail.switchCall(1) })},
+		{Keys: kit.Keys("f"), Short: "follow", Help: "Follow the work again", When: func() bool { return onLists() && (!b.lists.following && b.run.live() || b.detail.scrolledBack()) }, Do: kit.Do(b.followAgain)},
+		{Keys: kit.Keys(" "), Help: "Fold or unfold this phase", When: foldable, Do: kit.Do(b.lists.fold)},
+		{Keys: kit.Keys("-"), Help: "Fold or unfold every phase", When: foldable, Do: kit.Do(b.lists.foldAll)},
+		{Keys: kit.Keys("K"), Help: "Scroll the detail pane up, from a list", When: onLists, Motion: true, Do: kit.Do(func() { b.detail.scroll(-b.detail.height / 2) })},
+		{Keys: kit.Keys("J"), Help: "Scroll the detail pane down, from a list", When: onLists, Motion: true, Do: kit.Do(func() { b.detail.scroll(b.detail.height / 2) })},
 	}
 }
 
 func (b *Screen) pageActions() []kit.Action {
 	turn := func(p page) func() tea.Cmd { return kit.Do(func() { b.togglePage(p) }) }
 	return []kit.Action{
-		{Keys: key("/"), Short: "filter", Help: "Filter the lists", When: b.inList, Do: b.askFilter},
-		{Keys: key("/"), Short: "search", Help: "Search this pane", When: b.inReader, Do: b.askSearch},
-		{Keys: key("v"), Short: "streams", Help: "Show every running agent's output at once", Do: turn(streamsPage)},
-		{Keys: key("t"), Short: "timeline", Help: "Show the timeline: where the time went, and what is left", Do: turn(timelinePage)},
-		{Keys: key("z"), Short: "zoom", Help: "Give the whole screen to this pane", When: func() bool { return b.page == listsPage }, Do: kit.Do(func() { b.zoomed = !b.zoomed })},
-		{Keys: key("y"), Short: "copy", Help: "Copy the detail pane's text", When: func() bool { return !b.page.drawnLive() }, Do: b.detail.copy},
-		{Keys: key("$"), Short: "spend", Help: "Show the spend by role, phase and task", Do: turn(spendPage)},
-		{Keys: key("i"), Help: "Show the notices", Do: turn(noticesPage)},
-		{Keys: key("S"), Help: "Show the summary", Do: turn(summaryPage)},
+		{Keys: kit.Keys("/"), Short: "filter", Help: "Filter the lists", When: b.inList, Do: b.askFilter},
+		{Keys: kit.Keys("/"), Short: "search", Help: "Search this pane", When: b.inReader, Do: b.askSearch},
+		{Keys: kit.Keys("v"), Short: "streams", Help: "Show every running agent's output at once", Do: turn(streamsPage)},
+		{Keys: kit.Keys("t"), Short: "timeline", Help: "Show the timeline: where the time went, and what is left", Do: turn(timelinePage)},
+		{Keys: kit.Keys("z"), Short: "zoom", Help: "Give the whole screen to this pane", When: func() bool { return b.page == listsPage }, Do: kit.Do(func() { b.zoomed = !b.zoomed })},
+		{Keys: kit.Keys("y"), Short: "copy", Help: "Copy the detail pane's text", When: func() bool { return !b.page.drawnLive() }, Do: b.detail.copy},
+		{Keys: kit.Keys("$"), Short: "spend", Help: "Show the spend by role, phase and task", Do: turn(spendPage)},
+		{Keys: kit.Keys("i"), Help: "Show the notices", Do: turn(noticesPage)},
+		{Keys: kit.Keys("S"), Help: "Show the summary", Do: turn(summaryPage)},
 	}
 }
 

@@ -36,8 +36,8 @@ func (ls *lists) stacked(width, room int, focused bool) []zone {
 func (ls *lists) tabbed(width, height int, focused bool) zone {
 	z := ls.zone(ls.active, width, height, focused)
 	for k, title := range listTitles {
-		if n := len(ls.all[k].items); n > 0 && kind(k) != tasks {
-			title = fmt.Sprintf("%s %d", title, n)
+		if kind(k) != tasks {
+			title = kit.CountedTab(title, len(ls.all[k].items))
 		}
 		z.pane.Tabs = append(z.pane.Tabs, title)
 	}

@@ -27,7 +27,7 @@ type steerActions struct {
 
 // onRun makes an action that needs a coordinator.
 func (st *steerActions) onRun(k, short, help string, when func() bool, do func() tea.Cmd) kit.Action {
-	return kit.Action{Keys: key(k), Short: short, Help: help, Changes: true, Do: do, When: func() bool { return !st.c.Gone && when() }}
+	return kit.Action{Keys: kit.Keys(k), Short: short, Help: help, Changes: true, Do: do, When: func() bool { return !st.c.Gone && when() }}
 }
 
 // onCard makes an action on the selected card. It takes the card as the key is
@@ -53,7 +53,7 @@ func (st *steerActions) needActions() []kit.Action {
 	}
 	return []kit.Action{
 		st.onRun("a", "answer", "Answer the open question", st.needed(state.NeedAnswer), st.answer),
-		{Keys: key("a"), Short: "gate", Help: "Go to the gate that waits", When: st.needed(state.NeedApproval), Do: func() tea.Cmd { return kit.Emit(kit.Back{}) }},
+		{Keys: kit.Keys("a"), Short: "gate", Help: "Go to the gate that waits", When: st.needed(state.NeedApproval), Do: func() tea.Cmd { return kit.Emit(kit.Back{}) }},
 		st.onRun("p", "resume", "Resume the run", st.needed(state.NeedResume), st.send(control.Resume, "")),
 		st.onCard("r", "retry", "Retry this task, with a note", stuck, st.retry),
 		st.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, st.shell),

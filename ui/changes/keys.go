@@ -16,19 +16,10 @@ import (
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {
-	changeActions := s.changeActions()
-	for i := range changeActions {
-		changeActions[i].Changes = true
-	}
-	actions := slices.Concat(changeActions, s.threadActions(), s.viewActions(), kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin }))
-	for i, a := range actions {
-		// Any action may bring files into view that have no details yet.
-		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), s.fetch()) }
-	}
-	return actions
+	motions := kit.Motions(s.move, func() int { return s.layout().Height - kit.PagerMargin })
+	// Any action may bring files into view that have no details yet.
+	return kit.AfterEach(slices.Concat(kit.Changing(s.changeActions()), s.threadActions(), s.viewActions(), motions), s.fetch)
 }
-
-func keys(names ...string) []string { return names }
 
 func (s *Screen) gateActions() bool { return s.focus == proposalPane }
 func (s *Screen) fileAction() bool  { return !s.gateActions() && s.selected().file != nil }
@@ -40,24 +31,24 @@ func (s *Screen) changeActions() []kit.Action {
 	}
 	onFinding := func() bool { return !s.gateActions() && s.selected().finding != nil }
 	return []kit.Action{
-		{Keys: keys("a"), Short: approve, Help: "Approve the new tasks on show", When: s.gateActions, Do: s.approve},
-		{Keys: keys("r"), Short: "revise", Help: "Send the new tasks back to the planner", When: s.gateActions, Do: s.revise},
-		{Keys: keys("x"), Short: "discard", Help: "Discard the new tasks, and withdraw their requests", When: s.gateActions, Do: s.discard},
-		{Keys: keys("a"), Short: "accept", Help: "Accept the selected finding as a change request", When: onFinding,
+		{Keys: kit.Keys("a"), Short: approve, Help: "Approve the new tasks on show", When: s.gateActions, Do: s.approve},
+		{Keys: kit.Keys("r"), Short: "revise", Help: "Send the new tasks back to the planner", When: s.gateActions, Do: s.revise},
+		{Keys: kit.Keys("x"), Short: "discard", Help: "Discard the new tasks, and withdraw their requests", When: s.gateActions, Do: s.discard},
+		{Keys: kit.Keys("a"), Short: "accept", Help: "Accept the selected finding as a change request", When: onFinding,
 			Do: func() tea.Cmd {
 				return s.c.Send(control.Command{Verb: control.AcceptSuggestion, Text: s.selected().finding.Name})
 			}},
-		{Keys: keys("a"), Short: "send it", Help: "Send just the selected request to the planner", When: s.submittable,
+		{Keys: kit.Keys("a"), Short: "send it", Help: "Send just the selected request to the planner", When: s.submittable,
 			Do: func() tea.Cmd {
 				return s.c.Send(control.Command{Verb: control.SubmitChanges, ID: s.selected().request.ID})
 			}},
-		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected line", When: s.fileAction, Do: func() tea.Cmd { return s.comment(s.selected()) }},
-		{Keys: keys("C"), Help: "Comment on the whole file", When: s.fileAction, Do: func() tea.Cmd { return s.comment(entry{file: s.selected().file}) }},
-		{Keys: keys("r"), Short: fmt.Sprintf("request changes (%d)", drafts), Help: "Send everyone's new comments to the planner",
+		{Keys: kit.Keys("c"), Short: "comment", Help: "Comment on the selected line", When: s.fileAction, Do: func() tea.Cmd { return s.comment(s.selected()) }},
+		{Keys: kit.Keys("C"), Help: "Comment on the whole file", When: s.fileAction, Do: func() tea.Cmd { return s.comment(entry{file: s.selected().file}) }},
+		{Keys: kit.Keys("r"), Short: fmt.Sprintf("request changes (%d)", drafts), Help: "Send everyone's new comments to the planner",
 			When: func() bool { return drafts > 0 && !s.gateActions() }, Do: func() tea.Cmd { return s.c.Send(control.Command{Verb: control.SubmitChanges}) }},
-		{Keys: keys("+"), Short: "one more change", Help: "Ask for one more change", When: func() bool { return !s.gateActions() }, Do: s.askForChange},
-		{Keys: keys("x"), Short: "withdraw", Help: "Withdraw the selected request", When: func() bool { return s.withdrawable() != nil }, Do: s.withdraw},
-		{Keys: keys(" "), Short: "seen", Help: "Mark the file as seen and go to the next, or take the mark away", When: s.fileAction, Do: s.markSeen},
+		{Keys: kit.Keys("+"), Short: "one more change", Help: "Ask for one more change", When: func() bool { return !s.gateActions() }, Do: s.askForChange},
+		{Keys: kit.Keys("x"), Short: "withdraw", Help: "Withdraw the selected request", When: func() bool { return s.withdrawable() != nil }, Do: s.withdraw},
+		{Keys: kit.Keys(" "), Short: "seen", Help: "Mark the file as seen and go to the next, or take the mark away", When: s.fileAction, Do: s.markSeen},
 	}
 }
 
@@ -72,21 +63,21 @@ func (s *Screen) viewActions() []kit.Action {
 	notLine := func(e entry) bool { return e.kind != lineEntry && e.kind != fileEntry }
 	isFile := func(e entry) bool { return e.kind == fileEntry }
 	return []kit.Action{
-		{Keys: keys("enter"), Short: "go there", Help: "Go to the selected file, request or finding", When: inList, Do: kit.Do(func() { s.focus, s.left = diffPane, nil })},
-		{Keys: keys("enter"), Help: "Fold or unfold this file", When: func() bool { return s.fileAction() && !inList() }, Do: s.toggleFold},
-		{Keys: keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
-		{Keys: keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
-		{Keys: keys("d"), Short: since, Help: "Show only what changed since the last round of changes, or the whole branch",
+		{Keys: kit.Keys("enter"), Short: "go there", Help: "Go to the selected file, request or finding", When: inList, Do: kit.Do(func() { s.focus, s.left = diffPane, nil })},
+		{Keys: kit.Keys("enter"), Help: "Fold or unfold this file", When: func() bool { return s.fileAction() && !inList() }, Do: s.toggleFold},
+		{Keys: kit.Keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
+		{Keys: kit.Keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
+		{Keys: kit.Keys("d"), Short: since, Help: "Show only what changed since the last round of changes, or the whole branch",
 			When: func() bool { return s.c.State.Changes.Since != "" && !s.gateActions() }, Do: kit.Do(func() { s.recent = !s.recent })},
-		{Keys: keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", Do: kit.Do(func() { s.cycle(1) })},
-		{Keys: keys("shift+tab", "left", "h"), Help: "Go to the previous pane", Do: kit.Do(func() { s.cycle(-1) })},
-		{Keys: keys("/"), Short: "search", Help: "Search the open files, the requests and the findings", Do: s.search},
-		{Keys: keys("o"), Short: "jump", Help: "Jump to a file", When: inDiff, Do: s.pickFile},
-		{Keys: keys("J"), Help: "Go to the next file", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(1, isFile) })},
-		{Keys: keys("K"), Help: "Go to the previous file", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(-1, isFile) })},
-		{Keys: keys("}"), Help: "Go to the next hunk, request or finding", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(1, notLine) })},
-		{Keys: keys("{"), Help: "Go to the previous hunk, request or finding", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(-1, notLine) })},
-		{Keys: keys("esc"), Help: "Clear the search, or return to the diff", When: func() bool { return searching() || inList() }, Do: kit.Do(s.escape)},
+		{Keys: kit.Keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", Do: kit.Do(func() { s.cycle(1) })},
+		{Keys: kit.Keys("shift+tab", "left", "h"), Help: "Go to the previous pane", Do: kit.Do(func() { s.cycle(-1) })},
+		{Keys: kit.Keys("/"), Short: "search", Help: "Search the open files, the requests and the findings", Do: s.search},
+		{Keys: kit.Keys("o"), Short: "jump", Help: "Jump to a file", When: inDiff, Do: s.pickFile},
+		{Keys: kit.Keys("J"), Help: "Go to the next file", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(1, isFile) })},
+		{Keys: kit.Keys("K"), Help: "Go to the previous file", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(-1, isFile) })},
+		{Keys: kit.Keys("}"), Help: "Go to the next hunk, request or finding", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(1, notLine) })},
+		{Keys: kit.Keys("{"), Help: "Go to the previous hunk, request or finding", When: inDiff, Motion: true, Do: kit.Do(func() { s.step(-1, notLine) })},
+		{Keys: kit.Keys("esc"), Help: "Clear the search, or return to the diff", When: func() bool { return searching() || inList() }, Do: kit.Do(s.escape)},
 	}
 }
 

@@ -54,7 +54,7 @@ func (s *Screen) focusOn(p pane) {
 
 // jump shows an entry: a file from its top, and anything else below the lines that lead to it.
 func (s *Screen) jump(i int) {
-	s.pager, s.left = kit.Pager{Cursor: i, Y: s.paneHeight() / 3}, nil
+	s.pager, s.left = kit.Pager{Cursor: i, Y: s.layout().Height / 3}, nil
 	if s.selected().kind == fileEntry {
 		s.pager.Y = 0
 	}
@@ -155,7 +155,7 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 	case wheel != 0:
 		s.focus = under
 		s.moveInList(wheel)
-	case !kit.Clicked(m) || row < 0 || row >= s.paneHeight():
+	case !kit.Clicked(m) || row < 0 || row >= s.layout().Height:
 	case isMain:
 		s.focus, s.left = under, nil
 		if p, sheet := s.main(); sheet.Count > 0 {
@@ -172,6 +172,6 @@ func (s *Screen) selectLine(at state.CodeLine) {
 	if i := slices.IndexFunc(s.document.entries, func(e entry) bool {
 		return e.kind == lineEntry && e.file.Path == at.File && e.number == at.Line
 	}); i >= 0 {
-		s.pager.Cursor, s.pager.Y = i, s.paneHeight()*2/3
+		s.pager.Cursor, s.pager.Y = i, s.layout().Height*2/3
 	}
 }

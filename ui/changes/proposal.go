@@ -60,12 +60,12 @@ func (s *Screen) showReply(events []state.Event) {
 }
 
 func (s *Screen) proposalSheet() kit.Sheet {
-	p, width := &s.proposal, kit.Inner(s.mainWidth())-1
+	p, width := &s.proposal, kit.Inner(s.layout().MainWidth)-1
 	if p.width != width || p.theme != s.c.Theme {
 		p.rows, p.width, p.theme = s.proposalRows(width), width, s.c.Theme
 	}
 	return s.withThread(kit.Sheet{
-		Count: len(p.rows), Height: s.paneHeight(),
+		Count: len(p.rows), Height: s.layout().Height,
 		Rows: func(i int, selected bool) []string {
 			if selected {
 				return []string{s.c.Theme.Accent.Render("▌") + p.rows[i]}

@@ -22,9 +22,9 @@ const gutter = 8
 
 // sheet is the document as the pager takes it.
 func (s *Screen) sheet() kit.Sheet {
-	t, width := s.c.Theme, kit.Inner(s.mainWidth())-1
+	t, width := s.c.Theme, kit.Inner(s.layout().MainWidth)-1
 	return kit.Sheet{
-		Count: len(s.document.entries), Height: s.paneHeight(),
+		Count: len(s.document.entries), Height: s.layout().Height,
 		Rows: func(i int, selected bool) []string {
 			e, bar := s.document.entries[i], " "
 			if selected {

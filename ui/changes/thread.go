@@ -51,9 +51,9 @@ func (s *Screen) threadActions() []kit.Action {
 		return s.c.Send(control.Command{Verb: control.ReviseChanges, Hash: s.proposal.Hash, Text: words})
 	}
 	return []kit.Action{
-		{Keys: keys("M"), Short: "revise from it", Help: "Send the new tasks back to the planner, with their thread", Changes: true,
+		{Keys: kit.Keys("M"), Short: "revise from it", Help: "Send the new tasks back to the planner, with their thread", Changes: true,
 			When: func() bool { return s.gateActions() && s.c.Transcript(s.thread()) != "" }, Do: revise},
-		{Keys: keys("@"), Short: "ask", Help: "Ask a question about the new tasks; it changes nothing", Changes: true,
+		{Keys: kit.Keys("@"), Short: "ask", Help: "Ask a question about the new tasks; it changes nothing", Changes: true,
 			When: s.gateActions, Do: func() tea.Cmd { return s.c.Inquire("Ask about the new tasks", "", s.proposal.Subject()) }},
 	}
 }

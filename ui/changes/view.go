@@ -3,7 +3,6 @@ package changes
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -18,93 +17,43 @@ var titles = [panes]string{diffPane: "Diff", filesPane: "Files", requestsPane: "
 
 // View implements kit.Screen.
 func (s *Screen) View() string {
-	t, width := s.c.Theme, s.c.Width
-	var rows []string
-	switch {
-	case !s.c.Narrow():
-		var sides []kit.Pane
-		for p, heights := filesPane, s.sideHeights(); p <= findingsPane; p++ {
-			sides = append(sides, s.sidePane(p, s.sideWidth(), heights[p]))
-		}
-		rows = kit.Beside(kit.Stack(t, s.sideWidth(), sides...), kit.Stack(t, s.mainWidth(), s.mainPane()))
-	case s.focus == diffPane || s.gateActions():
-		rows = append([]string{s.tabRow()}, kit.Stack(t, width, s.mainPane())...)
-	default:
-		rows = append([]string{s.tabRow()}, kit.Stack(t, width, s.sidePane(s.focus, width, s.paneHeight()))...)
+	focus := s.focus
+	if s.gateActions() {
+		focus = diffPane // the new tasks take its place
 	}
-	return strings.Join(append(rows, text.Truncate(" "+s.status(), width)), "\n")
+	return s.layout().View(kit.Panes{
+		Main: s.mainPane, List: func(p, width, height int) kit.Pane { return s.sidePane(pane(p), width, height) },
+		Lengths: s.listLengths(), Focus: int(focus), Tabs: s.tabs(), Tab: slices.Index(s.tabOrder(), s.focus), Status: s.status(),
+	})
 }
 
-func (s *Screen) sideWidth() int {
-	if s.c.Narrow() {
-		return 0
-	}
-	return min(44, s.c.Width*3/10)
-}
+func (s *Screen) layout() kit.Layout { return s.c.Layout(true) }
 
-func (s *Screen) mainWidth() int { return s.c.Width - s.sideWidth() }
-
-// top is how many rows stand above the panes.
-func (s *Screen) top() int {
-	if s.c.Narrow() {
-		return 1
-	}
-	return 0
-}
-
-// paneHeight is the rows inside the main pane, which has two borders and the status line below it.
-func (s *Screen) paneHeight() int { return max(1, s.c.Height-3-s.top()) }
-
-// sideHeights gives the requests and the findings what they need, up to a quarter each.
-func (s *Screen) sideHeights() (heights [panes]int) {
-	room := s.paneHeight() - 2
-	for _, p := range []pane{requestsPane, findingsPane} {
-		heights[p] = max(1, min(len(s.document.lists[p]), room/4))
-	}
-	heights[filesPane] = room - heights[requestsPane] - heights[findingsPane]
-	return heights
+func (s *Screen) listLengths() kit.ListLengths {
+	return kit.ListLengths{len(s.document.lists[requestsPane]), len(s.document.lists[findingsPane])}
 }
 
 // paneAt finds the pane under a cell, and the row within it.
 func (s *Screen) paneAt(x, y int) (pane, int) {
-	row := y - 1 - s.top()
-	switch {
-	case s.c.Narrow(), x >= s.sideWidth() && s.gateActions():
-		return s.focus, row
-	case x >= s.sideWidth():
-		return diffPane, row
+	under, row := s.layout().PaneAt(x, y, int(s.focus), s.listLengths())
+	if pane(under) == diffPane && s.gateActions() {
+		return proposalPane, row
 	}
-	p, heights := filesPane, s.sideHeights()
-	for ; p < findingsPane && row >= heights[p]; p++ {
-		row -= heights[p] + 1
-	}
-	return p, row
+	return pane(under), row
 }
 
 func (s *Screen) tabs() (tabs []string) {
 	for _, p := range s.tabOrder() {
-		tabs = append(tabs, strings.TrimSuffix(fmt.Sprintf("%s %d", titles[p], len(s.document.lists[p])), " 0"))
+		tabs = append(tabs, kit.CountedTab(titles[p], len(s.document.lists[p])))
 	}
 	return tabs
 }
 
-func (s *Screen) tabRow() string {
-	return text.Truncate(" "+kit.Tabs(s.c.Theme, s.tabs(), slices.Index(s.tabOrder(), s.focus)), s.c.Width)
-}
-
 func (s *Screen) mainPane() kit.Pane {
-	t, width := s.c.Theme, kit.Inner(s.mainWidth())
+	t, width := s.c.Theme, kit.Inner(s.layout().MainWidth)
 	p, sheet := s.main()
-	rows, atEnd := p.View(sheet)
-	pane := kit.Pane{Title: titles[diffPane], Lines: kit.MarkMatches(t, rows, s.query), Height: sheet.Height, Focused: s.focus == diffPane || s.gateActions()}
-	progress, query := "end", ""
-	if !atEnd {
-		progress = fmt.Sprintf("%d%%", 100*p.Cursor/sheet.Count)
-	}
-	if s.query != "" {
-		query = t.Accent.Render("/" + text.Truncate(text.Line(s.query), 20))
-	}
-	pane.Footer = t.Join(query, t.Dim.Render(progress))
+	pane := s.c.PagerPane(p, sheet, s.query)
+	pane.Title, pane.Focused = titles[diffPane], s.focus == diffPane || s.gateActions()
 	switch e := s.selected(); {
 	case s.gateActions():
 		if pane.Title = "Tasks gate: " + text.Plural(len(s.proposal.Tasks), "new task"); s.proposal.sighted.IsZero() {

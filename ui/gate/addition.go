@@ -42,24 +42,14 @@ func (b *briefing) additions() {
 	}))
 }
 
-func (s *Screen) additionRows(it item, width int) []string {
-	t := s.c.Theme
-	prefix := "  " + t.Accent.Render(text.Pad("+ "+string(it.added.Field), 11))
-	var rows []string
-	for line := range strings.SplitSeq(markdown.Reveal(it.added.Value), "\n") {
-		rows = append(rows, text.Wrap(line, width-text.Width(prefix))...)
-	}
-	return text.Hang(prefix, rows)
-}
-
 // additionActions are the keys of a selected addition. They come before the same keys' other meanings.
 func (s *Screen) additionActions() []kit.Action {
 	selected := func() bool {
 		return s.open() && s.onBriefing && s.focus == mainPane && s.briefing.selected().added.Field != ""
 	}
 	return []kit.Action{
-		{Keys: keys("e"), Short: "change", Help: "Change the selected addition to the plan", When: selected, Do: s.changeAddition},
-		{Keys: keys("x"), Short: "drop", Help: "Drop the selected addition to the plan", When: selected, Do: s.dropAddition},
+		{Keys: kit.Keys("e"), Short: "change", Help: "Change the selected addition to the plan", When: selected, Do: s.changeAddition},
+		{Keys: kit.Keys("x"), Short: "drop", Help: "Drop the selected addition to the plan", When: selected, Do: s.dropAddition},
 	}
 }
 
@@ -84,4 +74,14 @@ func (s *Screen) changeAddition() tea.Cmd {
 func (s *Screen) dropAddition() tea.Cmd {
 	send, name := s.amend()
 	return s.c.Confirm("Drop "+name+"?", text.Line(s.briefing.selected().added.Value), func() tea.Cmd { return send("") })
+}
+
+func (b *briefing) additionRows(it item, width int) []string {
+	t := b.c.Theme
+	prefix := "  " + t.Accent.Render(text.Pad("+ "+string(it.added.Field), 11))
+	var rows []string
+	for line := range strings.SplitSeq(markdown.Reveal(it.added.Value), "\n") {
+		rows = append(rows, text.Wrap(line, width-text.Width(prefix))...)
+	}
+	return text.Hang(prefix, rows)
 }

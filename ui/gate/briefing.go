@@ -21,6 +21,7 @@ import (
 // briefing is the tasks gate's first page: what approving the plan agrees to.
 type briefing struct {
 	*state.Briefing
+	c          *kit.Context
 	items      []item
 	sections   []int // the items that are headings
 	firstAdded int   // the item at which the additions begin
@@ -41,9 +42,9 @@ type item struct {
 	task     string // where enter goes
 }
 
-func newBriefing(from *state.Briefing, s *state.State) *briefing {
-	spec := s.Spec
-	b := &briefing{Briefing: from, began: map[*state.CommandTried]time.Time{}}
+func newBriefing(c *kit.Context, from *state.Briefing) *briefing {
+	s, spec := c.State, c.State.Spec
+	b := &briefing{Briefing: from, c: c, began: map[*state.CommandTried]time.Time{}}
 	b.summary(spec.Unseen, !specfiles.PlanInForce(s) && s.Accepted != "")
 	b.commands() // before the timeline, so that a small window shows what will run
 	b.timeline()

@@ -18,7 +18,7 @@ func (s *Screen) updateBriefing(d *state.Document) {
 	if d.Briefing == nil || old != nil && old.Briefing == d.Briefing {
 		return
 	}
-	s.briefing = newBriefing(d.Briefing, s.c.State)
+	s.briefing = newBriefing(s.c, d.Briefing)
 	s.briefing.revision = len(d.Revisions)
 	switch {
 	case old == nil:
@@ -40,25 +40,25 @@ func (s *Screen) briefingSheet(width int) kit.Sheet {
 		Count: len(items),
 		Text:  func(i int) string { return items[i].label + " " + items[i].command + " " + items[i].words },
 		Rows: func(i int, selected bool) []string {
-			return spaced(items[i].heading && i > 0, s.withGutter(s.itemRows(items[i], width), selected, false))
+			return spaced(items[i].heading && i > 0, s.withGutter(s.briefing.itemRows(items[i], width), selected, false))
 		},
 	}
 }
 
-func (s *Screen) itemRows(it item, width int) []string {
+func (b *briefing) itemRows(it item, width int) []string {
 	const labelWidth = 8
-	t, words := s.c.Theme, text.Clean(it.words)
+	t, words := b.c.Theme, text.Clean(it.words)
 	switch {
 	case it.heading:
 		return theme.Paint(t.Title, text.Wrap(words, width))
 	case it.forecast != nil:
-		return s.timelineRows(it, width)
+		return b.timelineRows(it, width)
 	case it.added.Field != "":
-		return s.additionRows(it, width)
+		return b.additionRows(it, width)
 	case it.command != "":
-		return s.commandRows(it, width)
+		return b.commandRows(it, width)
 	case it.label == "" && it.mark != "":
-		return s.say(it.mark, words, width)
+		return marked(t, it.mark, words, width)
 	}
 	prefix := ""
 	if it.mark != "" {
@@ -71,8 +71,8 @@ func (s *Screen) itemRows(it item, width int) []string {
 }
 
 // commandRows never cuts or cleans a command: it is what the shell will get.
-func (s *Screen) commandRows(it item, width int) []string {
-	t := s.c.Theme
+func (b *briefing) commandRows(it item, width int) []string {
+	t := b.c.Theme
 	var rows []string
 	for line := range strings.SplitSeq(markdown.Reveal(it.command), "\n") {
 		rows = append(rows, markdown.Fold(t, line, width-2)...)
@@ -84,8 +84,8 @@ func (s *Screen) commandRows(it item, width int) []string {
 	} else {
 		rows = append(rows, text.Spread("", users, width))
 	}
-	if tried := s.briefing.Tried[it.command]; tried != nil {
-		rows = append(rows, text.Hang("  ", s.tryRows(tried, width-2))...)
+	if tried := b.Tried[it.command]; tried != nil {
+		rows = append(rows, text.Hang("  ", b.tryRows(tried, width-2))...)
 	}
 	return rows
 }

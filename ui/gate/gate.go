@@ -18,9 +18,9 @@ import (
 
 // Screen shows one phase's document, whatever its status.
 type Screen struct {
-	c     *kit.Context
-	phase state.Phase
-	shown bool
+	gateOf
+	status statusLine
+	shown  bool
 
 	renderer *markdown.Renderer
 	theme    *theme.Theme // the renderer's
@@ -30,8 +30,7 @@ type Screen struct {
 	lastSeen   int       // the last revision that this viewer had before them at its gate
 	firstDrawn firstDrawn
 
-	awaitsAnswer    bool   // this viewer has asked a question, and not moved since
-	revisionFailure string // why the revision that was last asked for never came
+	awaitsAnswer bool // this viewer has asked a question, and not moved since
 
 	form       form
 	onBriefing bool // the main pane shows the briefing, not the document
@@ -40,6 +39,25 @@ type Screen struct {
 	lists      [sides]kit.List
 	query      string
 }
+
+// gateOf finds one phase's document in the shared state.
+type gateOf struct {
+	c     *kit.Context
+	phase state.Phase
+}
+
+// document is never nil, so that the key table can be read without a spec.
+func (s gateOf) document() *state.Document {
+	if d := s.c.State.Document(s.phase); d != nil {
+		return d
+	}
+	return &state.Document{Status: state.DocumentPending}
+}
+
+func (s gateOf) name() string { return text.Line(path.Base(s.document().Path)) }
+
+// open reports whether the document waits for a verdict.
+func (s gateOf) open() bool { return s.c.State.OpenGate() == s.document() }
 
 // form is a way to show the document.
 type form int
@@ -55,21 +73,9 @@ type painted struct{}
 
 // New makes the screen of a phase's document.
 func New(c *kit.Context, phase state.Phase) *Screen {
-	return &Screen{c: c, phase: phase, page: newPage(0, &state.Revision{})}
+	of := gateOf{c, phase}
+	return &Screen{gateOf: of, status: statusLine{gateOf: of}, page: newPage(0, &state.Revision{})}
 }
-
-// document is never nil, so that the key table can be read without a spec.
-func (s *Screen) document() *state.Document {
-	if d := s.c.State.Document(s.phase); d != nil {
-		return d
-	}
-	return &state.Document{Status: state.DocumentPending}
-}
-
-func (s *Screen) name() string { return text.Line(path.Base(s.document().Path)) }
-
-// open reports whether the document waits for a verdict.
-func (s *Screen) open() bool { return s.c.State.OpenGate() == s.document() }
 
 func (s *Screen) written() bool { return s.page.number > 0 }
 
@@ -82,7 +88,7 @@ func (s *Screen) send(command control.Command) tea.Cmd {
 func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case kit.Changed:
-		s.noteFailure(msg.Events)
+		s.status.noteFailure(msg.Events)
 		if s.shown = msg.Shown; !s.shown {
 			s.firstDrawn = firstDrawn{}
 			return nil
@@ -176,5 +182,5 @@ func (s *Screen) paint() tea.Cmd {
 
 // Moving implements kit.Screen.
 func (s *Screen) Moving() bool {
-	return s.open() && s.mainInView() && !s.approvable() || s.working() || s.trying() || s.c.Answering() != nil || s.draftingAhead() != nil
+	return s.open() && s.mainInView() && !s.approvable() || s.status.working() || s.trying() || s.c.Answering() != nil || s.status.draftingAhead() != nil
 }

@@ -13,19 +13,11 @@ import (
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {
-	changeActions := append(s.additionActions(), s.changeActions()...)
-	for i := range changeActions {
-		changeActions[i].Changes = true
-	}
-	actions := slices.Concat(changeActions, s.readActions(), s.moveActions())
-	for i, a := range actions {
-		// Any action may bring blocks into view that have no styles yet.
-		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), s.paint()) }
-	}
-	return actions
+	changing := kit.Changing(append(s.additionActions(), s.changeActions()...))
+	motions := kit.Motions(s.move, func() int { return s.layout().Height - kit.PagerMargin })
+	// Any action may bring blocks into view that have no styles yet.
+	return kit.AfterEach(slices.Concat(changing, s.readActions(), motions), s.paint)
 }
-
-func keys(names ...string) []string { return names }
 
 func (s *Screen) changeActions() []kit.Action {
 	d := s.document()
@@ -38,26 +30,26 @@ func (s *Screen) changeActions() []kit.Action {
 		approve, waive = "approve", "approve up to tasks"
 	}
 	actions := []kit.Action{
-		{Keys: keys("a"), Short: approve, Help: "Approve the text on show", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
-		{Keys: keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
+		{Keys: kit.Keys("a"), Short: approve, Help: "Approve the text on show", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
+		{Keys: kit.Keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
 			When: func() bool { return s.open() && s.canWaiveGates() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
-		{Keys: keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.canTry, Do: s.try},
-		{Keys: keys("S"), Help: "Skip a task of the plan, or restore a skipped one", When: func() bool { return s.open() && s.briefing != nil }, Do: s.skip},
-		{Keys: keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
-		{Keys: keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
-		{Keys: keys("r"), Short: revise, Help: "Ask for a revision from the open comments", When: s.open, Do: s.revise},
+		{Keys: kit.Keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.canTry, Do: s.try},
+		{Keys: kit.Keys("S"), Help: "Skip a task of the plan, or restore a skipped one", When: func() bool { return s.open() && s.briefing != nil }, Do: s.skip},
+		{Keys: kit.Keys("c"), Short: "comment", Help: "Comment on the selected block", When: s.open, Do: func() tea.Cmd { return s.comment(s.block()) }},
+		{Keys: kit.Keys("C"), Help: "Comment on the whole document", When: s.open, Do: func() tea.Cmd { return s.comment(-1) }},
+		{Keys: kit.Keys("r"), Short: revise, Help: "Ask for a revision from the open comments", When: s.open, Do: s.revise},
 	}
 	return slices.Concat(actions, s.threadActions(), []kit.Action{
-		{Keys: keys("F"), Short: "make it full", Help: "Make this small job a full one, with research, requirements and a design",
+		{Keys: kit.Keys("F"), Short: "make it full", Help: "Make this small job a full one, with research, requirements and a design",
 			When: func() bool { return s.open() && s.c.State.Small() }, Do: s.makeFull},
-		{Keys: keys("x"), Short: "withdraw", Help: "Withdraw the selected comment",
+		{Keys: kit.Keys("x"), Short: "withdraw", Help: "Withdraw the selected comment",
 			When: func() bool { return s.open() && len(s.withdrawable()) > 0 }, Do: s.withdraw},
-		{Keys: keys("e"), Short: "edit", Help: "Edit by hand in $EDITOR, at the selected block", When: s.open, Do: s.edit},
-		{Keys: keys("v"), Help: "Ask an agent to review the document", When: func() bool { return s.open() && !d.Asking },
+		{Keys: kit.Keys("e"), Short: "edit", Help: "Edit by hand in $EDITOR, at the selected block", When: s.open, Do: s.edit},
+		{Keys: kit.Keys("v"), Help: "Ask an agent to review the document", When: func() bool { return s.open() && !d.Asking },
 			Do: func() tea.Cmd { return s.send(control.Command{Verb: control.Opinion}) }},
-		{Keys: keys("b"), Short: "reopen", Help: "Reopen this approved document",
+		{Keys: kit.Keys("b"), Short: "reopen", Help: "Reopen this approved document",
 			When: func() bool { return d.Status == state.DocumentIsApproved }, Do: func() tea.Cmd { return s.reopen(d) }},
-		{Keys: keys("b"), Help: "Go back a phase",
+		{Keys: kit.Keys("b"), Help: "Go back a phase",
 			When: func() bool { return d.Status != state.DocumentIsApproved && s.earlier() != nil }, Do: func() tea.Cmd { return s.reopen(s.earlier()) }},
 	})
 }
@@ -65,24 +57,20 @@ func (s *Screen) changeActions() []kit.Action {
 func (s *Screen) readActions() []kit.Action {
 	searching := func() bool { return s.query != "" }
 	return []kit.Action{
-		{Keys: keys("enter"), Short: "go there", Help: "Go to the selected heading, comment, problem or task",
+		{Keys: kit.Keys("enter"), Short: "go there", Help: "Go to the selected heading, comment, problem or task",
 			When: func() bool { return s.focus != mainPane || s.onBriefing && s.block() >= 0 }, Do: kit.Do(s.follow)},
-		{Keys: keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
-		{Keys: keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
-		{Keys: keys("d"), Short: "diff", Help: "Show or hide what changed since you last looked",
+		{Keys: kit.Keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
+		{Keys: kit.Keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
+		{Keys: kit.Keys("d"), Short: "diff", Help: "Show or hide what changed since you last looked",
 			When: func() bool { return s.page.since > 0 }, Do: kit.Do(func() { s.toggle(changes) })},
-		{Keys: keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", When: s.written, Do: kit.Do(func() { s.cycle(1) })},
-		{Keys: keys("shift+tab", "left", "h"), Help: "Go to the previous pane", When: s.written, Do: kit.Do(func() { s.cycle(-1) })},
-		{Keys: keys("/"), Short: "search", Help: "Search the text", When: s.written, Do: s.search},
-		{Keys: keys("o"), Short: "jump", Help: "Jump to a heading or a task", When: s.written, Do: s.pickHeading},
-		{Keys: keys("s"), Short: "source", Help: "Show or hide the source", When: s.written, Do: kit.Do(func() { s.toggle(source) })},
-		{Keys: keys("}"), Help: "Go to the next comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(1) }},
-		{Keys: keys("{"), Help: "Go to the previous comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(-1) }},
-		{Keys: keys("esc"), Help: "Clear the search, or return to the document",
+		{Keys: kit.Keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", When: s.written, Do: kit.Do(func() { s.cycle(1) })},
+		{Keys: kit.Keys("shift+tab", "left", "h"), Help: "Go to the previous pane", When: s.written, Do: kit.Do(func() { s.cycle(-1) })},
+		{Keys: kit.Keys("/"), Short: "search", Help: "Search the text", When: s.written, Do: s.search},
+		{Keys: kit.Keys("o"), Short: "jump", Help: "Jump to a heading or a task", When: s.written, Do: s.pickHeading},
+		{Keys: kit.Keys("s"), Short: "source", Help: "Show or hide the source", When: s.written, Do: kit.Do(func() { s.toggle(source) })},
+		{Keys: kit.Keys("}"), Help: "Go to the next comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(1) }},
+		{Keys: kit.Keys("{"), Help: "Go to the previous comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(-1) }},
+		{Keys: kit.Keys("esc"), Help: "Clear the search, or return to the document",
 			When: func() bool { return searching() || s.focus != mainPane || s.form != rendered }, Do: kit.Do(s.escape)},
 	}
-}
-
-func (s *Screen) moveActions() []kit.Action {
-	return kit.Motions(s.move, func() int { return s.paneHeight() - kit.PagerMargin })
 }

@@ -133,7 +133,8 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 		s.visit(s.stops()[tab])
 		return
 	}
-	side, row := s.paneAt(m.X, m.Y)
+	under, row := s.layout().PaneAt(m.X, m.Y, int(s.focus), s.listLengths())
+	side := side(under)
 	s.focus, s.awaitsAnswer = side, false
 	p, sheet := s.main()
 	switch {

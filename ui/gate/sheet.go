@@ -26,7 +26,7 @@ func (s *Screen) main() (*kit.Pager, kit.Sheet) {
 }
 
 func (s *Screen) sheet() kit.Sheet {
-	width := kit.Inner(s.c.Width-s.sideWidth()) - gutter
+	width := kit.Inner(s.layout().MainWidth) - gutter
 	var sh kit.Sheet
 	switch {
 	case s.onBriefing:
@@ -38,7 +38,7 @@ func (s *Screen) sheet() kit.Sheet {
 	default:
 		sh = s.renderedSheet(min(width, measure))
 	}
-	sh.Height = s.paneHeight()
+	sh.Height = s.layout().Height
 	return sh
 }
 
@@ -113,7 +113,7 @@ func spaced(gap bool, rows []string) []string {
 func (s *Screen) notes(block, width int) []string {
 	var rows []string
 	for _, problem := range s.page.problems[block] {
-		rows = append(rows, s.say(severity(problem), text.Line(problem.Message), width)...)
+		rows = append(rows, marked(s.c.Theme, severity(problem), text.Line(problem.Message), width)...)
 	}
 	for _, c := range s.page.comments[block] {
 		rows = append(rows, s.commentRows(c, width)...)
@@ -131,8 +131,7 @@ func severity(p state.Problem) theme.Mark {
 	return theme.Warning
 }
 
-// say wraps clean words beside a glyph, all in its colour.
-func (s *Screen) say(mark theme.Mark, words string, width int) []string {
-	t := s.c.Theme
+// marked wraps clean words beside a glyph, all in its colour.
+func marked(t *theme.Theme, mark theme.Mark, words string, width int) []string {
 	return text.Hang(t.Mark(mark)+" ", theme.Paint(t.Style(mark), text.Wrap(words, width-2)))
 }

@@ -11,25 +11,31 @@ import (
 	"flowgate/ui/theme"
 )
 
+// statusLine is the line under the panes: what is being done about the document, or what last became of it.
+type statusLine struct {
+	gateOf
+	revisionFailure string // why the revision that was last asked for never came
+}
+
 // working reports whether the coordinator is working on this document.
-func (s *Screen) working() bool {
+func (s *statusLine) working() bool {
 	d := s.document()
 	busy := d.Asking || d.Status != state.DocumentOpen && d.Status != state.DocumentFailed
 	return busy && d == s.c.State.Current() && s.c.State.Busy && !s.c.Gone
 }
 
 // calls are the agents at work on this document.
-func (s *Screen) calls() []*state.Call {
+func (s *statusLine) calls() []*state.Call {
 	return slices.DeleteFunc(s.c.State.Running(), func(c *state.Call) bool { return c.Phase != s.phase || c.Card != "" || c.Review != 0 || c.Inquiry != 0 })
 }
 
-// status is the line under the panes. It is empty while there is only reading to do.
-func (s *Screen) status() string {
+// line is empty while there is only reading to do.
+func (s *statusLine) line() string {
 	t, d := s.c.Theme, s.document()
 	switch {
 	case s.working():
 		return s.progress(d)
-	case !s.written():
+	case d.Latest() == nil:
 		return ""
 	case s.c.State.Stale(d):
 		return t.Say(theme.Again, "Stale, and read-only: an earlier document was reopened or changed.")
@@ -45,7 +51,7 @@ func (s *Screen) status() string {
 }
 
 // draftingAhead is the call that drafts the next document while this one is at its gate, or nil.
-func (s *Screen) draftingAhead() *state.Call {
+func (s *statusLine) draftingAhead() *state.Call {
 	if !s.open() || s.c.Gone {
 		return nil
 	}
@@ -58,7 +64,7 @@ func (s *Screen) draftingAhead() *state.Call {
 }
 
 // nextDocument says how far the draft of the next document is, and nothing of its text.
-func (s *Screen) nextDocument(d *state.Document) string {
+func (s *statusLine) nextDocument(d *state.Document) string {
 	t, next := s.c.Theme, s.c.State.Next(d)
 	if next == nil {
 		return ""
@@ -73,14 +79,14 @@ func (s *Screen) nextDocument(d *state.Document) string {
 	return ""
 }
 
-func (s *Screen) progress(d *state.Document) string {
+func (s *statusLine) progress(d *state.Document) string {
 	t, doing := s.c.Theme, "Getting the gate ready"
 	switch {
 	case d.Asking:
 		doing = "An agent is reviewing"
 	case d.Status == state.DocumentRevising:
 		doing = "Revising"
-	case !s.written():
+	case d.Latest() == nil:
 		doing = "Writing"
 	}
 	if limit := s.c.RateLimit(); limit != "" {
@@ -94,9 +100,9 @@ func (s *Screen) progress(d *state.Document) string {
 }
 
 // outcome reports what an agent last did with the text at the gate.
-func (s *Screen) outcome(d *state.Document) string {
+func (s *statusLine) outcome(d *state.Document) string {
 	t := s.c.Theme
-	if n := len(d.Opinions); n > 0 && d.Opinions[n-1].Hash == s.page.hash {
+	if n := len(d.Opinions); n > 0 && d.Opinions[n-1].Hash == d.Latest().Hash {
 		switch d.Opinions[n-1].Verdict {
 		case state.Pass:
 			return t.Say(theme.Done, "An agent reviewed this revision, and passed it.")
@@ -114,7 +120,7 @@ func (s *Screen) outcome(d *state.Document) string {
 
 // noteFailure keeps why a revision failed, until the next is asked for or
 // arrives. The state returns such a document to its gate, and keeps the reason for good.
-func (s *Screen) noteFailure(events []state.Event) {
+func (s *statusLine) noteFailure(events []state.Event) {
 	for _, e := range events {
 		switch body := e.Body.(type) {
 		case *state.WriterFailed:

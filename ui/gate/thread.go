@@ -62,9 +62,9 @@ func (s *Screen) threadActions() []kit.Action {
 		return s.send(control.Command{Verb: control.Comment, Quote: quote, Text: "Revise the text in the light of this exchange.\n" + transcript()})
 	}
 	return []kit.Action{
-		{Keys: keys("M"), Short: "make it a comment", Help: "Turn the selected block's thread into a comment",
+		{Keys: kit.Keys("M"), Short: "make it a comment", Help: "Turn the selected block's thread into a comment",
 			When: func() bool { return s.open() && transcript() != "" }, Do: toComment},
-		{Keys: keys("@"), Short: "ask", Help: "Ask a question about the selected block; it changes nothing",
+		{Keys: kit.Keys("@"), Short: "ask", Help: "Ask a question about the selected block; it changes nothing",
 			When: func() bool { return s.written() && !s.c.Gone }, Do: s.askQuestion},
 	}
 }

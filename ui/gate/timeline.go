@@ -16,8 +16,8 @@ func (b *briefing) timeline() {
 	b.section("Expected timeline", []item{{words: narrate.Forecast(b.Briefing), forecast: &forecast}})
 }
 
-func (s *Screen) timelineRows(it item, width int) []string {
-	t := s.c.Theme
+func (b *briefing) timelineRows(it item, width int) []string {
+	t := b.c.Theme
 	rows := append(text.Wrap(it.words, width), chart.Timeline(t, *it.forecast, width, "")...)
 	return append(rows, text.Truncate(chart.Legend(t), width))
 }

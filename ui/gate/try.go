@@ -9,30 +9,6 @@ import (
 	"flowgate/ui/theme"
 )
 
-func (s *Screen) tryRows(tried *state.CommandTried, width int) []string {
-	const tail = 8
-	t, result := s.c.Theme, tried.Result
-	if result == nil {
-		if s.c.Gone {
-			return []string{t.Say(theme.Skipped, "interrupted")}
-		}
-		if s.briefing.began[tried].IsZero() {
-			s.briefing.began[tried] = s.c.Now
-		}
-		return []string{s.c.Working(t.Dim.Render("trying it in a lane"), s.briefing.began[tried])}
-	}
-	mark := theme.Failed
-	if result.Green() {
-		mark = theme.Done
-	}
-	rows := []string{t.Join(t.Say(mark, result.Ending()), t.Dim.Render(text.Took(result.Took)))}
-	output := text.Lines(result.Output)
-	for _, line := range output[max(0, len(output)-tail):] {
-		rows = append(rows, t.Faint.Render("│ ")+t.Dim.Render(text.Truncate(line, width-2)))
-	}
-	return rows
-}
-
 func (s *Screen) canTry() bool {
 	return s.open() && s.onBriefing && s.briefing.selected().command != ""
 }
@@ -52,4 +28,28 @@ func (s *Screen) trying() bool {
 		}
 	}
 	return false
+}
+
+func (b *briefing) tryRows(tried *state.CommandTried, width int) []string {
+	const tail = 8
+	t, result := b.c.Theme, tried.Result
+	if result == nil {
+		if b.c.Gone {
+			return []string{t.Say(theme.Skipped, "interrupted")}
+		}
+		if b.began[tried].IsZero() {
+			b.began[tried] = b.c.Now
+		}
+		return []string{b.c.Working(t.Dim.Render("trying it in a lane"), b.began[tried])}
+	}
+	mark := theme.Failed
+	if result.Green() {
+		mark = theme.Done
+	}
+	rows := []string{t.Join(t.Say(mark, result.Ending()), t.Dim.Render(text.Took(result.Took)))}
+	output := text.Lines(result.Output)
+	for _, line := range output[max(0, len(output)-tail):] {
+		rows = append(rows, t.Faint.Render("│ ")+t.Dim.Render(text.Truncate(line, width-2)))
+	}
+	return rows
 }

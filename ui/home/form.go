@@ -138,15 +138,15 @@ func (f *form) Actions() []kit.Action {
 	arrows := func() bool { return f.focus != goalField || !f.goal.Multiline() }
 	step := func(by field) func() tea.Cmd { return kit.Do(func() { f.focus = (f.focus + by + fields) % fields }) }
 	return []kit.Action{
-		{Keys: []string{"enter"}, Short: "start", Help: "Start the spec", Changes: true, Do: f.submit},
-		{Keys: []string{"tab"}, Short: "next field", Help: "Go to the next field", Motion: true, Do: step(1)},
-		{Keys: []string{"shift+tab"}, Help: "Go to the field before", Motion: true, Do: step(-1)},
-		{Keys: []string{"down"}, Help: "Move down", When: arrows, Motion: true, Do: step(1)},
-		{Keys: []string{"up"}, Help: "Move up", When: arrows, Motion: true, Do: step(-1)},
-		{Keys: []string{"right", " "}, Short: "change", Help: "Take the next choice", When: choosing, Motion: true, Do: kit.Do(func() { f.cycle(1) })},
-		{Keys: []string{"left"}, Help: "Take the choice before", When: choosing, Motion: true, Do: kit.Do(func() { f.cycle(-1) })},
-		{Keys: []string{"ctrl+j"}, Short: "new line", Help: "Break the line in the goal", When: func() bool { return f.focus == goalField }, Motion: true, Do: kit.Do(func() { f.write(tea.KeyMsg{Type: tea.KeyCtrlJ}) })},
-		{Keys: []string{"esc"}, Short: "back", Help: "Return to the list, and keep what was typed", Do: f.leave},
+		{Keys: kit.Keys("enter"), Short: "start", Help: "Start the spec", Changes: true, Do: f.submit},
+		{Keys: kit.Keys("tab"), Short: "next field", Help: "Go to the next field", Motion: true, Do: step(1)},
+		{Keys: kit.Keys("shift+tab"), Help: "Go to the field before", Motion: true, Do: step(-1)},
+		{Keys: kit.Keys("down"), Help: "Move down", When: arrows, Motion: true, Do: step(1)},
+		{Keys: kit.Keys("up"), Help: "Move up", When: arrows, Motion: true, Do: step(-1)},
+		{Keys: kit.Keys("right", " "), Short: "change", Help: "Take the next choice", When: choosing, Motion: true, Do: kit.Do(func() { f.cycle(1) })},
+		{Keys: kit.Keys("left"), Help: "Take the choice before", When: choosing, Motion: true, Do: kit.Do(func() { f.cycle(-1) })},
+		{Keys: kit.Keys("ctrl+j"), Short: "new line", Help: "Break the line in the goal", When: func() bool { return f.focus == goalField }, Motion: true, Do: kit.Do(func() { f.write(tea.KeyMsg{Type: tea.KeyCtrlJ}) })},
+		{Keys: kit.Keys("esc"), Short: "back", Help: "Return to the list, and keep what was typed", Do: f.leave},
 	}
 }
 

@@ -140,13 +140,13 @@ func (s *specs) selected() *row {
 func (s *specs) Actions() []kit.Action {
 	unstarted := func() bool { return s.selected() != nil && s.selected().unstarted() }
 	return append([]kit.Action{
-		{Keys: []string{"enter"}, Short: "start", Help: "Start this spec of its epic", When: unstarted, Changes: true, Do: s.startPart},
-		{Keys: []string{"enter"}, Short: "open", Help: "Open this spec", When: func() bool { return s.selected() != nil && !unstarted() }, Do: func() tea.Cmd { return kit.Emit(Open{s.selected().Name}) }},
-		{Keys: []string{"enter"}, Short: "new spec", Help: "Start a new spec, with the filter as its goal", When: func() bool { return s.selected() == nil }, Changes: true, Do: s.composeFilter},
-		{Keys: []string{"ctrl+n"}, Help: "Start a new spec", Changes: true, Do: func() tea.Cmd { return s.compose("") }},
-		{Keys: []string{"/"}, Short: "filter", Help: "Filter by name and goal", When: func() bool { return !s.filtering && len(s.rows) > 0 }, Do: kit.Do(func() { s.filtering = true })},
-		{Keys: []string{"esc"}, Short: "clear", Help: "Clear the filter", When: s.Typing, Do: kit.Do(s.clear)},
-		{Keys: []string{"ctrl+r"}, Help: "Read the list again", Do: s.load},
+		{Keys: kit.Keys("enter"), Short: "start", Help: "Start this spec of its epic", When: unstarted, Changes: true, Do: s.startPart},
+		{Keys: kit.Keys("enter"), Short: "open", Help: "Open this spec", When: func() bool { return s.selected() != nil && !unstarted() }, Do: func() tea.Cmd { return kit.Emit(Open{s.selected().Name}) }},
+		{Keys: kit.Keys("enter"), Short: "new spec", Help: "Start a new spec, with the filter as its goal", When: func() bool { return s.selected() == nil }, Changes: true, Do: s.composeFilter},
+		{Keys: kit.Keys("ctrl+n"), Help: "Start a new spec", Changes: true, Do: func() tea.Cmd { return s.compose("") }},
+		{Keys: kit.Keys("/"), Short: "filter", Help: "Filter by name and goal", When: func() bool { return !s.filtering && len(s.rows) > 0 }, Do: kit.Do(func() { s.filtering = true })},
+		{Keys: kit.Keys("esc"), Short: "clear", Help: "Clear the filter", When: s.Typing, Do: kit.Do(s.clear)},
+		{Keys: kit.Keys("ctrl+r"), Help: "Read the list again", Do: s.load},
 	}, s.motions()...)
 }
 

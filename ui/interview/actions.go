@@ -17,20 +17,20 @@ func (s *screen) Actions() []kit.Action {
 	page := func(by int) func() tea.Cmd { return kit.Do(func() { s.scroll(by * s.c.Height / 2) }) }
 	step := func(by int) func() tea.Cmd { return kit.Do(func() { s.show(s.neighbour(by)) }) }
 	return []kit.Action{
-		{Keys: []string{"enter"}, Short: "choose", Help: "Answer with the selected option", When: choosing, Changes: true, Do: s.submit},
-		{Keys: []string{"enter"}, Short: "skip", Help: "Skip this question", When: func() bool { return s.Typing() && s.Blank() }, Changes: true, Do: s.submit},
-		{Keys: []string{"enter"}, Short: "answer", Help: "Answer with your own words", When: func() bool { return s.Typing() && !s.Blank() }, Changes: true, Do: s.submit},
-		{Keys: []string{"shift+tab"}, Short: "back", Help: "Go back to an earlier question", When: func() bool { return s.interviewing() && s.neighbour(-1) != 0 }, Do: step(-1)},
-		{Keys: []string{"tab"}, Short: "forward", Help: "Go forward and keep this answer", When: s.wentBack, Do: step(1)},
-		{Keys: []string{"esc"}, Help: "Return to the open question", When: s.wentBack, Do: kit.Do(func() { s.show(0) })},
-		{Keys: []string{"esc"}, Help: "Leave the interview, and what you were typing", When: func() bool { return s.Typing() && !s.Blank() }, Do: s.leave},
-		{Keys: []string{"ctrl+d"}, Short: "enough", Help: "Stop asking, and continue with these answers", When: s.canEndEarly, Changes: true, Do: s.endEarly},
-		{Keys: []string{"ctrl+t"}, Short: "change intent", Help: "Change the intent", When: s.interviewing, Changes: true, Do: s.pickIntent},
-		{Keys: []string{"ctrl+j"}, Help: "Break the line in your answer", When: s.Typing, Motion: true, Do: s.key(tea.KeyMsg{Type: tea.KeyCtrlJ})},
-		{Keys: []string{"up", "k"}, Help: "Select the option above", When: offered, Motion: true, Do: move(-1)},
-		{Keys: []string{"down", "j"}, Help: "Select the option below", When: offered, Motion: true, Do: move(1)},
-		{Keys: []string{"pgup"}, Help: "Scroll up", Motion: true, Do: page(-1)},
-		{Keys: []string{"pgdown"}, Help: "Scroll down", Motion: true, Do: page(1)},
+		{Keys: kit.Keys("enter"), Short: "choose", Help: "Answer with the selected option", When: choosing, Changes: true, Do: s.submit},
+		{Keys: kit.Keys("enter"), Short: "skip", Help: "Skip this question", When: func() bool { return s.Typing() && s.Blank() }, Changes: true, Do: s.submit},
+		{Keys: kit.Keys("enter"), Short: "answer", Help: "Answer with your own words", When: func() bool { return s.Typing() && !s.Blank() }, Changes: true, Do: s.submit},
+		{Keys: kit.Keys("shift+tab"), Short: "back", Help: "Go back to an earlier question", When: func() bool { return s.interviewing() && s.neighbour(-1) != 0 }, Do: step(-1)},
+		{Keys: kit.Keys("tab"), Short: "forward", Help: "Go forward and keep this answer", When: s.wentBack, Do: step(1)},
+		{Keys: kit.Keys("esc"), Help: "Return to the open question", When: s.wentBack, Do: kit.Do(func() { s.show(0) })},
+		{Keys: kit.Keys("esc"), Help: "Leave the interview, and what you were typing", When: func() bool { return s.Typing() && !s.Blank() }, Do: s.leave},
+		{Keys: kit.Keys("ctrl+d"), Short: "enough", Help: "Stop asking, and continue with these answers", When: s.canEndEarly, Changes: true, Do: s.endEarly},
+		{Keys: kit.Keys("ctrl+t"), Short: "change intent", Help: "Change the intent", When: s.interviewing, Changes: true, Do: s.pickIntent},
+		{Keys: kit.Keys("ctrl+j"), Help: "Break the line in your answer", When: s.Typing, Motion: true, Do: s.key(tea.KeyMsg{Type: tea.KeyCtrlJ})},
+		{Keys: kit.Keys("up", "k"), Help: "Select the option above", When: offered, Motion: true, Do: move(-1)},
+		{Keys: kit.Keys("down", "j"), Help: "Select the option below", When: offered, Motion: true, Do: move(1)},
+		{Keys: kit.Keys("pgup"), Help: "Scroll up", Motion: true, Do: page(-1)},
+		{Keys: kit.Keys("pgdown"), Help: "Scroll down", Motion: true, Do: page(1)},
 	}
 }
 

@@ -51,6 +51,25 @@ func Do(f func()) func() tea.Cmd {
 	}
 }
 
+// Keys lists an action's keys.
+func Keys(names ...string) []string { return names }
+
+// Changing marks actions as ones that a read-only viewer may not take.
+func Changing(actions []Action) []Action {
+	for i := range actions {
+		actions[i].Changes = true
+	}
+	return actions
+}
+
+// AfterEach has every action followed by a step, such as loading what it brought into view.
+func AfterEach(actions []Action, step func() tea.Cmd) []Action {
+	for i, a := range actions {
+		actions[i].Do = func() tea.Cmd { return tea.Batch(a.Do(), step()) }
+	}
+	return actions
+}
+
 // Find returns the first action that has a key and applies.
 func Find(actions []Action, key string) (Action, bool) {
 	for _, a := range actions {

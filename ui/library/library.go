@@ -12,6 +12,7 @@ import (
 
 // Screen lists the experience library's entries beside the selected one.
 type Screen struct {
+	kit.DetailFocus
 	c     *kit.Context
 	shown bool
 
@@ -20,9 +21,8 @@ type Screen struct {
 	asked   int // the number of the latest request; an earlier one's answer is dropped
 	query   string
 
-	list    kit.List
-	reading bool // the entry has the focus, not the list
-	entry   drawnEntry
+	list  kit.List
+	entry drawnEntry
 }
 
 // listing answers a request for the entries that match the query.
@@ -63,7 +63,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		}
 		return tea.Batch(s.request(), kit.Say("Deleted "+msg.id+"."))
 	case tea.MouseMsg:
-		s.mouse(msg)
+		s.FollowMouse(s.c, msg, s.listWidth(), s.move, func(y int) { s.list.Click(y-1, len(s.listing.entries)) })
 	}
 	return nil
 }
@@ -108,19 +108,16 @@ func (s *Screen) Moving() bool { return s.asked > 0 && s.listing.request == 0 }
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {
 	hasEntry := func() bool { return len(s.listing.entries) > 0 }
-	return append([]kit.Action{
-		{Keys: []string{"/"}, Short: "search", Help: "Search the entries", Do: s.search},
-		{Keys: []string{"tab", "enter", "right", "l"}, Short: "read", Help: "Read the selected entry",
-			When: func() bool { return hasEntry() && !s.reading }, Do: kit.Do(func() { s.reading = true })},
-		{Keys: []string{"tab", "esc", "left", "h"}, Short: "list", Help: "Return to the list",
-			When: func() bool { return s.reading }, Do: kit.Do(func() { s.reading = false })},
-		{Keys: []string{"x"}, Short: "delete", Help: "Delete the selected entry", When: hasEntry, Changes: true, Do: s.delete},
-		{Keys: []string{"esc"}, Short: "clear", Help: "Clear the search", When: func() bool { return s.query != "" }, Do: func() tea.Cmd { return s.filter("") }},
-	}, kit.Motions(s.move, s.height)...)
+	return slices.Concat([]kit.Action{
+		{Keys: kit.Keys("/"), Short: "search", Help: "Search the entries", Do: s.search},
+	}, s.FocusActions("Read the selected entry", "Return to the list", hasEntry), []kit.Action{
+		{Keys: kit.Keys("x"), Short: "delete", Help: "Delete the selected entry", When: hasEntry, Changes: true, Do: s.delete},
+		{Keys: kit.Keys("esc"), Short: "clear", Help: "Clear the search", When: func() bool { return s.query != "" }, Do: func() tea.Cmd { return s.filter("") }},
+	}, kit.Motions(s.move, s.height))
 }
 
 func (s *Screen) search() tea.Cmd {
-	s.reading = false
+	s.Reading = false
 	return s.c.Ask(kit.Prompt{
 		Title: "Search experience", Placeholder: "words, a file or an id", Value: s.query, Optional: true, Change: s.filter,
 	})
@@ -135,28 +132,15 @@ func (s *Screen) delete() tea.Cmd {
 	e, _ := s.selected()
 	library := s.listing.library
 	return s.c.Confirm("Delete "+e.ID+"?", e.Title+"\nIts file is removed, and agents are no longer told of it.", func() tea.Cmd {
-		s.reading = false
+		s.Reading = false
 		return func() tea.Msg { return deleted{e.ID, library.Delete(e.ID)} }
 	})
 }
 
 func (s *Screen) move(rows int) {
-	if s.reading {
+	if s.Reading {
 		s.entry.log.Scroll(rows)
 	} else {
 		s.list.Move(rows, len(s.listing.entries))
-	}
-}
-
-func (s *Screen) mouse(m tea.MouseMsg) {
-	wheel := kit.Wheel(m)
-	if wheel == 0 && !kit.Clicked(m) {
-		return
-	}
-	if !s.c.Narrow() {
-		s.reading = m.X >= s.listWidth()
-	}
-	if s.move(wheel); wheel == 0 && !s.reading {
-		s.list.Click(m.Y-1, len(s.listing.entries))
 	}
 }

@@ -25,7 +25,7 @@ func (s *Screen) View() string {
 	t, width := s.c.Theme, s.c.Width
 	var rows []string
 	switch {
-	case s.c.Narrow() && s.reading:
+	case s.c.Narrow() && s.Reading:
 		rows = kit.Stack(t, width, s.entryPane(width))
 	case s.c.Narrow() || len(s.listing.entries) == 0:
 		rows = kit.Stack(t, width, s.listPane(width))
@@ -46,7 +46,7 @@ func (s *Screen) height() int { return s.c.Height - 2 - min(1, len(s.listing.dam
 
 func (s *Screen) listPane(width int) kit.Pane {
 	t, entries, inner := s.c.Theme, s.listing.entries, kit.Inner(width)
-	pane := kit.Pane{Title: "Experience", Height: s.height(), Focused: !s.reading}
+	pane := kit.Pane{Title: "Experience", Height: s.height(), Focused: !s.Reading}
 	if s.query != "" {
 		pane.Footer = t.Accent.Render("/" + s.query)
 	}
@@ -61,7 +61,7 @@ func (s *Screen) listPane(width int) kit.Pane {
 			seen = t.Dim.Render(fmt.Sprintf("×%d", e.Seen))
 		}
 		row := text.Spread(t.Point(selected)+t.Dim.Render(text.Line(e.ID))+" "+text.Line(e.Title), seen, inner)
-		if selected && !s.reading {
+		if selected && !s.Reading {
 			return t.Highlight(row)
 		}
 		return row
@@ -91,7 +91,7 @@ func (s *Screen) entryPane(width int) kit.Pane {
 	}
 	rows := d.rows
 	return kit.Pane{
-		Title: text.Line(e.ID), Note: t.Dim.Render(string(e.Kind)), Height: s.height(), Focused: s.reading,
+		Title: text.Line(e.ID), Note: t.Dim.Render(string(e.Kind)), Height: s.height(), Focused: s.Reading,
 		Lines: d.log.View(s.height(), len(rows), func(i int) []string { return rows[i : i+1] }),
 	}
 }

@@ -50,9 +50,9 @@ func (p *picker) changes() (changes []setup.Change) {
 
 func (p *picker) actions() []kit.Action {
 	return append([]kit.Action{
-		{Keys: []string{" ", "x"}, Short: "tick or untick", Do: kit.Do(p.toggle)},
-		{Keys: []string{"enter"}, Short: "apply", When: func() bool { return slices.Contains(p.toggled, true) }, Do: p.accept},
-		{Keys: []string{"q", "esc", "ctrl+c"}, Short: "leave as it is", Do: func() tea.Cmd { return tea.Quit }},
+		{Keys: kit.Keys(" ", "x"), Short: "tick or untick", Do: kit.Do(p.toggle)},
+		{Keys: kit.Keys("enter"), Short: "apply", When: func() bool { return slices.Contains(p.toggled, true) }, Do: p.accept},
+		{Keys: kit.Keys("q", "esc", "ctrl+c"), Short: "leave as it is", Do: func() tea.Cmd { return tea.Quit }},
 	}, kit.Motions(p.move, p.listHeight)...)
 }
 

@@ -13,12 +13,12 @@ import (
 
 // Screen lists the checks and the comments beside the selected one.
 type Screen struct {
+	kit.DetailFocus
 	c *kit.Context
 
 	checks, comments []row
 	list             kit.List // over the checks and then the comments
 	moved            bool     // until the person moves, the selection stays on the most urgent row
-	reading          bool     // the detail has the focus
 	detail           kit.Log
 	checkList        kit.List // these two only scroll their panes
 	commentList      kit.List
@@ -46,7 +46,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case kit.Changed:
 		s.refresh()
 	case tea.MouseMsg:
-		s.mouse(msg)
+		s.FollowMouse(s.c, msg, s.listWidth(), s.move, s.click)
 	}
 	return nil
 }
@@ -66,12 +66,12 @@ func (s *Screen) refresh() {
 			s.comments = append(s.comments, row{request: request})
 		}
 	}
-	i := slices.IndexFunc(slices.Concat(s.checks, s.comments), func(r row) bool { return had && (s.moved || s.reading) && r.key() == was.key() })
+	i := slices.IndexFunc(slices.Concat(s.checks, s.comments), func(r row) bool { return had && (s.moved || s.Reading) && r.key() == was.key() })
 	if i >= 0 {
 		s.list.Cursor = i
 		return
 	}
-	s.reading = false
+	s.Reading = false
 	s.list.Move(0, len(s.checks)+len(s.comments))
 	s.detail.Show(0)
 }
@@ -93,17 +93,13 @@ func (s *Screen) Moving() bool { return s.c.State.Pull.Following != nil && s.c.S
 func (s *Screen) Actions() []kit.Action {
 	hasRow := func() bool { return len(s.checks)+len(s.comments) > 0 }
 	followed := func() bool { return s.c.State.Pull.Following != nil }
-	return append([]kit.Action{
-		{Keys: []string{"a"}, Short: "accept", Help: "Act on the selected comment, which is only shown", When: s.held, Changes: true, Do: s.accept},
-		{Keys: []string{"x"}, Short: "dismiss", Help: "Dismiss the selected comment", When: s.held, Changes: true, Do: s.dismiss},
-		{Keys: []string{"f"}, Short: "follow", Help: "Follow the pull request, and open it if there is none", When: func() bool { return !followed() }, Changes: true, Do: s.follow},
-		{Keys: []string{"f"}, Short: "stop following", Help: "Stop following the pull request", When: followed, Changes: true,
+	return slices.Concat([]kit.Action{
+		{Keys: kit.Keys("a"), Short: "accept", Help: "Act on the selected comment, which is only shown", When: s.held, Changes: true, Do: s.accept},
+		{Keys: kit.Keys("x"), Short: "dismiss", Help: "Dismiss the selected comment", When: s.held, Changes: true, Do: s.dismiss},
+		{Keys: kit.Keys("f"), Short: "follow", Help: "Follow the pull request, and open it if there is none", When: func() bool { return !followed() }, Changes: true, Do: s.follow},
+		{Keys: kit.Keys("f"), Short: "stop following", Help: "Stop following the pull request", When: followed, Changes: true,
 			Do: func() tea.Cmd { return s.c.Send(control.Command{Verb: control.Unfollow}) }},
-		{Keys: []string{"tab", "enter", "right", "l"}, Short: "read", Help: "Read the selected check or comment",
-			When: func() bool { return hasRow() && !s.reading }, Do: kit.Do(func() { s.reading = true })},
-		{Keys: []string{"tab", "esc", "left", "h"}, Short: "list", Help: "Return to the lists",
-			When: func() bool { return s.reading }, Do: kit.Do(func() { s.reading = false })},
-	}, kit.Motions(s.move, s.height)...)
+	}, s.FocusActions("Read the selected check or comment", "Return to the lists", hasRow), kit.Motions(s.move, s.height))
 }
 
 func (s *Screen) held() bool {
@@ -131,7 +127,7 @@ func (s *Screen) follow() tea.Cmd {
 }
 
 func (s *Screen) move(rows int) {
-	if s.reading {
+	if s.Reading {
 		s.detail.Scroll(rows)
 		return
 	}
@@ -140,21 +136,13 @@ func (s *Screen) move(rows int) {
 	s.detail.Show(0)
 }
 
-func (s *Screen) mouse(m tea.MouseMsg) {
-	wheel := kit.Wheel(m)
-	if wheel == 0 && !kit.Clicked(m) {
-		return
-	}
-	if !s.c.Narrow() {
-		s.reading = m.X >= s.listWidth()
-	}
-	y, checks := m.Y-len(s.status())-1, s.checksHeight()
+func (s *Screen) click(y int) {
+	y, checks := y-len(s.status())-1, s.checksHeight()
 	switch {
-	case wheel != 0 || s.reading:
 	case y < checks && s.checkList.Click(y, len(s.checks)):
 		s.list.Cursor = s.checkList.Cursor
 	case y > checks && s.commentList.Click(y-checks-1, len(s.comments)):
 		s.list.Cursor = len(s.checks) + s.commentList.Cursor
 	}
-	s.move(wheel)
+	s.move(0)
 }

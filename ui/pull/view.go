@@ -22,7 +22,7 @@ func (s *Screen) View() string {
 	t, width, left := s.c.Theme, s.c.Width, s.listWidth()
 	var rows []string
 	switch {
-	case s.c.Narrow() && s.reading:
+	case s.c.Narrow() && s.Reading:
 		rows = kit.Stack(t, width, s.detailPane(width))
 	case s.c.Narrow():
 		rows = s.lists(width)
@@ -88,8 +88,8 @@ func (s *Screen) activity() string {
 
 func (s *Screen) lists(width int) []string {
 	t, inner, onChecks := s.c.Theme, kit.Inner(width), s.list.Cursor < len(s.checks)
-	checks := kit.Pane{Title: "Checks", Height: s.checksHeight(), Focused: !s.reading && onChecks}
-	comments := kit.Pane{Title: "Comments", Height: s.height() - 1 - checks.Height, Focused: !s.reading && !onChecks && len(s.comments) > 0}
+	checks := kit.Pane{Title: "Checks", Height: s.checksHeight(), Focused: !s.Reading && onChecks}
+	comments := kit.Pane{Title: "Comments", Height: s.height() - 1 - checks.Height, Focused: !s.Reading && !onChecks && len(s.comments) > 0}
 	checks.Lines = s.listed(&s.checkList, s.checks, 0, checks.Height, inner)
 	comments.Lines = s.listed(&s.commentList, s.comments, len(s.checks), comments.Height, inner)
 	if len(s.checks) == 0 {
@@ -110,7 +110,7 @@ func (s *Screen) listed(list *kit.List, rows []row, first, height, width int) []
 	return list.View(height, len(rows), func(i int, _ bool) string {
 		mark, note := s.rowStatus(rows[i])
 		line := text.Spread(t.Point(i == cursor)+t.Mark(mark)+" "+title(rows[i]), t.Dim.Render(note), width)
-		if i == cursor && !s.reading {
+		if i == cursor && !s.Reading {
 			return t.Highlight(line)
 		}
 		return line
@@ -172,7 +172,7 @@ func (s *Screen) rowStatus(r row) (theme.Mark, string) {
 
 func (s *Screen) detailPane(width int) kit.Pane {
 	t, inner := s.c.Theme, kit.Inner(width)
-	pane := kit.Pane{Height: s.height(), Focused: s.reading}
+	pane := kit.Pane{Height: s.height(), Focused: s.Reading}
 	r, ok := s.selected()
 	if !ok {
 		pane.Lines = kit.Empty(t, "The selected check or comment appears here, with what became of it.", inner)

@@ -28,20 +28,20 @@ func (a *app) actions() []kit.Action {
 	turn := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
 	elsewhere := func() bool { return a.overlay != nil || attached() && s.visiting != "" }
 	return append(a.changesActions(), []kit.Action{
-		{Keys: []string{"esc"}, Short: "return", Help: "Return to the present phase", When: elsewhere, Do: kit.Do(a.back)},
-		{Keys: []string{"esc"}, Help: "Detach, and list all specs", When: func() bool { return attached() && !elsewhere() }, Do: a.leave},
-		{Keys: []string{"["}, Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
-		{Keys: []string{"]"}, Help: "Look at the phase after", When: beside(1), Do: turn(1)},
-		{Keys: []string{"w"}, Help: "Read what happened", When: attached, Do: kit.Do(func() { a.overlay = newHistoryPage(s.c, &s.history, false) })},
+		{Keys: kit.Keys("esc"), Short: "return", Help: "Return to the present phase", When: elsewhere, Do: kit.Do(a.back)},
+		{Keys: kit.Keys("esc"), Help: "Detach, and list all specs", When: func() bool { return attached() && !elsewhere() }, Do: a.leave},
+		{Keys: kit.Keys("["), Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
+		{Keys: kit.Keys("]"), Help: "Look at the phase after", When: beside(1), Do: turn(1)},
+		{Keys: kit.Keys("w"), Help: "Read what happened", When: attached, Do: kit.Do(func() { a.overlay = newHistoryPage(s.c, &s.history, false) })},
 		a.pullAction(),
-		{Keys: []string{"L"}, Help: "Browse the experience library", Do: kit.Do(func() { a.overlay = library.New(a.context()) })},
-		{Keys: []string{"ctrl+r"}, Help: "Resume the paused spec, or raise its spent budget", When: paused, Changes: true, Do: a.resume},
-		{Keys: []string{"ctrl+r"}, Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
+		{Keys: kit.Keys("L"), Help: "Browse the experience library", Do: kit.Do(func() { a.overlay = library.New(a.context()) })},
+		{Keys: kit.Keys("ctrl+r"), Help: "Resume the paused spec, or raise its spent budget", When: paused, Changes: true, Do: a.resume},
+		{Keys: kit.Keys("ctrl+r"), Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
-		{Keys: []string{"ctrl+p"}, Help: "Find any action by name", Motion: true, Do: a.palette},
-		{Keys: []string{"q", "ctrl+c"}, Short: "detach", Help: "Detach and quit; the work continues", When: continues, Do: quit},
-		{Keys: []string{"q", "ctrl+c"}, Short: "quit", Help: "Quit", When: func() bool { return !continues() }, Do: quit},
-		{Keys: []string{"?", "f1"}, Short: "help", Help: "List the keys", Do: kit.Do(a.help)},
+		{Keys: kit.Keys("ctrl+p"), Help: "Find any action by name", Motion: true, Do: a.palette},
+		{Keys: kit.Keys("q", "ctrl+c"), Short: "detach", Help: "Detach and quit; the work continues", When: continues, Do: quit},
+		{Keys: kit.Keys("q", "ctrl+c"), Short: "quit", Help: "Quit", When: func() bool { return !continues() }, Do: quit},
+		{Keys: kit.Keys("?", "f1"), Short: "help", Help: "List the keys", Do: kit.Do(a.help)},
 	}...)
 }
 

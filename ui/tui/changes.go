@@ -15,9 +15,9 @@ func (a *app) changesActions() []kit.Action {
 	// The run screen opens pull requests, and shows how that goes.
 	pullRequest := func() (kit.Action, bool) { return kit.Find(s.screenOf(state.PhaseRun).Actions(), "P") }
 	return []kit.Action{
-		{Keys: []string{"c"}, Short: "changes", Help: "From the run, review the branch's changes and ask for more",
+		{Keys: kit.Keys("c"), Short: "changes", Help: "From the run, review the branch's changes and ask for more",
 			When: func() bool { return at(state.PhaseRun) && s.visitable(changes.Phase) }, Do: kit.Do(func() { a.visit(changes.Phase) })},
-		{Keys: []string{"P"}, Short: "pull request", Help: "From the changes, open a pull request", Changes: true,
+		{Keys: kit.Keys("P"), Short: "pull request", Help: "From the changes, open a pull request", Changes: true,
 			When: func() bool {
 				if !at(changes.Phase) {
 					return false

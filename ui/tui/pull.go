@@ -10,7 +10,7 @@ import (
 func (a *app) pullAction() kit.Action {
 	s := a.session
 	return kit.Action{
-		Keys: []string{"F"}, Short: "follow", Help: "See the pull request's checks and comments, and follow it",
+		Keys: kit.Keys("F"), Short: "follow", Help: "See the pull request's checks and comments, and follow it",
 		When: func() bool {
 			if _, shown := a.overlay.(*pull.Screen); s == nil || shown || !s.c.State.Spec.Publishable() {
 				return false

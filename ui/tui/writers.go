@@ -112,12 +112,12 @@ func (w *writers) Actions() []kit.Action {
 	several := func() bool { return len(w.jobs()) > 1 }
 	page := func(by int) func() tea.Cmd { return kit.Do(func() { w.log.Scroll(by * w.c.Height / 2) }) }
 	return []kit.Action{
-		{Keys: []string{"r"}, Short: "retry", Help: "Have the document written again", When: w.failed, Changes: true, Do: send(control.Retry)},
-		{Keys: []string{"down", "j"}, Short: "next agent", Help: "Show the next agent's output", When: several, Motion: true, Do: kit.Do(func() { w.move(1) })},
-		{Keys: []string{"up", "k"}, Help: "Show the output of the agent before", When: several, Motion: true, Do: kit.Do(func() { w.move(-1) })},
-		{Keys: []string{"pgup"}, Help: "Scroll the output up", Motion: true, Do: page(-1)},
-		{Keys: []string{"pgdown"}, Help: "Scroll the output down", Motion: true, Do: page(1)},
-		{Keys: []string{"p"}, Short: "pause", Help: "Pause once these agents have finished", When: working, Changes: true, Do: send(control.Pause)},
+		{Keys: kit.Keys("r"), Short: "retry", Help: "Have the document written again", When: w.failed, Changes: true, Do: send(control.Retry)},
+		{Keys: kit.Keys("down", "j"), Short: "next agent", Help: "Show the next agent's output", When: several, Motion: true, Do: kit.Do(func() { w.move(1) })},
+		{Keys: kit.Keys("up", "k"), Help: "Show the output of the agent before", When: several, Motion: true, Do: kit.Do(func() { w.move(-1) })},
+		{Keys: kit.Keys("pgup"), Help: "Scroll the output up", Motion: true, Do: page(-1)},
+		{Keys: kit.Keys("pgdown"), Help: "Scroll the output down", Motion: true, Do: page(1)},
+		{Keys: kit.Keys("p"), Short: "pause", Help: "Pause once these agents have finished", When: working, Changes: true, Do: send(control.Pause)},
 		{Help: "Stop the agents now", When: working, Changes: true, Do: func() tea.Cmd {
 			return w.c.Confirm("Stop the agents now?", "Nothing is deleted. They begin again when you resume.", send(control.Cancel))
 		}},

@@ -128,6 +128,9 @@ func (e *CallStarted) apply(s *State, at time.Time) error {
 	if review := s.Review(e.Review); review != nil {
 		review.Calls = append(review.Calls, e.ID)
 	}
+	if merge := s.Pull.Merge; merge != nil && e.Label == merge.CallLabel() {
+		s.Pull.LastMerge.Calls = append(s.Pull.LastMerge.Calls, e.ID)
+	}
 	return nil
 }
 

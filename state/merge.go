@@ -8,8 +8,19 @@ type MergeRequested struct {
 	Branch string `json:"branch"` // the remote's branch that it was the tip of
 }
 
-func (e *MergeRequested) apply(s *State, _ time.Time) error {
-	s.Pull.Merge = e
+// MergeRecord is what was done about the latest MergeRequested.
+type MergeRecord struct {
+	MergeRequested
+	Started time.Time
+	Calls   []int   // of the builders that resolved its conflicts, and of their evaluators
+	Result  *Merged // nil while it is under way, or if it was given up
+}
+
+// CallLabel is the label of the agent calls that resolve this merge's conflicts.
+func (e MergeRequested) CallLabel() string { return "merge " + e.Branch }
+
+func (e *MergeRequested) apply(s *State, at time.Time) error {
+	s.Pull.Merge, s.Pull.LastMerge = e, &MergeRecord{MergeRequested: *e, Started: at}
 	return nil
 }
 
@@ -21,6 +32,9 @@ type Merged struct {
 }
 
 func (e *Merged) apply(s *State, at time.Time) error {
+	if s.Pull.Merge != nil {
+		s.Pull.LastMerge.Result = e
+	}
 	s.Pull.Merge, s.Pull.Changed = nil, at
 	return nil
 }

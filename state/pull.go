@@ -19,10 +19,11 @@ type Pull struct {
 	HeadSince time.Time // when Head was first seen
 	Changed   time.Time // when there was last any news
 
-	Following *FollowStarted // nil unless the pull request is being followed
-	Found     bool           // since following began
-	Rounds    int            // of fixes, since following began
-	Merge     *MergeRequested
+	Following *FollowStarted  // nil unless the pull request is being followed
+	Found     bool            // since following began
+	Rounds    int             // of fixes, since following began
+	Merge     *MergeRequested // nil unless one is under way
+	LastMerge *MergeRecord
 	Delay     *FollowDelayed // over once Until has passed
 	End       *FollowEnded
 }

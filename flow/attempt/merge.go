@@ -106,7 +106,7 @@ func (r *resolution) call(ctx context.Context, space *check.Workspace, role agen
 	if err := space.LoadAnyway(ctx, lane.Tree{Base: r.merge.Draft, Work: r.work}); err != nil {
 		return agent.Result{}, err
 	}
-	return r.Calls.Call(ctx, calls.Request{Role: role, Label: "merge " + r.merge.Branch, Lane: space.Use(), Prompt: text})
+	return r.Calls.Call(ctx, calls.Request{Role: role, Label: r.merge.CallLabel(), Lane: space.Use(), Prompt: text})
 }
 
 // save keeps only the conflicting files. Nobody reviews a merge commit, so it must hide no other change.

@@ -104,7 +104,9 @@ func keysForNeed(run *snapshot, need state.Need, card *state.Card) string {
 	case need.Kind == state.NeedTask:
 		return keyHints(t, "m", "I have done it")
 	case need.Kind == state.NeedClearCheckout:
-		return t.Dim.Render("It lands once that is out of the way.")
+		return t.Dim.Render("It lands once that file is out of the way.")
+	case need.Kind != state.NeedUnblock:
+		return keyHints(t, "F", "see the pull request, and follow it again")
 	}
 	retry := "retry"
 	if hasQuestion(run.c.State.Card(need.Card)) {

@@ -73,6 +73,9 @@ func (d *detail) calls() []int {
 	if r := s.Review(it.review); r != nil {
 		return r.Calls
 	}
+	if it.stage == mergeStage {
+		return s.Pull.LastMerge.Calls
+	}
 	card := s.Card(it.card)
 	if card == nil {
 		return nil
@@ -97,12 +100,11 @@ func (d *detail) openLatest() { d.opened, d.about = 0, subject{} }
 func (d *detail) subject() subject {
 	it, _ := d.lists.selected()
 	about := subject{list: d.lists.active, item: it}
-	if it.card == "" && it.review == 0 {
-		return about
+	if it.card != "" || it.review != 0 {
+		about.tab = tabsOf[about.list][d.openTab()]
 	}
-	about.tab = tabsOf[about.list][d.openTab()]
 	switch calls := d.calls(); {
-	case about.tab != outputTab || len(calls) == 0:
+	case about.tab != outputTab && it.stage != mergeStage || len(calls) == 0:
 	case d.about.item == it && d.scrolledBack():
 		about.call = d.about.call
 	case slices.Contains(calls, d.opened):

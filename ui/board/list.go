@@ -123,6 +123,9 @@ func (ls *lists) rebuildLists() {
 			add(fixes, item{card: card.Key, fix: fix.ID}, fix.ID, fix.Title)
 		}
 	}
+	if merge := s.Pull.LastMerge; merge != nil {
+		add(tasks, item{stage: mergeStage}, string(mergeStage), merge.Branch)
+	}
 	if len(s.Cards) > 0 && (s.FinalProof != nil || !s.Finished()) {
 		add(tasks, item{stage: proofStage}, "", string(proofStage))
 	}

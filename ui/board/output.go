@@ -45,6 +45,9 @@ func writeEnding(w *writer, call *state.Call) {
 		w.mark(theme.Warning, "The call ended: "+string(call.Outcome))
 		w.aside(call.Detail)
 	}
+	if merge := w.run.c.State.Pull.LastMerge; merge != nil && slices.Contains(merge.Calls, call.ID) {
+		writeMerge(w)
+	}
 	card := w.run.c.State.Card(call.Card)
 	if card == nil {
 		return

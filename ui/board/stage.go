@@ -19,6 +19,7 @@ const (
 	setUpStage    stage = "Set-up"
 	baselineStage stage = "Baseline"
 	proofStage    stage = "Final proof"
+	mergeStage    stage = "Merge"
 )
 
 // stagesBefore are the stages that this run has before its first task.
@@ -51,6 +52,8 @@ func (run *snapshot) activeStage() stage {
 	before := stagesBefore(s)
 	switch lanes, _ := run.settingUp(); {
 	case !run.live():
+	case s.Pull.Merge != nil:
+		return mergeStage
 	case !s.Prepared && lanes > 0:
 		return setUpStage
 	case !s.Prepared && len(before) > 0:
@@ -65,6 +68,8 @@ func (run *snapshot) stageRow(of stage) row {
 	s, name := run.c.State, run.c.Theme.Bold.Render(string(of))
 	since := func(start time.Time) string { return text.Duration(run.c.Now.Sub(start)) }
 	switch lanes, began := run.settingUp(); {
+	case of == mergeStage:
+		return run.mergeRow()
 	case of == proofStage:
 		return run.proofRow(name)
 	case of == setUpStage && lanes > 0:
@@ -118,6 +123,8 @@ func writeStage(w *writer, of stage) {
 		for _, line := range s.Commands.BuildAndQuality() {
 			command(line)
 		}
+	case mergeStage:
+		writeMerge(w)
 	case proofStage:
 		w.hint("Once every task has landed, a fresh clone runs each task's check and each quality command again.")
 		if proof := s.FinalProof; proof != nil {

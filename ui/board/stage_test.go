@@ -66,3 +66,25 @@ func TestTheFinalProofHasARowAndIsShownAsPassedOnlyOnceItHas(t *testing.T) {
 	d.Add(&state.FinalProofStarted{Commit: "abcdef012345"}, &state.FinalProofEnded{})
 	seesRow(t, d, "Final proof", "passed")
 }
+
+func TestAMergeFromTheRemoteHasARowWithItsBuildersOutput(t *testing.T) {
+	merging := func() *uitest.Driver {
+		run := accepted().Add(&state.BaselineTaken{}).Dispatch("1").Land("1").Dispatch("2").Land("2")
+		request := &state.MergeRequested{Branch: "main", Commit: "1234567890"}
+		d := watch(t, run.Add(request)).Sees("are being merged")
+		seesRow(t, d, "Merge main", "merge 0s")
+
+		id := len(d.Context.State.Calls) + 1
+		d.Add(&state.CallStarted{ID: id, Role: "builder", Label: request.CallLabel()},
+			&state.CallOutput{Call: id, Lines: []state.Line{{Kind: "text", Text: "Keeping both sides."}}})
+		seesRow(t, d.Sees("Keeping both sides."), "Merge main", `resolve \ds`)
+		return d.Add(&state.CallEnded{Call: id, Outcome: state.CallDone})
+	}
+
+	d := merging().Add(&state.Merged{Branch: "main", Commit: "abcdef012345", Conflicts: []string{"a.go"}})
+	seesRow(t, d.Sees("resolved the conflicts in a.go"), "Merge main", "abcdef0")
+	d.FitsEverySize()
+
+	d = merging().Add(&state.FollowEnded{Result: state.FollowWaits, Why: []string{"merge it yourself"}})
+	seesRow(t, d.Sees("merge it yourself"), "Merge main", "not merged")
+}

@@ -34,7 +34,7 @@ func (w *worker) split(ctx context.Context, card *state.Card) error {
 	if err != nil {
 		return err
 	}
-	blocks := plan.ParseBlocks(w.Lanes.Redact(doc.Text(written.Raw)))
+	blocks := plan.ParseBlocks(doc.Text(written.Raw))
 	if len(blocks) == 0 || len(blocks) > maxSubs {
 		return w.block(ctx, card, "; the planner found no way to split it")
 	}

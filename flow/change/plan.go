@@ -43,7 +43,7 @@ func (p *Planner) plan(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		blocks, said := p.Lanes.Redact(doc.Text(written.Raw)), reply.Changes(p.Lanes.Redact(written.Message))
+		blocks, said := doc.Text(written.Raw), reply.Changes(written.Message)
 		over := true
 		err = p.Ledger.Update(func(tx *ledger.Tx) error {
 			if !stillWaiting(tx.State, asked) {

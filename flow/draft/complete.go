@@ -157,7 +157,7 @@ func (d *Drafter) completePart(ctx context.Context, p *part, label string) error
 	if !calls.Answered(written.Result) {
 		return d.Ledger.Record(&state.Noticed{Text: "The planner did not complete the plan, so its tasks stay as they are written: " + written.Why})
 	}
-	answer := plan.ParseCompletion(d.Lanes.Redact(doc.Text(written.Raw)))
+	answer := plan.ParseCompletion(doc.Text(written.Raw))
 	completed := &state.PlanCompleted{Tasks: map[string]plan.Addition{}}
 	for _, task := range p.Tasks {
 		addition := plan.Addition{Task: task.Key}

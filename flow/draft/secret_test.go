@@ -29,3 +29,15 @@ func TestASecretThatAWriterQuotesIsInNoCommittedDocument(t *testing.T) {
 	mentions(t, history, "It is set up with PAYMENT_KEY=[redacted:PAYMENT_KEY].")
 	flowtest.Equal(t, "the value is in the history", strings.Contains(history, "canary"), false)
 }
+
+func TestOrdinaryValuesOfAnEnvFileStayInThePlannersPathsAndCommands(t *testing.T) {
+	const command = "API_TOKEN=dummy DB=pg://ci:ci@db1/app sh development/check.sh"
+	p := bare(t, "", ".gitignore", ".env\n", ".env.example", "DB=pg://ci:ci@db1/app\n")
+	p.Write(".env", "MODE=development\nDB=pg://ci:ci@db1/app\n")
+	p.Share("answer", "TASK: 1.1\nFiles: development/check.sh\nVerify: `"+command+"`\n")
+
+	_, gate := atTasksGate(p)
+
+	equal(t, "files", gate.Briefing.Additions[0].Files, "development/check.sh")
+	equal(t, "the check", gate.Briefing.Checks[0].Text, command)
+}

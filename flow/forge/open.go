@@ -58,7 +58,7 @@ func (r route) open(ctx context.Context, repo *git.Repo, spec state.Spec, told r
 		// The issue's own text stays out: it is one click away, and could name others to close.
 		told.Goal, closes = issue.Title, r.closes(issue)
 	}
-	told = told.Redacted(lane.NewPool(repo, lane.Options{}).Redact)
+	told = told.Redacted(lane.NewPool(repo, lane.Options{Since: spec.Base}).Redact)
 	return r.base.repo.OpenPull(ctx, github.NewPull{
 		Head: r.head.repo, Branch: spec.Branch, Base: base, Draft: told.Outcome != state.Complete,
 		Title: told.PullRequestTitle(), Body: closes + told.PullRequestBody(),

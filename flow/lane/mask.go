@@ -91,12 +91,15 @@ func environmentSecrets() (secrets []Secret) {
 }
 
 // Redact is stricter than Masker, for a text that flowgate commits or publishes. It removes
-// every value of the included files, and anything that looks like a credential.
+// every value of the included files that the repository lacks, and anything that looks like a
+// credential. That would break a path or a command, so a planner's tasks are only masked.
 func (p *Pool) Redact(text string) string {
 	included := p.IncludedValues()
-	values := make([]string, len(included))
-	for i, secret := range included {
-		values[i] = secret.Value
+	var values []string
+	for _, secret := range included {
+		if strings.Contains(text, secret.Value) && !p.committed(secret.Value) {
+			values = append(values, secret.Value)
+		}
 	}
 	return experience.Redact(p.masker(included)(text), values)
 }

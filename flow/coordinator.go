@@ -66,6 +66,8 @@ type Coordinator struct {
 	derived  *specfiles.DerivedFiles
 	hooks    *hook.Runner
 
+	stopWatchdog func()
+
 	requests chan request
 	over     chan struct{} // closed when no more requests are taken
 	joined   chan struct{} // closed when the first viewer comes

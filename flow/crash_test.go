@@ -15,6 +15,7 @@ import (
 	"flowgate/flow"
 	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
+	"flowgate/flow/proc"
 	"flowgate/state"
 )
 
@@ -179,6 +180,8 @@ test -f "$SCRATCH/check.held" || hold check`,
 	p.Adopt("PLAN.md")
 	c := p.Spawn(flowtest.Child{})
 	builder, check := p.Held("builder"), p.Held("check")
+	// The watchdog dies too, as when the system kills all of a user's shells.
+	p.Sh(fmt.Sprintf(`kill -9 $(ps -A -o pid= -o ppid= -o args= | awk '$2 == %d && /read -r line/ { print $1 }')`, c.Pid))
 	c.Kill()
 
 	run := p.Begin(flow.Mode{})
@@ -193,6 +196,37 @@ test -f "$SCRATCH/check.held" || hold check`,
 	if built := len(p.Prompts("builder", "1.2")); built != 1 {
 		t.Errorf("the task whose check was cut short was built %d times", built)
 	}
+}
+
+func TestAKilledCoordinatorsAgentsEndWithoutAnotherRun(t *testing.T) {
+	p := flowtest.New(t, flowtest.Hold+`builder() { (hold server) & trap '' TERM; hold builder; }`, "PLAN.md", flowtest.Task("1.1"))
+	p.Adopt("PLAN.md")
+	c := p.Spawn(flowtest.Child{})
+	builder, server := p.Held("builder"), p.Held("server")
+
+	c.Kill()
+
+	proc.WaitForOwner(string(p.Flow.Journal(p.Name)), time.Minute)
+	if flowtest.Alive(builder) || flowtest.Alive(server) {
+		t.Error("the agent still runs")
+	}
+}
+
+func TestHooksThatAKillLeftUnrunAreRunOnResume(t *testing.T) {
+	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1")+flowtest.Task("1.2")+flowtest.Task("1.3"),
+		"hook.sh", flowtest.Hold+`[ $FLOWGATE_TASK != 1.2 ] || [ -f "$SCRATCH/hook.held" ] || hold hook; echo $FLOWGATE_TASK >>"$SCRATCH/heard"`)
+	t.Setenv("SCRATCH", p.Scratch)
+	p.Configure("[[hooks]]\non = ['landed']\nrun = 'sh hook.sh'\n")
+	p.Adopt("PLAN.md")
+	c := p.Spawn(flowtest.Child{})
+	p.Held("hook")
+	c.Until(func(s *state.State) bool { return s.Card("1.3") != nil && s.Card("1.3").Status == state.Done })
+	c.Kill()
+
+	p.Run("PLAN.md")
+	p.Run("PLAN.md")
+
+	flowtest.Equal(t, "what the hook heard", p.Sh(`cat "$SCRATCH/heard"`), "1.1\n1.2\n1.3")
 }
 
 func TestAKillBetweenCommitAndJournalRepeatsNoCommit(t *testing.T) {

@@ -107,6 +107,9 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		Yes: c.drafter.Yes, YesUpTo: c.from, Confined: c.checks.Confined(),
 	}
 	c.follower = &forge.Follower{Repo: repo, Ledger: c.ledger, Branch: c.branch, Redact: c.drafter.Lanes.Redact, Interval: settings.FollowInterval}
+	if c.stopWatchdog, err = proc.StartWatchdog(agents.Owner); err != nil {
+		return err
+	}
 	c.derived = c.files.WriteDerived(string(dir))
 	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil
@@ -159,6 +162,7 @@ func (c *Coordinator) close(ctx context.Context, cause error) (state.Outcome, er
 		_ = c.ledger.Notice("not everything was cleaned up: %v", cleanupErr)
 	}
 	c.hooks.Close()
+	c.stopWatchdog()
 	exited := c.ledger.Record(&state.CoordinatorExited{})
 	c.derived.Close()
 	return outcome, cmp.Or(cause, exited, c.ledger.Close())

@@ -57,8 +57,9 @@ func Excludes() []string {
 	const top, each = "/" + Folder + "/", "/" + Folder + "/[!_]*/"
 	return []string{
 		each + StateFile, each + ProgressFile, each + Cards + "/",
-		// A write under way has a temporary file, which a task in place must neither commit nor clear away.
-		each + "." + StateFile + "[0-9]*", each + ".*.md[0-9]*",
+		// A document is saved through a hidden file beside it, whose name ends in a long random number.
+		// Git must not see that file: it may vanish in the middle of a `git add --all`.
+		".*" + strings.Repeat("[0-9]", 15),
 		top + currentSpec, top + currentEpic, top + indexFolder + "/",
 	}
 }

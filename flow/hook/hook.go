@@ -6,11 +6,15 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
@@ -22,10 +26,13 @@ import (
 // ErrorsFile is beside the journal, and has a Failure a line.
 const ErrorsFile = "errors.jsonl"
 
+// progressFile is beside the journal while hooks may be due. It holds the
+// number of the last event whose hooks have run.
+const progressFile = "hooks-done"
+
 const (
-	timeLimit  = 30 * time.Second // for a hook, and for those left at the end together
-	queueLimit = 1024
-	logLimit   = 1 << 20
+	timeLimit = 30 * time.Second // for a hook, and for those left at the end together
+	logLimit  = 1 << 20
 )
 
 // Failure is a hook that did not end well.
@@ -37,112 +44,103 @@ type Failure struct {
 	At     time.Time `json:"timestamp"`
 }
 
-// Runner runs one spec's hooks.
+// Runner runs one spec's hooks. It reads the journal as a viewer does, so
+// a hook never hears of an event that a crash would forget.
 type Runner struct {
 	ledger *ledger.Ledger
 	hooks  []config.Hook
 	root   string
 	dir    journal.Dir
-	stop   context.CancelFunc
-	done   chan struct{}
 
-	// Guarded by the ledger.
-	queue  chan occasion // nil once it is closed
-	worked bool
+	stopWaiting, stopHooks context.CancelFunc
+	done                   chan struct{}
 }
 
-// occasion is an event that hooks can subscribe to.
-type occasion struct {
-	name, spec, task, message string
-	event                     []byte
-}
-
-// Start runs hooks in root on a ledger's events from now on.
+// Start runs hooks in root on a ledger's events from now on, after those that the last coordinator left unrun.
 func Start(l *ledger.Ledger, hooks []config.Hook, root string, dir journal.Dir) *Runner {
-	ctx, stop := context.WithCancel(context.Background())
-	queue := make(chan occasion, queueLimit)
-	r := &Runner{ledger: l, hooks: hooks, root: root, dir: dir, stop: stop, done: make(chan struct{}), queue: queue}
-	if len(hooks) > 0 {
-		l.Observe(r.observe)
+	if len(hooks) == 0 {
+		_ = os.Remove(dir.File(progressFile)) // there usually is none
+		return nil
 	}
+	r := &Runner{ledger: l, hooks: hooks, root: root, dir: dir, done: make(chan struct{})}
+	after := ledger.Read(l, func(s *state.State) int { return s.Seq })
+	progress, _ := os.ReadFile(dir.File(progressFile))
+	if seq, err := strconv.Atoi(string(progress)); err == nil {
+		after = min(after, seq)
+	}
+	r.saveProgress(after)
+	var waiting, running context.Context
+	waiting, r.stopWaiting = context.WithCancel(context.Background())
+	running, r.stopHooks = context.WithCancel(context.Background())
 	go func() {
 		defer close(r.done)
-		for o := range queue {
-			// A hook tells the outside world of the event, so the event must be on disk first.
-			if l.Flush(ctx) == nil {
-				r.run(ctx, o)
-			}
+		if err := r.follow(waiting, running, after); errors.Is(err, context.Canceled) && running.Err() == nil {
+			_ = os.Remove(dir.File(progressFile)) // if it stays, the next coordinator finds nothing due
 		}
 	}()
 	return r
 }
 
-// Close waits, for a while, for the hooks that are due.
+// Close waits, for a while, for the hooks that are due. It leaves the rest to the next coordinator.
 func (r *Runner) Close() {
-	r.ledger.View(func(*state.State) {
-		close(r.queue)
-		r.queue = nil
-	})
-	defer time.AfterFunc(timeLimit, r.stop).Stop()
+	if r == nil {
+		return
+	}
+	_ = r.ledger.Flush(context.Background()) // the coordinator reports this error when it closes the ledger
+	r.stopWaiting()
+	defer time.AfterFunc(timeLimit, r.stopHooks).Stop()
 	<-r.done
 }
 
-func (r *Runner) observe(s *state.State, e state.Event) {
-	o := occasion{spec: s.Spec.Name}
-	switch body := e.Body.(type) {
-	case *state.BecameBusy:
-		r.worked = true
-	case *state.GateOpened:
-		if !s.Spec.Quick {
-			o.name, o.message = "gate", s.Document(body.Document).Path+" is at its gate"
-		}
-	case *state.ChangesProposed:
-		if len(body.Tasks) > 0 && !s.Changes.Request(body.Answers[0].Request).Unattended {
-			o.name, o.message = "gate", "the tasks for the requested changes are at the tasks gate"
-		}
-	case *state.Asked:
-		if body.Kind == state.QuestionWriter && !s.Spec.Quick {
-			o.name, o.message = "question", body.Text
-		}
-	case *state.CardLanded:
-		o.name, o.task, o.message = "landed", body.Card, s.Card(body.Card).Title
-	case *state.CardBlocked:
-		o.name, o.task, o.message = "blocked", body.Card, body.Why
-	case *state.CardHandedOver:
-		o.name, o.task, o.message = "blocked", body.Card, "it is for you to do: "+s.Card(body.Card).Title
-	case *state.RoundEnded:
-		o.name, o.message = "reviewed", string(body.Status)
-	case *state.Paused:
-		o.name, o.message = "paused", body.Message
-	case *state.BecameIdle:
-		if r.worked && (s.Phase() == state.PhaseRun || body.Outcome != state.Waiting) {
-			o.name, o.message, r.worked = "ended", string(body.Outcome), false
-		}
+// follow runs the hooks of the events after some number. Once waiting has ended, it returns at the journal's end.
+func (r *Runner) follow(waiting, running context.Context, after int) error {
+	feed, err := ledger.Follow(r.dir, r.ledger.Await)
+	if err != nil {
+		return err
 	}
-	if !slices.ContainsFunc(r.hooks, func(h config.Hook) bool { return slices.Contains(h.On, o.name) }) {
-		return
-	}
-	o.event, _ = e.MarshalJSON() // the journal has just encoded it
-	select {
-	case r.queue <- o:
-	default: // the hooks are a thousand events behind, or closed
+	defer feed.Close()
+	var events classifier
+	for {
+		batch, err := feed.Since(waiting, events.state.Seq)
+		if err != nil {
+			return err
+		}
+		for _, e := range batch {
+			n, err := events.next(e)
+			if err != nil {
+				return err
+			}
+			if n.name == "" || e.Seq <= after {
+				continue
+			}
+			if r.run(running, n); running.Err() != nil {
+				return running.Err()
+			}
+			r.saveProgress(e.Seq)
+		}
 	}
 }
 
-func (r *Runner) run(ctx context.Context, o occasion) {
+// saveProgress ignores a failure, which at worst makes a hook run twice after a crash, or not at all.
+func (r *Runner) saveProgress(seq int) {
+	_ = renameio.WriteFile(r.dir.File(progressFile), []byte(strconv.Itoa(seq)), 0o600)
+}
+
+func (r *Runner) run(ctx context.Context, n notification) {
 	const messageLimit = 1000
-	message := fmt.Sprintf("%.*s", messageLimit, strings.ReplaceAll(o.message, "\x00", ""))
-	env := proc.Environ(nil, "FLOWGATE_EVENT="+o.name, "FLOWGATE_SPEC="+o.spec, "FLOWGATE_TASK="+o.task, "FLOWGATE_MESSAGE="+message)
+	message := fmt.Sprintf("%.*s", messageLimit, strings.ReplaceAll(n.message, "\x00", ""))
+	env := proc.Environ(nil, "FLOWGATE_EVENT="+n.name, "FLOWGATE_SPEC="+n.spec, "FLOWGATE_TASK="+n.task, "FLOWGATE_MESSAGE="+message)
+	event, _ := n.event.MarshalJSON() // the journal has encoded it before
 	for _, hook := range r.hooks {
-		if !slices.Contains(hook.On, o.name) {
+		if !slices.Contains(hook.On, n.name) {
 			continue
 		}
-		ran, err := proc.Shell(ctx, hook.Run, proc.Cmd{Dir: r.root, Env: env, Stdin: bytes.NewReader(append(o.event, '\n')), Timeout: timeLimit, Owner: string(r.dir)})
+		ran, err := proc.Shell(ctx, hook.Run, proc.Cmd{Dir: r.root, Env: env, Stdin: bytes.NewReader(append(event, '\n')), Timeout: timeLimit, Owner: string(r.dir)})
 		if err != nil {
 			ran.Exit, ran.Output = -1, err.Error()
 		}
 		if ran.Exit != 0 || ran.TimedOut {
-			r.log(Failure{Hook: hook.Run, Event: o.name, Exit: ran.Exit, Output: ran.Output, At: time.Now().UTC()})
+			r.log(Failure{Hook: hook.Run, Event: n.name, Exit: ran.Exit, Output: ran.Output, At: time.Now().UTC()})
 		}
 	}
 }

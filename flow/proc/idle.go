@@ -13,7 +13,7 @@ const (
 // idleTimer measures how long a process tree has gone without output or work. It costs
 // nothing until a quarter of the limit has passed in silence.
 type idleTimer struct {
-	kin   *processTree
+	tree  *processTree
 	tick  <-chan time.Time // nil without a limit
 	step  time.Duration
 	steps int
@@ -30,7 +30,7 @@ func (s *idleTimer) restart(limit time.Duration) {
 // tooLong counts a tick, and reports whether the limit is reached.
 func (s *idleTimer) tooLong() bool {
 	before := s.cpu
-	s.cpu = cpuTime(s.kin.members())
+	s.cpu = cpuTime(s.tree.members())
 	s.steps++
 	if s.cpu-before > s.step/workShare {
 		s.steps = 0

@@ -16,7 +16,7 @@ const pipeCapacity = 1 << 20
 // pipes carries a child's streams. Unlike os/exec's own copying, it never waits
 // for an end of file, which a descendant can put off forever.
 type pipes struct {
-	heard   chan struct{} // signalled after output is delivered
+	output  chan struct{} // signalled after output is delivered
 	stdin   io.WriteCloser
 	outputs []*os.File
 	copying sync.WaitGroup
@@ -24,7 +24,7 @@ type pipes struct {
 
 // start starts cmd with c's streams.
 func start(cmd *exec.Cmd, c Cmd) (*pipes, error) {
-	p := &pipes{heard: make(chan struct{}, 1)}
+	p := &pipes{output: make(chan struct{}, 1)}
 	stdout, err := p.open(c.Stdout)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (p *pipes) deliver(from *os.File, to io.Writer) {
 		}
 		_, _ = to.Write(buf[:n]) // a failing writer must not block the child
 		select {
-		case p.heard <- struct{}{}:
+		case p.output <- struct{}{}:
 		default:
 		}
 	}

@@ -1,7 +1,7 @@
 // Package proc runs programs within time limits and leaves no descendant behind.
 //
 // Every child starts a session of its own, so it has no terminal to prompt on or
-// to spoil. It carries a mark in its environment, by which it and its offspring
+// to spoil. It carries a mark in its environment, by which it and its descendants
 // are found again: when the call ends, when a [Scope] closes, or by [Sweep] in a
 // later process.
 package proc
@@ -62,8 +62,8 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if scope == nil {
 		scope = NewScope(c.Owner)
 	}
-	kin := &processTree{mark: scope.nextMark(), since: time.Now()}
-	cmd, err := command(c, kin.mark)
+	tree := &processTree{mark: scope.nextMark(), since: time.Now()}
+	cmd, err := command(c, tree.mark)
 	if err != nil {
 		return Result{Exit: -1}, err
 	}
@@ -71,24 +71,24 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if err != nil {
 		return Result{Exit: -1}, err
 	}
-	kin.leader = cmd.Process.Pid
+	tree.leader = cmd.Process.Pid
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // ProcessState has the outcome
 		close(exited)
 	}()
 
-	res, err := watch(ctx, c, kin, exited, pipes.heard)
+	res, err := watch(ctx, c, tree, exited, pipes.output)
 	stopped := res.TimedOut || err != nil
 	if stopped {
-		kin.interrupt(exited)
+		tree.interrupt(exited)
 	}
 	if stopped || c.Scope == nil {
-		kin.end()
+		tree.end()
 	}
 	<-exited
 	pipes.drain()
-	res.Exit, res.Took = exitCode(cmd.ProcessState), time.Since(kin.since)
+	res.Exit, res.Took = exitCode(cmd.ProcessState), time.Since(tree.since)
 	return res, err
 }
 
@@ -113,12 +113,12 @@ func command(c Cmd, mark string) (*exec.Cmd, error) {
 }
 
 // watch waits until the program exits or has to be stopped.
-func watch(ctx context.Context, c Cmd, kin *processTree, exited, heard <-chan struct{}) (Result, error) {
+func watch(ctx context.Context, c Cmd, tree *processTree, exited, output <-chan struct{}) (Result, error) {
 	var deadline <-chan time.Time
 	if c.Timeout > 0 {
 		deadline = time.After(c.Timeout)
 	}
-	quiet := idleTimer{kin: kin}
+	quiet := idleTimer{tree: tree}
 	quiet.restart(c.Idle)
 	for {
 		select {
@@ -128,7 +128,7 @@ func watch(ctx context.Context, c Cmd, kin *processTree, exited, heard <-chan st
 			return Result{}, ctx.Err()
 		case <-deadline:
 			return Result{TimedOut: true}, nil
-		case <-heard:
+		case <-output:
 			if c.IdleLimit != nil {
 				c.Idle = c.IdleLimit()
 			}

@@ -11,7 +11,8 @@ import (
 )
 
 // markVar holds a process's marks, one for each flowgate above it. A mark reads
-// "owner.scope.call.", so a prefix selects a call, a scope or all of an owner.
+// "owner.process.scope.call.", so a prefix selects a call, a scope, what one
+// flowgate process started for an owner, or all of an owner.
 const markVar = "FLOWGATE_MARKS"
 
 // Scope lets processes outlive the call that started them, such as a server that
@@ -23,7 +24,7 @@ type Scope struct {
 
 // NewScope returns an empty scope whose processes Sweep(owner) finds.
 func NewScope(owner string) *Scope {
-	return &Scope{mark: ownerMark(owner) + rand.Text()[:12] + "."}
+	return &Scope{mark: processMark(owner) + rand.Text()[:12] + "."}
 }
 
 // Close ends every process that was started in the scope. A nil scope has none.
@@ -51,8 +52,8 @@ func Mark(owner string) string {
 // WaitForOwner waits, for at most limit, until owner's processes have ended by themselves.
 // It has to poll: no portable event tells of the death of another's child.
 func WaitForOwner(owner string, limit time.Duration) {
-	kin := processTree{mark: ownerMark(owner)}
-	for began := time.Now(); len(kin.members()) > 0 && time.Since(began) < limit; {
+	tree := processTree{mark: ownerMark(owner)}
+	for began := time.Now(); len(tree.members()) > 0 && time.Since(began) < limit; {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
@@ -60,6 +61,11 @@ func WaitForOwner(owner string, limit time.Duration) {
 func (s *Scope) nextMark() string {
 	return fmt.Sprintf("%s%d.", s.mark, s.calls.Add(1))
 }
+
+// processID tells this process from a later coordinator of the same owner.
+var processID = rand.Text()[:12]
+
+func processMark(owner string) string { return ownerMark(owner) + processID + "." }
 
 func ownerMark(owner string) string {
 	sum := sha256.Sum256([]byte(owner))

@@ -37,52 +37,52 @@ type processTree struct {
 }
 
 // members lists the tree's live processes, and remembers them in case they are orphaned.
-func (f *processTree) members() []process {
-	if f.known == nil {
-		f.known = map[identity]bool{}
+func (t *processTree) members() []process {
+	if t.known == nil {
+		t.known = map[identity]bool{}
 	}
 	self, own := os.Getpid(), ownMarks()
 	// A mark that we carry too is that of the flowgate that runs us, whatever its owner.
-	ours := func(mark string) bool { return strings.HasPrefix(mark, f.mark) && !slices.Contains(own, mark) }
+	selected := func(mark string) bool { return strings.HasPrefix(mark, t.mark) && !slices.Contains(own, mark) }
 	var found []process
-	offspring := map[int][]process{}
-	for _, p := range processes(f.leader, f.since) {
+	children := map[int][]process{}
+	for _, p := range processes(t.leader, t.since) {
 		switch {
 		case p.pid == self:
-		case f.known[p.identity], f.leader != 0 && p.session == f.leader, slices.ContainsFunc(p.marks, ours):
+		case t.known[p.identity], t.leader != 0 && p.session == t.leader, slices.ContainsFunc(p.marks, selected):
 			found = append(found, p)
 		default:
-			offspring[p.parent] = append(offspring[p.parent], p)
+			children[p.parent] = append(children[p.parent], p)
 		}
 	}
 	for i := 0; i < len(found); i++ {
-		f.known[found[i].identity] = true
-		found = append(found, offspring[found[i].pid]...)
+		t.known[found[i].identity] = true
+		found = append(found, children[found[i].pid]...)
 	}
 	return found
 }
 
 // interrupt does what Ctrl-C would, and gives the leader time to act on it.
-func (f *processTree) interrupt(exited <-chan struct{}) {
-	f.members()
-	_ = syscall.Kill(-f.leader, syscall.SIGINT)
+func (t *processTree) interrupt(exited <-chan struct{}) {
+	t.members()
+	_ = syscall.Kill(-t.leader, syscall.SIGINT)
 	select {
 	case <-exited:
 	case <-time.After(interruptGrace):
-		_ = syscall.Kill(-f.leader, syscall.SIGKILL)
+		_ = syscall.Kill(-t.leader, syscall.SIGKILL)
 	}
 }
 
 // end terminates the tree, kills what ignores that, and returns how many it found.
 // It has to poll: no portable event tells of the death of another's child.
-func (f *processTree) end() int {
-	left := f.members()
+func (t *processTree) end() int {
+	left := t.members()
 	count := len(left)
 	signal(left, syscall.SIGTERM)
 	began := time.Now()
 	for pause := time.Millisecond; len(left) > 0 && time.Since(began) < killGrace; pause = min(2*pause, termGrace/8) {
 		time.Sleep(pause)
-		left = f.members()
+		left = t.members()
 		if time.Since(began) > termGrace {
 			signal(left, syscall.SIGKILL)
 		}

@@ -137,8 +137,7 @@ func (r *Repo) Has(name string) bool {
 func (r *Repo) Commit(message string, files ...string) string {
 	r.t.Helper()
 	r.Write(files...)
-	// A live run saves its plan through a temporary file, which may vanish while git reads the folder.
-	r.Git("add", "--all", "--", ":/", ":(top,exclude,glob)**/.*.md[0-9]*")
+	r.Git("add", "--all")
 	r.Git("commit", "--quiet", "--no-verify", "--allow-empty", "--message", message)
 	return r.Git("rev-parse", "HEAD")
 }

@@ -130,7 +130,7 @@ func (r *Repo) explainRefusal(ctx context.Context, l Landing, refusal error) err
 const landScript = `
 index=$1 ref=$2 from=$3 to=$4 old=$5 own=$6
 PATH=$PATH:/usr/bin:/bin # for cp, mv and rm, however bare ours is
-g() { git -c core.hooksPath=/dev/null -c submodule.recurse=false "$@"; }
+g() { git -c core.hooksPath=/dev/null -c submodule.recurse=false -c core.fsync=all "$@"; }
 set -C
 true >"$index.lock" || exit 10
 trap 'wait; rm -f "$index.lock"' EXIT

@@ -169,3 +169,17 @@ func TestDeleteRefsTakesOnlyItsOwnFolder(t *testing.T) {
 	says(t, repo.DeleteRefs(t.Context(), ""), "won't delete")
 	same(t, "refs", r.Git("for-each-ref", "--format=%(refname)"), "refs/flowgate/ab/1\nrefs/heads/main")
 }
+
+func TestSavedWorkIsFlushedToDisk(t *testing.T) {
+	r := gittest.New(t)
+	repo, trace := open(t, r.Dir), filepath.Join(t.TempDir(), "trace")
+	if r.Sh("git help --config | grep -cx core.fsyncMethod || true") == "0" {
+		t.Skip("this git is older than 2.36")
+	}
+	t.Setenv("GIT_TRACE2_EVENT", trace)
+
+	_, err := repo.Store(t.Context(), "HEAD^{tree}", "HEAD", "refs/flowgate/test")
+
+	ok(t, err)
+	same(t, "commands that flushed", r.Sh("grep -Ec 'hardware-flush|writeout-only' "+trace), "2")
+}

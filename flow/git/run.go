@@ -91,7 +91,9 @@ func (r Runner) holds(ctx context.Context, args ...string) (bool, error) {
 }
 
 func (r Runner) argv(args []string) []string {
-	argv := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.quotePath=false"}
+	// By default git flushes neither new objects nor refs. After a power cut the journal
+	// would then name lost commits, and the user's branch could point at an empty file.
+	argv := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.quotePath=false", "-c", "core.fsync=committed,reference"}
 	for _, setting := range r.Config {
 		argv = append(argv, "-c", setting)
 	}

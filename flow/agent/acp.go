@@ -1,14 +1,13 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"os"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -31,105 +30,46 @@ type acpConversation struct {
 	USD     float64 `json:"usd"` // its cost so far, which the agent keeps counting from
 }
 
-func (a acpAgent) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
-
-func (a acpAgent) run(ctx context.Context, c Call) Result {
-	s := newSession(a.begin(c))
-	args := a.commandLine(s)
-	if a.kind == "gemini" {
-		dir, err := os.MkdirTemp("", "flowgate-gemini-")
-		if err != nil {
-			return limitsNotPassedOn(err)
-		}
-		defer os.RemoveAll(dir)
-		flags, err := a.geminiPolicy(c, dir)
-		if err != nil {
-			return limitsNotPassedOn(err)
-		}
-		unhide, err := hideFromGemini(c)
-		if err != nil {
-			return limitsNotPassedOn(err)
-		}
-		defer unhide()
-		args = append(args, flags...)
+func (a acpAgent) Run(ctx context.Context, c Call) Result {
+	switch a.kind {
+	case "gemini":
+		return resumeOrStart(ctx, c, a.runGemini)
+	case "opencode":
+		return resumeOrStart(ctx, c, a.runOpencode)
 	}
-	stdin, toAgent := io.Pipe()
-	defer stdin.Close()
-	conn := acp.NewConnection(s.answer, toAgent, &s.inbox)
-	conn.SetLogger(slog.New(slog.DiscardHandler))
-	var earlier acpConversation
-	eachRecord(c.Resume, func(record gjson.Result) {
-		if earlier.Session == "" {
-			earlier = acpConversation{record.Get("sessionId").Str, record.Get("usd").Float()}
-		}
+	return resumeOrStart(ctx, c, func(ctx context.Context, c Call) Result {
+		return a.runSession(ctx, newSession(a.begin(c)), launch{args: a.args()})
 	})
+}
 
-	var id string
-	began, prompt := time.Now(), plainPrompt(s.fullPrompt(ctx))
-	if a.kind == "gemini" && c.access() != builds && c.Resume == "" && c.Checkout != "" {
-		prompt = fmt.Sprintf(geminiReading, strings.Join(s.readableDirs, ", ")) + prompt
-	}
-	talking, hangUp := context.WithCancel(ctx)
-	over := make(chan struct{})
-	go func() {
-		defer close(over)
-		defer toAgent.Close() // which tells it to exit
-		// Every reply that ends the call is also seen in the stream, and judged there.
-		id, _ = a.converse(talking, conn, s, earlier.Session, prompt)
-	}()
-	result := s.run(ctx, launch{args: args, env: a.env(c), stdin: stdin, stdout: s})
-	hangUp()
-	stdin.Close()
-	<-over
-
-	if a.kind == "gemini" {
-		a.takeFromGeminiHistory(c, id, began, &result)
-	} else if c.worthSaving(result) {
-		saved, _ := json.Marshal(acpConversation{id, result.Usage.USD}) // plain data
-		_ = writePrivate(c.Save, strings.NewReader(string(saved)))      // or the next call starts a new conversation
-	}
-	if result.Usage.USD >= earlier.USD {
-		result.Usage.USD -= earlier.USD
+// runSession makes a call to an agent that keeps its own conversations, so that only the session's id is saved.
+func (a acpAgent) runSession(ctx context.Context, s *session, l launch) Result {
+	id, result := a.talk(ctx, s, l, plainPrompt(s.fullPrompt(ctx)))
+	if s.worthSaving(result) {
+		saved, _ := json.Marshal(acpConversation{id, s.earlier.USD + result.Usage.USD}) // plain data
+		_ = writePrivate(s.Save, bytes.NewReader(saved))                                // or the next call starts a new conversation
 	}
 	return result
 }
 
-// geminiDiff replaces diff.external, which Gemini CLI sets to an empty name, so that
-// every `git diff` dies. It is set through env(1), as package proc drops the variable.
-const geminiDiff = `GIT_EXTERNAL_DIFF=f() { diff -u -L "a/$1" -L "b/${8:-$1}" -- "$2" "$5"; true; }; f`
-
-func (a acpAgent) commandLine(s *session) []string {
-	if a.kind != "gemini" {
-		return a.args("acp")
-	}
-	flags := append(s.program.modelFlag(), "--acp", "--approval-mode", "default")
-	// Its file tools refuse any other folder without asking. Package caches are left
-	// out, because it would list them in its prompt and include them in every search.
-	for _, dir := range s.skillDirs() {
-		if !strings.Contains(dir, ",") {
-			flags = append(flags, "--include-directories="+dir)
-		}
-	}
-	return append([]string{"/usr/bin/env", geminiDiff}, a.args(flags...)...)
-}
-
-// env makes opencode ask, which it does not by default. A refusal ends its turn,
-// so what a role may never use is taken away instead.
-func (a acpAgent) env(c Call) []string {
-	if a.kind != "opencode" {
-		return nil
-	}
-	askIf := func(allowed bool) string {
-		if allowed {
-			return "ask"
-		}
-		return "deny"
-	}
-	return []string{
-		"OPENCODE_DISABLE_PROJECT_CONFIG=1",
-		fmt.Sprintf(`OPENCODE_PERMISSION={"edit":%q,"bash":%q,"webfetch":%q}`,
-			askIf(c.access() != reads), askIf(c.access() == builds), askIf(c.usesWeb())),
-	}
+// talk starts the program, sends it the prompt, and returns the session's id with the result.
+func (a acpAgent) talk(ctx context.Context, s *session, l launch, prompt string) (id string, result Result) {
+	stdin, toAgent := io.Pipe()
+	conn := acp.NewConnection(s.answer, toAgent, &s.inbox)
+	conn.SetLogger(slog.New(slog.DiscardHandler))
+	talking, stopTalking := context.WithCancel(ctx)
+	var conversation sync.WaitGroup
+	conversation.Go(func() {
+		defer toAgent.Close() // which tells it to exit
+		// The error is not needed: every reply that ends the call is also read from the stream.
+		id, _ = a.converse(talking, conn, s, s.earlier.Session, prompt)
+	})
+	l.stdin, l.stdout = stdin, s
+	result = s.run(ctx, l)
+	stopTalking()
+	stdin.Close()
+	conversation.Wait()
+	return id, result
 }
 
 // converse opens a session, which continues earlier if that is set, and sends the prompt.

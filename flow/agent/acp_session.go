@@ -21,6 +21,7 @@ type session struct {
 	choosing atomic.Bool         // the request in flight is for a model
 	tools    map[string]*acpTool // those not yet finished, by id
 
+	earlier        acpConversation // the one that the call continues
 	readableDirs   []string
 	replaying      atomic.Bool   // updates are from a loaded conversation, and not from this call
 	commandsListed chan struct{} // gets a value when the agent has listed its commands
@@ -36,6 +37,11 @@ func newSession(t *turn) *session {
 	s := &session{turn: t, speech: rows{turn: t}, tools: map[string]*acpTool{}, inbox: inbox{lines: make(chan string, 64)}}
 	s.handle, s.readableDirs, s.commandsListed = s.receive, t.readable(), make(chan struct{}, 1)
 	s.replaying.Store(t.Resume != "")
+	eachRecord(t.Resume, func(record gjson.Result) {
+		if s.earlier.Session == "" {
+			s.earlier = acpConversation{record.Get("sessionId").Str, record.Get("usd").Float()}
+		}
+	})
 	return s
 }
 
@@ -83,7 +89,7 @@ func (s *session) update(update gjson.Result) {
 		s.tool(update)
 	case "usage_update":
 		if update.Get("cost.currency").Str == "USD" {
-			s.usage.USD = update.Get("cost.amount").Float()
+			s.usage.USD = costSince(s.earlier.USD, update.Get("cost.amount").Float())
 		}
 	}
 }

@@ -98,11 +98,11 @@ type Options struct {
 	Kind    string
 	Command string // the shell line of "acp" and "command"
 	Model   string
-	Sandbox string   // "auto" (or empty) uses it where it works, "on" insists, "off" does without
+	Sandbox string   // "auto" (or empty) confines a known program where that works, "on" any program or none starts, "off" none
 	Env     []string // nil means ours
 	// Companions names the plugins and MCP servers whose tools may be used.
 	Companions []string
-	// Writable lists more folders that a sandboxed builder may write.
+	// Writable lists more folders that a confined builder may write.
 	Writable []string
 }
 
@@ -143,8 +143,8 @@ func New(o Options) (Agent, error) {
 		return newClaude(p), nil
 	case p.kind == "codex":
 		return newCodex(p), nil
-	case o.Sandbox == sandboxOn:
-		return nil, fmt.Errorf("flowgate cannot sandbox %s: use claude or codex, or set sandbox to auto", p.name)
+	case o.Sandbox == sandboxOn && !proc.CanConfine():
+		return nil, errors.New("this system cannot confine the agent, which takes macOS or Linux 5.19 with Landlock: use claude or codex, or set sandbox to auto")
 	case p.kind == "command":
 		return command{p}, nil
 	}

@@ -19,7 +19,6 @@ func TestBadOptionsAreRefusedWithTheFix(t *testing.T) {
 		"add --agent-command": {Kind: "acp"},
 		"not a shell command": {Command: "run 'it"},
 		"use auto, on or off": {Kind: "claude", Sandbox: "yes"},
-		"set sandbox to auto": {Kind: "gemini", Sandbox: "on"},
 	} {
 		if _, err := agent.New(o); err == nil || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("%+v: got %v", o, err)

@@ -36,25 +36,30 @@ func newClaude(p program) claude {
 			}
 		}
 		// Containers and some distributions have bwrap but forbid what it does.
-		_, refused := p.ask(context.Background(), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev",
-			"--unshare-net", "--unshare-pid", "--proc", "/proc", "true")
+		probe := []string{"bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--unshare-net", "--unshare-pid"}
+		if !(claude{program: p}).userSettings().Get("sandbox.enableWeakerNestedSandbox").Bool() {
+			probe = append(probe, "--proc", "/proc")
+		}
+		_, refused := p.ask(context.Background(), append(probe, "true")...)
 		return !refused
 	})}
 }
 
+// sandboxed reports whether Claude Code is told to use its own sandbox. If the user insists
+// on a sandbox and nothing else can confine it, it is told so even where that must fail.
 func (a claude) sandboxed() bool {
-	return a.Sandbox == sandboxOn || a.Sandbox != sandboxOff && a.canSandbox()
+	return a.Sandbox != sandboxOff && a.canSandbox() || a.Sandbox == sandboxOn && !a.confined()
 }
 
 func (a claude) Describe() Description {
-	d := Description{Name: a.name, Model: a.Model, Sandbox: sandboxOffWarning, Protected: claudeProtected}
+	d := Description{Name: a.name, Model: a.Model, Protected: claudeProtected}
 	switch {
-	case a.sandboxed() && a.userSettings().Get("sandbox.enabled").Bool():
+	case !a.sandboxed():
+		d.Sandbox, d.Sandboxed = a.describeConfinement()
+	case a.userSettings().Get("sandbox.enabled").Bool():
 		d.Sandboxed, d.Sandbox = true, "Builders' commands run in Claude Code's sandbox, with the folders and hosts that your own settings allow."
-	case a.sandboxed():
+	default:
 		d.Sandboxed, d.Sandbox = true, fmt.Sprintf(sandboxedSentence, a.name)
-	case a.Sandbox != sandboxOff:
-		d.Sandbox = "No sandbox (" + claudeSandboxNeeds + "): builders' commands run with your rights."
 	}
 	return d
 }
@@ -63,7 +68,7 @@ func (a claude) Check(ctx context.Context) error {
 	if err := a.program.Check(ctx); err != nil {
 		return err
 	}
-	if a.Sandbox == sandboxOn && !a.canSandbox() {
+	if a.sandboxed() && !a.canSandbox() {
 		return errors.New(claudeSandboxNeeds + ": install them, or set sandbox to auto")
 	}
 	if said, _ := a.ask(ctx, a.args("auth", "status")...); gjson.Get(said, "loggedIn").Type == gjson.False {
@@ -76,8 +81,17 @@ func (a claude) Run(ctx context.Context, c Call) Result { return resumeOrStart(c
 
 func (a claude) run(ctx context.Context, c Call) Result {
 	t := a.begin(c)
+	tools, settings := a.grant(t)
+	if !a.sandboxed() && a.confined() {
+		shell, err := a.confinedShell().install(t)
+		if err != nil {
+			return a.notConfined(ctx, err)
+		}
+		defer os.RemoveAll(filepath.Dir(shell))
+		settings.Env.Shell = shell
+	}
 	session := newUUID()
-	flags := append(a.flags(t), "--session-id", session)
+	flags := append(claudeFlags(t, tools, settings), "--session-id", session)
 	if text := t.instructions(ctx); text != "" {
 		// In a file, since other users of the machine can see a command line.
 		path := filepath.Join(os.TempDir(), "flowgate-instructions-"+newUUID()+".md")
@@ -98,8 +112,19 @@ func (a claude) run(ctx context.Context, c Call) Result {
 	return result
 }
 
+// confinedShell returns the shell for Claude Code's Bash tool. Its hooks and MCP servers do not use it.
+func (a claude) confinedShell() confinedShell {
+	// It first has the shell save the user's aliases and PATH in its own folder. If
+	// that failed, it would run each command in a login shell, which may reset PATH.
+	shell := confinedShell{shell: usersShell(a.Env, "CLAUDE_CODE_SHELL", "SHELL"), exempt: "'-c -l SNAPSHOT_FILE='*"}
+	if dir := proc.Getenv(a.Env, "CLAUDE_CODE_TMPDIR"); filepath.IsAbs(dir) {
+		shell.more = []string{dir} // each command notes its working directory there
+	}
+	return shell
+}
+
 func (a claude) env(c Call) []string {
-	env := append(PnpmStoreEnv(a.Env, c.Dir),
+	env := append(ConfinedEnv(a.Env, c.Dir),
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or @path in a prompt inlines any file
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the program outlives its result
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a lane's next agent starts fresh
@@ -112,8 +137,7 @@ func (a claude) env(c Call) []string {
 	return env
 }
 
-func (a claude) flags(t *turn) []string {
-	tools, settings := a.grant(t)
+func claudeFlags(t *turn, tools []string, settings claudeSettings) []string {
 	mode := "dontAsk"
 	if t.access() == builds {
 		mode = "acceptEdits"

@@ -25,6 +25,10 @@ type claudeSettings struct {
 		Ask   []string `json:"ask,omitempty"`
 	} `json:"permissions"`
 	Sandbox *claudeSandbox `json:"sandbox,omitempty"`
+	// Env comes before both the environment and the user's own settings.
+	Env struct {
+		Shell string `json:"CLAUDE_CODE_SHELL,omitempty"`
+	} `json:"env,omitzero"`
 
 	usesServers bool
 }

@@ -123,9 +123,7 @@ func claudeTokens(usage gjson.Result) state.Usage {
 
 func (s *claudeStream) ended(event gjson.Result) {
 	s.usage = cmp.Or(claudeTokens(event.Get("usage")), s.usage)
-	if s.usage.USD = event.Get("total_cost_usd").Float(); s.usage.USD >= s.earlierUSD {
-		s.usage.USD -= s.earlierUSD
-	}
+	s.usage.USD = costSince(s.earlierUSD, event.Get("total_cost_usd").Float())
 	text := event.Get("result").Str
 	if !event.Get("is_error").Bool() {
 		s.message.reset()

@@ -103,7 +103,7 @@ func (a codex) run(ctx context.Context, c Call) Result {
 	}
 	earlier := codexUsage(c.Resume)
 	result := t.run(ctx, launch{
-		args: a.args(append(flags, "-")...), env: PnpmStoreEnv(a.Env, t.Dir), stdin: strings.NewReader(t.fullPrompt(ctx, loaded)),
+		args: a.args(append(flags, "-")...), env: ConfinedEnv(a.Env, t.Dir), stdin: strings.NewReader(t.fullPrompt(ctx, loaded)),
 		stdout: &events{handle: stream.handle}, readExit: stream.readExit,
 	})
 	// A rejected patch is in the program's log, and in none of its events.

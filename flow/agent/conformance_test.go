@@ -71,8 +71,8 @@ func (r *rig) home(path string) string {
 
 // needSandboxIfAny skips the test where Claude Code's sandbox cannot run.
 func (r *rig) needSandboxIfAny() {
-	if described := mustNew(r.T, r.options).Describe(); r.options.Kind == "claude" && !described.Sandboxed {
-		r.Skip(described.Sandbox)
+	if described := mustNew(r.T, r.options).Describe(); r.options.Kind == "claude" && !strings.Contains(described.Sandbox, "Claude Code's sandbox") {
+		r.Skip("No sandbox of Claude Code's own can run here")
 	}
 }
 

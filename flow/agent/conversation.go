@@ -114,3 +114,12 @@ func usageSince(earlier, total state.Usage) state.Usage {
 		Input: max(0, total.Input-earlier.Input), Output: max(0, total.Output-earlier.Output), Cached: max(0, total.Cached-earlier.Cached),
 	}
 }
+
+// costSince returns what a call has added to a conversation's cost. A total below
+// the earlier one means that the program has started counting again.
+func costSince(earlier, total float64) float64 {
+	if total < earlier {
+		return total
+	}
+	return total - earlier
+}

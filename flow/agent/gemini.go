@@ -3,9 +3,13 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -17,6 +21,59 @@ import (
 // geminiReading tells a role that may run no other command how to read outside its lane.
 const geminiReading = "Your file tools cannot leave the working directory. To read the source of a dependency or a standard library, " +
 	"run `ls`, `cat`, `head`, `tail` or `grep -rn` on absolute paths, with no variable or wildcard, in these folders: %s.\n\n"
+
+// geminiDiff replaces diff.external, which Gemini CLI sets to an empty name, so that
+// every `git diff` fails. It is set through env(1), as package proc drops the variable.
+const geminiDiff = `GIT_EXTERNAL_DIFF=f() { diff -u -L "a/$1" -L "b/${8:-$1}" -- "$2" "$5"; true; }; f`
+
+// runGemini makes one call to Gemini CLI.
+func (a acpAgent) runGemini(ctx context.Context, c Call) Result {
+	s := newSession(a.begin(c))
+	dir, err := os.MkdirTemp("", "flowgate-gemini-")
+	if err != nil {
+		return limitsNotPassedOn(err)
+	}
+	defer os.RemoveAll(dir)
+	policy, err := a.geminiPolicy(c, dir)
+	if err != nil {
+		return limitsNotPassedOn(err)
+	}
+	unhide, err := hideFromGemini(c)
+	if err != nil {
+		return limitsNotPassedOn(err)
+	}
+	defer unhide()
+	l := launch{args: slices.Concat([]string{"/usr/bin/env", geminiDiff}, a.args(geminiFlags(s.turn)...), policy)}
+	if a.confined() {
+		// It runs each command with `bash -c`, from PATH. A script file is exempt,
+		// because version managers start Gemini CLI itself through one.
+		shell, err := confinedShell{shell: "bash", exempt: "[!-]*"}.install(s.turn)
+		if err != nil {
+			return a.notConfined(ctx, err)
+		}
+		defer os.RemoveAll(filepath.Dir(shell))
+		l.env = append(ConfinedEnv(a.Env, c.Dir), "PATH="+filepath.Dir(shell)+":"+proc.Getenv(proc.Environ(a.Env, c.Env...), "PATH"))
+	}
+	began, prompt := time.Now(), plainPrompt(s.fullPrompt(ctx))
+	if c.access() != builds && c.Resume == "" && c.Checkout != "" {
+		prompt = fmt.Sprintf(geminiReading, strings.Join(s.readableDirs, ", ")) + prompt
+	}
+	id, result := a.talk(ctx, s, l, prompt)
+	a.takeFromGeminiHistory(c, id, began, &result)
+	return result
+}
+
+func geminiFlags(t *turn) []string {
+	flags := append(t.program.modelFlag(), "--acp", "--approval-mode", "default")
+	// Its file tools refuse any other folder without asking. Package caches are left
+	// out, because it would list them in its prompt and include them in every search.
+	for _, dir := range t.skillDirs() {
+		if !strings.Contains(dir, ",") {
+			flags = append(flags, "--include-directories="+dir)
+		}
+	}
+	return flags
+}
 
 func (a acpAgent) geminiHome() string {
 	return filepath.Join(cmp.Or(proc.Getenv(a.Env, "GEMINI_CLI_HOME"), proc.Getenv(a.Env, "HOME")), ".gemini")

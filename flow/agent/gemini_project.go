@@ -163,5 +163,9 @@ var stringOrComment = doc.Pattern(`("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/`)
 // readCommentedJSON reads a settings file of Gemini CLI, which may have comments.
 func readCommentedJSON(path string) gjson.Result {
 	raw, _ := doc.Read(path) // a missing file sets nothing
-	return gjson.Parse(stringOrComment().ReplaceAllString(doc.Text(raw), "$1"))
+	return parseCommentedJSON(doc.Text(raw))
+}
+
+func parseCommentedJSON(text string) gjson.Result {
+	return gjson.Parse(stringOrComment().ReplaceAllString(text, "$1"))
 }

@@ -63,9 +63,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// usersOwn reports whether the program is one that the user named with a shell line.
+func (p program) usersOwn() bool { return p.line != "" }
+
 // args returns the command line that starts the program.
 func (p program) args(flags ...string) []string {
-	if p.line != "" {
+	if p.usersOwn() {
 		return proc.ShellArgs(p.line, p.Env)
 	}
 	return append([]string{p.kind}, flags...)
@@ -103,7 +106,7 @@ func versionParts(version string) (parts []int) {
 }
 
 func (p program) checkInstalled(ctx context.Context) error {
-	if p.line == "" {
+	if !p.usersOwn() {
 		if _, err := proc.LookPath(p.kind, p.Env); err != nil {
 			return fmt.Errorf("%s is not installed: run `npm install -g %s`, or choose another --agent", p.name, p.npm)
 		}
@@ -120,9 +123,10 @@ func (p program) checkInstalled(ctx context.Context) error {
 
 // Describe serves the agents that have no sandbox of their own.
 func (p program) Describe() Description {
-	d := Description{Name: p.name, Model: p.Model, Sandbox: "No sandbox: builders' commands run with your rights."}
+	d := Description{Name: p.name, Model: p.Model}
+	d.Sandbox, d.Sandboxed = p.describeConfinement()
 	switch {
-	case p.line != "":
+	case p.usersOwn():
 		d.Name, d.Reports = p.Command, ReportsNothing
 	case p.kind == "gemini":
 		d.Reports = ReportsTokens

@@ -41,13 +41,9 @@ var (
 // creates those that installed tools would create, since a sandbox opens only what exists.
 func WritableCaches(env []string) []string {
 	home := proc.Getenv(env, "HOME")
-	roots := []string{cmp.Or(proc.Getenv(env, "XDG_CACHE_HOME"), filepath.Join(home, ".cache"))}
-	if runtime.GOOS == "darwin" {
-		roots = append(roots, filepath.Join(home, "Library/Caches"))
-	}
-	makeCaches(env, home, roots[len(roots)-1])
+	makeCaches(env, home, userCache(env))
 	var dirs []string
-	for _, root := range roots {
+	for _, root := range slices.Compact([]string{xdgCache(env), userCache(env)}) {
 		entries, _ := os.ReadDir(root)
 		for _, entry := range entries {
 			// flowgate's own folder holds the other lanes.
@@ -67,6 +63,19 @@ func WritableCaches(env []string) []string {
 		dirs = append(dirs, filepath.Join(root, "pkg"))
 	}
 	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || !exists(dir) })
+}
+
+// userCache returns the system's usual folder for a user's caches.
+func userCache(env []string) string {
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(proc.Getenv(env, "HOME"), "Library/Caches")
+	}
+	return xdgCache(env)
+}
+
+// xdgCache returns the folder for caches on Linux, which some tools use on macOS too.
+func xdgCache(env []string) string {
+	return cmp.Or(proc.Getenv(env, "XDG_CACHE_HOME"), filepath.Join(proc.Getenv(env, "HOME"), ".cache"))
 }
 
 // makeCaches makes the folders that installed tools would make on first use, since
@@ -102,9 +111,9 @@ func pnpmStore(env []string) string {
 	return cmp.Or(proc.Getenv(env, "pnpm_config_store_dir"), proc.Getenv(env, "npm_config_store_dir"), filepath.Join(pnpmHome(env), "store"))
 }
 
-// PnpmStoreEnv keeps pnpm to its usual store. In a sandbox the store looks like another
+// pnpmStoreEnv keeps pnpm to its usual store. In a sandbox the store looks like another
 // file system, so pnpm would choose a new one, and then refuse the lane's node_modules.
-func PnpmStoreEnv(env []string, lane string) []string {
+func pnpmStoreEnv(env []string, lane string) []string {
 	store := pnpmStore(env)
 	if !filepath.IsAbs(store) || !exists(store) {
 		return nil

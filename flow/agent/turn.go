@@ -34,6 +34,8 @@ type turn struct {
 	stop    context.CancelFunc
 	stderr  proc.Excerpt
 	skills  []skill.Skill
+	// writable is proc.Cmd.Writable for the program.
+	writable []string
 
 	mu            sync.Mutex
 	live          throttle
@@ -59,7 +61,7 @@ func (p program) begin(c Call) *turn {
 		}
 	}
 	p.Model = cmp.Or(c.Model, p.Model)
-	t := &turn{Call: c, program: p, running: map[string]bool{}}
+	t := &turn{Call: c, program: p, writable: p.programWritable(c), running: map[string]bool{}}
 	if c.Checkout != "" {
 		t.skills = Skills(c.Checkout, p.Env)
 	}
@@ -83,13 +85,16 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	t.stop = stop
 	env := proc.Environ(t.program.Env, append(slices.Concat(t.Env, l.env),
 		"FLOWGATE_ROLE="+string(t.Role), "FLOWGATE_SPEC="+t.Spec, "FLOWGATE_TASK="+t.Task, "FLOWGATE_OUTPUT="+t.Output)...)
+	if t.writable != nil {
+		env = append(env, ConfinedEnv(t.program.Env, t.Dir)...)
+	}
 	stderr := io.Writer(&t.stderr)
 	if l.stderr != nil {
 		stderr = io.MultiWriter(stderr, guarded{&t.mu, l.stderr})
 	}
 	res, err := proc.Run(running, proc.Cmd{
 		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: guarded{&t.mu, l.stdout}, Stderr: stderr,
-		Timeout: t.Timeout, Idle: t.Idle, IdleLimit: t.idleLimit, Owner: t.Owner, Scope: t.Scope,
+		Timeout: t.Timeout, Idle: t.Idle, IdleLimit: t.idleLimit, Writable: t.writable, Owner: t.Owner, Scope: t.Scope,
 	})
 
 	t.mu.Lock()

@@ -65,10 +65,7 @@ func (r *Runner) writable(own ...string) []string {
 	if !r.Confined() {
 		return nil
 	}
-	for _, dir := range r.Settings.SandboxWritable {
-		_ = os.MkdirAll(dir, 0o755) // only a folder that exists can be opened; the command reports one that is not
-	}
-	return slices.Concat(own, []string{"/tmp", os.TempDir()}, agent.WritableCaches(nil), r.Settings.SandboxWritable)
+	return slices.Concat(own, agent.SharedWritable(nil, r.Settings.SandboxWritable))
 }
 
 // command is one run of a shell line.
@@ -92,8 +89,7 @@ func (r *Runner) run(ctx context.Context, c command) (*state.CheckResult, error)
 			cmd.Writable = r.writable()
 		}
 		if cmd.Env = slices.Concat(git.Environ(), c.env); cmd.Writable != nil {
-			// Without the last of these, nyc makes a temporary folder in the user's home.
-			cmd.Env = slices.Concat(cmd.Env, agent.PnpmStoreEnv(nil, c.dir), []string{"SPAWN_WRAP_SHIM_ROOT=" + os.TempDir()})
+			cmd.Env = slices.Concat(cmd.Env, agent.ConfinedEnv(nil, c.dir))
 		}
 		began := state.Now()
 		ran, err := proc.Shell(ctx, c.line, cmd)

@@ -21,8 +21,8 @@ type assignedAgent struct {
 	roles []string
 }
 
-// native reports an agent that has a sandbox, and can be asked about its login.
-func (p assignedAgent) native() bool { return p.Kind == "claude" || p.Kind == "codex" }
+// reportsLogin says whether the agent can be asked about its login.
+func (p assignedAgent) reportsLogin() bool { return p.Kind == "claude" || p.Kind == "codex" }
 
 // assignedAgents lists the agents that have a role, and then the others that are installed.
 func assignedAgents(settings config.Settings) (all []assignedAgent) {
@@ -89,7 +89,7 @@ func (p assignedAgent) examine(ctx context.Context) (_ Finding, sandbox []Findin
 		return t.is(fault, "%s doesn't start: see what `%s --version` says, or install it again", about.Name, p.Kind), nil
 	}
 	name := about.Name + version(said.String())
-	if !p.native() {
+	if !p.reportsLogin() {
 		return t.is(Unchecked, "%s %s; only a call shows whether it is logged in", name, plays), sandbox
 	}
 	return t.is(OK, "%s has a login, and %s", name, plays), sandbox
@@ -107,14 +107,15 @@ func version(said string) string {
 
 func (p assignedAgent) examineSandbox(about agent.Description) Finding {
 	const t topic = "sandbox"
-	remedy := "For a sandbox, use claude or codex"
+	remedy := "For a sandbox, use claude or codex, or Linux 5.19 or later with Landlock"
 	switch {
 	case about.Sandboxed:
 		return t.is(OK, "%s", about.Sandbox)
-	case !p.native():
 	case p.Sandbox == "off":
 		remedy = `To use it, set sandbox = "auto"`
-	default:
+	case proc.CanConfine():
+		remedy = `To confine the agent command, set sandbox = "on"`
+	case p.Kind == "claude":
 		remedy = "Install bubblewrap and socat, and allow user namespaces"
 	}
 	return t.is(Warning, "%s\n%s", about.Sandbox, remedy)

@@ -23,6 +23,14 @@ func startConfined(cmd *exec.Cmd, writable []string) error {
 	if writable == nil {
 		return cmd.Start()
 	}
+	prefix, _ := ConfinePrefix(writable) // it cannot fail on macOS
+	cmd.Path, cmd.Args = sandboxExec, slices.Concat(prefix, []string{cmd.Path}, cmd.Args[1:])
+	return cmd.Start()
+}
+
+// ConfinePrefix returns the start of a command line that limits the rest of it as
+// Cmd.Writable does. It is for a command that another program starts.
+func ConfinePrefix(writable []string) ([]string, error) {
 	profile, args := `(version 1)(allow default)(deny file-write*)(allow file-write* (subpath "/dev"))`, []string{sandboxExec}
 	for i, dir := range writable {
 		// The sandbox compares real paths, and /tmp and $TMPDIR are links. As a
@@ -32,6 +40,5 @@ func startConfined(cmd *exec.Cmd, writable []string) error {
 			profile += fmt.Sprintf(`(allow file-write* (subpath (param "DIR%d")))`, i)
 		}
 	}
-	cmd.Path, cmd.Args = sandboxExec, slices.Concat(args, []string{"-p", profile, "--", cmd.Path}, cmd.Args[1:])
-	return cmd.Start()
+	return append(args, "-p", profile, "--"), nil
 }

@@ -49,7 +49,7 @@ var table = []setting{
 		meaning: "The model that takes over from a task's second fix on, in a new conversation.",
 		bind:    func(s *Settings) field { return model(&s.EscalateModel) }},
 	{key: "sandbox", where: onlyOn,
-		meaning: "Whether builders, checks, set-up and commit hooks are confined to their lane: auto (where it works), on or off.",
+		meaning: "Whether builders, checks, set-up and commit hooks are confined to their lane: auto (where it works), on (an agent command too) or off.",
 		bind:    func(s *Settings) field { return choice(&s.Sandbox, "auto", "on", "off") }},
 	{key: "sandbox_writable", unset: "none", where: userOnly,
 		meaning: "More folders that they may write in, each an absolute path or one that starts with `~/`.",

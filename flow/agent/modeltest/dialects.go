@@ -12,29 +12,40 @@ const (
 	outputTokens = 50
 )
 
-var anthropic = dialect{
-	messages:    "messages",
-	userTexts:   `[content,content.#.text]`,
-	toolResults: `#.content.#(type=="tool_result")#`,
-	reply: func(step Step, id string) []object {
-		block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
-		if step.action != say {
-			name, arguments := step.tool("Read", "Write", "Bash")
-			block = object{"type": "tool_use", "id": "toolu_" + id, "name": name, "input": object{}}
-			delta, stop = object{"type": "input_json_delta", "partial_json": arguments}, "tool_use"
-		}
-		return []object{
-			{"type": "message_start", "message": object{
-				"id": "msg_" + id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []object{},
-				"usage": object{"input_tokens": inputTokens, "output_tokens": 1},
-			}},
-			{"type": "content_block_start", "index": 0, "content_block": block},
-			{"type": "content_block_delta", "index": 0, "delta": delta},
-			{"type": "content_block_stop", "index": 0},
-			{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}},
-			{"type": "message_stop"},
-		}
-	},
+// toolNames is what a program calls its tools, and their argument for a file's path.
+type toolNames struct{ read, write, run, path string }
+
+var (
+	claudeTools   = toolNames{"Read", "Write", "Bash", "file_path"}
+	opencodeTools = toolNames{"read", "write", "bash", "filePath"}
+	geminiTools   = toolNames{"read_file", "write_file", "run_shell_command", "file_path"}
+)
+
+func anthropic(tools toolNames) dialect {
+	return dialect{
+		messages:    "messages",
+		userTexts:   `[content,content.#.text]`,
+		toolResults: `#.content.#(type=="tool_result")#`,
+		reply: func(step Step, id string) []object {
+			block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
+			if step.action != say {
+				name, arguments := step.tool(tools)
+				block = object{"type": "tool_use", "id": "toolu_" + id, "name": name, "input": object{}}
+				delta, stop = object{"type": "input_json_delta", "partial_json": arguments}, "tool_use"
+			}
+			return []object{
+				{"type": "message_start", "message": object{
+					"id": "msg_" + id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []object{},
+					"usage": object{"input_tokens": inputTokens, "output_tokens": 1},
+				}},
+				{"type": "content_block_start", "index": 0, "content_block": block},
+				{"type": "content_block_delta", "index": 0, "delta": delta},
+				{"type": "content_block_stop", "index": 0},
+				{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}},
+				{"type": "message_stop"},
+			}
+		},
+	}
 }
 
 var openAI = dialect{
@@ -75,7 +86,7 @@ var gemini = dialect{
 	reply: func(step Step, _ string) []object {
 		part := object{"text": step.text}
 		if step.action != say {
-			name, arguments := step.tool("read_file", "write_file", "run_shell_command")
+			name, arguments := step.tool(geminiTools)
 			part = object{"functionCall": object{"name": name, "args": json.RawMessage(arguments)}}
 		}
 		return []object{{
@@ -86,14 +97,14 @@ var gemini = dialect{
 }
 
 // tool returns a step as a call of a program whose tools have these names.
-func (s Step) tool(readTool, writeTool, runTool string) (name, arguments string) {
+func (s Step) tool(names toolNames) (name, arguments string) {
 	switch s.action {
 	case read:
-		return readTool, encode(object{"file_path": s.name})
+		return names.read, encode(object{names.path: s.name})
 	case write:
-		return writeTool, encode(object{"file_path": s.name, "content": s.text})
+		return names.write, encode(object{names.path: s.name, "content": s.text})
 	case run:
-		return runTool, encode(object{"command": s.text})
+		return names.run, encode(object{"command": s.text})
 	default:
 		return s.name, cmp.Or(s.text, "{}")
 	}

@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// Env returns all the environment with which the real "claude", "codex" or "gemini"
-// uses this server: our PATH, a fresh HOME and a dummy key. It skips the test unless
+// Env returns all the environment with which the real "claude", "codex", "gemini" or
+// "opencode" uses this server: our PATH, a fresh HOME and a dummy key. It skips the test unless
 // that program is installed and could reach nothing but loopback.
 func (s *Server) Env(t testing.TB, kind string) []string {
 	t.Helper()
@@ -33,6 +33,9 @@ func (s *Server) Env(t testing.TB, kind string) []string {
 	case "gemini":
 		save(t, filepath.Join(home, ".gemini", "settings.json"), geminiSettings)
 		return append(env, "GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL="+s.url, "GEMINI_MODEL=gemini-2.5-pro")
+	case "opencode":
+		return append(env, "OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(opencodeConfig, s.url+"/opencode/v1"), "npm_config_offline=true", "OPENCODE_DISABLE_AUTOUPDATE=1",
+			"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1")
 	}
 	t.Fatalf("no scripted set-up for %q", kind)
 	return nil
@@ -65,6 +68,11 @@ const geminiSettings = `{
 	"privacy": {"usageStatisticsEnabled": false},
 	"security": {"auth": {"selectedType": "gemini-api-key"}},
 	"telemetry": {"enabled": false}
+}`
+
+const opencodeConfig = `{
+	"model": "anthropic/claude-sonnet-4-5", "share": "disabled",
+	"provider": {"anthropic": {"options": {"baseURL": %q, "apiKey": "dummy"}}}
 }`
 
 // LoopbackOnly reports whether this process can reach no other machine.

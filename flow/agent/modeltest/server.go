@@ -72,7 +72,8 @@ type Server struct {
 func Serve(t testing.TB, script Script) *Server {
 	s := &Server{script: script, steps: map[string][]Step{}}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/messages", s.handler(anthropic))
+	mux.Handle("POST /v1/messages", s.handler(anthropic(claudeTools)))
+	mux.Handle("POST /opencode/v1/messages", s.handler(anthropic(opencodeTools)))
 	mux.Handle("POST /v1/responses", s.handler(openAI))
 	mux.Handle("POST /v1beta/models/", s.handler(gemini))
 	listener := httptest.NewServer(mux)

@@ -159,7 +159,7 @@ curator() { printf 'LESSON: Log in with `+secret+`\nIt failed with `+secret+`\n'
 
 		s := endsAs(t, state.Complete, p.Run("PLAN.md"))
 
-		mentions(t, s.Card("1.1").Fixes[0].Failure.Output, secret)
+		mentions(t, s.Card("1.1").Fixes[0].Failure.Output, "error: denied [redacted:DB_PASS]")
 		mentions(t, p.Read("PLAN.md"), "- [x] 1.1 ", "- [x] 1.1.1 [FIX 1.1]")
 		flowtest.Equal(t, "the plan is committed", p.Git("ls-files", "PLAN.md") != "", tracked)
 		if history := p.Git("log", "--patch", "--all"); strings.Contains(history, secret) || !p.Has("1.1.txt") {

@@ -29,7 +29,7 @@ func TestInPlaceAWriteUnderWayIsLeftAlone(t *testing.T) {
 	p := inPlace(t, "", task("1.1"))
 	during := p.Latch("1.1")
 	run := begin(t, p, false)
-	temporary := []string{"specs/greet/..curdx-state.json42", "specs/greet/..progress.md42"}
+	temporary := []string{"specs/greet/..curdx-state.json4207113985561203377", "specs/greet/..progress.md4207113985561203377"}
 	during(func() { p.Write(temporary[0], "half", temporary[1], "half") })
 
 	endsAs(t, state.Complete, run.End())

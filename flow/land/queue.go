@@ -34,7 +34,7 @@ func Queued(s *state.State) []*state.Card {
 	return cards
 }
 
-// Jobs returns the landing that is due, if one is. Work that other tasks wait for lands at once.
+// Jobs returns the landing that is due, if one is.
 func (q *Queue) Jobs(s *state.State, graph *decide.GraphCache) []job.Job {
 	entries := q.waiting(s)
 	if len(entries) == 0 {
@@ -42,9 +42,7 @@ func (q *Queue) Jobs(s *state.State, graph *decide.GraphCache) []job.Job {
 	}
 	urgent := slices.ContainsFunc(entries, func(e entry) bool { return graph.Of(s).Awaited(e.Key) })
 	return []job.Job{{Key: job.Key{Kind: QueueJob}, Run: func(ctx context.Context) error {
-		if !urgent {
-			q.awaitChecks(ctx)
-		}
+		q.awaitChecks(ctx, urgent)
 		return q.Land(ctx)
 	}}}
 }
@@ -100,7 +98,8 @@ func (q *Queue) Land(ctx context.Context) error {
 // awaitChecks lets the tasks whose own checks are running join the batch. A batch
 // runs its checks once however large it is, so this saves them a round of their own.
 // It waits no longer than that round would take, and not at all for a batch with no checks to run.
-func (q *Queue) awaitChecks(ctx context.Context) {
+// An urgent batch, which other tasks wait for, waits half as long, and only for checks that are half done.
+func (q *Queue) awaitChecks(ctx context.Context, urgent bool) {
 	var limit time.Duration
 	var checking []string
 	q.Branch.Ledger.View(func(s *state.State) {
@@ -110,8 +109,13 @@ func (q *Queue) awaitChecks(ctx context.Context) {
 				limit = max(limit, e.After.Took)
 			}
 		}
+		var ranFor time.Duration
+		if urgent {
+			limit /= 2
+			ranFor = limit
+		}
 		for _, card := range s.Cards {
-			if beingChecked(card) {
+			if beingChecked(card) && time.Since(card.Since) >= ranFor {
 				checking = append(checking, card.Key)
 			}
 		}

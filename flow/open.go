@@ -82,7 +82,7 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	lanes := lane.NewPool(repo, lane.Options{
 		Dir: lane.DefaultDir(repo, spec.Name), Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch, Since: spec.Base, Subproject: spec.Subproject,
 		Rescued: func(ref string) {
-			_ = c.ledger.Notice("changes in the checkout that belong to no task were set aside; `git show %s` has them", ref)
+			_ = c.ledger.Notice("work in the checkout that belongs to no task would have been lost, so it was saved; `git show %s` has it", ref)
 		},
 	})
 	agents.Lanes = lanes

@@ -14,10 +14,6 @@ import (
 	"flowgate/flow/git"
 )
 
-// RescuedRefs is where a lane in place keeps, each under its own name, the
-// commits and the uncommitted changes that a reset would have lost.
-const RescuedRefs = "refs/flowgate-rescued/"
-
 // inPlace is the user's checkout as a lane. Work shows there as uncommitted changes.
 // Ignored and protected files are left alone, and nothing else is lost: it is first saved under RescuedRefs.
 type inPlace struct {
@@ -25,6 +21,8 @@ type inPlace struct {
 	pool *Pool
 	tree Tree   // as last reset or saved
 	tip  string // of the branch, at the last reset
+
+	usersBefore []string // the usersCommits at the last reset
 }
 
 func newInPlace(p *Pool) *inPlace {
@@ -74,6 +72,9 @@ func (l *inPlace) reset(ctx context.Context, t Tree, again bool) (err error) {
 	if err := l.returnTo(ctx, l.tip); err != nil {
 		return err
 	}
+	if l.usersBefore, err = l.usersCommits(ctx); err != nil {
+		return err
+	}
 	present, _, err := l.snapshot(ctx, nil)
 	if err != nil {
 		return err
@@ -117,20 +118,6 @@ func (l *inPlace) removeFile(name string) {
 	for name != "." && os.Remove(l.path(name)) == nil {
 		name = path.Dir(name)
 	}
-}
-
-// rescue saves the tree of the checkout's files, unless git has it already: as we last left it, or as the branch's tip.
-func (l *inPlace) rescue(ctx context.Context, tree string) error {
-	for _, known := range []string{l.tree.Work, l.tip} {
-		if changes, err := l.differences(ctx, known, tree); err != nil || len(changes) == 0 {
-			return err
-		}
-	}
-	_, err := l.repo.Store(ctx, tree, l.tip, RescuedRefs+tree)
-	if err == nil && l.pool.opts.Rescued != nil {
-		l.pool.opts.Rescued(RescuedRefs + tree)
-	}
-	return err
 }
 
 // returnTo puts the checkout on the run's branch, and that branch and the user's
@@ -182,6 +169,9 @@ func (l *inPlace) Save(ctx context.Context, base, ref string) (Saved, error) {
 	forced, _ := listForced(ctx, git.Runner{Dir: l.dir}) // a broken index forces nothing
 	kept, _ := l.repo.IsAncestor(ctx, base, "HEAD")
 	if err := l.returnTo(ctx, l.tip); err != nil {
+		return Saved{}, err
+	}
+	if err := l.rescueDropped(ctx); err != nil {
 		return Saved{}, err
 	}
 	if !kept {

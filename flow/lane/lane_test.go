@@ -247,3 +247,15 @@ func TestInPlaceLosesNothing(t *testing.T) {
 	same(t, "files", r.Sh("cat a .env build/out specs/*; ls notes || true"), "a\nKEY=secret\nout\nnew\nedited")
 	same(t, "rescued", r.Sh("git grep -h unsaved $(git for-each-ref --format='%(refname)' "+lane.RescuedRefs+")"), "unsaved")
 }
+
+func TestInPlaceKeepsTheStashAndBranchThatABuilderDrops(t *testing.T) {
+	r := project(t)
+	r.Sh("git branch merged; git switch -qc idea; echo in-branch >a; git commit -qam Idea; git switch -q feat")
+	r.Sh("echo older-stash >a; git stash -q; echo newer-stash >a; git stash -q")
+	s := start(t, r, true)
+
+	s.build("git stash clear; git branch -qD idea merged")
+
+	rescued := r.Sh("git for-each-ref --format='%(refname)' " + lane.RescuedRefs + " | while read ref; do git show $ref:a; done | sort")
+	same(t, "rescued", rescued, "in-branch\nnewer-stash\nolder-stash")
+}

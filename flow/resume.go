@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -74,7 +75,9 @@ func (p *Project) find(what string) (target, error) {
 	if source.Path != "" {
 		return p.specFrom(source, name), nil
 	}
-	return target{name: unused(name, func(name string) bool { return p.isSpec(name) && p.planOf(name) != path }), plan: path}, nil
+	return target{name: unused(name, func(name string) bool {
+		return p.isSpec(name) && p.planOf(name) != path && !p.lostItsPlan(name)
+	}), plan: path}, nil
 }
 
 func (p *Project) isSpec(name string) bool {
@@ -82,6 +85,18 @@ func (p *Project) isSpec(name string) bool {
 		return true
 	}
 	return spec.IsName(name) && slices.ContainsFunc(spec.Files(), func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
+}
+
+// lostItsPlan reports whether a spec's folder is all that is left of the run of a plan file.
+// Only the journal knew that file's path.
+func (p *Project) lostItsPlan(name string) bool {
+	hasDocument := slices.ContainsFunc(spec.Documents[:], func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
+	if hasDocument || p.Journal(name).Exists() {
+		return false
+	}
+	var file state.File
+	raw, _ := doc.Read(spec.Path(p.Repo.Root, name, spec.StateFile)) // with no state file, nothing shows that tasks ran
+	return json.Unmarshal(raw, &file) == nil && file.TotalTasks > 0
 }
 
 func (p *Project) planOf(name string) string {
@@ -124,6 +139,8 @@ func (p *Project) Resume(ctx context.Context, what string, options control.Optio
 		if err = lintPlan(specfiles.Path(p.Repo.Root, t.plan)); err != nil {
 			return t.name, err
 		}
+	} else if t.source.Path == "" && p.lostItsPlan(t.name) {
+		return t.name, fmt.Errorf("%s ran a plan file, and its journal is gone: name that file, as in `flowgate run PLAN.md`", t.name)
 	}
 	if p.Journal(t.name).Exists() {
 		if again, err := p.reconfigure(ctx, t.name, options); err != nil || !again {

@@ -102,7 +102,7 @@ func (c *Coordinator) runJobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	}
 	c.handOver(tx)
 	if tx.BlockedInARow >= decide.BlockedInARow {
-		tx.Record(&state.Paused{Reason: state.PausedBlocked, Message: "three tasks in a row are blocked, which suggests one cause; look at them, then `flowgate run`"})
+		tx.Record(&state.Paused{Reason: state.PausedBlocked, Message: "three tasks in a row are blocked, which suggests one cause; fix it, then retry them and resume"})
 		return nil
 	}
 	return slices.Concat(c.cardJobs(tx.State, running), c.reviews.Jobs(tx, running), c.prover.Jobs(tx.State), c.reviews.CurateJobs(tx.State))

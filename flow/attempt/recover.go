@@ -101,7 +101,7 @@ func (ws *Workers) followUp(s *state.State, card *state.Card, work string) *stat
 // block leaves a card to a person, with its work in its lane.
 func (w *worker) block(ctx context.Context, card *state.Card, also string) error {
 	failure := card.Failure
-	why := failure.Why() + also
+	why := strings.TrimSuffix(failure.Why(), ".") + also
 	switch {
 	case failure.Cause == state.CauseQuestion:
 		why = "its builder asks: " + failure.Summary

@@ -76,7 +76,8 @@ func (w *Workspace) Close(ctx context.Context) error {
 }
 
 func (r *Runner) tip(ctx context.Context) (string, error) {
-	return r.Repo.Tip(ctx, ledger.Read(r.Ledger, func(s *state.State) string { return s.Spec.Branch }))
+	branch := ledger.Read(r.Ledger, func(s *state.State) string { return s.Spec.Branch })
+	return r.Repo.TipOfRun(ctx, branch, func() string { return ledger.Read(r.Ledger, (*state.State).Tip) })
 }
 
 // With lends use a lane of a kind.

@@ -19,6 +19,8 @@ func Budget(tasks int, chosen config.Budget) config.Budget {
 // Overspent says which limit is used up, or returns "" if neither is.
 func Overspent(s *state.State) string {
 	switch {
+	case s.Spent.Calls >= s.Budget.Calls && s.Budget.Calls == 1:
+		return "the budget of 1 agent call is used up"
 	case s.Spent.Calls >= s.Budget.Calls:
 		return fmt.Sprintf("the budget of %d agent calls is used up", s.Budget.Calls)
 	case s.Spent.USD >= s.Budget.USD:

@@ -86,6 +86,10 @@ func TestARewrittenBranchIsNeitherMergedNorForced(t *testing.T) {
 	if f.origin.Git("rev-parse", "feat/plan") != before || f.Git("log", "--merges") != "" {
 		t.Error("it was pushed or merged")
 	}
+
+	// Once a person has taken GitHub's side, following works again.
+	f.Git("reset", "--quiet", "--hard", "origin/feat/plan")
+	f.ends(state.FollowGreen)
 }
 
 func TestAForkIsFollowedOnTheUpstreamsPullRequest(t *testing.T) {

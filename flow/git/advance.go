@@ -58,7 +58,7 @@ func (r *Repo) Advance(ctx context.Context, l Landing) error {
 	case err != nil || tip == l.To:
 		return err
 	case tip == "":
-		return fmt.Errorf("the branch %s is gone: bring it back with `git branch %[1]s %s`", l.Branch, l.From)
+		return branchGone(l.Branch, l.From)
 	case tip != l.From:
 		return ErrMoved
 	case !forward:

@@ -61,6 +61,20 @@ func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
 	return tip, err
 }
 
+// TipOfRun is Tip for the branch of a run. If someone has deleted it, the error
+// says how to restore it at last, the commit where the run left it.
+func (r *Repo) TipOfRun(ctx context.Context, branch string, last func() string) (string, error) {
+	tip, err := r.Tip(ctx, branch)
+	if ExitCode(err) > 0 && ctx.Err() == nil {
+		return "", branchGone(branch, last())
+	}
+	return tip, err
+}
+
+func branchGone(branch, last string) error {
+	return fmt.Errorf("the branch %s is gone: bring it back with `git branch %[1]s %s`", branch, last)
+}
+
 // HasBranch reports whether a local branch of that name exists.
 func (r *Repo) HasBranch(ctx context.Context, name string) bool {
 	_, err := r.Tip(ctx, name)

@@ -43,7 +43,9 @@ type Branch struct {
 }
 
 // Tip is the commit at the branch's end.
-func (b *Branch) Tip(ctx context.Context) (string, error) { return b.Repo.Tip(ctx, b.Spec.Branch) }
+func (b *Branch) Tip(ctx context.Context) (string, error) {
+	return b.Repo.TipOfRun(ctx, b.Spec.Branch, func() string { return ledger.Read(b.Ledger, (*state.State).Tip) })
+}
 
 // WithLock waits until nothing else is changing the branch, picks up what people have
 // done to it and to the plan, and calls land with the tip. It does so again if a

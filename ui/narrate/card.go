@@ -2,6 +2,7 @@ package narrate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"flowgate/flow/report"
@@ -131,6 +132,9 @@ func roundResult(r *state.Review) string {
 
 func proofEnded(e *state.FinalProofEnded) lines {
 	out := say("Final proof passed: %s", text.Plural(len(e.Results), "command"))
+	if green := len(slices.DeleteFunc(slices.Clone(e.Results), func(r state.CheckResult) bool { return !r.Green() })); green < len(e.Results) {
+		out = say("Final proof passed: %d of %d commands are green, and the summary says why the rest do not count", green, len(e.Results))
+	}
 	if len(e.Failed) > 0 {
 		out = say("Final proof failed")
 	}

@@ -34,7 +34,9 @@ func describeRun(s *state.State, body state.Body) lines {
 	case *state.BaselineTaken:
 		return baseline(e.Results)
 	case *state.Paused:
-		return say("Paused%s: %s", by(e.By), e.Message)
+		var out lines
+		out.block(text.Line("Paused"+by(e.By))+": ", e.Message)
+		return out
 	case *state.Resumed:
 		return say("Resumed%s", by(e.By))
 	case *state.BudgetSet:
@@ -42,7 +44,7 @@ func describeRun(s *state.State, body state.Body) lines {
 			return say("Budget set to %s%s", Budget(e.Budget), by(e.By))
 		}
 	case *state.RateLimited:
-		return say("Waiting until %s, with no attempt used: %s", e.Until.Local().Format("15:04:05"), e.Why)
+		return say("Rate limited: resuming at %s, with no attempt used: %s", e.Until.Local().Format("15:04:05"), e.Why)
 	case *state.Noticed:
 		return say("Note: %s", e.Text)
 	case *state.Pushed:
@@ -122,15 +124,16 @@ func describeInterview(s *state.State, body state.Body) lines {
 }
 
 func intent(e *state.IntentSet) lines {
+	name := strings.ToLower(strings.ReplaceAll(e.Intent, "_", "-")) // as --intent spells it
 	switch {
 	case e.Chosen:
-		return say("Intent: %s, as chosen", e.Intent)
+		return say("Intent: %s, as chosen", name)
 	case e.Corrected:
-		return say("Intent: %s, as the interviewer reads the goal", e.Intent)
+		return say("Intent: %s, as the interviewer reads the goal", name)
 	case len(e.Keywords) == 0:
-		return say("Intent: %s, %s confidence", e.Intent, e.Confidence)
+		return say("Intent: %s, %s confidence", name, e.Confidence)
 	}
-	return say("Intent: %s, %s confidence (%s)", e.Intent, e.Confidence, strings.Join(e.Keywords, ", "))
+	return say("Intent: %s, %s confidence (%s)", name, e.Confidence, strings.Join(e.Keywords, ", "))
 }
 
 func question(q *state.Question) lines {

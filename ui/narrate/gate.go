@@ -124,7 +124,7 @@ func briefing(b *state.Briefing) lines {
 	if len(b.Expected) > 1 {
 		out.add("  %s", Forecast(b))
 	}
-	out.add("  Agent: %s. Sandbox: %s", b.Agent, b.Sandbox)
+	out.add("  Agent: %s. %s", b.Agent, b.Sandbox)
 	if b.Subproject != "" {
 		out.add("  %s", Subproject(b))
 	}

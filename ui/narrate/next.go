@@ -68,7 +68,7 @@ func stepsForNeed(s *state.State, need state.Need) []step {
 	case state.NeedRetry:
 		return []step{{"ask the writer again", specCommand(s, "retry")}}
 	case state.NeedUnblock:
-		return []step{{"try the task again", specCommand(s, "retry "+text.Quote(need.Card))}, {"or skip it", specCommand(s, "skip "+text.Quote(need.Card))}}
+		return []step{unblock(s, s.Card(need.Card)), {"or skip it", specCommand(s, "skip "+text.Quote(need.Card))}}
 	case state.NeedPull:
 		return append(pullSteps(s), step{"or leave it as it is", "flowgate follow " + text.Quote(s.Spec.Name) + " --stop"})
 	case state.NeedTask:
@@ -80,6 +80,18 @@ func stepsForNeed(s *state.State, need state.Need) []step {
 	}
 }
 
+// unblock is the step that fits the reason why a task is blocked.
+func unblock(s *state.State, card *state.Card) step {
+	switch key, failure := text.Quote(card.Key), card.Failure; {
+	case failure != nil && failure.Cause == state.CauseQuestion:
+		return step{"answer its builder", specCommand(s, "answer --task "+key) + ` "YOUR ANSWER"`}
+	case failure != nil && failure.Cause == state.CauseEnvironment:
+		return step{"fix the cause, then resume", "flowgate run " + text.Quote(s.Spec.Name)}
+	default:
+		return step{"try the task again", specCommand(s, "retry "+key)}
+	}
+}
+
 func stepsForPause(s *state.State, run string) []step {
 	switch s.Pause.Reason {
 	case state.PausedBudget:
@@ -87,6 +99,8 @@ func stepsForPause(s *state.State, run string) []step {
 		return []step{{"raise the budget", run + " --budget " + strings.TrimPrefix(RaisedBudget(s).String(), "$")}}
 	case state.PausedLanes:
 		return []step{{"resume in lanes", run}, {"or build in your checkout", run + " --in-place"}}
+	case state.PausedBlocked:
+		return []step{{"fix the cause, then try them all again", specCommand(s, "retry") + " && " + run}}
 	case state.PausedFault:
 		return []step{{"fix the cause, then resume", run}}
 	default:

@@ -49,3 +49,17 @@ func TestAnOpenReviewStaysOpenIfTheSignOffGivesNoPass(t *testing.T) {
 
 	flowtest.Equal(t, "status", s.Review(1).Status, state.ReviewOpen)
 }
+
+func TestAnAcceptedFindingWhoseChangeAltersNoFileIsCheckedAgainOnce(t *testing.T) {
+	const repeats = `[ ! -f "$SCRATCH/blocks.md" ] && echo REVIEW_PASS || printf 'SPEC FINDING: The footer is missing\nREVIEW_FAIL\n'`
+	for reviewer, want := range map[string]state.Outcome{"echo REVIEW_PASS": state.Complete, repeats: state.ReviewLeft} {
+		p := flowtest.New(t, planner+"builder() { echo 1.1 >1.1.txt; echo TASK_COMPLETE; }\nreviewer() { "+reviewer+"; }", "PLAN.md", flowtest.Task("1.1", "Depends: none"))
+		flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
+		p.Share("blocks.md", flowtest.Task("99.1", "Files: 1.1.txt", "Depends: none", "Verify: `test -f 1.1.txt`"))
+		leaveOpen(t, p, state.Finding{Title: "The footer is missing"})
+
+		s := flowtest.EndsAs(t, want, acceptFirst(t, p))
+
+		flowtest.Equal(t, "reviews", len(s.Reviews), 2)
+	}
+}

@@ -86,17 +86,23 @@ func ProofDue(s *state.State) bool {
 	return owed && !s.WorkLeft() && !slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return reviewing(r) && !r.SignOff })
 }
 
-// lateSignOff is due when all that changed a file was reviewed before the last task
-// was settled. It looks at the last review's cards again, and at the project as a whole.
+// lateSignOff is due when the last tasks changed no file, so that nothing is unreviewed, and
+// either there has been no sign-off or those tasks were for findings that are still open.
+// It looks at the last review's cards again, and at the project as a whole.
 func lateSignOff(s *state.State) *state.ReviewStarted {
-	if len(s.Reviews) == 0 {
+	if p := s.Progress(); len(s.Reviews) == 0 || p.Done < p.Total {
 		return nil
 	}
 	last := s.Reviews[len(s.Reviews)-1]
-	if p := s.Progress(); last.SignOff || p.Done < p.Total {
+	review := &state.ReviewStarted{ID: last.ID + 1, Title: signOff, Phase: last.Phase, SignOff: true, Cards: slices.Clone(last.Cards), From: last.From}
+	addRechecks(s, review)
+	changedSince := slices.ContainsFunc(s.Cards, func(c *state.Card) bool {
+		return c.Origin != nil && c.Origin.Change && c.Landed.After(last.Rounds[0].Started)
+	})
+	if last.SignOff && (len(review.Rechecks) == 0 || !changedSince) {
 		return nil
 	}
-	return &state.ReviewStarted{ID: last.ID + 1, Title: signOff, Phase: last.Phase, SignOff: true, Cards: last.Cards, From: last.From}
+	return review
 }
 
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
@@ -135,7 +141,7 @@ func AfterRound(round int, verdict state.Verdict, findings []state.Finding) stat
 func ExpectedCalls(tasks []plan.Task, evaluateAlways bool) int {
 	calls, open := 0, map[int]int{}
 	for _, task := range tasks {
-		if task.Ticked || task.Kind == plan.Delivery {
+		if task.Ticked || task.Kind == plan.Delivery || task.Kind == plan.Human {
 			continue
 		}
 		open[task.Phase]++

@@ -95,7 +95,7 @@ func TestHowARoundEnds(t *testing.T) {
 func TestExpectedCallsCountBuildersEvaluatorsAndReviews(t *testing.T) {
 	const command = "|Files: a.go|Verify: `go test`"
 	var tasks []plan.Task
-	for _, card := range accepted(t, "+done; checked"+command+"; judged; [VERIFY] bare"+command).Cards {
+	for _, card := range accepted(t, "+done; checked"+command+"; judged; [HUMAN] yours; [VERIFY] bare"+command).Cards {
 		tasks = append(tasks, card.Task)
 	}
 	if usual, always := decide.ExpectedCalls(tasks, false), decide.ExpectedCalls(tasks, true); usual != 4 || always != 5 {

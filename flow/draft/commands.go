@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"slices"
 
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
@@ -13,8 +14,11 @@ func (d *Drafter) commands(s *state.State, planText string) (all, proposed state
 	return d.Checks.Commands(planText, d.proposal(s, planText), d.researchedQuality(s))
 }
 
+// researchedQuality leaves out a row that holds a file's name or a placeholder.
 func (d *Drafter) researchedQuality(s *state.State) []string {
-	return doc.QualityCommands(d.Files.Text(s, state.PhaseResearch))
+	return slices.DeleteFunc(doc.QualityCommands(d.Files.Text(s, state.PhaseResearch)), func(command string) bool {
+		return plan.ParseCheck(plan.AsCode(command)).Command == ""
+	})
 }
 
 // proposal is what the planner or a person has supplied for this spec. Until they have, it is

@@ -166,14 +166,17 @@ func (d *Drafter) completePart(ctx context.Context, p *part, label string) error
 		}
 		completed.Tasks[p.fingerprints[task.Key]] = addition
 	}
+	events := []state.Body{completed}
 	if p.commands {
 		completed.Commands = new(state.Commands)
 		for _, line := range answer.Commands {
-			_ = addCommand(completed.Commands, line) // without it, the project keeps the command that it had
+			if err := addCommand(completed.Commands, line); err != nil && !plan.SaysNone(line.Value) {
+				events = append(events, &state.Noticed{Text: fmt.Sprintf("The planner's %s command %s is not used: %v", line.Field, line.Value, err)})
+			}
 		}
 		*completed.Commands = withDefaults(*completed.Commands, p.earlier)
 	}
-	return d.Ledger.Record(completed)
+	return d.Ledger.Record(events...)
 }
 
 // addCommand adds a line to the project's commands. Several set-up or build lines run in turn.

@@ -60,6 +60,16 @@ func TestTheGateDoesNotWarnOfACheckThatWasSupplied(t *testing.T) {
 	mentions(t, gate.Problems[0].Message, "task 1.2 will be judged")
 }
 
+func TestAProjectCommandThatIsNotUsedIsNamed(t *testing.T) {
+	p := bare(t, "")
+	p.Share("answer", "SETUP: none\nQUALITY: `make lint || true`\n")
+
+	run, _ := atTasksGate(p)
+
+	count(t, "notices", len(run.State.Notices), 1)
+	mentions(t, run.State.Notices[0].Text, "`make lint || true` is not used", "hides failure")
+}
+
 func TestSettingsOutrankThePlanner(t *testing.T) {
 	_, gate := atTasksGate(bare(t, "", ".flowgate.toml", "setup = ''\nbuild = 'make'\nquality = []\norder = 'written'\n"))
 

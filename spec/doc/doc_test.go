@@ -121,12 +121,22 @@ func TestQualityCommandsCheckAndEnd(t *testing.T) {
 - 'eslint . --fix'
 - 'npm run dev'
 - 'package.json' has no more
+| E2E | 'cypress open' |
 - 'make e2e' (not found)
 - './check.sh'
 - 'pytest'
 ## Sources
 - 'make other'`, "'", "`")
 	equal(t, QualityCommands(research), []string{"npm run lint", "go test -run Start ./...", "cargo fmt --check", "./check.sh", "pytest"})
+}
+
+func TestAQualityCommandIsKeptWhateverItsFoldersAndOptionsAreCalled(t *testing.T) {
+	for _, command := range []string{
+		"cd server && npm test", "go test ./cmd/server", "npm test --prefix ui", "npm test -w api", "cargo test --release",
+		"pytest tests/migrate", ".venv/bin/pytest -q", "(cd web && npm run test:server)", "npm test -- --watchAll=false", "vitest",
+	} {
+		equal(t, QualityCommands("## Quality Commands\n| Test | `"+command+"` | CI |"), []string{command})
+	}
 }
 
 func TestLintErrsOnlyOnWhatIsUnusable(t *testing.T) {

@@ -2,7 +2,6 @@ package doc
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -109,63 +108,4 @@ func Summary(research string) string {
 		}
 	}
 	return ""
-}
-
-var (
-	checker    = Pattern(`^(?:cd \S+ && )?(?:\w+=\S* )*(?:\./[\w./-]*(?:test|check|lint|verify|gradlew|mvnw|ci)[\w./-]*(?: |$)|(?:make|pytest|tox|nox|mypy|pyright|tsc|rspec|rubocop|phpunit|jest|ctest|staticcheck|flake8)$|[a-z][\w/-]*[\d.]* \S)`)
-	notACheck  = Pattern(`(?:^|[\s:/_-])(?:dev|serve|server|start|watch\w*|preview|install|deploy|publish|release|clean|up|fix|write|migrate|generate|tidy|push|commit|open|ui|runserver|sudo|rm)(?:$|[\s:])|\s-w\b|(?:go|cargo|dotnet|make) run\b|<[\w -]+>|(?i:not found|\bn/a\b)`)
-	formatter  = Pattern(`\b(?:fmt|gofmt|format|prettier|black|isort)\b`)
-	onlyLooks  = Pattern(`check|verify|--diff|--dry-run|\s-[ld]\b`)
-	absent     = Pattern(`(?i)not (?:found|available|configured|installed)|\bn/a\b|\bmissing\b`)
-	otherUsage = Pattern(`(?i)^\W*(?:dev|run|start|serve|watch|install|set-?up|deploy)\b`)
-)
-
-// QualityCommands returns the commands in the research's Quality Commands table
-// or list that check something and end by themselves.
-func QualityCommands(research string) []string {
-	lines, _ := Lines(strings.Join(bySection(research)[qualitySection], "\n\n"))
-	var commands []string
-	for _, line := range lines {
-		content, isItem := line.Item()
-		if line.Kind != Prose || !isItem && !strings.HasPrefix(content, "|") {
-			continue
-		}
-		spans, prose := Spans(content)
-		if len(spans) == 0 || absent().MatchString(prose[0]) || otherUsage().MatchString(prose[0]) {
-			continue
-		}
-		// A later span says where the command is defined, or what it expands to.
-		command := strings.ReplaceAll(spans[0], `\|`, "|")
-		if checksAndEnds(command) && !absent().MatchString(prose[1]) && !slices.Contains(commands, command) {
-			commands = append(commands, command)
-		}
-	}
-	return commands
-}
-
-func checksAndEnds(command string) bool {
-	writes := formatter().MatchString(command) && !onlyLooks().MatchString(command)
-	return checker().MatchString(command) && !notACheck().MatchString(command) && !writes
-}
-
-var setupRow = Pattern(`(?i)^\W*set-?up\W+(install|build)\b`)
-
-// SetupCommands returns the commands of the Quality Commands table's rows that prepare a fresh clone.
-func SetupCommands(research string) (install, build []string) {
-	lines, _ := Lines(strings.Join(bySection(research)[qualitySection], "\n\n"))
-	for _, line := range lines {
-		content, _ := line.Item()
-		spans, prose := Spans(content)
-		if line.Kind != Prose || len(spans) == 0 || absent().MatchString(prose[0]) {
-			continue
-		}
-		switch row, command := setupRow().FindStringSubmatch(prose[0]), strings.ReplaceAll(spans[0], `\|`, "|"); {
-		case row == nil, slices.Contains(install, command), slices.Contains(build, command):
-		case strings.EqualFold(row[1], "install"):
-			install = append(install, command)
-		default:
-			build = append(build, command)
-		}
-	}
-	return install, build
 }

@@ -99,11 +99,11 @@ func (c *completer) lint(i int, a Addition) Addition {
 			c.refused, *value = append(c.refused, Refusal{t.Key, field, err.Error()}), ""
 		}
 	}
-	keep(AddedKind, &a.Kind, t.Kind == Ordinary && !saysNone().MatchString(a.Kind), func() (err error) { t.Kind, err = c.kind(i, a.Kind); return err })
+	keep(AddedKind, &a.Kind, t.Kind == Ordinary && !SaysNone(a.Kind), func() (err error) { t.Kind, err = c.kind(i, a.Kind); return err })
 	built, checked := t.Kind == c.written[i].Kind, t.Kind != Human && t.Kind != Delivery
 	keep(AddedFiles, &a.Files, gaps.Files && built, func() error { return lintFiles(a.Files) })
 	keep(AddedDepends, &a.Depends, gaps.Depends && (built || t.Kind == Human), func() error { _, err := c.depends(i, a.Depends); return err })
-	if check := parseBareCheck(a.Verify); saysNone().MatchString(a.Verify) {
+	if check := parseBareCheck(a.Verify); SaysNone(a.Verify) {
 		a.Verify = ""
 	} else if check.Why == hasProse && !strings.HasPrefix(a.Verify, "`") {
 		a.Verify, a.Criteria = "", append(slices.Clip(a.Criteria), a.Verify)
@@ -115,7 +115,10 @@ func (c *completer) lint(i int, a Addition) Addition {
 	return a
 }
 
-var saysNone = doc.Pattern(`(?i)^[\s(\x60]*(?:none|n/a|-|无)[\s)\x60.]*(?:$|[(—–]|- )`)
+var noValue = doc.Pattern(`(?i)^[\s(\x60]*(?:none|n/a|-|无)[\s)\x60.]*(?:$|[(—–]|- )`)
+
+// SaysNone reports whether a supplied value only says that there is none.
+func SaysNone(value string) bool { return noValue().MatchString(value) }
 
 func (c *completer) kind(i int, word string) (Kind, error) {
 	kind, known := map[string]Kind{"checkpoint": Verify, "delivery": Delivery, "human": Human}[strings.ToLower(strings.Trim(word, "`*. "))]
@@ -132,7 +135,7 @@ func (c *completer) kind(i int, word string) (Kind, error) {
 
 func lintFiles(text string) error {
 	files := listedFiles(text)
-	if len(files) == 0 && !saysNone().MatchString(text) {
+	if len(files) == 0 && !SaysNone(text) {
 		return errors.New("it names no file")
 	}
 	if i := slices.IndexFunc(files, func(file string) bool { return !filepath.IsLocal(file) || file[0] == '~' }); i >= 0 {
@@ -144,7 +147,7 @@ func lintFiles(text string) error {
 // depends reads a list of keys, or "none" as an empty list.
 func (c *completer) depends(i int, text string) ([]string, error) {
 	keys := []string{}
-	if saysNone().MatchString(text) {
+	if SaysNone(text) {
 		return keys, nil
 	}
 	for _, key := range strings.FieldsFunc(aside().ReplaceAllString(text, " "), func(r rune) bool { return strings.ContainsRune(" \t,;，、`", r) }) {

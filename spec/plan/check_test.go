@@ -25,7 +25,8 @@ func TestProseNeverBecomesACommand(t *testing.T) {
 func TestACommandIsJudgedWhenItsStatusSaysNothing(t *testing.T) {
 	for command, judged := range map[string]bool{
 		"make || true": true, "make && echo ok || echo no": true, "make | tail -5": true, "echo ok": true, "make; ls": true,
-		"git status": true, "serve &": true, "npm test | grep pass": true, "if make; then echo y; fi": true, "gofmt -l .": true,
+		"git status": true, "serve &": true, "npm test | grep pass": true, "npx jest | grep passed": true, "python -m pytest | tail -1 | rg passed": true,
+		"npm run test:unit | grep passed": true, "cat a_test.go | grep -q Foo": false, "if make; then echo y; fi": true, "gofmt -l .": true,
 		"go test ./...": false, "make && echo PASS": false, "make || exit 1": false, "make || { echo no; exit 1; }": false,
 		"set -o pipefail; make | tail": false, "grep -q '<div>' a.html": false, `test "$(ls | wc -l)" = 2`: false,
 		"./check.sh": false, "! grep x y": false, "sort < in.txt | grep x": false, "CI=1 make": false, "[ -f a ]": false,

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"flowgate/spec/doc"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -124,7 +126,7 @@ func (o *shellOptions) hiddenInPair(pair *syntax.BinaryCmd) string {
 		}
 	default:
 		// A test run prints "ok" for some tests while others fail.
-		searchesTests := last == "grep" && (slices.Contains(arguments(pair.X.Cmd), "test") || runs(pair.X.Cmd, "pytest"))
+		searchesTests := slices.Contains(searchTools, last) && runsTests(pair.X)
 		if o.pipefail {
 			break
 		}
@@ -134,6 +136,21 @@ func (o *shellOptions) hiddenInPair(pair *syntax.BinaryCmd) string {
 		return ""
 	}
 	return cmp.Or(o.hiddenIn(pair.X), o.hiddenIn(pair.Y))
+}
+
+var (
+	searchTools = []string{"grep", "egrep", "fgrep", "rg"}
+	// testWord matches a runner, a subcommand or a script such as pytest, test:unit and run_tests.sh.
+	testWord = doc.Pattern(`(?i)test|jest|mocha|rspec`)
+)
+
+// runsTests reports whether any command of a statement may be a test run. A wrong yes costs one call of the evaluator.
+func runsTests(stmt *syntax.Stmt) (found bool) {
+	step{stmts: []*syntax.Stmt{stmt}}.walk(func(node syntax.Node) {
+		readsFiles := runs(node, searchTools...) || runs(node, fileTools...)
+		found = found || !readsFiles && slices.ContainsFunc(arguments(node), testWord().MatchString)
+	})
+	return found
 }
 
 // hiddenInCall reads the script that a command hands to another shell, also
@@ -218,7 +235,7 @@ func decides(stmt *syntax.Stmt) bool {
 		})
 	}
 	switch {
-	case runs(stmt.Cmd, "grep", "egrep", "fgrep", "rg"):
+	case runs(stmt.Cmd, searchTools...):
 		// With these options it filters or counts, and someone has to read the result.
 		return !has("vcL", "--invert-match", "--count")
 	case runs(stmt.Cmd, "xargs"):

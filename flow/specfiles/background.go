@@ -1,6 +1,7 @@
 package specfiles
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (f *Files) background(s *state.State) background {
 		}
 		return background{
 			passages:    doc.NewPassages(requirements, design),
-			findings:    doc.NewFindings(f.Text(s, state.PhaseResearch)),
+			findings:    doc.NewFindings(cmp.Or(f.research, f.Text(s, state.PhaseResearch))),
 			constraints: doc.Constraints(requirements, design, opening),
 		}
 	})

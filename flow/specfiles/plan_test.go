@@ -113,3 +113,15 @@ func TestAForeignPlansSiblingsReachItsCards(t *testing.T) {
 	mentions(t, s.Card("1.1").Brief, "it greets in Welsh", "One file for each language")
 	equal(t, "committed", p.Git("diff", "--name-only", "main"), "1.1.txt")
 }
+
+func TestTheResearchBesideAPlanReachesCardsAndStaysOpenToTasks(t *testing.T) {
+	const dir = "specs/001-greet/"
+	p := flowtest.New(t, `builder() { echo '- It was tried.' >>`+dir+`research.md; build; }`,
+		dir+"tasks.md", "- [ ] T001 Create T001.txt\n", dir+"spec.md", "# Spec\n\n- FR-001: it greets\n",
+		dir+"research.md", "# Research\n\n## Encoding\n\n- T001.txt must be UTF-8.\n- other.txt is legacy.\n")
+
+	s := endsAs(t, state.Complete, p.Run(dir+"tasks.md"))
+
+	mentions(t, s.Card("T001").Brief, "T001.txt must be UTF-8")
+	mentions(t, p.Git("show", "HEAD:"+dir+"research.md"), "It was tried")
+}

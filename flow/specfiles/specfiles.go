@@ -33,6 +33,7 @@ type Files struct {
 	// Of a foreign plan, and of a spec in an epic. Neither passes a gate of this spec.
 	siblings map[state.Phase]sibling
 	epic     string
+	research string // not among the siblings, which are protected: such plans often have a task that adds to it
 
 	disk    sync.Mutex             // held from reading a document to writing it
 	written []byte                 // the plan with its ticks, when it was last in step with the run
@@ -71,7 +72,10 @@ func New(repo *git.Repo, l *ledger.Ledger) *Files {
 	l.View(func(s *state.State) { d.spec, d.written = s.Spec, d.lastWritten(s) })
 	d.Library = sync.OnceValues(func() (*experience.Library, error) { return experience.Open(spec.ExperienceDir(repo.Root)) })
 	if d.spec.Foreign {
-		requirements, design := plan.Siblings(Path(repo.Root, cmp.Or(d.spec.Source.Path, d.spec.Gates[0].Path)))
+		research, requirements, design := plan.Siblings(Path(repo.Root, cmp.Or(d.spec.Source.Path, d.spec.Gates[0].Path)))
+		if raw, err := doc.Read(research); err == nil {
+			d.research = doc.Text(raw)
+		}
 		if d.spec.Source.Path != "" {
 			design = Path(repo.Root, d.spec.Source.Path) // so that builders and reviewers read it too
 		}

@@ -131,8 +131,8 @@ func mayMeet(glob, other string) bool {
 }
 
 // Siblings returns the paths of the documents beside a plan that serve as its
-// requirements and its design, or "" for one that is not there.
-func Siblings(planPath string) (requirements, design string) {
+// research, its requirements and its design, or "" for one that is not there.
+func Siblings(planPath string) (research, requirements, design string) {
 	self, _ := os.Stat(planPath)
 	first := func(names ...string) string {
 		for _, name := range names {
@@ -144,7 +144,7 @@ func Siblings(planPath string) (requirements, design string) {
 		}
 		return ""
 	}
-	return first("requirements.md", "spec.md", "proposal.md"), first("design.md", "plan.md")
+	return first("research.md"), first("requirements.md", "spec.md", "proposal.md"), first("design.md", "plan.md")
 }
 
 var notInName = doc.Pattern(`[^\pL\pN]+`)

@@ -107,6 +107,8 @@ type ReviewStarted struct {
 	To      string   `json:"to"`
 	// Rechecks names the reviews that ended open, and whose findings have since been changed. If this one passes, so do they.
 	Rechecks []int `json:"rechecks,omitzero"`
+	// Acceptance is what a sign-off judges. An amendment may have changed it since the tasks gate.
+	Acceptance []doc.Criterion `json:"acceptance,omitzero"`
 }
 
 func (e *ReviewStarted) apply(s *State, at time.Time) error {

@@ -1,6 +1,7 @@
 package change_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
+	"flowgate/flow/report"
 	"flowgate/state"
 )
 
@@ -71,4 +73,17 @@ func TestAForeignPlansOwnRequirementsAreAmendedOnDisk(t *testing.T) {
 	flowtest.EndsAs(t, state.Complete, p.Run(p.Name))
 	text, _ := os.ReadFile(filepath.Join(p.Dir, "feature/spec.md"))
 	flowtest.Equal(t, "amendments", strings.Count(string(text), "but on the last page"), 1)
+}
+
+func TestTheReportShowsAnAmendedCriterionAsItWasJudged(t *testing.T) {
+	p := flowtest.New(t, planner+`reviewer() { printf 'AC-1.1: PASS - seen\nREVIEW_PASS\n'; }`,
+		"feature/spec.md", "# Spec\n\n- AC-1.1: there is no footer\n", "feature/tasks.md", flowtest.Task("1.1", "Requirements: AC-1.1"))
+	p.Run("feature/tasks.md")
+	p.Share("blocks.md", footer+"  - _Requirements: AC-1.1_\n")
+	p.Share("said.md", amendment("requirements", "no footer", "a footer"))
+	send(t, p, control.Command{Verb: control.RequestChange, Text: "Add a footer"})
+
+	criteria := report.Build(flowtest.EndsAs(t, state.Complete, p.Run(p.Name))).Criteria
+
+	flowtest.Equal(t, "criterion", fmt.Sprint(criteria[0].Text, criteria[0].Tasks, criteria[0].SignOff.Pass), "there is a footer[1.1 1.2] true")
 }

@@ -14,6 +14,7 @@ import (
 	"flowgate/flow/flowtest"
 	"flowgate/flow/ledger"
 	"flowgate/flow/proc"
+	"flowgate/flow/report"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
@@ -235,6 +236,7 @@ func TestASuggestionIsAcceptedOnce(t *testing.T) {
 	s := flowtest.EndsAs(t, state.Complete, p.Run(p.Name))
 	flowtest.Equal(t, "fate", fate(s, 0).Status, state.ChangeLanded)
 	flowtest.Equal(t, "suggestions", len(change.Suggestions(s)), 0)
+	flowtest.Equal(t, "caveats", len(report.Caveats(s)), 0)
 }
 
 func TestNewTasksFollowThePlansOwnDialect(t *testing.T) {

@@ -117,12 +117,8 @@ func additions(s *state.State, p *plan.Plan) (found []plan.Addition) {
 }
 
 func coverage(p *plan.Plan, criteria []doc.Criterion) []state.Coverage {
-	var ids []string
-	for _, criterion := range criteria {
-		ids = append(ids, criterion.ID)
-	}
 	var covered []state.Coverage
-	for i, tasks := range p.Covering(ids) {
+	for i, tasks := range plan.Covering(p.Tasks, criteria) {
 		covered = append(covered, state.Coverage{Criterion: criteria[i], Tasks: tasks})
 	}
 	return covered

@@ -43,7 +43,7 @@ func Caveats(s *state.State) []Caveat {
 	for _, r := range s.Reviews {
 		for _, round := range r.Rounds {
 			for _, f := range round.Findings {
-				if f.Spec && !seen[f.Title] {
+				if f.Spec && !seen[f.Title] && s.ChangeFor(f).Status != state.ChangeLanded {
 					seen[f.Title], all = true, append(all, Caveat{Kind: Suggestion, Task: f.Task, Text: fmt.Sprintf("review %d found a fault in the spec: %s", r.ID, f.Title)})
 				}
 			}

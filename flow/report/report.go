@@ -9,6 +9,7 @@ import (
 
 	"flowgate/flow/demo"
 	"flowgate/spec/doc"
+	"flowgate/spec/plan"
 	"flowgate/state"
 )
 
@@ -141,16 +142,30 @@ func check(r *state.CheckResult) *Check {
 	return &Check{r.Command, r.Exit, r.TimedOut}
 }
 
+// criteria pairs each criterion with its tasks, and with the latest sign-off's verdict.
+// An earlier sign-off looked at other code, so it counts for nothing.
 func criteria(s *state.State) []Coverage {
-	all := []Coverage{}
-	plan := s.Document(state.PhaseTasks)
-	if plan == nil || plan.Briefing == nil {
-		return all
+	var listed []doc.Criterion
+	if tasks := s.Document(state.PhaseTasks); tasks != nil && tasks.Briefing != nil {
+		for _, covered := range tasks.Briefing.Coverage {
+			listed = append(listed, covered.Criterion)
+		}
 	}
-	verdicts := signOff(s)
-	for _, covered := range plan.Briefing.Coverage {
-		c := Coverage{covered.Criterion, []string{}, verdicts[doc.CriterionKey(covered.ID)]}
-		for _, key := range covered.Tasks {
+	verdicts := map[string]*doc.Judgment{}
+	if signOff := lastSignOff(s); signOff != nil {
+		if signOff.Acceptance != nil {
+			listed = signOff.Acceptance // a verdict must stand beside the text that was judged
+		}
+		for _, round := range signOff.Rounds {
+			for _, verdict := range round.Verdicts {
+				verdicts[doc.CriterionKey(verdict.ID)] = &verdict
+			}
+		}
+	}
+	all, covering := []Coverage{}, tasksByCriterion(s, listed)
+	for _, criterion := range listed {
+		c := Coverage{criterion, []string{}, verdicts[doc.CriterionKey(criterion.ID)]}
+		for _, key := range covering[criterion.ID] {
 			c.Tasks = append(c.Tasks, key)
 			if card := s.Card(key); card != nil {
 				c.Tasks = append(c.Tasks, card.Subs...)
@@ -161,20 +176,32 @@ func criteria(s *state.State) []Coverage {
 	return all
 }
 
-// signOff gives the latest verdict of the latest sign-off on each criterion.
-// An earlier sign-off looked at other code, so it counts for nothing.
-func signOff(s *state.State) map[string]*doc.Judgment {
-	verdicts := map[string]*doc.Judgment{}
-	for _, review := range slices.Backward(s.Reviews) {
-		if !review.SignOff {
-			continue
+// tasksByCriterion lists the tasks that cite each criterion: the plan's, and then those of change requests.
+func tasksByCriterion(s *state.State, criteria []doc.Criterion) map[string][]string {
+	tasks := map[string][]string{}
+	if document := s.Document(state.PhaseTasks); document != nil && document.Briefing != nil {
+		for _, covered := range document.Briefing.Coverage {
+			tasks[covered.ID] = slices.Clone(covered.Tasks)
 		}
-		for _, round := range review.Rounds {
-			for _, verdict := range round.Verdicts {
-				verdicts[doc.CriterionKey(verdict.ID)] = &verdict
-			}
-		}
-		break
 	}
-	return verdicts
+	var changes []plan.Task
+	for _, card := range s.Cards {
+		if card.Origin != nil && card.Origin.Change {
+			changes = append(changes, card.Task)
+		}
+	}
+	for i, keys := range plan.Covering(changes, criteria) {
+		id := criteria[i].ID
+		tasks[id] = append(tasks[id], slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(tasks[id], key) })...)
+	}
+	return tasks
+}
+
+func lastSignOff(s *state.State) *state.Review {
+	for _, review := range slices.Backward(s.Reviews) {
+		if review.SignOff {
+			return review
+		}
+	}
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"flowgate/flow/lane"
 	"flowgate/flow/ledger"
 	"flowgate/flow/specfiles"
+	"flowgate/spec/doc"
 	"flowgate/state"
 )
 
@@ -38,7 +39,9 @@ type Reviews struct {
 // Jobs starts the reviews and rounds that are due, and returns the work that they call for.
 func (rv *Reviews) Jobs(tx *ledger.Tx, running *job.Set) []job.Job {
 	if due := decide.ReviewDue(tx.State); due != nil {
-		due.To = tx.Tip()
+		if due.To = tx.Tip(); due.SignOff {
+			due.Acceptance = doc.Criteria(rv.Files.Text(tx.State, state.PhaseRequirements))
+		}
 		tx.Record(due)
 	}
 	var jobs []job.Job

@@ -177,22 +177,22 @@ func (p *Plan) reportCycle(nodes []int) {
 
 // Covering returns, for each criterion, the keys of the tasks that cite it: by
 // its own id, or by that of its story or requirement.
-func (p *Plan) Covering(criteria []string) [][]string {
+func Covering(tasks []Task, criteria []doc.Criterion) [][]string {
 	citing := map[string][]int{}
-	for i, t := range p.Tasks {
+	for i, t := range tasks {
 		for _, id := range t.Cites {
 			id = doc.CanonicalID(id)
 			citing[id] = append(citing[id], i)
 		}
 	}
 	covering := make([][]string, len(criteria))
-	for n, id := range criteria {
-		id = doc.CanonicalID(id)
+	for n, criterion := range criteria {
+		id := doc.CanonicalID(criterion.ID)
 		whole, _, _ := strings.Cut(id, ".")
-		tasks := slices.Concat(citing[id], citing[whole], citing[strings.Replace(whole, "AC", "US", 1)])
-		slices.Sort(tasks)
-		for _, i := range slices.Compact(tasks) {
-			covering[n] = append(covering[n], p.Tasks[i].Key)
+		found := slices.Concat(citing[id], citing[whole], citing[strings.Replace(whole, "AC", "US", 1)])
+		slices.Sort(found)
+		for _, i := range slices.Compact(found) {
+			covering[n] = append(covering[n], tasks[i].Key)
 		}
 	}
 	return covering

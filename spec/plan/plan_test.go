@@ -228,7 +228,7 @@ func TestFilesCoverAndOverlap(t *testing.T) {
 }
 
 func TestTasksCoverTheCriteriaThatTheyCite(t *testing.T) {
-	equal(t, parse(t, ownPlan).Covering([]string{"AC-1.3", "AC-1.4"}), [][]string{{"1.2"}, nil})
+	equal(t, Covering(parse(t, ownPlan).Tasks, []doc.Criterion{{ID: "AC-1.3"}, {ID: "AC-1.4"}}), [][]string{{"1.2"}, nil})
 }
 
 func TestAPlansPathGivesItsNameAndItsSiblings(t *testing.T) {

@@ -143,7 +143,7 @@ func (f *file) refusal(row setting, target field, value any) string {
 	case f.trusted:
 		return ""
 	case row.where == userOnly:
-		return "a repository may not choose the programs that run as agents or hooks"
+		return "a repository may not choose what runs on your machine, or what that may do"
 	case row.where == onlyOn && (value == "off" || value == "auto" && target.shown == "on"):
 		return "a repository may not widen what agents can do"
 	}

@@ -40,7 +40,7 @@ func (t *Task) onlyDelivers() bool {
 	if !t.NoCommit {
 		return t.Kind == Verify && len(t.Files) == 0 && remoteIn(t.Check.Text) != ""
 	}
-	return remoteIn(t.Check.Text) != "" || t.Check.Judged && slices.Contains([]string{"git push", "gh pr create"}, remoteIn(t.Do))
+	return remoteIn(t.Check.Text) != "" || t.Check.Judged && len(t.Files) == 0 && slices.Contains([]string{"git push", "gh pr create"}, remoteIn(t.Do))
 }
 
 // remoteIn returns the first command in a text that needs the remote, or "".

@@ -28,23 +28,31 @@ type part struct {
 	tasks       int
 	text        int // the bytes that belong to no task
 	numbered    int // the items of a numbered list that belong to no task
+	openBox     int // the line of the first open checkbox that belongs to no task, or 0
 }
 
 func (p *Plan) parts() []part {
 	parts, items := []part{{line: 1, level: 1}}, p.items
-	taskEnd := 0
+	taskEnd, groups := 0, map[int]bool{}
+	for _, group := range p.groups {
+		groups[group.start] = true
+	}
 	for i, line := range p.lines {
 		last := &parts[len(parts)-1]
 		level, title := line.Heading()
 		_, isItem := line.Item()
-		switch {
+		switch box := boxItem(line); {
 		case len(items) > 0 && items[0].start == i:
 			if level > 0 {
 				parts = append(parts, part{title: title, line: i + 1, level: level})
 			}
 			parts[len(parts)-1].tasks++
 			taskEnd, items = max(taskEnd, items[0].end), items[1:]
-		case i < taskEnd || line.Kind == doc.Comment || isRule(line) || boxItem(line) != nil:
+		case i < taskEnd || line.Kind == doc.Comment || isRule(line):
+		case box != nil:
+			if last.openBox == 0 && !box.done && !groups[i] {
+				last.openBox = i + 1
+			}
 		case level > 0:
 			parts = append(parts, part{title: title, line: i + 1, level: level})
 		case line.Kind == doc.Prose && line.Indent == 0 && !isItem && isTitleLine(line.Content):
@@ -125,6 +133,28 @@ func (p *Plan) warnOfCriteria(parts []part) {
 	for _, part := range parts {
 		if p.Dialect == OpenSpec && part.tasks > 0 && part.level != 1 && criteriaTitle().MatchString(part.title) {
 			p.Problems = append(p.Problems, doc.Warning.At(part.line, "the checkboxes under this title are read as tasks, and each gets a builder; if they are criteria, write them as a plain list"))
+		}
+	}
+}
+
+// warnOfUnreadLists names each list of open checkboxes that stands apart from the tasks, since
+// a run would end as complete without it. A checklist under a title such as Verification is no work.
+func (p *Plan) warnOfUnreadLists(parts []part) {
+	warned := map[int]bool{}
+	for _, problem := range p.Problems {
+		warned[problem.Line] = true
+	}
+	checklist := 0 // the level of the heading under which all checkboxes are about the result
+	for _, part := range parts {
+		if part.level > 0 && part.level <= checklist {
+			checklist = 0
+		}
+		aboutResult := part.level != 1 && resultTitle().MatchString(part.title) && !stepTitle().MatchString(part.title)
+		if aboutResult && checklist == 0 {
+			checklist = part.level
+		}
+		if part.openBox > 0 && checklist == 0 && !aboutResult && !warned[part.openBox] {
+			p.Problems = append(p.Problems, doc.Warning.At(part.openBox, "the checkboxes of this list are not read as tasks, so they won't be built; if they are work, write them as the tasks are written"))
 		}
 	}
 }

@@ -130,6 +130,7 @@ func Parse(raw []byte) (*Plan, error) {
 			p.Tasks, p.items, p.groups, p.Problems = []Task{}, nil, nil, []doc.Problem{}
 		} else if len(p.items) > 0 {
 			p.warnOfUnreadSteps(parts)
+			p.warnOfUnreadLists(parts)
 			p.warnOfCriteria(parts)
 		}
 		p.assignPhases()

@@ -64,7 +64,7 @@ func unjudged(s *state.State) (ids []string) {
 		return nil
 	}
 	for _, c := range criteria(s) {
-		if c.SignOff == nil {
+		if c.SignOff == nil || !c.SignOff.Pass { // a failure is from an earlier round, before its fix
 			ids = append(ids, c.ID)
 		}
 	}

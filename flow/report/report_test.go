@@ -154,3 +154,11 @@ func TestASignOffThatPassesWithoutAVerdictOnACriterionIsNamed(t *testing.T) {
 	passed := &state.RoundEnded{Review: 1, Verdict: state.Pass, Status: state.ReviewPassed, Verdicts: []doc.Judgment{{ID: "AC1", Pass: true}}}
 	holds(t, report.Build(run(t, "One", "make", passed)).Markdown(), "- the sign-off gave no verdict on AC-2, AC-3")
 }
+
+func TestACriterionThatFailedAndWasNotJudgedAgainIsNamed(t *testing.T) {
+	s := run(t, "One", "make test",
+		&state.RoundEnded{Review: 1, Verdict: state.Fail, Status: state.ReviewFixing, Verdicts: []doc.Judgment{{ID: "AC-1"}, {ID: "AC-2", Pass: true}, {ID: "AC-3", Pass: true}}},
+		&state.RoundStarted{Review: 1}, &state.RoundEnded{Review: 1, Verdict: state.Pass, Status: state.ReviewPassed})
+
+	holds(t, report.Build(s).Markdown(), "the sign-off gave no verdict on AC-1\n")
+}

@@ -30,11 +30,8 @@ func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 		d.Yes = ""
 	case !isTasks && tx.Waiver != nil && document.Approval == nil:
 		tx.Record(approval(document, tx.Waiver.By))
-	case tx.Spec.Quick && tx.Small() && !document.Latest().ByHand:
-		// The sign-off judges a small job's work by its goal, so one review serves for both.
-		tx.Record(approval(document, state.ByQuickMode))
 	case tx.Spec.Quick && !document.Latest().ByHand:
-		next := quickModeStep(document)
+		next := quickModeStep(document, tx.Small())
 		if _, approves := next.(*state.DocumentApproved); !approves || tx.Spec.QuickModeApproves(document.Phase) {
 			tx.Record(next)
 		}
@@ -53,9 +50,10 @@ func approval(d *state.Document, by string) *state.DocumentApproved {
 
 // quickModeStep is quick mode's next step at a gate: a review, a revision or the approval.
 // Findings that the last review leaves open reach the summary and the exit code.
-func quickModeStep(d *state.Document) state.Body {
+func quickModeStep(d *state.Document, small bool) state.Body {
 	of, rounds := state.OfDocument{Document: d.Phase}, len(d.Opinions)
 	switch {
+	case small: // the sign-off judges a small job's work by its goal, so its plan needs no review
 	case rounds == 0 || d.Opinions[rounds-1].Revision != len(d.Revisions):
 		return &state.OpinionRequested{OfDocument: of, By: state.ByQuickMode}
 	case d.Opinions[rounds-1].Verdict == state.Fail && rounds < decide.ReviewRounds && d.Failure == "":

@@ -62,10 +62,16 @@ func TestABadIssueStartsNothing(t *testing.T) {
 }
 
 func TestNoCommandFromAnIssueRunsBeforeAPersonApprovesIt(t *testing.T) {
+	for size, title := range map[string]string{"a full job": "It crashes", "a small job": "Fix a typo"} {
+		t.Run(size, func(t *testing.T) { waitsForApproval(t, title) })
+	}
+}
+
+func waitsForApproval(t *testing.T, title string) {
 	p := flowtest.New(t, "")
 	command := "touch '" + p.Scratch + "/ran'"
 	githubtest.New(t).Repo("org/app", p.Repo, "origin").AddIssue(7, &githubtest.Issue{
-		Title: "It crashes", Author: "mallory", Body: "To reproduce:\n\n```sh\n" + command + "\n```",
+		Title: title, Author: "mallory", Body: "To reproduce:\n\n```sh\n" + command + "\n```",
 	})
 	p.Share("tasks.md", "# Tasks\n\n## Phase 1\n\n"+flowtest.Task("1.1", "Verify: `"+command+" && test -f 1.1.txt`"))
 	p.Start(control.Start{Issue: "7", Quick: true})

@@ -36,6 +36,18 @@ func TestALinkToAPlanStaysALink(t *testing.T) {
 	flowtest.Mentions(t, p.Git("show", "HEAD:docs/work.md"), "- [x] 1.1")
 }
 
+func TestALinkAmongASpecsWorkingFilesIsNotWrittenThrough(t *testing.T) {
+	p := flowtest.New(t, "", "specs/greet/tasks.md", flowtest.Task("1.1"))
+	t.Setenv("SCRATCH", p.Scratch)
+	p.Share("notes", "mine\n")
+	p.Share("card", "mine\n")
+	p.Sh(`cd specs/greet; mkdir cards; ln -s "$SCRATCH/notes" .progress.md; ln -s "$SCRATCH/card" cards/T-1.1.md; git add .; git commit -qm Links`)
+
+	flowtest.EndsAs(t, state.Complete, p.Run("greet"))
+
+	flowtest.Equal(t, "the linked files", p.Sh(`cat "$SCRATCH/notes" "$SCRATCH/card"`), "mine\nmine")
+}
+
 func TestAFileCalledSpecsIsNamedBeforeAnythingChanges(t *testing.T) {
 	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1"), "specs", "mine\n")
 

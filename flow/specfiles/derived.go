@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"flowgate/interview"
 	"flowgate/spec"
 	"flowgate/spec/card"
@@ -27,96 +29,115 @@ type DerivedFiles struct {
 	files      *Files
 	journalDir string // where a damaged state file is kept
 
-	mu    sync.Mutex // guards the next three; it is never held while asking for the ledger
-	cards map[string]bool
-	timer *time.Timer
-	over  bool
+	mu      sync.Mutex // guards the next three; it is never held while asking for the ledger
+	cards   map[string]bool
+	timer   *time.Timer
+	closing bool
 
 	writing sync.Mutex
 	closed  bool
-	failed  bool // a person was told once
+	warned  bool // of a failed write, which a person is told only once
 }
 
 // WriteDerived starts keeping the derived files up to date.
 func (f *Files) WriteDerived(journalDir string) *DerivedFiles {
-	m := &DerivedFiles{files: f, journalDir: journalDir, cards: map[string]bool{}}
-	f.ledger.Observe(m.observe)
-	return m
+	d := &DerivedFiles{files: f, journalDir: journalDir, cards: map[string]bool{}}
+	f.ledger.Observe(d.observe)
+	return d
 }
 
-func (m *DerivedFiles) observe(s *state.State, e state.Event) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+func (d *DerivedFiles) observe(s *state.State, e state.Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	switch body := e.Body.(type) {
 	case *state.CallOutput:
 		return
 	case *state.RoundEnded:
 		for _, key := range s.Review(body.Review).Cards {
-			m.cards[key] = true
+			d.cards[key] = true
 		}
 	case interface{ Key() string }:
 		if c := s.Card(body.Key()); c != nil {
 			for _, key := range s.Group(c.Group) {
-				m.cards[key] = true
+				d.cards[key] = true
 			}
 		}
 	}
-	if m.timer == nil && !m.over {
-		m.timer = time.AfterFunc(writeInterval, m.write)
+	if d.timer == nil && !d.closing {
+		d.timer = time.AfterFunc(writeInterval, d.write)
 	}
 }
 
 // Close writes the files a last time.
-func (m *DerivedFiles) Close() {
-	m.mu.Lock()
-	m.over = true
-	if m.timer != nil {
-		m.timer.Stop()
+func (d *DerivedFiles) Close() {
+	d.mu.Lock()
+	d.closing = true
+	if d.timer != nil {
+		d.timer.Stop()
 	}
-	m.mu.Unlock()
-	m.write()
+	d.mu.Unlock()
+	d.write()
 }
 
-func (m *DerivedFiles) write() {
-	m.writing.Lock()
-	defer m.writing.Unlock()
-	if m.closed || m.files.repo.Moved() { // writing would make the old folder again
+func (d *DerivedFiles) write() {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	if d.closed {
 		return
 	}
 	var (
-		d     = m.files
 		file  state.File
 		notes interview.Progress
 		entry index.Entry
 		cards []card.Card
 	)
-	changed := m.takeChanged()
-	d.ledger.View(func(s *state.State) {
-		file, notes, entry, cards = s.File(), fullProgress(s), Entry(s), m.sheets(s, changed)
+	changed := d.takeChanged()
+	d.files.ledger.View(func(s *state.State) {
+		file, notes, entry, cards = s.File(), fullProgress(s), Entry(s), d.cardFiles(s, changed)
 	})
-	if d.spec.Gates[0].Phase == state.PhaseEpic {
+	if d.files.spec.Gates[0].Phase == state.PhaseEpic {
 		return // an epic is its one document
 	}
-	dir := filepath.Join(d.repo.Root, d.spec.Dir)
-	err := errors.Join(
-		m.writeState(filepath.Join(dir, spec.StateFile), file), writeProgress(filepath.Join(dir, spec.ProgressFile), notes),
-		writeCards(filepath.Join(dir, spec.Cards), cards), index.Put(d.repo.Root, entry),
-	)
-	if err != nil && !m.failed {
-		m.failed = true
-		_ = d.ledger.Notice("the spec's notes and cards are not up to date: %v", err)
+	err := d.inSpecFolder(func(dir *os.Root) error {
+		return errors.Join(d.writeState(dir, file), writeProgress(dir, notes), writeCards(dir, cards))
+	})
+	if d.files.repo.Moved() {
+		return
 	}
+	err = errors.Join(err, index.Put(d.files.repo.Root, entry))
+	if err != nil && !d.warned {
+		d.warned = true
+		_ = d.files.ledger.Notice("the spec's notes and cards are not up to date: %v", err)
+	}
+}
+
+// inSpecFolder opens the spec's folder for writing. The writes then follow it if the repository is
+// renamed, and a link that a repository has committed there cannot lead them to another file.
+func (d *DerivedFiles) inSpecFolder(write func(*os.Root) error) error {
+	path := filepath.Join(d.files.repo.Root, d.files.spec.Dir)
+	if d.files.repo.Moved() {
+		return nil // or the old folder would be made again
+	}
+	if err := os.MkdirAll(path, 0o755); err != nil {
+		return err
+	}
+	dir, err := os.OpenRoot(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return write(dir)
 }
 
 // takeChanged returns the cards to write, each with its experience. The library
 // may wait for the disk, so it is not asked with the ledger held.
-func (m *DerivedFiles) takeChanged() map[string][]experience.Entry {
-	m.mu.Lock()
-	keys := m.cards
-	m.cards, m.timer, m.closed = map[string]bool{}, nil, m.over
-	m.mu.Unlock()
+func (d *DerivedFiles) takeChanged() map[string][]experience.Entry {
+	d.mu.Lock()
+	keys := d.cards
+	d.cards, d.timer, d.closed = map[string]bool{}, nil, d.closing
+	d.mu.Unlock()
 	ids := map[string][]string{}
-	m.files.ledger.View(func(s *state.State) {
+	d.files.ledger.View(func(s *state.State) {
 		for key := range keys {
 			if c := s.Card(key); c != nil {
 				ids[key] = c.Experience
@@ -125,76 +146,76 @@ func (m *DerivedFiles) takeChanged() map[string][]experience.Entry {
 	})
 	changed := make(map[string][]experience.Entry, len(ids))
 	for key, given := range ids {
-		changed[key] = m.files.Entries(given)
+		changed[key] = d.files.Entries(given)
 	}
 	return changed
 }
 
-func (m *DerivedFiles) sheets(s *state.State, changed map[string][]experience.Entry) []card.Card {
+func (d *DerivedFiles) cardFiles(s *state.State, changed map[string][]experience.Entry) []card.Card {
 	var cards []card.Card
 	for key, entries := range changed {
 		if c := s.Card(key); c != nil && len(c.Criteria) > 0 {
-			cards = append(cards, m.files.Card(s, c, nil, entries))
+			cards = append(cards, d.files.Card(s, c, nil, entries))
 			for _, fix := range c.Fixes {
-				cards = append(cards, m.files.Card(s, c, fix, entries))
+				cards = append(cards, d.files.Card(s, c, fix, entries))
 			}
 		}
 	}
 	return cards
 }
 
-func (m *DerivedFiles) writeState(path string, file state.File) error {
-	earlier, err := readText(path)
+func (d *DerivedFiles) writeState(dir *os.Root, file state.File) error {
+	earlier, err := readText(dir, spec.StateFile)
 	if err != nil {
 		return err
 	}
 	merged, err := file.Over([]byte(earlier))
 	if err != nil {
-		if err := doc.Write(filepath.Join(m.journalDir, "damaged"+spec.StateFile), []byte(earlier)); err != nil {
+		if err := doc.Write(filepath.Join(d.journalDir, "damaged"+spec.StateFile), []byte(earlier)); err != nil {
 			return err
 		}
 		if merged, err = file.Over(nil); err != nil {
 			return err
 		}
 	}
-	return replace(path, earlier, string(merged))
+	return replace(dir, spec.StateFile, earlier, string(merged))
 }
 
-func writeProgress(path string, notes interview.Progress) error {
-	earlier, err := readText(path)
+func writeProgress(dir *os.Root, notes interview.Progress) error {
+	earlier, err := readText(dir, spec.ProgressFile)
 	if err != nil {
 		return err
 	}
-	return replace(path, earlier, notes.Markdown(earlier))
+	return replace(dir, spec.ProgressFile, earlier, notes.Markdown(earlier))
 }
 
 // writeCards needs no atomic write: a card's file holds nothing of its own.
-func writeCards(dir string, cards []card.Card) error {
+func writeCards(dir *os.Root, cards []card.Card) error {
 	if len(cards) == 0 {
 		return nil
 	}
-	err := os.MkdirAll(dir, 0o755)
+	err := dir.MkdirAll(spec.Cards, 0o755)
 	for _, c := range cards {
 		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, card.FileName(c.ID)), []byte(c.Markdown()), 0o644)
+			err = dir.WriteFile(filepath.Join(spec.Cards, card.FileName(c.ID)), []byte(c.Markdown()), 0o644)
 		}
 	}
 	return err
 }
 
-func readText(path string) (string, error) {
-	raw, err := os.ReadFile(path)
+func readText(dir *os.Root, name string) (string, error) {
+	raw, err := dir.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	return doc.Text(raw), err
 }
 
-func replace(path, earlier, text string) error {
+func replace(dir *os.Root, name, earlier, text string) error {
 	if text == earlier {
 		return nil
 	}
-	return doc.Write(path, []byte(text))
+	return renameio.WriteFile(name, []byte(text), 0o644, renameio.WithRoot(dir))
 }
 
 func fullProgress(s *state.State) interview.Progress {

@@ -146,9 +146,9 @@ func (p *Project) preflight(ctx context.Context, repo *git.Repo, s state.Spec, f
 // lockNaming lets one start or resume at a time choose a name and a branch, as a
 // new spec has no lock of its own yet.
 func (p *Project) lockNaming(ctx context.Context) (*flock.Flock, error) {
-	turn := flock.New(filepath.Join(p.Repo.CommonDir, "flowgate-start.flock"))
-	_, err := turn.TryLockContext(ctx, 10*time.Millisecond)
-	return turn, err
+	naming := flock.New(filepath.Join(p.Repo.CommonDir, "flowgate-start.flock"))
+	_, err := naming.TryLockContext(ctx, 10*time.Millisecond)
+	return naming, err
 }
 
 // lock takes a spec's lock. A *journal.Busy says which spec it is about.

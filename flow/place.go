@@ -22,15 +22,15 @@ func (p *Project) RepoStatus(ctx context.Context) (control.RepoStatus, error) {
 	if err != nil {
 		return control.RepoStatus{}, err
 	}
-	setting := control.RepoStatus{Branch: branch, Places: []control.Place{control.NewBranch, control.NewWorktree}}
+	status := control.RepoStatus{Branch: branch, Places: []control.Place{control.NewBranch, control.NewWorktree}}
 	if branch != "" && !p.Repo.IsDefault(ctx, branch) {
-		setting.Places = slices.Insert(setting.Places, 0, control.ThisBranch)
+		status.Places = slices.Insert(status.Places, 0, control.ThisBranch)
 	}
 	if p.inUse() {
-		setting.Places = slices.Insert(slices.DeleteFunc(setting.Places, func(p control.Place) bool { return p == control.NewWorktree }), 0, control.NewWorktree)
+		status.Places = slices.Insert(slices.DeleteFunc(status.Places, func(p control.Place) bool { return p == control.NewWorktree }), 0, control.NewWorktree)
 	}
-	setting.Unseen, err = p.Repo.Uncommitted(ctx)
-	return setting, err
+	status.Unseen, err = p.Repo.Uncommitted(ctx)
+	return status, err
 }
 
 // inUse reports whether a spec is at work in this checkout.
@@ -47,18 +47,18 @@ func (p *Project) inUse() bool {
 
 // chooseBranch gives a spec its branch and its checkout, which it returns.
 func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control.Place) (*git.Repo, error) {
-	setting, err := p.RepoStatus(ctx)
+	status, err := p.RepoStatus(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if place = cmp.Or(place, setting.Places[0]); !slices.Contains(setting.Places, place) {
-		return nil, fmt.Errorf("flowgate never commits to %s: choose a new branch or worktree", cmp.Or(setting.Branch, "a detached HEAD"))
+	if place = cmp.Or(place, status.Places[0]); !slices.Contains(status.Places, place) {
+		return nil, fmt.Errorf("flowgate never commits to %s: choose a new branch or worktree", cmp.Or(status.Branch, "a detached HEAD"))
 	}
 	if info, err := os.Stat(spec.Dir(p.Repo.Root, "")); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("flowgate keeps its files in a folder called %s, and that is a file here: rename it", spec.Folder)
 	}
 	s.Subproject = p.subprojectOf(ctx, *s)
-	s.Unseen = withoutSpecFiles(*s, setting.Unseen)
+	s.Unseen = withoutSpecFiles(*s, status.Unseen)
 	if s.InPlace && place != control.NewWorktree && len(s.Unseen) > 0 {
 		return nil, notClean(s.Unseen)
 	}
@@ -70,14 +70,14 @@ func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control
 		prefix = "feat-" // git can't have both a branch and a folder of that name
 	}
 	s.Branch = unused(prefix+name, func(branch string) bool { return repo.HasBranch(ctx, branch) })
-	s.From = setting.Branch
+	s.From = status.Branch
 	switch {
 	case place == control.ThisBranch:
-		s.Branch, s.From = setting.Branch, ""
+		s.Branch, s.From = status.Branch, ""
 	case place == control.NewBranch:
 		err = repo.Switch(ctx, s.Branch)
 	case onDisk(repo.Root, s.Gates):
-		// Its documents lie in this checkout, which is another spec's: only a ref will move.
+		// Its documents are in this checkout, which is another spec's: only a ref will move.
 		_, err = git.Runner{Dir: repo.Root}.Run(ctx, "branch", "--", s.Branch)
 	default:
 		path := unused(repo.Root+"-"+name, exists)

@@ -126,11 +126,11 @@ func (p *Project) current() (target, error) {
 // Resume prepares a spec or a plan to be coordinated, and returns its name. One
 // with no journal is adopted from its documents.
 func (p *Project) Resume(ctx context.Context, what string, options control.Options) (string, error) {
-	turn, err := p.lockNaming(ctx)
+	naming, err := p.lockNaming(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer turn.Close()
+	defer naming.Close()
 	t, err := p.find(what)
 	if err != nil {
 		return "", err

@@ -41,11 +41,11 @@ func (p *Project) Start(ctx context.Context, start control.Start) (string, error
 	if err != nil {
 		return "", err
 	}
-	turn, err := p.lockNaming(ctx)
+	naming, err := p.lockNaming(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer turn.Close()
+	defer naming.Close()
 	s, err := p.describe(start, issue)
 	if err != nil {
 		return "", err

@@ -45,8 +45,8 @@ type worker struct {
 	*Workers
 	workspace *check.Workspace // where its builders and evaluators work
 	server    *check.Workspace // where the checks of a group that shares a server run
-	built     string           // the card whose builder was the last to work in space
-	keep      bool             // space holds a blocked card
+	built     string           // the card whose builder was the last to work in workspace
+	keep      bool             // workspace holds a blocked card
 }
 
 // inProofLane lends use a lane where no agent has been, for a card's checks.

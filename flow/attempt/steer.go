@@ -77,11 +77,11 @@ func (ws *Workers) retry(ctx context.Context, c control.Command) error {
 		}
 		// Cards that were skipped together are retried together.
 		for _, key := range tx.Group(card.Group) {
-			switch mate := tx.Card(key); mate.Status {
+			switch member := tx.Card(key); member.Status {
 			case state.Blocked:
-				tx.Record(&state.CardRetried{OfCard: mate.Ref(), By: c.By, KeepWork: c.Text == "" && byEnvironment(mate)})
+				tx.Record(&state.CardRetried{OfCard: member.Ref(), By: c.By, KeepWork: c.Text == "" && byEnvironment(member)})
 			case state.Skipped:
-				tx.Record(&state.CardReopened{OfCard: mate.Ref(), Why: "retried by " + c.By})
+				tx.Record(&state.CardReopened{OfCard: member.Ref(), Why: "retried by " + c.By})
 			default:
 			}
 		}
@@ -130,9 +130,9 @@ func (ws *Workers) Skip(ctx context.Context, c control.Command, running *job.Set
 
 // RecordSkip skips a card, and those that can't land without it.
 func RecordSkip(tx *ledger.Tx, card *state.Card, by string) {
-	for _, mate := range decide.Members(tx.State, card.Group) {
-		if mate == card || slices.Contains(card.Subs, mate.Key) || mate.Hold && !card.Hold {
-			tx.Record(&state.CardSkipped{OfCard: mate.Ref(), By: by})
+	for _, member := range decide.Members(tx.State, card.Group) {
+		if member == card || slices.Contains(card.Subs, member.Key) || member.Hold && !card.Hold {
+			tx.Record(&state.CardSkipped{OfCard: member.Ref(), By: by})
 		}
 	}
 }

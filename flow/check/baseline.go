@@ -33,12 +33,12 @@ func (w *Workspace) survey(ctx context.Context, commit string) (found Survey, er
 	if found.Setup = w.ran[w.commands.Setup]; found.Setup == nil && w.commands.Setup != "" && w.Lane.Private() {
 		found.Setup = &state.CheckResult{Command: w.commands.Setup, Output: "It has passed in this lane already.", At: state.Now()}
 	}
-	standing, built := w.commands.BuildAndQuality(), w.ran[w.commands.Build]
-	place := slices.Index(standing, w.commands.Build)
+	commands, built := w.commands.BuildAndQuality(), w.ran[w.commands.Build]
+	place := slices.Index(commands, w.commands.Build)
 	if built != nil {
-		standing = slices.Delete(slices.Clone(standing), place, place+1)
+		commands = slices.Delete(slices.Clone(commands), place, place+1)
 	}
-	if found.Results, err = w.CheckAll(ctx, standing); err == nil && built != nil {
+	if found.Results, err = w.CheckAll(ctx, commands); err == nil && built != nil {
 		found.Results = slices.Insert(found.Results, place, *built)
 	}
 	found.Faults = map[string]*state.Failure{}
@@ -70,10 +70,10 @@ func (r *Runner) Survey(ctx context.Context, commands state.Commands, commit str
 // Baseline shows that a lane can be set up, and notes which of the build and the quality commands pass before any work.
 func (r *Runner) Baseline(ctx context.Context) error {
 	var commands state.Commands
-	var unasked, open, inPlace bool
+	var onlyWarn, open, inPlace bool
 	r.Ledger.View(func(s *state.State) {
 		// Someone who resumes after the warning has accepted it.
-		commands, unasked, open, inPlace = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft(), s.Spec.InPlace
+		commands, onlyWarn, open, inPlace = s.Commands, s.Spec.Quick || len(s.Baseline) > 0, s.WorkLeft(), s.Spec.InPlace
 	})
 	if !open || commands.Equal(state.Commands{}) {
 		return r.Ledger.Record(&state.BaselineTaken{})
@@ -104,7 +104,7 @@ func (r *Runner) Baseline(ctx context.Context) error {
 		if passes, err := r.PassesInCheckout(ctx, result.Command); err != nil {
 			return err
 		} else if passes {
-			return r.Ledger.Record(taken, lanesCannotBuild(result.Command, unasked))
+			return r.Ledger.Record(taken, lanesCannotBuild(result.Command, onlyWarn))
 		}
 	}
 	return r.Ledger.Record(append(found.notices(), taken)...)
@@ -122,8 +122,8 @@ func OnlyInCheckout(command string) string {
 		"Name those in .worktreeinclude, or set `setup` or `build`; or work in the checkout with `flowgate run --in-place`", command)
 }
 
-func lanesCannotBuild(command string, unasked bool) state.Body {
-	if unasked {
+func lanesCannotBuild(command string, onlyWarn bool) state.Body {
+	if onlyWarn {
 		return &state.Noticed{Text: OnlyInCheckout(command)}
 	}
 	return &state.Paused{Reason: state.PausedLanes, Message: OnlyInCheckout(command) + "; or resume anyway with `flowgate run`"}

@@ -102,14 +102,14 @@ func (b *Branch) runHooks(ctx context.Context, policy git.CommitPolicy, change l
 }
 
 // commitNow is commit and Advance, for one commit of the coordinator's own. Call it inside WithLock.
-func (b *Branch) commitNow(ctx context.Context, change lane.Replay, says message) (preparedCommit, error) {
+func (b *Branch) commitNow(ctx context.Context, change lane.Replay, m message) (preparedCommit, error) {
 	policy, err := b.Repo.CommitPolicy(ctx)
 	if err != nil {
 		return preparedCommit{}, err
 	}
-	m, err := b.commit(ctx, policy, change, says)
-	if err != nil || m.commit == "" {
-		return m, err
+	made, err := b.commit(ctx, policy, change, m)
+	if err != nil || made.commit == "" {
+		return made, err
 	}
-	return m, b.Advance(ctx, change.Onto, m.commit, change.Files)
+	return made, b.Advance(ctx, change.Onto, made.commit, change.Files)
 }

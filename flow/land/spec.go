@@ -35,10 +35,10 @@ func (b *Branch) CommitSpec(ctx context.Context) error {
 	})
 	err := b.WithLock(ctx, func(tip string) error { return b.commitSpec(ctx, tip) })
 	_, refused := errors.AsType[*lane.HookRefused](err)
-	_, unworded := errors.AsType[*SubjectRefused](err)
+	_, badSubject := errors.AsType[*SubjectRefused](err)
 	_, inTheWay := errors.AsType[*git.InTheWay](err)
 	switch {
-	case !refused && !unworded && !inTheWay && !errors.Is(err, errHooksBroken):
+	case !refused && !badSubject && !inTheWay && !errors.Is(err, errHooksBroken):
 		return err
 	case needed:
 		return fmt.Errorf("the spec's documents were not committed: %w\nFix that and `flowgate run`, or resume with `flowgate run --no-commit-spec`", err)
@@ -64,10 +64,10 @@ func (b *Branch) commitSpec(ctx context.Context, tip string) error {
 	done := &state.SpecCommitted{}
 	if len(files) > 0 {
 		name, what := filepath.Base(b.Spec.Name), strings.Join(names, ", ")
-		says := subject.Subject{Written: "docs(" + name + "): record " + what, Text: "record the " + what + " of " + name, Paths: []string{files[0].Path}}
-		var m preparedCommit
-		m, err = b.commitNow(ctx, lane.Replay{Base: tip, Work: tip, Onto: tip, Files: files}, message{Subject: says})
-		done.Commit, done.Subject = m.commit, m.subject
+		wording := subject.Subject{Written: "docs(" + name + "): record " + what, Text: "record the " + what + " of " + name, Paths: []string{files[0].Path}}
+		var made preparedCommit
+		made, err = b.commitNow(ctx, lane.Replay{Base: tip, Work: tip, Onto: tip, Files: files}, message{Subject: wording})
+		done.Commit, done.Subject = made.commit, made.subject
 	}
 	if err != nil {
 		return err

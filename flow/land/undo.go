@@ -18,20 +18,20 @@ const UndoJob = "undo"
 // Undo reverts a card's commit, and unticks every task that the commit carried.
 func (b *Branch) Undo(ctx context.Context, key, by string) error {
 	return b.WithLock(ctx, func(tip string) error {
-		var undone state.Card
+		var card state.Card
 		var keys []string
 		b.Ledger.View(func(s *state.State) {
-			undone = *s.Card(key)
-			for _, mate := range s.Group(undone.Group) {
-				if c := s.Card(mate); mate == key || c.Commit != "" && c.Commit == undone.Commit {
-					keys = append(keys, mate)
+			card = *s.Card(key)
+			for _, member := range s.Group(card.Group) {
+				if c := s.Card(member); member == key || c.Commit != "" && c.Commit == card.Commit {
+					keys = append(keys, member)
 				}
 			}
 		})
-		if undone.Status != state.Done {
+		if card.Status != state.Done {
 			return fmt.Errorf("task %s is no longer on the branch", key)
 		}
-		commit, err := b.revert(ctx, &undone, keys, tip)
+		commit, err := b.revert(ctx, &card, keys, tip)
 		if err != nil {
 			return err
 		}
@@ -39,30 +39,30 @@ func (b *Branch) Undo(ctx context.Context, key, by string) error {
 	})
 }
 
-func (b *Branch) revert(ctx context.Context, undone *state.Card, keys []string, tip string) (string, error) {
+func (b *Branch) revert(ctx context.Context, card *state.Card, keys []string, tip string) (string, error) {
 	change := lane.Replay{Base: tip, Work: tip, Onto: tip, Files: b.OwnFiles(specfiles.Landing{Untick: keys})}
-	if undone.Commit != "" {
+	if card.Commit != "" {
 		// The spec's own files stay as they are.
-		before, err := b.Repo.Graft(ctx, undone.Commit+"^", undone.Commit, git.NewPaths(b.Files.Protected()...))
+		before, err := b.Repo.Graft(ctx, card.Commit+"^", card.Commit, git.NewPaths(b.Files.Protected()...))
 		if err == nil {
-			change.Base = undone.Commit
-			change.Work, err = b.Repo.Commit(ctx, before, "Revert", false, undone.Commit)
+			change.Base = card.Commit
+			change.Work, err = b.Repo.Commit(ctx, before, "Revert", false, card.Commit)
 		}
 		if err != nil {
 			return "", err
 		}
 	}
 	// This is git's own wording, whatever the repository's style.
-	original := taskMessage(undone, keys).Subject
-	says := subject.Subject{
+	original := taskMessage(card, keys).Subject
+	wording := subject.Subject{
 		Written: `Revert "` + b.subjectStyle(ctx).Word(original) + `"`, Given: true,
 		Type: "revert", Text: "undo " + subject.Form{Case: subject.LowerFirst}.Word(original, ""), Paths: original.Paths,
 	}
-	m, err := b.commitNow(ctx, change, message{Subject: says, trailer: undoTrailer, keys: keys})
-	if len(m.conflicts) > 0 {
-		return "", fmt.Errorf("later commits changed %s too: undo those tasks first", strings.Join(m.conflicts, ", "))
+	made, err := b.commitNow(ctx, change, message{Subject: wording, trailer: undoTrailer, keys: keys})
+	if len(made.conflicts) > 0 {
+		return "", fmt.Errorf("later commits changed %s too: undo those tasks first", strings.Join(made.conflicts, ", "))
 	}
-	return m.commit, err
+	return made.commit, err
 }
 
 func revertedEvents(keys []string, commit, by string) []state.Body {

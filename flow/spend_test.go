@@ -14,9 +14,10 @@ import (
 )
 
 // claudeLike speaks Claude Code's stream for the shell agent, at 25 cents a call.
-// A script ends a call with an error event by `refuse CODE [SECONDS TO WAIT]`.
+// A script ends a call with an error event by `refuse CODE [SECONDS TO WAIT]`, and can send other events to descriptor 3.
 const claudeLike = `#!/bin/sh
 [ "$1" != auth ] && [ "$1" != --version ] || exit 0
+exec 3>&1
 said=$(sh "$(dirname "$0")/agent.sh") || { echo "$said"; exit 1; }
 printf '%s\n' '{"type":"result","is_error":false,"result":"'"$said"'","total_cost_usd":0.25,"usage":{"input_tokens":100,"output_tokens":10}}'
 `

@@ -14,6 +14,7 @@ type CallOutcome string
 const (
 	CallDone        CallOutcome = "done"
 	CallInterrupted CallOutcome = "interrupted"
+	CallOverBudget  CallOutcome = "over-budget"
 )
 
 // Call is one run of an agent.
@@ -25,7 +26,7 @@ type Call struct {
 	Ended      time.Time // zero while it runs
 	Outcome    CallOutcome
 	Detail     string
-	Usage      Usage
+	Usage      Usage // while it runs, the latest that is known
 	Resumed    bool
 	Refunded   bool
 	Lines      []Line // the end of its output; an old call's may be gone altogether
@@ -158,6 +159,30 @@ func (e *CallOutput) apply(s *State, at time.Time) error {
 	return nil
 }
 
+// CallSpent gives all that a running call has used so far. It counts against the
+// budget until a later CallSpent or the call's end replaces it.
+type CallSpent struct {
+	Call  int   `json:"call"`
+	Usage Usage `json:"usage"`
+}
+
+func (e *CallSpent) apply(s *State, _ time.Time) error {
+	call := s.Call(e.Call)
+	if call == nil {
+		return fmt.Errorf("no call %d", e.Call)
+	}
+	s.setUsage(call, e.Usage)
+	return nil
+}
+
+// setUsage replaces a call's usage, and its share of what the run has spent.
+func (s *State) setUsage(call *Call, usage Usage) {
+	old := call.Usage
+	s.Spent.Add(Usage{Input: -old.Input, Output: -old.Output, Cached: -old.Cached, USD: -old.USD})
+	s.Spent.Add(usage)
+	call.Usage = usage
+}
+
 // CallEnded closes a call. One that met a rate limit, or never reached a model, is Refunded to the budget.
 type CallEnded struct {
 	Call     int         `json:"call"`
@@ -174,9 +199,9 @@ func (e *CallEnded) apply(s *State, at time.Time) error {
 	if call == nil {
 		return fmt.Errorf("no call %d", e.Call)
 	}
-	call.Ended, call.Outcome, call.Detail, call.Usage = at, e.Outcome, e.Detail, e.Usage
+	call.Ended, call.Outcome, call.Detail = at, e.Outcome, e.Detail
 	call.Resumed, call.Refunded = e.Resumed, e.Refunded
-	s.Spent.Add(e.Usage)
+	s.setUsage(call, e.Usage)
 	if e.Refunded {
 		s.Spent.Calls--
 	}

@@ -77,6 +77,7 @@ var bodies = map[string]Body{
 	"spec_committed":       (*SpecCommitted)(nil),
 	"call_started":         (*CallStarted)(nil),
 	"call_spoke":           (*CallOutput)(nil),
+	"call_spent":           (*CallSpent)(nil),
 	"call_ended":           (*CallEnded)(nil),
 	"rate_limited":         (*RateLimited)(nil),
 	"task_added":           (*TaskAdded)(nil),

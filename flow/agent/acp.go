@@ -101,6 +101,7 @@ func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session
 	if err != nil {
 		return id, err
 	}
+	s.id.Store(new(id))
 	if a.kind == "gemini" && s.Resume != "" {
 		// It keeps replaying the conversation after its reply, and then lists its commands.
 		select {

@@ -21,7 +21,8 @@ type session struct {
 	choosing atomic.Bool         // the request in flight is for a model
 	tools    map[string]*acpTool // those not yet finished, by id
 
-	earlier        acpConversation // the one that the call continues
+	id             atomic.Pointer[string] // set once the session is open
+	earlier        acpConversation        // the one that the call continues
 	readableDirs   []string
 	replaying      atomic.Bool   // updates are from a loaded conversation, and not from this call
 	commandsListed chan struct{} // gets a value when the agent has listed its commands

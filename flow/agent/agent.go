@@ -89,6 +89,9 @@ type Call struct {
 	// OnLine gets the live stream, one line at a time and none after Run returns.
 	// If lines come too fast, some are left out.
 	OnLine func(state.Line)
+	// OnUsage gets the call's usage so far when that changes, if the program tells
+	// it before the end. It is not called after Run returns.
+	OnUsage func(state.Usage)
 }
 
 // Options chooses and configures an agent.

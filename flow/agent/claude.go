@@ -144,6 +144,7 @@ func claudeFlags(t *turn, tools []string, settings claudeSettings) []string {
 	}
 	encoded, _ := json.Marshal(settings) // plain data
 	flags := append(t.program.modelFlag(), "-p", "--output-format", "stream-json", "--verbose",
+		"--include-partial-messages", // only these give the tokens of a reply before the call ends
 		// The repository's settings can run hooks and widen permissions, with no one there to trust them.
 		"--setting-sources", "user", "--settings", string(encoded),
 		"--permission-mode", mode, "--permission-prompts", "none", "--tools", strings.Join(tools, ","))

@@ -14,15 +14,22 @@ import (
 // claudeStream reads Claude Code's stream-json events.
 type claudeStream struct {
 	*turn
-	apiError   string  // the code on the latest assistant event
-	lastReply  string  // the id of the latest message whose tokens were counted
-	earlierUSD float64 // the cost of the conversation before this call
+	apiError    string      // the code on the latest assistant event
+	reply       string      // the id of the model's latest reply
+	replyTokens state.Usage // what has been counted of that reply
+	earlierUSD  float64     // the cost of the conversation before this call
 }
 
 func (s *claudeStream) handle(event gjson.Result) {
 	switch event.Get("type").Str {
 	case "assistant":
 		s.assistant(event)
+	case "stream_event":
+		if event.Get("event.type").Str == "message_delta" {
+			s.countReply(claudeTokens(event.Get("event.usage")))
+		} else if start := event.Get("event.message"); start.Exists() {
+			s.startReply(start.Get("id").Str, start.Get("usage"))
+		}
 	case "user":
 		s.toolResults(event.Get("message.content"))
 	case "system":
@@ -53,11 +60,7 @@ func (s *claudeStream) assistant(event gjson.Result) {
 	}
 	// An error comes as an assistant event too.
 	s.modelAnswered = s.modelAnswered || s.apiError == ""
-	// A call that is stopped may give no result, so tokens are also counted on the way.
-	if id != s.lastReply {
-		s.lastReply = clip(id)
-		s.usage.Add(claudeTokens(usage))
-	}
+	s.startReply(id, usage)
 	for _, block := range content.ForEach {
 		switch kind := block.Get("type").Str; {
 		case kind == "tool_use":
@@ -69,6 +72,21 @@ func (s *claudeStream) assistant(event gjson.Result) {
 			s.showText(block.Get("text").Str)
 		}
 	}
+}
+
+// startReply counts the tokens that a reply begins with, unless it is the current one.
+func (s *claudeStream) startReply(id string, usage gjson.Result) {
+	if id != s.reply {
+		s.reply, s.replyTokens = clip(id), state.Usage{}
+		s.countReply(claudeTokens(usage))
+	}
+}
+
+// countReply takes a newer count of the current reply's tokens, which may leave some kinds out.
+func (s *claudeStream) countReply(tokens state.Usage) {
+	more := tokensSince(s.replyTokens, tokens)
+	s.replyTokens.Add(more)
+	s.usage.Add(more)
 }
 
 func (s *claudeStream) showTool(name string, input gjson.Result) {
@@ -122,7 +140,10 @@ func claudeTokens(usage gjson.Result) state.Usage {
 }
 
 func (s *claudeStream) ended(event gjson.Result) {
-	s.usage = cmp.Or(claudeTokens(event.Get("usage")), s.usage)
+	// After a stop, the result may lack the reply that was under way.
+	if tokens := claudeTokens(event.Get("usage")); tokens.Tokens() > s.usage.Tokens() {
+		s.usage = tokens
+	}
 	s.usage.USD = costSince(s.earlierUSD, event.Get("total_cost_usd").Float())
 	text := event.Get("result").Str
 	if !event.Get("is_error").Bool() {

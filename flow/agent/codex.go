@@ -101,25 +101,33 @@ func (a codex) run(ctx context.Context, c Call) Result {
 		}
 		stream.thread, flags = thread, append(flags, "resume", thread)
 	}
-	earlier := codexUsage(c.Resume)
+	log := tokenLog{parse: codexRecordTokens}
+	earlier, record := log.total(c.Resume), ""
+	recorded := func() state.Usage {
+		if record == "" {
+			t.mu.Lock()
+			thread := stream.thread
+			t.mu.Unlock()
+			record = a.recordOf(thread)
+		}
+		return tokensSince(earlier, log.total(record))
+	}
 	result := t.run(ctx, launch{
 		args: a.args(append(flags, "-")...), env: ConfinedEnv(a.Env, t.Dir), stdin: strings.NewReader(t.fullPrompt(ctx, loaded)),
-		stdout: &events{handle: stream.handle}, readExit: stream.readExit,
+		stdout: &events{handle: stream.handle}, readExit: stream.readExit, usageFromFile: recorded,
 	})
 	// A rejected patch is in the program's log, and in none of its events.
 	if result.Outcome == Done && strings.Contains(t.stderr.String(), "error=patch rejected") {
 		result.Outcome, result.Detail = Denied, a.explain(Denied, "an edit outside its access")
 	}
-	if record := a.recordOf(stream.thread); record != "" {
-		// A turn that fails reports no usage, but its record has it.
-		result.Usage = cmp.Or(result.Usage, codexUsage(record))
-		result.Silent = result.Silent && result.Usage == earlier
+	// A turn that fails reports no usage, but its record has it.
+	if result.Usage = cmp.Or(recorded(), tokensSince(earlier, result.Usage)); record != "" {
+		result.Silent = result.Silent && result.Usage.Tokens() == 0
 		c.saveConversation(record, result)
 		// Its own command also clears the thread from its database.
 		a.ask(context.WithoutCancel(ctx), a.args("delete", "--force", stream.thread)...)
 		_ = os.Remove(record)
 	}
-	result.Usage = usageSince(earlier, result.Usage)
 	return result
 }
 
@@ -166,12 +174,8 @@ func (a codex) recordOf(thread string) string {
 	return cmp.Or(glob(a.home(), "sessions/*/*/*/"+name)...)
 }
 
-// codexUsage returns the tokens that a recorded conversation has used in all its turns.
-func codexUsage(record string) (usage state.Usage) {
-	eachRecord(record, func(line gjson.Result) {
-		if total := line.Get("payload.info.total_token_usage"); total.Exists() {
-			usage = codexTokens(total)
-		}
-	})
-	return usage
+// codexRecordTokens is for a tokenLog. Each count covers the whole conversation, so all have the same id.
+func codexRecordTokens(record gjson.Result) (id string, tokens state.Usage, ok bool) {
+	total := record.Get("payload.info.total_token_usage")
+	return "", codexTokens(total), total.Exists()
 }

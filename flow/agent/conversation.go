@@ -32,6 +32,12 @@ func resumeOrStart(ctx context.Context, c Call, run func(context.Context, Call) 
 		}
 	}
 	c.Resume = ""
+	if report := c.OnUsage; report != nil {
+		c.OnUsage = func(usage state.Usage) {
+			usage.Add(tried.Usage)
+			report(usage)
+		}
+	}
 	result := run(ctx, c)
 	result.Usage.Add(tried.Usage)
 	return result
@@ -107,19 +113,3 @@ var idPattern = doc.Pattern(`^[0-9a-f-]{36}$`)
 
 // isID reports whether text is a session's id that is safe in a path and a pattern.
 func isID(text string) bool { return idPattern().MatchString(text) }
-
-// usageSince returns the tokens in a conversation's total that an earlier total lacks.
-func usageSince(earlier, total state.Usage) state.Usage {
-	return state.Usage{
-		Input: max(0, total.Input-earlier.Input), Output: max(0, total.Output-earlier.Output), Cached: max(0, total.Cached-earlier.Cached),
-	}
-}
-
-// costSince returns what a call has added to a conversation's cost. A total below
-// the earlier one means that the program has started counting again.
-func costSince(earlier, total float64) float64 {
-	if total < earlier {
-		return total
-	}
-	return total - earlier
-}

@@ -58,8 +58,18 @@ func (a acpAgent) runGemini(ctx context.Context, c Call) Result {
 	if c.access() != builds && c.Resume == "" && c.Checkout != "" {
 		prompt = fmt.Sprintf(geminiReading, strings.Join(s.readableDirs, ", ")) + prompt
 	}
+	log := tokenLog{parse: geminiRecordTokens}
+	earlier, record := log.total(c.Resume), ""
+	l.usageFromFile = func() state.Usage {
+		if id := s.id.Load(); record == "" && id != nil {
+			record = cmp.Or(a.geminiRecords(c.Dir, *id)...)
+		}
+		return tokensSince(earlier, log.total(record))
+	}
 	id, result := a.talk(ctx, s, l, prompt)
-	a.takeFromGeminiHistory(c, id, began, &result)
+	// The protocol reports usage without the cached part, and not at all for a call that fails.
+	result.Usage = cmp.Or(l.usageFromFile(), result.Usage)
+	a.takeFromGeminiHistory(c, id, began, result)
 	return result
 }
 
@@ -105,20 +115,21 @@ func (a acpAgent) restoreForGemini(c Call, saved string) (id string, err error) 
 	return id, writePrivate(filepath.Join(chats, "session-2000-01-01T00-00-"+id[:8]+".jsonl"), bytes.NewReader(record))
 }
 
-// takeFromGeminiHistory saves a session's conversation if it is wanted, and removes it
-// from the user's own history. The record also gives the call's usage, which the protocol
-// reports without the cached part, and not at all for a call that fails.
-func (a acpAgent) takeFromGeminiHistory(c Call, id string, began time.Time, r *Result) {
-	chats := a.geminiChats(c.Dir)
-	if chats == "" || !isID(id) {
-		return
+// geminiRecords returns the files of a session that was held in dir. The first has its conversation.
+func (a acpAgent) geminiRecords(dir, id string) []string {
+	if chats := a.geminiChats(dir); chats != "" && isID(id) {
+		return glob(chats, "session-*-"+id[:8]+".jsonl")
 	}
-	records := glob(chats, "session-*-"+id[:8]+".jsonl")
+	return nil
+}
+
+// takeFromGeminiHistory saves a session's conversation if it is wanted, and removes it from the user's own history.
+func (a acpAgent) takeFromGeminiHistory(c Call, id string, began time.Time, r Result) {
+	records := a.geminiRecords(c.Dir, id)
 	if len(records) > 0 {
-		r.Usage = cmp.Or(usageSince(geminiUsage(c.Resume), geminiUsage(records[0])), r.Usage)
-		c.saveConversation(records[0], *r)
+		c.saveConversation(records[0], r)
 	}
-	if !c.inPlace() {
+	if chats := a.geminiChats(c.Dir); chats != "" && !c.inPlace() {
 		// Each start also leaves an empty session. In a lane, none is the user's.
 		for _, path := range glob(chats, "session-*.jsonl") {
 			if info, err := os.Stat(path); err == nil && info.ModTime().After(began) {
@@ -131,19 +142,10 @@ func (a acpAgent) takeFromGeminiHistory(c Call, id string, began time.Time, r *R
 	}
 }
 
-// geminiUsage returns the tokens that a recorded conversation has used in all its turns.
-func geminiUsage(record string) (usage state.Usage) {
-	byMessage := map[string]state.Usage{} // a message is recorded again when it changes
-	eachRecord(record, func(message gjson.Result) {
-		if tokens := message.Get("tokens"); tokens.IsObject() {
-			count := func(kind string) int { return int(tokens.Get(kind).Int()) }
-			byMessage[clip(message.Get("id").Str)] = state.Usage{
-				Input: count("input") - count("cached"), Output: count("output") + count("thoughts"), Cached: count("cached"),
-			}
-		}
-	})
-	for _, used := range byMessage {
-		usage.Add(used)
-	}
-	return usage
+// geminiRecordTokens is for a tokenLog. A message is recorded again when it changes.
+func geminiRecordTokens(message gjson.Result) (id string, tokens state.Usage, ok bool) {
+	counts := message.Get("tokens")
+	count := func(kind string) int { return int(counts.Get(kind).Int()) }
+	tokens = state.Usage{Input: count("input") - count("cached"), Output: count("output") + count("thoughts"), Cached: count("cached")}
+	return message.Get("id").Str, tokens, counts.IsObject()
 }

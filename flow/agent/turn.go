@@ -77,11 +77,13 @@ type launch struct {
 	// readExit, if set, is called under mu once the program has gone. It may read
 	// more from the exit status than the usual rules do.
 	readExit func(exit int)
+	// usageFromFile, if set, returns the usage so far, for a program whose output
+	// has it only at the end. It is not called under mu.
+	usageFromFile func() state.Usage
 }
 
 func (t *turn) run(ctx context.Context, l launch) Result {
 	running, stop := context.WithCancel(ctx)
-	defer stop()
 	t.stop = stop
 	env := proc.Environ(t.program.Env, append(slices.Concat(t.Env, l.env),
 		"FLOWGATE_ROLE="+string(t.Role), "FLOWGATE_SPEC="+t.Spec, "FLOWGATE_TASK="+t.Task, "FLOWGATE_OUTPUT="+t.Output)...)
@@ -92,10 +94,16 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	if l.stderr != nil {
 		stderr = io.MultiWriter(stderr, guarded{&t.mu, l.stderr})
 	}
+	var meter sync.WaitGroup
+	if t.OnUsage != nil {
+		meter.Go(func() { t.reportUsage(running, l.usageFromFile) })
+	}
 	res, err := proc.Run(running, proc.Cmd{
 		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: guarded{&t.mu, l.stdout}, Stderr: stderr,
 		Timeout: t.Timeout, Idle: t.Idle, IdleLimit: t.idleLimit, Writable: t.writable, Owner: t.Owner, Scope: t.Scope,
 	})
+	stop()
+	meter.Wait()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()

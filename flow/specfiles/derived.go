@@ -50,7 +50,7 @@ func (d *DerivedFiles) observe(s *state.State, e state.Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch body := e.Body.(type) {
-	case *state.CallOutput:
+	case *state.CallOutput, *state.CallSpent:
 		return
 	case *state.RoundEnded:
 		for _, key := range s.Review(body.Review).Cards {

@@ -4,7 +4,6 @@
 package calls
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -18,9 +17,6 @@ import (
 	"flowgate/state"
 	"flowgate/state/config"
 )
-
-// ErrOverspent says that a call was not made or not finished, and the run is paused for its budget.
-var ErrOverspent = errors.New("the budget is used up")
 
 // Caller makes the agent calls of one run.
 type Caller struct {
@@ -99,9 +95,8 @@ func (c *Caller) Call(ctx context.Context, r Request) (agent.Result, error) {
 		case result.Outcome == agent.NotLoggedIn || result.Outcome == agent.NoCredit || result.Outcome == agent.Missing || result.FailedToStart():
 			return result, errors.New(result.Detail)
 		case result.Outcome == agent.OverBudget:
-			return result, c.Ledger.Update(func(tx *ledger.Tx) error {
-				return pauseForBudget(tx, cmp.Or(decide.Overspent(tx.State), result.Detail))
-			})
+			// The next round pauses the run, unless the limit was raised or the final cost is below the estimate.
+			continue
 		case !limited(result):
 			return result, nil
 		}
@@ -146,7 +141,7 @@ func (c *Caller) awaitLimit(ctx context.Context) error {
 }
 
 func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agent.Result, error) {
-	id, err := c.begin(program, r)
+	id, err := c.begin(ctx, program.Describe(), r)
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -161,10 +156,6 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 	c.Ledger.View(func(s *state.State) {
 		call.Subproject = s.Spec.Subproject
 		call.Save, call.Resume = c.conversationFiles(s, s.Call(id), r)
-		if !r.Closing && !r.Optional && s.Budget.USD > 0 {
-			// A call that began in the meantime may have used up the rest.
-			call.MaxUSD = max(0.01, s.Budget.USD-s.Spent.USD)
-		}
 	})
 	_ = os.Remove(call.Save) // an earlier run of this spec may have had a call with the same id
 	live, mask := newStream(c.Ledger, id), c.Lanes.Masker()
@@ -172,11 +163,10 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 		line.Text = mask(line.Text)
 		live.add(line)
 	}
-	result := program.Run(ctx, call)
+	result := c.runMetered(ctx, program, call, id, !r.Closing)
 	live.close()
 	result.Message, result.Detail = mask(result.Message), mask(result.Detail)
 
-	result.Usage.USD = cmp.Or(result.Usage.USD, decide.EstimateUSD(result.Usage))
 	if !limited(result) {
 		c.dropOlderConversations(id)
 	}
@@ -186,30 +176,6 @@ func (c *Caller) once(ctx context.Context, program agent.Agent, r Request) (agen
 		Usage: result.Usage, Resumed: result.Resumed, Refunded: limited(result) || result.FailedToStart(),
 	})
 	return result, errors.Join(err, ctx.Err())
-}
-
-func pauseForBudget(tx *ledger.Tx, why string) error {
-	if tx.Pause == nil {
-		tx.Record(&state.Paused{Reason: state.PausedBudget, Message: why})
-	}
-	return ErrOverspent
-}
-
-// begin takes a call from the budget, or pauses the run.
-func (c *Caller) begin(program agent.Agent, r Request) (id int, err error) {
-	name := program.Describe().Name
-	err = c.Ledger.Update(func(tx *ledger.Tx) error {
-		if why := decide.Overspent(tx.State); why != "" && !r.Closing && !r.Optional {
-			return pauseForBudget(tx, why)
-		}
-		id = len(tx.Calls) + 1
-		tx.Record(&state.CallStarted{
-			ID: id, Role: string(r.Role), Label: r.Label, Card: r.Card, Fix: r.Fix, Review: r.Review, Inquiry: r.Inquiry, Ahead: r.Ahead,
-			Agent: name, Model: r.Model, ReadOnly: r.ReadOnly, PromptBytes: len(r.Prompt),
-		})
-		return nil
-	})
-	return id, err
 }
 
 // InLane lends a lane in some state, with no set-up, to an agent that builds nothing.

@@ -18,6 +18,10 @@ func (c *Caller) conversationFiles(s *state.State, call *state.Call, r Request) 
 	if !r.ReadOnly && (r.Role == agent.Builder || r.Output != "") {
 		save = c.conversationFile(call.ID)
 	}
+	// A call that the budget stopped goes on from where it was, so that its work is not paid for twice.
+	if last := s.Call(s.LastCall(call.Role, call.Card, call.Label)); save != "" && last != nil && last.Outcome == state.CallOverBudget {
+		r.Resume = last.ID
+	}
 	// The user may have chosen another agent since.
 	if earlier := s.Call(r.Resume); earlier != nil && earlier.Agent == call.Agent {
 		resume = c.conversationFile(earlier.ID)

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Every reply reports this much usage.
+// Every reply reports this much usage, unless its step says otherwise.
 const (
 	inputTokens  = 1000
 	outputTokens = 50
@@ -41,7 +41,7 @@ func anthropic(tools toolNames) dialect {
 				{"type": "content_block_start", "index": 0, "content_block": block},
 				{"type": "content_block_delta", "index": 0, "delta": delta},
 				{"type": "content_block_stop", "index": 0},
-				{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}},
+				{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": step.outputTokens}},
 				{"type": "message_stop"},
 			}
 		},
@@ -73,7 +73,7 @@ var openAI = dialect{
 			{"type": "response.created", "response": object{"id": "resp_" + id}},
 			{"type": "response.output_item.done", "item": item},
 			{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": object{
-				"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
+				"input_tokens": inputTokens, "output_tokens": step.outputTokens, "total_tokens": inputTokens + step.outputTokens,
 			}}},
 		}
 	},
@@ -91,7 +91,7 @@ var gemini = dialect{
 		}
 		return []object{{
 			"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
-			"usageMetadata": object{"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens},
+			"usageMetadata": object{"promptTokenCount": inputTokens, "candidatesTokenCount": step.outputTokens},
 		}}
 	},
 }

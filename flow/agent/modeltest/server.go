@@ -3,6 +3,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -23,10 +24,11 @@ type Script func(prompt string) []Step
 
 // Step is one reply of the model.
 type Step struct {
-	action action
-	name   string // a path or a tool
-	text   string
-	status int
+	action       action
+	name         string // a path or a tool
+	text         string
+	status       int
+	outputTokens int
 }
 
 type action int
@@ -57,6 +59,12 @@ func Tool(name, arguments string) Step { return Step{action: call, name: name, t
 
 // Fail answers with an HTTP error, however often the program retries.
 func Fail(status int, message string) Step { return Step{action: fail, status: status, text: message} }
+
+// WithOutputTokens returns the step with a reply that reports so many tokens written.
+func (s Step) WithOutputTokens(count int) Step {
+	s.outputTokens = count
+	return s
+}
 
 // Server is a scripted model.
 type Server struct {
@@ -106,6 +114,7 @@ func (s *Server) handler(d dialect) http.HandlerFunc {
 		body, _ := io.ReadAll(r.Body) // a cut request gets the closing step
 		request := gjson.ParseBytes(body)
 		step := s.next(request, d)
+		step.outputTokens = cmp.Or(step.outputTokens, outputTokens)
 		if step.action == fail {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(step.status)
@@ -129,7 +138,8 @@ func (s *Server) next(request gjson.Result, d dialect) Step {
 		results := len(leaves(gjson.Get("["+message.Raw+"]", d.toolResults)))
 		done += results
 		// Text that comes with a tool's result, as a skill's does, is no new prompt.
-		if afterTool = results > 0 || afterTool && message.Get("role").Str == "user"; afterTool || message.Get("role").Str != "user" {
+		fromUser := message.Get("role").Str == "user"
+		if afterTool = fromUser && (results > 0 || afterTool); afterTool || !fromUser {
 			continue
 		}
 		for _, text := range leaves(message.Get(d.userTexts)) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"flowgate/spec/words"
 )
 
 // Confidence is how far a verdict can be trusted.
@@ -131,7 +133,7 @@ func (s sentence) find(keywords []string) []hit {
 			continue
 		}
 		// Chinese forms are synonyms, so the user is shown the one that they wrote.
-		if strings.ContainsFunc(first.form, isHan) {
+		if strings.ContainsFunc(first.form, words.IsHan) {
 			first.keyword = first.form
 		}
 		hits = append(hits, first)
@@ -152,7 +154,7 @@ var afterSubject = strings.Fields("is was does doesn fails broke broken breaks c
 // broken", "adding an item crashes", "添加商品时崩溃").
 func (s sentence) rank(intent Intent, h hit) int {
 	after := s.after(h)
-	if endsClause := strings.HasPrefix(after, " "); intent == BugFix && endsClause && strings.ContainsFunc(h.form, isHan) {
+	if endsClause := strings.HasPrefix(after, " "); intent == BugFix && endsClause && strings.ContainsFunc(h.form, words.IsHan) {
 		return -1
 	}
 	next, _, _ := strings.Cut(strings.TrimSpace(after), " ")

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"flowgate/spec/plan"
+	"flowgate/spec/words"
 )
 
 // Command reports whether an answer looks like a shell command, and returns it
@@ -24,7 +25,7 @@ func Command(answer string) (string, bool) {
 		return "", false
 	}
 	program := call[0]
-	if strings.ContainsFunc(program, isHan) && !strings.Contains(program, "/") {
+	if strings.ContainsFunc(program, words.IsHan) && !strings.Contains(program, "/") {
 		return "", false
 	}
 	if marked {
@@ -75,6 +76,6 @@ func firstCall(file *syntax.File) []string {
 // isProse spots a sentence that starts with a program's name: "go to the login page".
 func isProse(call []string) bool {
 	return plan.IsSentence(call) || slices.ContainsFunc(call[1:], func(word string) bool {
-		return strings.ContainsFunc(word, isHan) && !strings.ContainsFunc(word, func(r rune) bool { return r <= unicode.MaxASCII })
+		return strings.ContainsFunc(word, words.IsHan) && !strings.ContainsFunc(word, func(r rune) bool { return r <= unicode.MaxASCII })
 	})
 }

@@ -80,7 +80,7 @@ func (i Intent) Workflow() Workflow { return i.profile().workflow }
 
 // ParseIntent reads an intent as people type it: "BUG_FIX", "bug-fix", "bug".
 func ParseIntent(text string) (Intent, error) {
-	switch strings.Join(words(text), "") {
+	switch strings.Join(splitWords(text), "") {
 	case "bugfix", "bug", "fix":
 		return BugFix, nil
 	case "trivial", "small", "smallchange":

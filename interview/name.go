@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"flowgate/spec/words"
 )
 
 const (
@@ -21,14 +23,14 @@ const (
 func Name(goal string) string {
 	const opening = 2048
 	name := ""
-	telling := slices.DeleteFunc(words(goal[:min(len(goal), opening)]), isFiller)
+	telling := slices.DeleteFunc(splitWords(goal[:min(len(goal), opening)]), isFiller)
 	for i, word := range telling[:min(len(telling), nameWords)] {
 		if i > 0 {
 			word = "-" + word
 		}
 		if len(name)+len(word) > nameBytes {
 			// Half an English word reads badly; Chinese can end anywhere.
-			if i == 0 || strings.ContainsFunc(word, isHan) {
+			if i == 0 || strings.ContainsFunc(word, words.IsHan) {
 				name += strings.ToValidUTF8(word[:nameBytes-len(name)], "")
 			}
 			break

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"flowgate/spec/plan"
 )
 
 // Headings of .progress.md, as CurdX Flow and smart-ralph write them.
@@ -125,19 +127,12 @@ func (r *Reality) items(verdict string, holds func(exit int) bool) []item {
 		confirmed = "yes"
 	}
 	return []item{
-		{label: TopicReproduction, text: codeSpan(r.Command)},
+		{label: TopicReproduction, text: plan.AsCode(r.Command)},
 		{label: "Exit code", text: strconv.Itoa(r.Exit)},
 		{label: "Output", text: cmp.Or(tidy(r.Output), "(none)")},
 		{label: verdict, text: confirmed},
 		{label: "Timestamp", text: r.At.UTC().Format(time.RFC3339)},
 	}
-}
-
-func codeSpan(code string) string {
-	if strings.Contains(code, "`") {
-		return "`` " + code + " ``"
-	}
-	return "`" + code + "`"
 }
 
 func (s SkillMatch) line() string {

@@ -4,19 +4,21 @@ import (
 	"strings"
 	"unicode"
 
+	"flowgate/spec/words"
+
 	"golang.org/x/text/unicode/norm"
 )
 
-// words splits text into lower-case words. A run of Chinese is one word, apart
+// splitWords splits text into lower-case words. A run of Chinese is one word, apart
 // from any Latin letters that touch it.
-func words(text string) []string {
+func splitWords(text string) []string {
 	var spaced strings.Builder
 	previous := ' '
 	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
 		if !inWord(r) || unicode.IsMark(r) && previous == ' ' {
 			r = ' '
 		}
-		if isHan(r) != isHan(previous) && !unicode.IsMark(r) {
+		if words.IsHan(r) != words.IsHan(previous) && !unicode.IsMark(r) {
 			spaced.WriteByte(' ')
 		}
 		spaced.WriteRune(r)
@@ -31,14 +33,12 @@ func inWord(r rune) bool {
 		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-func isHan(r rune) bool { return r >= 0x2E80 && unicode.Is(unicode.Han, r) }
-
 // inChinese reports whether text is written in Chinese. Such text is full of
 // English names, so a character weighs as much as a word.
 func inChinese(text string) bool {
 	han, other := 0, 0
-	for _, word := range words(text) {
-		if runes := []rune(word); isHan(runes[0]) {
+	for _, word := range splitWords(text) {
+		if runes := []rune(word); words.IsHan(runes[0]) {
 			han += len(runes)
 		} else {
 			other++
@@ -51,12 +51,12 @@ func inChinese(text string) bool {
 type sentence string
 
 func sentenceOf(text string) sentence {
-	return sentence(" " + strings.Join(words(text), " ") + " ")
+	return sentence(" " + strings.Join(splitWords(text), " ") + " ")
 }
 
 // index finds whole words, or Chinese anywhere, since it has no spaces. It is -1 for none.
 func (s sentence) index(phrase string) int {
-	if !strings.ContainsFunc(phrase, isHan) {
+	if !strings.ContainsFunc(phrase, words.IsHan) {
 		phrase = " " + phrase + " "
 	}
 	return strings.Index(string(s), phrase)

@@ -20,23 +20,22 @@ type Cause string
 
 // The causes.
 const (
-	CauseNoSignal      Cause = "no signal"
-	CauseQuestion      Cause = "question"
-	CauseContradiction Cause = "contradiction"
-	CauseTimeout       Cause = "time-out"
-	CauseCrash         Cause = "agent failed"
-	CauseNoVerdict     Cause = "no verdict"
-	CauseConflict      Cause = "conflict"
-	CauseRed           Cause = "red check"
-	CauseRejected      Cause = "failed evaluation"
-	CauseReported      Cause = "reported failure"
-	CauseHook          Cause = "hook refused"
-	CausePrerequisite  Cause = "prerequisite"
-	CauseTooBig        Cause = "too big"
-	CauseVoid          Cause = "void attempt" // its lane no longer held the commit that it was given
-	CauseSecret        Cause = "secret"
-	CauseSubmodule     Cause = "submodule"
-	CauseEnvironment   Cause = "environment" // no builder can fix it, and it uses no attempt
+	CauseNoSignal     Cause = "no signal"
+	CauseQuestion     Cause = "question"
+	CauseTimeout      Cause = "time-out"
+	CauseCrash        Cause = "agent failed"
+	CauseNoVerdict    Cause = "no verdict"
+	CauseConflict     Cause = "conflict"
+	CauseRed          Cause = "red check"
+	CauseRejected     Cause = "failed evaluation"
+	CauseReported     Cause = "reported failure"
+	CauseHook         Cause = "hook refused"
+	CausePrerequisite Cause = "prerequisite"
+	CauseTooBig       Cause = "too big"
+	CauseVoid         Cause = "void attempt" // its lane no longer held the commit that it was given
+	CauseSecret       Cause = "secret"
+	CauseSubmodule    Cause = "submodule"
+	CauseEnvironment  Cause = "environment" // no builder can fix it, and it uses no attempt
 )
 
 // Failure is why an attempt did not land.

@@ -10,18 +10,15 @@ import (
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/reply"
+	"flowgate/flow/decide"
 	"flowgate/spec/doc"
 	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/state/config"
 )
 
-const (
-	// maxTasks keeps a round of changes from turning into a second plan.
-	maxTasks = 60
-	// What each new task adds to the budget: the same as a task of a large plan gets.
-	callsPerTask, usdPerTask = 6, 3
-)
+// maxTasks keeps a round of changes from turning into a second plan.
+const maxTasks = 60
 
 // propose makes a proposal of what the planner wrote and said. Its error tells the
 // planner, and then a person, what is wrong with that answer.
@@ -55,10 +52,10 @@ func (p *Planner) propose(s *state.State, asked []int, blocks string, said reply
 // extraBudget leaves alone a limit that the user chose.
 func extraBudget(tasks int, chosen config.Budget) (extra config.Budget) {
 	if chosen.Calls == 0 {
-		extra.Calls = callsPerTask * tasks
+		extra.Calls = decide.CallsPerTask * tasks
 	}
 	if chosen.USD == 0 {
-		extra.USD = usdPerTask * float64(tasks)
+		extra.USD = decide.USDPerTask * float64(tasks)
 	}
 	return extra
 }

@@ -2,7 +2,6 @@ package change
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func Accept(tx *ledger.Tx, c control.Command) error {
 	}
 	text := suggestion.Title + "\n" + suggestion.Detail
 	if len(suggestion.Files) > 0 {
-		text += fmt.Sprintf("\nFiles: %s", strings.Join(suggestion.Files, ", "))
+		text += "\nFiles: " + strings.Join(suggestion.Files, ", ")
 	}
 	_, err := Add(tx, state.ChangeRequest{Source: state.FromSuggestion, Text: text, By: c.By, External: suggestion.Name})
 	return err

@@ -9,11 +9,17 @@ import (
 	"flowgate/state/config"
 )
 
+// What each task adds to a budget.
+const (
+	CallsPerTask = 6
+	USDPerTask   = 3
+)
+
 // Budget is what a plan of so many tasks may spend, where the user chose no limit.
 func Budget(tasks int, chosen config.Budget) config.Budget {
 	return config.Budget{
-		Calls: cmp.Or(chosen.Calls, max(100, 6*tasks)),
-		USD:   cmp.Or(chosen.USD, max(25, 3*float64(tasks))),
+		Calls: cmp.Or(chosen.Calls, max(100, CallsPerTask*tasks)),
+		USD:   cmp.Or(chosen.USD, max(25, USDPerTask*float64(tasks))),
 	}
 }
 

@@ -20,7 +20,7 @@ func TestRecoveryPicksTheCheapestStepThatIsLeft(t *testing.T) {
 		want     decide.RecoveryStep
 	}{
 		"no signal":             {state.CauseNoSignal, state.Card{Recovery: state.Recovery{Retries: 4}}, usual, decide.Retry},
-		"a contradiction":       {state.CauseContradiction, state.Card{}, usual, decide.Retry},
+		"a contradiction":       {state.CauseVoid, state.Card{}, usual, decide.Retry},
 		"a time-out":            {state.CauseTimeout, state.Card{}, usual, decide.Retry},
 		"a conflict":            {state.CauseConflict, state.Card{}, usual, decide.Retry},
 		"retries used up":       {state.CauseNoSignal, state.Card{Recovery: state.Recovery{Retries: 5}}, usual, decide.Split},

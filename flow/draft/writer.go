@@ -99,8 +99,8 @@ func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *writeReq
 	return d.ask(ctx, request, o.draft)
 }
 
-// writersQuestion makes a writer's question ready to be asked. Where nobody will
-// be, the report publishes it with its assumed answer, so it is kept free of secrets.
+// writersQuestion makes a writer's question ready to be asked. Where nobody will be
+// asked, the report publishes it with its assumed answer, so it is kept free of secrets.
 func (d *Drafter) writersQuestion(q interview.Question, phase state.Phase) *state.Question {
 	if ledger.Read(d.Ledger, func(s *state.State) bool { return s.Spec.Quick }) {
 		q.Text = d.Lanes.Redact(q.Text)

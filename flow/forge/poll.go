@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -104,10 +105,7 @@ func (p *poll) changes(known *state.Pull, view state.PullView) *state.PullObserv
 		}
 		delete(before, check.Key())
 	}
-	for key := range before {
-		news.Gone = append(news.Gone, key)
-	}
-	slices.Sort(news.Gone)
+	news.Gone = slices.Sorted(maps.Keys(before))
 	return news
 }
 

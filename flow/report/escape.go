@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
 )
 
@@ -16,11 +17,7 @@ func oneLine(text string, limit int) string {
 	words := strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	})
-	runes := []rune(strings.Join(words, " "))
-	if len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return string(runes)
+	return excerpt.Shorten(strings.Join(words, " "), limit)
 }
 
 // plain makes text read as itself in Markdown, with its code spans shown as code.
@@ -69,17 +66,7 @@ func escaped(text string) string { return markup().ReplaceAllString(text, `\$0`)
 func unlinked(text string) string { return mention().ReplaceAllString(text, "$0\u2060") }
 
 // code puts text in a code span that it cannot close.
-func code(text string) string {
-	text = oneLine(text, lineLimit)
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
+func code(text string) string { return excerpt.Span(oneLine(text, lineLimit)) }
 
 // cell keeps a code span in its table cell, where a bare pipe would end it.
 func cell(span string) string { return strings.ReplaceAll(span, "|", `\|`) }

@@ -33,9 +33,8 @@ func points(text string) []string {
 	var items []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		mark, rest, _ := strings.Cut(line, " ")
-		switch {
-		case isListMark(mark):
+		switch rest, isItem := (doc.Line{Content: line}).Item(); {
+		case isItem:
 			items = append(items, rest)
 		case len(items) == 0:
 			items = append(items, line)
@@ -44,13 +43,6 @@ func points(text string) []string {
 		}
 	}
 	return items
-}
-
-func isListMark(mark string) bool {
-	if after := strings.TrimLeft(mark, "0123456789"); after != mark {
-		return after == "." || after == ")"
-	}
-	return mark == "-" || mark == "*" || mark == "+"
 }
 
 func number(prefix string, texts []string) []doc.Criterion {

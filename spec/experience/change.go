@@ -154,10 +154,7 @@ func (l *Library) write(name, text string) error {
 		return err
 	}
 	// Not doc.Write: a link that a repository put here is replaced, never followed.
-	if err := renameio.WriteFile(filepath.Join(l.dir, name), []byte(text), 0o644, renameio.WithTempDir(l.dir)); err != nil {
-		return err
-	}
-	return nil
+	return renameio.WriteFile(filepath.Join(l.dir, name), []byte(text), 0o644, renameio.WithTempDir(l.dir))
 }
 
 // writeIndex gives each entry one line that stands alone, so that git's union

@@ -100,13 +100,10 @@ func (t *Task) Fingerprint() string { return t.Key + "@" + doc.Hash(t.Block)[:12
 
 // AsCode marks a command as code, unless it is marked already.
 func AsCode(command string) string {
-	switch command = strings.TrimSpace(command); {
-	case command == "" || strings.HasPrefix(command, "`"):
+	if command = strings.TrimSpace(command); strings.HasPrefix(command, "`") {
 		return command
-	case strings.Contains(command, "\n"):
-		return codeBlock(command)
 	}
-	return codeSpan(command)
+	return codeBlock(command)
 }
 
 // Completion is a planner's answer to the request to complete a plan.
@@ -127,9 +124,7 @@ func ParseCompletion(text string) Completion {
 	if c := readCompletion(lines); len(c.Commands)+len(c.Tasks) > 0 {
 		return c
 	}
-	// An agent may wrap its whole answer in a fence.
-	lines, _ = doc.Lines(doc.Join(slices.DeleteFunc(lines, func(l doc.Line) bool { return l.Kind != doc.Code })))
-	return readCompletion(lines)
+	return readCompletion(insideFences(lines))
 }
 
 func readCompletion(lines []doc.Line) (c Completion) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"flowgate/spec/card/excerpt"
 	"flowgate/spec/doc"
 )
 
@@ -78,7 +79,7 @@ func dependsText(t Task) string {
 	return cmp.Or(oneLine(strings.Join(t.Depends, ", ")), "none")
 }
 
-func checkText(t Task) string { return cmp.Or(t.Check.Text, codeSpan(t.Check.Command)) }
+func checkText(t Task) string { return cmp.Or(t.Check.Text, codeBlock(t.Check.Command)) }
 
 func commitText(t Task) string {
 	if t.NoCommit {
@@ -156,22 +157,12 @@ func printable(text string) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
 
+// codeSpan marks one line as code. It is empty for an empty line.
 func codeSpan(code string) string {
 	if code == "" {
 		return ""
 	}
-	ticks, run := "`", 0
-	for _, r := range code {
-		if run++; r != '`' {
-			run = 0
-		} else if run == len(ticks) {
-			ticks += "`"
-		}
-	}
-	if len(ticks) > 1 {
-		code = " " + code + " "
-	}
-	return ticks + code + ticks
+	return excerpt.Span(code)
 }
 
 // codeBlock marks a command as code: a span for one line, a fence for more.

@@ -149,11 +149,7 @@ func children(body string) map[string]string {
 func elementCheck(text string) Check {
 	var commands []string
 	for _, m := range automated().FindAllStringSubmatch(text, -1) {
-		command := strings.TrimSpace(m[1])
-		if !strings.HasPrefix(command, "`") {
-			command = codeBlock(command)
-		}
-		commands = append(commands, command)
+		commands = append(commands, AsCode(m[1]))
 	}
 	if commands == nil {
 		return parseBareCheck(text)

@@ -153,9 +153,13 @@ func ParseBlocks(text string) []Task {
 	if blocks := readBlocks(lines); len(blocks) > 0 {
 		return blocks
 	}
-	// An agent may wrap its whole answer in a fence.
+	return readBlocks(insideFences(lines))
+}
+
+// insideFences reads the content of code blocks as Markdown, since an agent may wrap its whole answer in one.
+func insideFences(lines []doc.Line) []doc.Line {
 	lines, _ = doc.Lines(doc.Join(slices.DeleteFunc(lines, func(l doc.Line) bool { return l.Kind != doc.Code })))
-	return readBlocks(lines)
+	return lines
 }
 
 func readBlocks(lines []doc.Line) []Task {

@@ -4,7 +4,6 @@ package words
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -15,14 +14,12 @@ var commonWords = setOf("add all also any are as at before after but can do does
 	"into its make must new no not only run so than then them there they use using was were what which will you your " +
 	"使用 添加 文件 一个 需要 可以 没有 不要 进行 实现")
 
-func setOf(list string) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
-		set := map[string]bool{}
-		for word := range strings.FieldsSeq(list) {
-			set[word] = true
-		}
-		return set
-	})
+func setOf(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
 }
 
 // Tokens returns text's distinct lower-case words in order, without stop words
@@ -30,17 +27,16 @@ func setOf(list string) func() map[string]bool {
 // neighbouring characters.
 func Tokens(text string) []string {
 	var tokens []string
-	stop := stopWords()
 	keep := func(token string) {
-		if len(token) > 1 && !stop[token] {
+		if len(token) > 1 && !stopWords[token] {
 			tokens = append(tokens, token)
 		}
 	}
 	text = strings.ToLower(text)
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return isHan(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return IsHan(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		keep(word)
 	}
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isHan(r) }) {
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !IsHan(r) }) {
 		characters := []rune(run)
 		for i := range len(characters) - 1 {
 			keep(string(characters[i : i+2]))
@@ -53,9 +49,8 @@ func Tokens(text string) []string {
 // numbers and the words of any task, and makes plurals singular.
 func Subjects(text string) []string {
 	var subjects []string
-	common := commonWords()
 	for _, token := range Tokens(text) {
-		if word := singular(token); !common[token] && !common[word] && strings.ContainsFunc(word, unicode.IsLetter) {
+		if word := singular(token); !commonWords[token] && !commonWords[word] && strings.ContainsFunc(word, unicode.IsLetter) {
 			subjects = append(subjects, word)
 		}
 	}
@@ -90,4 +85,5 @@ func distinct(tokens []string) []string {
 	})
 }
 
-func isHan(r rune) bool { return r >= 0x2E80 && unicode.Is(unicode.Han, r) }
+// IsHan reports whether a rune is a Chinese character.
+func IsHan(r rune) bool { return unicode.Is(unicode.Han, r) }

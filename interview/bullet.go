@@ -81,7 +81,7 @@ func (n *notes) bulletAt(start, limit int, fenced []bool) bullet {
 		b.asked = n.lines[b.end][len(askedMark):]
 		b.end++
 	}
-	b.own = tidy(strings.Join(parts, "\n"))
+	b.own = normalize(strings.Join(parts, "\n"))
 	wrapped := []string{b.own}
 	for i := b.end; i < limit && !fenced[i] && strings.HasPrefix(n.lines[i], "  "); i++ {
 		line := strings.TrimSpace(n.lines[i])

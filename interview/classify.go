@@ -62,8 +62,8 @@ var keywords = map[Intent][]string{
 // adjectives are the trivial keywords that describe a thing and ask for nothing.
 var adjectives = []string{"minor", "quick", "simple", "tiny", "轻微", "快速", "简单", "微小"}
 
-// hit is a keyword, and the form and place in which the goal first has it.
-type hit struct {
+// match is a keyword, and the form and place in which the goal first has it.
+type match struct {
 	keyword, form string
 	at            int
 }
@@ -76,57 +76,57 @@ type hit struct {
 // that reports a symptom and asks for nothing is a bug, whatever else it names.
 func Classify(goal string) Verdict {
 	text := sentenceOf(strings.ReplaceAll(goal, "解决方案", "方案")) // "solution" is not "resolve"
-	hits := map[Intent][]hit{}
+	matches := map[Intent][]match{}
 	for intent, list := range keywords {
-		hits[intent] = text.find(list)
+		matches[intent] = text.find(list)
 	}
-	small := slices.ContainsFunc(hits[Trivial], func(h hit) bool {
+	small := slices.ContainsFunc(matches[Trivial], func(h match) bool {
 		return !slices.Contains(adjectives, h.keyword) ||
-			slices.ContainsFunc(hits[BugFix], func(bug hit) bool { return strings.HasPrefix(strings.TrimSpace(text.after(h)), bug.form) })
+			slices.ContainsFunc(matches[BugFix], func(bug match) bool { return strings.HasPrefix(strings.TrimSpace(text.after(h)), bug.form) })
 	})
-	if !small && len(hits[BugFix])+len(hits[Greenfield])+len(hits[Refactor]) > 0 {
-		delete(hits, Trivial)
+	if !small && len(matches[BugFix])+len(matches[Greenfield])+len(matches[Refactor]) > 0 {
+		delete(matches, Trivial)
 	}
 
 	winner := MidSized
 	for _, intent := range Intents {
-		if len(hits[intent]) == 0 {
+		if len(matches[intent]) == 0 {
 			continue
 		}
-		if lead := len(hits[intent]) - len(hits[winner]); lead > 0 || lead == 0 && text.rank(intent, hits[intent][0]) < text.rank(winner, hits[winner][0]) {
+		if lead := len(matches[intent]) - len(matches[winner]); lead > 0 || lead == 0 && text.rank(intent, matches[intent][0]) < text.rank(winner, matches[winner][0]) {
 			winner = intent
 		}
 	}
 	if reported := text.symptoms(); len(reported) > 0 && winner != BugFix {
 		return verdictOf(BugFix, reported)
 	}
-	if winner == BugFix && len(hits[Trivial]) > 0 {
+	if winner == BugFix && len(matches[Trivial]) > 0 {
 		winner = Trivial
 	}
-	return verdictOf(winner, hits[winner])
+	return verdictOf(winner, matches[winner])
 }
 
-func verdictOf(intent Intent, hits []hit) Verdict {
+func verdictOf(intent Intent, matches []match) Verdict {
 	v := Verdict{Intent: intent, Confidence: Low}
-	for _, h := range hits {
+	for _, h := range matches {
 		v.Keywords = append(v.Keywords, h.keyword)
 	}
-	if len(hits) >= 3 {
+	if len(matches) >= 3 {
 		v.Confidence = High
-	} else if len(hits) > 0 {
+	} else if len(matches) > 0 {
 		v.Confidence = Medium
 	}
 	return v
 }
 
-func (s sentence) find(keywords []string) []hit {
-	var hits []hit
+func (s sentence) find(keywords []string) []match {
+	var matches []match
 	for _, entry := range keywords {
 		forms := strings.Split(entry, ",")
-		first := hit{at: -1}
+		first := match{at: -1}
 		for _, form := range forms {
 			if at := s.index(form); at >= 0 && (first.at < 0 || at < first.at) {
-				first = hit{forms[0], form, at}
+				first = match{forms[0], form, at}
 			}
 		}
 		if first.at < 0 {
@@ -136,13 +136,13 @@ func (s sentence) find(keywords []string) []hit {
 		if strings.ContainsFunc(first.form, words.IsHan) {
 			first.keyword = first.form
 		}
-		hits = append(hits, first)
+		matches = append(matches, first)
 	}
-	slices.SortFunc(hits, func(a, b hit) int { return cmp.Compare(a.at, b.at) })
-	return hits
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Compare(a.at, b.at) })
+	return matches
 }
 
-func (s sentence) after(h hit) string {
+func (s sentence) after(h match) string {
 	return strings.TrimPrefix(strings.TrimLeft(string(s[h.at:]), " "), h.form)
 }
 
@@ -152,7 +152,7 @@ var afterSubject = strings.Fields("is was does doesn fails broke broken breaks c
 // rank breaks a tie, lowest first. The earliest keyword is the request ("add
 // error handling"), unless it only names the thing at fault ("the build is
 // broken", "adding an item crashes", "添加商品时崩溃").
-func (s sentence) rank(intent Intent, h hit) int {
+func (s sentence) rank(intent Intent, h match) int {
 	after := s.after(h)
 	if endsClause := strings.HasPrefix(after, " "); intent == BugFix && endsClause && strings.ContainsFunc(h.form, words.IsHan) {
 		return -1

@@ -23,8 +23,8 @@ const (
 func Name(goal string) string {
 	const opening = 2048
 	name := ""
-	telling := slices.DeleteFunc(splitWords(goal[:min(len(goal), opening)]), isFiller)
-	for i, word := range telling[:min(len(telling), nameWords)] {
+	significant := slices.DeleteFunc(splitWords(goal[:min(len(goal), opening)]), isFiller)
+	for i, word := range significant[:min(len(significant), nameWords)] {
 		if i > 0 {
 			word = "-" + word
 		}

@@ -119,7 +119,7 @@ func (n *notes) extend(heading string, texts []string) {
 	}
 	var added []string
 	for _, text := range texts {
-		if text = tidy(text); !has[text] {
+		if text = normalize(text); !has[text] {
 			has[text] = true
 			added = append(added, item{text: text}.lines()...)
 		}
@@ -138,7 +138,7 @@ func (n *notes) update(heading, subheading string, items []item) {
 	var added []string
 	var changed []bullet
 	for _, it := range items {
-		it.text = tidy(it.text)
+		it.text = normalize(it.text)
 		same := byKey[it.key()]
 		if len(same) == 0 {
 			added = append(added, it.lines()...)

@@ -68,7 +68,7 @@ type Learning struct {
 // is missing, and keeps all else. Writing the same p again changes nothing.
 func (p Progress) Markdown(existing string) string {
 	n := readNotes(existing)
-	if goal := tidy(p.Goal); goal != "" {
+	if goal := normalize(p.Goal); goal != "" {
 		n.fill(goalHeading, goalLines(goal))
 	}
 	if p.Verdict.Intent != "" {
@@ -129,7 +129,7 @@ func (r *Reality) items(verdict string, holds func(exit int) bool) []item {
 	return []item{
 		{label: TopicReproduction, text: plan.AsCode(r.Command)},
 		{label: "Exit code", text: strconv.Itoa(r.Exit)},
-		{label: "Output", text: cmp.Or(tidy(r.Output), "(none)")},
+		{label: "Output", text: cmp.Or(normalize(r.Output), "(none)")},
 		{label: verdict, text: confirmed},
 		{label: "Timestamp", text: r.At.UTC().Format(time.RFC3339)},
 	}
@@ -150,7 +150,7 @@ func (l Learning) line() string {
 	if l.Task == "" {
 		return l.Text
 	}
-	return "**Task " + l.Task + "**: " + tidy(l.Text)
+	return "**Task " + l.Task + "**: " + normalize(l.Text)
 }
 
 func lines[T any](values []T, line func(T) string) []string {
@@ -167,8 +167,8 @@ func prefixed(prefix string, texts []string) []string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// tidy gives text the form that it has after being written and read back.
-func tidy(text string) string {
+// normalize gives text the form that it has after being written and read back.
+func normalize(text string) string {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	trimmed := lines(strings.Split(text, "\n"), func(line string) string { return strings.TrimRight(line, " \t") })
 	return strings.TrimSpace(strings.Join(trimmed, "\n"))

@@ -205,7 +205,7 @@ func (e *CallEnded) apply(s *State, at time.Time) error {
 	if e.Refunded {
 		s.Spent.Calls--
 	}
-	s.retireCall(call)
+	s.retainCall(call)
 	return nil
 }
 

@@ -143,7 +143,7 @@ type ChangeFate struct {
 	Reply   string       `json:"reply,omitzero"`   // the planner's reason for declining, or why the request is blocked
 }
 
-// ChangeFate follows a request through its tasks, so an undone task takes its request back too.
+// ChangeFate derives a request's status from its tasks, so undoing a task also reopens its request.
 func (s *State) ChangeFate(r *ChangeRequest) ChangeFate {
 	fate := ChangeFate{Status: r.status, Tasks: r.tasks, Reply: r.reply}
 	if r.status != ChangePlanned {

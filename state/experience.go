@@ -11,8 +11,8 @@ type Experience struct {
 	Clean    []string // landed cards that passed their check at once, looked at together
 	Captured []Entry
 
-	seenStuck  map[string]bool
-	seenRounds map[RoundRef]bool
+	curatedStuck  map[string]bool
+	curatedRounds map[RoundRef]bool
 }
 
 // Entry names one entry of the experience library.
@@ -41,7 +41,7 @@ func (x *Experience) landed(c *Card) {
 func (s *State) UncuratedStuck() []string {
 	var keys []string
 	for _, c := range s.Cards {
-		if (c.Status == Blocked || c.Status == Skipped) && !s.Experience.seenStuck[c.Key] && slices.ContainsFunc(c.Attempts, failedOnTheWork) {
+		if (c.Status == Blocked || c.Status == Skipped) && !s.Experience.curatedStuck[c.Key] && slices.ContainsFunc(c.Attempts, failedOnTheWork) {
 			keys = append(keys, c.Key)
 		}
 	}
@@ -62,7 +62,7 @@ func (s *State) UncuratedRounds() []RoundRef {
 	for _, r := range s.Reviews {
 		for i, round := range r.Rounds {
 			ref, fixing := RoundRef{r.ID, i + 1}, r.Status == ReviewFixing && round == r.Last()
-			if !fixing && !s.Experience.seenRounds[ref] && len(s.NewFindings(ref)) > 0 {
+			if !fixing && !s.Experience.curatedRounds[ref] && len(s.NewFindings(ref)) > 0 {
 				refs = append(refs, ref)
 			}
 		}
@@ -81,24 +81,24 @@ func (s *State) NewFindings(ref RoundRef) []Finding {
 	})
 }
 
-// closeExperience runs when a coordinator starts. Opening a run that has ended
+// skipCurationIfEnded runs when a coordinator starts. Opening a run that has ended
 // must cost nothing, even if an older version ran it and never showed the curator
 // its findings or its skipped tasks.
-func (s *State) closeExperience() {
+func (s *State) skipCurationIfEnded() {
 	if !s.WorkLeft() && len(s.Unreviewed) == 0 && !slices.ContainsFunc(s.Reviews, func(r *Review) bool { return !r.Over() }) {
-		s.Experience.see(s.UncuratedStuck(), s.UncuratedRounds())
+		s.Experience.markCurated(s.UncuratedStuck(), s.UncuratedRounds())
 	}
 }
 
-func (x *Experience) see(stuck []string, rounds []RoundRef) {
-	if x.seenStuck == nil {
-		x.seenStuck, x.seenRounds = map[string]bool{}, map[RoundRef]bool{}
+func (x *Experience) markCurated(stuck []string, rounds []RoundRef) {
+	if x.curatedStuck == nil {
+		x.curatedStuck, x.curatedRounds = map[string]bool{}, map[RoundRef]bool{}
 	}
 	for _, key := range stuck {
-		x.seenStuck[key] = true
+		x.curatedStuck[key] = true
 	}
 	for _, ref := range rounds {
-		x.seenRounds[ref] = true
+		x.curatedRounds[ref] = true
 	}
 }
 
@@ -118,7 +118,7 @@ func (e *ExperienceCaptured) apply(s *State, _ time.Time) error {
 	x := &s.Experience
 	x.Eventful = slices.DeleteFunc(x.Eventful, func(key string) bool { return seen[key] })
 	x.Clean = slices.DeleteFunc(x.Clean, func(key string) bool { return seen[key] })
-	x.see(e.Stuck, e.Rounds)
+	x.markCurated(e.Stuck, e.Rounds)
 	x.Captured = append(x.Captured, e.Entries...)
 	s.Delivery.ChangesPending = s.Delivery.ChangesPending || len(e.Entries) > 0
 	return nil

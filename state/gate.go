@@ -55,7 +55,7 @@ type DocumentWritten struct {
 
 func (e *DocumentWritten) apply(s *State, at time.Time) error {
 	if len(e.Basis) >= len(s.Documents) {
-		return errors.New("it rests on more documents than there are")
+		return errors.New("its basis lists more documents than there are")
 	}
 	return e.change(s, func(d *Document) {
 		revision := e.Revision

@@ -84,8 +84,8 @@ func (s *State) Forwarded(i *Inquiry) bool {
 	return d != nil && slices.ContainsFunc(d.Comments, func(c *Comment) bool { return strings.Contains(c.Text, transcript) })
 }
 
-// abandonInquiries ends the inquiries whose coordinator has gone.
-func (s *State) abandonInquiries() {
+// failOpenInquiries ends the inquiries whose coordinator has gone.
+func (s *State) failOpenInquiries() {
 	for _, inquiry := range s.Inquiries {
 		if inquiry.Reply == nil {
 			inquiry.Reply = &InquiryAnswered{Inquiry: inquiry.ID, Failure: "the coordinator stopped before the answer came"}

@@ -10,7 +10,7 @@ import (
 	"flowgate/spec/doc"
 )
 
-// The events of a card that goes well, in order.
+// This file has the events of a card that succeeds, in their order.
 
 // CardTaken says that the coordinator is working on a card, in a lane.
 type CardTaken struct {
@@ -151,7 +151,7 @@ func (e *CardChecked) apply(s *State, _ time.Time) error {
 			return
 		}
 		c.After, c.Doubts = result, e.Doubts
-		s.sawPass(result)
+		s.notePassed(result)
 		if e.Diff != nil {
 			c.Diff = *e.Diff
 		}
@@ -255,5 +255,5 @@ func (e *CardLanded) markLanded(s *State, c *Card, at time.Time) {
 		s.Unreviewed = append(s.Unreviewed, c.Key)
 	}
 	s.Experience.landed(c)
-	s.retireCard(c)
+	s.retainCard(c)
 }

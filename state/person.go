@@ -27,7 +27,7 @@ type CardDoneByPerson struct {
 func (e *CardDoneByPerson) apply(s *State, at time.Time) error {
 	c := s.Card(e.Card)
 	if c == nil || c.Kind != plan.Human || c.Status == Done {
-		return fmt.Errorf("card %s is no open task of a person's", e.Card)
+		return fmt.Errorf("card %s is not an open task for a person", e.Card)
 	}
 	c.Status, c.DoneBy, c.Landed = Done, e.By, at
 	s.OrderChanged++

@@ -22,7 +22,7 @@ type PlanAccepted struct {
 }
 
 func (e *PlanAccepted) apply(s *State, at time.Time) error {
-	old, heldUnderAll := *s, s.heldUnderAll()
+	old, heldBeforeEach := *s, s.heldBeforeEach()
 	s.Cards, s.index = make([]*Card, 0, len(e.Tasks)), make(map[string]int, len(e.Tasks))
 	s.groups, s.held = map[string][]string{}, map[string][]string{}
 	for _, task := range old.withoutFixes(e.Tasks) {
@@ -43,9 +43,9 @@ func (e *PlanAccepted) apply(s *State, at time.Time) error {
 			s.insert(card)
 		}
 	}
-	// Work that was built on a held card would land with that card's old work, and without its new.
+	// A card that was built on a held card's work starts again if that card was replaced. Otherwise the old work would land with it.
 	for i, card := range s.Cards {
-		if was, begun := heldUnderAll[card]; begun && !slices.Equal(was, s.heldUnder(card)) {
+		if was, begun := heldBeforeEach[card]; begun && !slices.Equal(was, s.heldBefore(card)) {
 			s.Cards[i] = card.restarted(card.Task)
 		}
 	}
@@ -114,7 +114,7 @@ func (s *State) withoutFixes(tasks []plan.Task) []plan.Task {
 func carryOver(old *Card, task plan.Task) *Card {
 	added := old != nil && old.Origin != nil && (old.Status != Done || old.Title == task.Title)
 	if added {
-		// By its place in the text it would wait for the card or the review that waits for it.
+		// It keeps its own order. By its place in the text it would wait for the card or review that waits for it.
 		task.Depends, task.From, task.Group, task.Hold, task.Serves = old.Depends, old.From, old.Group, old.Hold, old.Serves
 	}
 	switch {
@@ -155,23 +155,23 @@ func (s *State) joinParent(c *Card) {
 	}
 }
 
-// heldUnder lists the earlier cards whose work lands with a card's.
-func (s *State) heldUnder(c *Card) []*Card {
+// heldBefore lists the earlier cards whose work lands with a card's.
+func (s *State) heldBefore(c *Card) []*Card {
 	var under []*Card
 	for _, key := range s.Group(c.Group) {
-		if mate := s.Card(key); mate.Hold && !mate.Settled() && s.Place(key) < s.Place(c.Key) {
-			under = append(under, mate)
+		if other := s.Card(key); other.Hold && !other.Settled() && s.Place(key) < s.Place(c.Key) {
+			under = append(under, other)
 		}
 	}
 	return under
 }
 
-// heldUnderAll gives the heldUnder of each card with work that has yet to land.
-func (s *State) heldUnderAll() map[*Card][]*Card {
+// heldBeforeEach gives the heldBefore of each card with work that has yet to land.
+func (s *State) heldBeforeEach() map[*Card][]*Card {
 	all := map[*Card][]*Card{}
 	for _, card := range s.Cards {
 		if card.Tree() != "" && !card.Settled() {
-			all[card] = s.heldUnder(card)
+			all[card] = s.heldBefore(card)
 		}
 	}
 	return all
@@ -185,7 +185,7 @@ type BaselineTaken struct {
 func (e *BaselineTaken) apply(s *State, _ time.Time) error {
 	s.Baseline, s.Prepared = e.Results, true
 	for i := range e.Results {
-		s.sawPass(&e.Results[i])
+		s.notePassed(&e.Results[i])
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (e *FinalProofEnded) apply(s *State, at time.Time) error {
 	}
 	s.FinalProof.FinalProofEnded, s.FinalProof.Ended = *e, at
 	for i := range e.Results {
-		s.sawPass(&e.Results[i])
+		s.notePassed(&e.Results[i])
 	}
 	for _, note := range e.Superseded {
 		if err := (OfCard{note.Task}).change(s, func(c *Card) { c.Superseded = note.Text }); err != nil {

@@ -17,7 +17,7 @@ func (c Commands) BuildAndQuality() []string {
 // against the run. That is so from the first time that the command is green.
 func (s *State) Counts(command string) bool { return s.passed[command] }
 
-func (s *State) sawPass(result *CheckResult) {
+func (s *State) notePassed(result *CheckResult) {
 	if result == nil || !result.Green() || !slices.Contains(s.Commands.BuildAndQuality(), result.Command) {
 		return
 	}

@@ -8,7 +8,7 @@ import (
 	"flowgate/spec/plan"
 )
 
-// The events of a card that goes wrong, and of the people who step in.
+// This file has the events of a failure, and of what people do about one.
 
 // Retries is how often a task is simply tried again.
 const Retries = 5
@@ -63,14 +63,14 @@ func (e *CardRequeued) apply(s *State, _ time.Time) error {
 			c.Finished = c.Finished && (c.Failure != nil && c.Failure.Cause == CauseNoVerdict || c.Fix(FixOpen) != nil)
 			return
 		}
-		c.giveUpFix()
+		c.failOpenFix()
 		fix := *e.Fix
 		fix.Status = FixOpen
 		c.Fixes, c.FixesUsed = append(c.Fixes, &fix), c.FixesUsed+1
 	})
 }
 
-func (c *Card) giveUpFix() {
+func (c *Card) failOpenFix() {
 	if fix := c.Fix(FixOpen, FixBuilt); fix != nil {
 		fix.Status = FixFailed
 	}
@@ -112,7 +112,7 @@ func (c *Card) Postponed() bool {
 type CardEscalated struct{ OfCard }
 
 func (e *CardEscalated) apply(s *State, _ time.Time) error {
-	return e.move(s, Escalated, (*Card).giveUpFix)
+	return e.move(s, Escalated, (*Card).failOpenFix)
 }
 
 // CardSplit adds a card's sub-cards. It is checked again after them.
@@ -142,7 +142,7 @@ type CardBlocked struct {
 
 func (e *CardBlocked) apply(s *State, _ time.Time) error {
 	return e.move(s, Blocked, func(c *Card) {
-		c.giveUpFix()
+		c.failOpenFix()
 		c.Blocker, c.Step = e.Why, ""
 		if c.Failure == nil || c.Failure.Remedy == "" && !c.Failure.Asked {
 			s.BlockedInARow++

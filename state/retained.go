@@ -29,7 +29,7 @@ func (b *retainedText) keep(size int, drop func()) {
 	}
 }
 
-func (s *State) retireCall(call *Call) {
+func (s *State) retainCall(call *Call) {
 	const lineOverhead = 48
 	size := 0
 	for _, line := range call.Lines {
@@ -41,7 +41,7 @@ func (s *State) retireCall(call *Call) {
 	}
 }
 
-func (s *State) retireCard(card *Card) {
+func (s *State) retainCard(card *Card) {
 	texts := []*string{&card.Brief, &card.Diff.Patch, &card.Result}
 	for _, check := range []*CheckResult{card.Before, card.After} {
 		if check != nil {
@@ -60,7 +60,7 @@ func (s *State) retireCard(card *Card) {
 	s.retained.keepTexts(texts, func() bool { return card.Status == Done })
 }
 
-func (s *State) retireRound(round *Round) {
+func (s *State) retainRound(round *Round) {
 	round.Quality = slices.Clone(round.Quality) // the event keeps its own
 	var texts []*string
 	for i := range round.Quality {

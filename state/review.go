@@ -160,9 +160,9 @@ func (e *RoundEnded) apply(s *State, at time.Time) error {
 		}
 	}
 	for i := range e.Quality {
-		s.sawPass(&e.Quality[i])
+		s.notePassed(&e.Quality[i])
 	}
-	s.retireRound(r.Last())
+	s.retainRound(r.Last())
 	for _, verdict := range e.Verdicts {
 		key, id, _ := strings.Cut(verdict.ID, "/")
 		if card := s.Card(key); card != nil && slices.ContainsFunc(card.Criteria, func(c doc.Criterion) bool { return c.ID == id }) {

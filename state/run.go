@@ -15,8 +15,8 @@ type CoordinatorStarted struct {
 }
 
 func (e *CoordinatorStarted) apply(s *State, _ time.Time) error {
-	s.abandon()
-	s.closeExperience()
+	s.clearRunning()
+	s.skipCurationIfEnded()
 	// The agent or its account may be another now, and to ask again costs nothing.
 	s.Live, s.PID, s.Limited = true, e.PID, nil
 	return nil
@@ -26,15 +26,15 @@ func (e *CoordinatorStarted) apply(s *State, _ time.Time) error {
 type CoordinatorExited struct{}
 
 func (*CoordinatorExited) apply(s *State, _ time.Time) error {
-	s.abandon()
+	s.clearRunning()
 	return nil
 }
 
-// abandon clears the state that belongs to a running coordinator, such as calls in progress.
-func (s *State) abandon() {
+// clearRunning clears the state that belongs to a running coordinator, such as calls in progress.
+func (s *State) clearRunning() {
 	for _, call := range s.Running() {
 		call.Ended, call.Outcome = s.Updated, CallInterrupted
-		s.retireCall(call)
+		s.retainCall(call)
 	}
 	for _, card := range s.Cards {
 		card.Step = ""
@@ -42,7 +42,7 @@ func (s *State) abandon() {
 	if tasks := s.Document(PhaseTasks); tasks != nil && tasks.Briefing != nil {
 		maps.DeleteFunc(tasks.Briefing.Tried, func(_ string, tried *CommandTried) bool { return tried.Result == nil })
 	}
-	s.abandonInquiries()
+	s.failOpenInquiries()
 	s.Preparing = nil
 	for _, viewer := range s.Viewers {
 		s.markSeen(viewer.Name)

@@ -76,7 +76,7 @@ type State struct {
 	passed   map[string]bool     // the quality commands that have been green
 	retained retainedText
 
-	stretches []busyPeriod
+	busyPeriods []busyPeriod
 }
 
 // Fold returns the state after events.
@@ -99,7 +99,7 @@ func (s *State) Apply(events ...Event) error {
 			return fmt.Errorf("event %d (%s): %w", e.Seq, e.Type(), err)
 		}
 		if working {
-			s.work(e.At)
+			s.addWorked(e.At)
 		}
 		s.Seq, s.Updated = e.Seq, e.At
 	}

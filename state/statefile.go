@@ -96,7 +96,7 @@ func (f File) Over(earlier []byte) ([]byte, error) {
 	if !ok && len(earlier) > 0 {
 		return nil, errors.New("it is not a JSON object")
 	}
-	// We know no better where the spec came from, nor, with no plan in force, how far it has come.
+	// The earlier file's source is kept. So is its progress, until this spec has tasks of its own.
 	maps.DeleteFunc(theirs, func(key string, _ json.RawMessage) bool {
 		return key != "source" && (f.TotalTasks > 0 || !slices.Contains([]string{"taskIndex", "totalTasks", "taskIteration"}, key))
 	})

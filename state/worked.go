@@ -11,12 +11,12 @@ type busyPeriod struct {
 	before       time.Duration // the time worked until it began
 }
 
-// work counts the time from the last event until another as worked.
-func (s *State) work(until time.Time) {
-	if n := len(s.stretches); n == 0 || !s.stretches[n-1].ended.Equal(s.Updated) {
-		s.stretches = append(s.stretches, busyPeriod{began: s.Updated, before: s.Worked})
+// addWorked counts the time from the last event until another as worked.
+func (s *State) addWorked(until time.Time) {
+	if n := len(s.busyPeriods); n == 0 || !s.busyPeriods[n-1].ended.Equal(s.Updated) {
+		s.busyPeriods = append(s.busyPeriods, busyPeriod{began: s.Updated, before: s.Worked})
 	}
-	s.stretches[len(s.stretches)-1].ended = until
+	s.busyPeriods[len(s.busyPeriods)-1].ended = until
 	s.Worked += until.Sub(s.Updated)
 }
 
@@ -26,10 +26,10 @@ func (s *State) WorkedBy(t time.Time) time.Duration {
 	if s.Busy && t.After(s.Updated) {
 		return s.Worked + t.Sub(s.Updated)
 	}
-	i := sort.Search(len(s.stretches), func(i int) bool { return s.stretches[i].began.After(t) })
+	i := sort.Search(len(s.busyPeriods), func(i int) bool { return s.busyPeriods[i].began.After(t) })
 	if i == 0 {
 		return 0
 	}
-	last := s.stretches[i-1]
+	last := s.busyPeriods[i-1]
 	return last.before + min(t.Sub(last.began), last.ended.Sub(last.began))
 }

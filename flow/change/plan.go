@@ -43,13 +43,13 @@ func (p *Planner) plan(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		blocks, said := doc.Text(written.Raw), reply.Changes(written.Message)
-		over := true
+		blocks, parsed := doc.Text(written.Raw), reply.Changes(written.Message)
+		finished := true
 		err = p.Ledger.Update(func(tx *ledger.Tx) error {
 			if !stillWaiting(tx.State, asked) {
 				return nil
 			}
-			proposal, problem := p.propose(tx.State, asked, blocks, said)
+			proposal, problem := p.propose(tx.State, asked, blocks, parsed)
 			if problem == nil && calls.Answered(written.Result) {
 				tx.Record(&state.ChangesProposed{Proposal: proposal})
 				return nil
@@ -57,12 +57,12 @@ func (p *Planner) plan(ctx context.Context) error {
 			if in.Problem = fmt.Sprint(problem); !calls.Answered(written.Result) {
 				in.Problem = cmp.Or(written.Why, "the planner did not finish")
 			}
-			if over = try == plannerTries; over {
+			if finished = try == plannerTries; finished {
 				tx.Record(&state.ChangesUnplanned{Requests: asked, Why: in.Problem})
 			}
 			return nil
 		})
-		if over || err != nil {
+		if finished || err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ const maxTasks = 60
 
 // propose makes a proposal of what the planner wrote and said. Its error tells the
 // planner, and then a person, what is wrong with that answer.
-func (p *Planner) propose(s *state.State, asked []int, blocks string, said reply.Changed) (proposal state.Proposal, err error) {
+func (p *Planner) propose(s *state.State, asked []int, blocks string, parsed reply.Changed) (proposal state.Proposal, err error) {
 	written := plan.ParseBlocks(blocks)
 	if len(written) > maxTasks {
 		return proposal, fmt.Errorf("there are %d new tasks, and at most %d are taken at once", len(written), maxTasks)
@@ -30,10 +30,10 @@ func (p *Planner) propose(s *state.State, asked []int, blocks string, said reply
 	if proposal.Tasks, err = p.number(s, written); err != nil {
 		return proposal, err
 	}
-	if proposal.Answers, err = answers(asked, written, proposal.Tasks, said.Answers); err != nil {
+	if proposal.Answers, err = answers(asked, written, proposal.Tasks, parsed.Answers); err != nil {
 		return proposal, err
 	}
-	for _, a := range said.Amendments {
+	for _, a := range parsed.Amendments {
 		phase := state.Phase(a.Document)
 		proposal.Amendments = append(proposal.Amendments, state.Amendment{Document: phase, Path: p.Files.PathOf(s, phase), Old: a.Old, New: a.New})
 	}
@@ -130,12 +130,12 @@ func (p *Planner) nextID(s *state.State, reserved []string) string {
 
 // answers gives each request its tasks or its reply. A request that the planner did
 // not mention gets the tasks that it gave to no other.
-func answers(asked []int, written, tasks []plan.Task, said []reply.ChangeAnswer) ([]state.Answer, error) {
+func answers(asked []int, written, tasks []plan.Task, parsed []reply.ChangeAnswer) ([]state.Answer, error) {
 	all, claimed := make([]state.Answer, len(asked)), map[string]bool{}
 	for i, id := range asked {
 		all[i].Request = id
 	}
-	for _, answer := range said {
+	for _, answer := range parsed {
 		if answer.Request < 1 || answer.Request > len(asked) {
 			continue
 		}

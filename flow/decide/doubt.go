@@ -60,7 +60,7 @@ func doubtfulChanges(card *state.Card) []string {
 			}
 		}
 		if len(paths) > 0 {
-			doubts = append(doubts, kind.what+": "+some(paths))
+			doubts = append(doubts, kind.what+": "+listSome(paths))
 		}
 	}
 	return doubts
@@ -70,7 +70,7 @@ func secretsFile(name string) bool {
 	return secretsName().MatchString(name) && !exampleName().MatchString(name)
 }
 
-func some(paths []string) string {
+func listSome(paths []string) string {
 	const shown = 8
 	if len(paths) <= shown {
 		return strings.Join(paths, ", ")

@@ -93,7 +93,7 @@ func (g *Graph) Forecast(builders int) []state.Slot {
 			f.start(f.queue[0], lane)
 			f.queue = f.queue[1:]
 		}
-		f.now = slices.MinFunc(f.running, func(a, b booking) int { return a.end - b.end }).end
+		f.now = slices.MinFunc(f.running, func(a, b runningGroup) int { return a.end - b.end }).end
 		for i := 0; i < len(f.running); {
 			if b := f.running[i]; b.end > f.now {
 				i++
@@ -110,15 +110,15 @@ func (g *Graph) Forecast(builders int) []state.Slot {
 type forecast struct {
 	now     int
 	queue   []*node // groups that wait only for a builder, the most urgent first
-	running []booking
+	running []runningGroup
 	idle    []int // free lanes, the lowest last
 	missing []int // by rank: how many of its edges are not yet settled
 	longest map[string]bool
 	slots   []state.Slot
 }
 
-// booking is a group at work. Its lane is 0 if it needs no builder.
-type booking struct {
+// runningGroup is a group at work. Its lane is 0 if it needs no builder.
+type runningGroup struct {
 	*node
 	lane, end int
 }
@@ -135,10 +135,10 @@ func (f *forecast) start(n *node, lane int) {
 		})
 		at += c.total()
 	}
-	f.running = append(f.running, booking{n, lane, at})
+	f.running = append(f.running, runningGroup{n, lane, at})
 }
 
-func (f *forecast) finish(b booking) {
+func (f *forecast) finish(b runningGroup) {
 	if b.lane > 0 {
 		f.idle = append(f.idle, b.lane)
 		slices.SortFunc(f.idle, func(a, b int) int { return b - a })

@@ -68,7 +68,7 @@ func (d *LineDoubts) Doubts() (doubts []string) {
 		{"a private key was added", d.withKeys},
 	} {
 		if len(kind.paths) > 0 {
-			doubts = append(doubts, kind.what+": "+some(kind.paths))
+			doubts = append(doubts, kind.what+": "+listSome(kind.paths))
 		}
 	}
 	if d.total > largeChange && len(d.large) == 0 {

@@ -15,9 +15,9 @@ import (
 func Postponement(s *state.State, card *state.Card, step RecoveryStep, landed []string) *state.CardPostponed {
 	failure := card.Failure
 	asksForWork := failure.Cause == state.CausePrerequisite
-	givesUp := (step == Split || step == Block) && failure.Remedy == "" && !failure.Asked && failure.Cause != state.CauseNoVerdict
+	wouldGiveUp := (step == Split || step == Block) && failure.Remedy == "" && !failure.Asked && failure.Cause != state.CauseNoVerdict
 	// The tasks around a server cannot wait, as the server ends with their lane.
-	if !asksForWork && !givesUp || card.Serves {
+	if !asksForWork && !wouldGiveUp || card.Serves {
 		return nil
 	}
 	graph := NewGraph(s)

@@ -39,7 +39,7 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 	case !workLeft:
 		review.Title, review.SignOff = signOff, true
 		addRechecks(s, review)
-	case slices.ContainsFunc(s.Reviews, running) || !slices.ContainsFunc(s.Cards, toBuild):
+	case slices.ContainsFunc(s.Reviews, running) || !slices.ContainsFunc(s.Cards, awaitsBuilder):
 		return nil
 	case earliest == review.Phase && PhaseEnded(s, earliest):
 		review.Title = s.PhaseTitle(earliest)
@@ -82,8 +82,8 @@ func PhaseEnded(s *state.State, phase int) bool {
 func ProofDue(s *state.State) bool {
 	reviewing := func(r *state.Review) bool { return !r.Over() }
 	// A stored run may have landed all its tasks before there were final proofs.
-	owed := s.Proving() || s.FinalProof == nil && slices.ContainsFunc(s.Reviews, reviewing)
-	return owed && !s.WorkLeft() && !slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return reviewing(r) && !r.SignOff })
+	required := s.Proving() || s.FinalProof == nil && slices.ContainsFunc(s.Reviews, reviewing)
+	return required && !s.WorkLeft() && !slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return reviewing(r) && !r.SignOff })
 }
 
 // lateSignOff is due when the last tasks changed no file, so that nothing is unreviewed, and
@@ -107,9 +107,9 @@ func lateSignOff(s *state.State) *state.ReviewStarted {
 
 func running(r *state.Review) bool { return r.Status == state.ReviewRunning }
 
-// toBuild is false of every card once the last builders have begun. The sign-off
-// is then near, and one more review would only delay it.
-func toBuild(c *state.Card) bool {
+// awaitsBuilder reports whether a card's building has yet to begin. Once no card's has, the
+// sign-off is near, and one more review would only delay it.
+func awaitsBuilder(c *state.Card) bool {
 	return !c.Settled() && !c.Checkpoint() && c.Status != state.Dispatched && c.Status != state.Built && c.Status != state.Evaluated
 }
 

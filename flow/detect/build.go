@@ -11,12 +11,12 @@ import (
 )
 
 // build makes the ignored files that checks can't do without. It is "" if the project shows none.
-func (p *Project) build(plan planWords) string {
+func (p *Project) build(plan planMentions) string {
 	var steps []string
-	home := p.workspaceOf(languages[0])
+	workspace := p.workspaceOf(languages[0])
 	for _, dir := range p.folders {
 		isPart := p.isPart(dir, plan)
-		if isPart || dir == home {
+		if isPart || dir == workspace {
 			steps = append(steps, p.buildWorkspace(dir, plan))
 		}
 		if isPart && slices.Contains(p.generates, dir) {
@@ -28,10 +28,10 @@ func (p *Project) build(plan planWords) string {
 			if plan.namesAny("Ninja", "ninja") || p.onDisk(dir, out, "build.ninja") {
 				configure += " -G Ninja"
 			}
-			steps = append(steps, p.in(dir, inTurn(configure, "cmake --build "+out)))
+			steps = append(steps, p.in(dir, sequence(configure, "cmake --build "+out)))
 		}
 	}
-	return inTurn(steps...)
+	return sequence(steps...)
 }
 
 var (
@@ -131,7 +131,7 @@ func (p *Project) findCMake(ctx context.Context) {
 }
 
 // cmakeFolder is the folder to build a CMake project in, or "". A plan whose checks make that folder themselves would find it in their way.
-func (p *Project) cmakeFolder(dir string, plan planWords) string {
+func (p *Project) cmakeFolder(dir string, plan planMentions) string {
 	if out := p.cmake[dir]; out != "" && installed("cmake") && !strings.Contains(plan.text, "mkdir "+out) {
 		return out
 	}

@@ -86,7 +86,7 @@ func (p *Project) Layout(planText string) string {
 // NeedsInstalling reports whether the project has dependencies that its tools don't fetch by themselves.
 func (p *Project) NeedsInstalling() bool {
 	for file := range p.manifests {
-		if lane.PinsDependencies(file) && within(path.Dir(file), p.dir) && !isAside(p.relative(path.Dir(file))) {
+		if lane.PinsDependencies(file) && within(path.Dir(file), p.dir) && !isAuxiliary(p.relative(path.Dir(file))) {
 			return true
 		}
 	}
@@ -104,13 +104,13 @@ func (p *Project) SubmoduleOf(files []string) string {
 	return ""
 }
 
-// aside are the usual names of folders whose projects are samples or other people's.
-var aside = strings.Fields("example examples sample samples demo demos test tests testdata fixtures __fixtures__ __tests__ e2e " +
+// auxiliaryFolders are the usual names of folders that hold samples, tests or vendored code.
+var auxiliaryFolders = strings.Fields("example examples sample samples demo demos test tests testdata fixtures __fixtures__ __tests__ e2e " +
 	"vendor third_party docs doc website template templates bench benchmarks playground tools scripts")
 
 // isPart reports whether a folder with a manifest is a part of the project that a plan may need.
-// Below a project that has a manifest of its own, that takes a sign: the plan names the folder.
-func (p *Project) isPart(dir string, plan planWords) bool {
+// Below a project that has a manifest of its own, it is one only if the plan names the folder.
+func (p *Project) isPart(dir string, plan planMentions) bool {
 	const deepest = 2
 	if dir == p.dir || !within(dir, p.dir) {
 		return dir == p.dir
@@ -119,11 +119,11 @@ func (p *Project) isPart(dir string, plan planWords) bool {
 	if plan.namesFolder(rel) {
 		return true
 	}
-	return strings.Count(rel, "/") < deepest && !slices.Contains(p.folders, p.dir) && !isAside(rel)
+	return strings.Count(rel, "/") < deepest && !slices.Contains(p.folders, p.dir) && !isAuxiliary(rel)
 }
 
-func isAside(dir string) bool {
-	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return name[0] == '.' || slices.Contains(aside, name) })
+func isAuxiliary(dir string) bool {
+	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return name[0] == '.' || slices.Contains(auxiliaryFolders, name) })
 }
 
 // within reports whether dir is parent, or is below it.
@@ -192,8 +192,8 @@ func quote(name string) string {
 	return quoted
 }
 
-// inTurn joins steps, so that each runs only if those before it have passed.
-func inTurn(steps ...string) string {
+// sequence joins steps, so that each runs only if those before it have passed.
+func sequence(steps ...string) string {
 	return strings.Join(slices.DeleteFunc(steps, func(step string) bool { return step == "" }), " && ")
 }
 

@@ -39,7 +39,7 @@ func (p *Project) readPackages(ctx context.Context) {
 		}
 		slices.Sort(pkg.needs)
 		for _, field := range []string{"main", "module", "types", "exports", "bin"} {
-			for _, file := range leaves(manifest.Get(field)) {
+			for _, file := range stringsIn(manifest.Get(field)) {
 				entries[dir] = append(entries[dir], path.Join(dir, file))
 			}
 		}
@@ -51,14 +51,14 @@ func (p *Project) readPackages(ctx context.Context) {
 	}
 }
 
-// leaves lists the strings in a JSON value, at any depth.
-func leaves(value gjson.Result) (found []string) {
+// stringsIn lists the strings in a JSON value, at any depth.
+func stringsIn(value gjson.Result) (found []string) {
 	if value.Type == gjson.String {
 		return []string{value.Str}
 	}
 	if value.Type == gjson.JSON {
 		value.ForEach(func(_, inner gjson.Result) bool {
-			found = append(found, leaves(inner)...)
+			found = append(found, stringsIn(inner)...)
 			return true
 		})
 	}
@@ -126,10 +126,10 @@ func (p *Project) nodeWithoutInstaller(dir string) string {
 	if unlocked {
 		steps = append(steps, "(npm ls >/dev/null 2>&1 || "+npmInstall+")")
 	}
-	return inTurn(steps...)
+	return sequence(steps...)
 }
 
-func unlockedNode(p *Project, dir string, plan planWords) []string {
+func unlockedNode(p *Project, dir string, plan planMentions) []string {
 	if rel := p.relative(dir); plan.namesIn(rel, "package.json") || rel == "." && plan.namesAny("npm", "npx") {
 		return []string{"test -f package.json; then " + npmInstall}
 	}
@@ -138,7 +138,7 @@ func unlockedNode(p *Project, dir string, plan planWords) []string {
 
 // buildWorkspace builds the packages of a workspace whose compiled files another
 // package imports or the plan names, each after those that it needs.
-func (p *Project) buildWorkspace(workspace string, plan planWords) string {
+func (p *Project) buildWorkspace(workspace string, plan planMentions) string {
 	members := p.members(workspace)
 	var order []string
 	seen := map[string]bool{}
@@ -166,5 +166,5 @@ func (p *Project) buildWorkspace(workspace string, plan planWords) string {
 	for _, dir := range order {
 		steps = append(steps, p.in(dir, p.manager(dir)+" run build"))
 	}
-	return inTurn(steps...)
+	return sequence(steps...)
 }

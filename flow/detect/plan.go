@@ -11,16 +11,16 @@ import (
 	"flowgate/flow/lane"
 )
 
-// planWords is what a plan mentions. A mention can only add a step to set-up or to the build.
-type planWords struct {
+// planMentions is what a plan mentions. A mention can only add a step to set-up or to the build.
+type planMentions struct {
 	text      string
 	names     map[string]bool // each word, and each element of a path
 	folders   map[string]bool // each folder that a path passes through, or that a command enters
 	manifests map[string]bool // the paths of the manifests and lockfiles
 }
 
-func readPlan(text string) planWords {
-	plan := planWords{text, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+func readPlan(text string) planMentions {
+	plan := planMentions{text, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	previous := ""
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("./-_@", r)
@@ -47,19 +47,19 @@ func readPlan(text string) planWords {
 	return plan
 }
 
-func (plan planWords) namesFolder(dir string) bool { return plan.folders[dir] }
+func (plan planMentions) namesFolder(dir string) bool { return plan.folders[dir] }
 
-func (plan planWords) namesAny(names ...string) bool {
+func (plan planMentions) namesAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return plan.names[name] })
 }
 
 // namesIn reports whether the plan names one of some manifests in a folder.
-func (plan planWords) namesIn(dir string, names ...string) bool {
+func (plan planMentions) namesIn(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return plan.manifests[path.Join(dir, name)] })
 }
 
 // manifestFolders lists the folders of the manifests that the plan names, and first of all its own.
-func (plan planWords) manifestFolders() []string {
+func (plan planMentions) manifestFolders() []string {
 	dirs := map[string]bool{}
 	for file := range plan.manifests {
 		dirs[path.Dir(file)] = true

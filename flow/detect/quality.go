@@ -8,7 +8,7 @@ import (
 )
 
 // quality is the project's own test command, or where it has none, those of its parts.
-func (p *Project) quality(plan planWords) (commands []string) {
+func (p *Project) quality(plan planMentions) (commands []string) {
 	if own := p.testCommand(p.dir, plan); own != "" {
 		return []string{own}
 	}
@@ -29,7 +29,7 @@ var (
 	cmakeTests = doc.Pattern(`(?i)enable_testing|include\s*\(\s*CTest`)
 )
 
-func (p *Project) testCommand(dir string, plan planWords) string {
+func (p *Project) testCommand(dir string, plan planMentions) string {
 	manager, out := p.manager(dir), p.cmakeFolder(dir, plan)
 	membersTest := slices.ContainsFunc(p.members(dir), func(pkg nodePackage) bool { return pkg.tests })
 	switch {

@@ -23,7 +23,7 @@ type language struct {
 	// withoutInstaller is the set-up of a folder that has no lockfile, or whose lockfile's program is not installed.
 	withoutInstaller func(p *Project, dir string) string
 	// unlocked is the branches of a shell's `if` that set up a folder in which a plan will make a project with no lockfile.
-	unlocked func(p *Project, dir string, plan planWords) []string
+	unlocked func(p *Project, dir string, plan planMentions) []string
 }
 
 const (
@@ -71,24 +71,24 @@ func simpleLanguage(manifest string, i installer, packages string) language {
 	return language{
 		manifests: []string{manifest}, installers: []installer{i}, packagesIn: packagesIn,
 		withoutInstaller: func(p *Project, dir string) string { return p.copyStep(dir, packagesIn(p, dir)) },
-		unlocked:         func(*Project, string, planWords) []string { return nil },
+		unlocked:         func(*Project, string, planMentions) []string { return nil },
 	}
 }
 
 // setup installs the dependencies of each part of the project. It is "" where the tools need none, as with Go and Cargo.
-func (p *Project) setup(plan planWords) string {
+func (p *Project) setup(plan planMentions) string {
 	var steps []string
 	for _, l := range languages {
 		var covered []string // the folders that have a step
 		below := func(dir string) bool {
 			return slices.ContainsFunc(covered, func(parent string) bool { return within(dir, parent) })
 		}
-		home := p.workspaceOf(l)
+		workspace := p.workspaceOf(l)
 		for _, dir := range p.folders {
 			locked := p.lockedBy(dir, l.installers)
 			inUse := within(dir, p.dir) && l.packagesIn(p, dir) != ""
 			// Without a lockfile of its own, a folder below a project is a member of that one's workspace.
-			if dir != home && !p.isPart(dir, plan) && !inUse || len(locked) == 0 && (!p.tracks(dir, l.manifests...) || below(dir)) {
+			if dir != workspace && !p.isPart(dir, plan) && !inUse || len(locked) == 0 && (!p.tracks(dir, l.manifests...) || below(dir)) {
 				continue
 			}
 			if step := p.install(dir, l, locked); step != "" {
@@ -97,13 +97,13 @@ func (p *Project) setup(plan planWords) string {
 		}
 		for _, rel := range plan.manifestFolders() {
 			dir := path.Join(p.dir, rel)
-			member := below(dir) && (rel == "." || p.isWorkspace(home)) || rel != "." && plan.namesAny("workspace", "workspaces")
+			member := below(dir) && (rel == "." || p.isWorkspace(workspace)) || rel != "." && plan.namesAny("workspace", "workspaces")
 			if !member && !slices.Contains(covered, dir) && len(p.lockedBy(dir, l.installers)) == 0 {
-				steps = append(steps, p.foresee(dir, l, plan))
+				steps = append(steps, p.setUpPlannedProject(dir, l, plan))
 			}
 		}
 	}
-	return inTurn(steps...)
+	return sequence(steps...)
 }
 
 // workspaceOf is the folder in which a language's dependencies are installed for the project: the nearest with a lockfile, from its own upwards.
@@ -136,14 +136,14 @@ func (p *Project) install(dir string, l language, locked []installer) string {
 	return l.withoutInstaller(p, dir)
 }
 
-// foresee sets up a folder in which the plan will make a project. Each branch waits
+// setUpPlannedProject sets up a folder in which the plan will make a project. Each branch waits
 // for its file, so that the command can be approved before the first task has made one.
-func (p *Project) foresee(dir string, l language, plan planWords) string {
+func (p *Project) setUpPlannedProject(dir string, l language, plan planMentions) string {
 	rel := p.relative(dir)
 	named := plan.namesIn(rel, l.manifests...)
 	var branches []string
 	for i, candidate := range l.installers {
-		// A language's last installer is its usual one, so its manifest is sign enough.
+		// A language's last installer is its usual one, so it is enough that the plan names the manifest.
 		usual := i == len(l.installers)-1 && (candidate.program != "pipenv" || plan.namesAny("Pipfile"))
 		byProgram := (named || rel == ".") && candidate.program != "bundle" && candidate.program != "mix" && // those are common words
 			plan.namesAny(candidate.program) && !slices.Contains([]string{"bun.lockb", "npm-shrinkwrap.json"}, candidate.lockfile)
@@ -161,7 +161,7 @@ func (p *Project) foresee(dir string, l language, plan planWords) string {
 	return step
 }
 
-// copyStep copies a folder of the checkout into the lane. It copies under another name first, so that half a copy never counts.
+// copyStep copies a folder of the checkout into the lane. It copies under another name first, so that an interrupted copy is made again.
 func (p *Project) copyStep(dir, name string) string {
 	if name == "" {
 		return ""
@@ -189,7 +189,7 @@ func (p *Project) copyVenv(dir string) string {
 	if p.tracks(dir, "requirements.txt") && p.onDisk(dir, venv, "bin", "pip") {
 		steps = append(steps, pip(venv, "-r requirements.txt"))
 	}
-	return inTurn(steps...)
+	return sequence(steps...)
 }
 
 func pip(venv, what string) string {
@@ -197,7 +197,7 @@ func pip(venv, what string) string {
 }
 
 // unlockedPython makes a virtual environment for a project that the plan begins, or whose checks name one.
-func unlockedPython(p *Project, dir string, plan planWords) []string {
+func unlockedPython(p *Project, dir string, plan planMentions) []string {
 	rel, venv := p.relative(dir), ".venv"
 	if plan.namesAny("venv") && !plan.namesAny(".venv") && strings.Contains(plan.text, "venv/bin/") {
 		venv = "venv"

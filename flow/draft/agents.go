@@ -22,17 +22,17 @@ func (d *Drafter) describeCost(s *state.State, b *state.Briefing) {
 	}
 }
 
-// leaveProtectedFiles returns the plan's additions, with each task that names a file
+// assignProtectedFilesToPerson returns the plan's additions, with each task that names a file
 // which the builder refuses to write made a person's. It notes those tasks in the
 // briefing. A task whose additions a person has changed stays as they left it.
-func (d *Drafter) leaveProtectedFiles(s *state.State, p *plan.Plan, additions []plan.Addition, b *state.Briefing) []plan.Addition {
+func (d *Drafter) assignProtectedFilesToPerson(s *state.State, p *plan.Plan, additions []plan.Addition, b *state.Briefing) []plan.Addition {
 	builder, supplied := d.Calls.Describe(agent.Builder), s.Document(state.PhaseTasks).Supplied
 	if len(builder.Protected) == 0 {
 		return additions
 	}
 	for i, task := range p.Complete(additions, b.InOrder).Tasks {
 		file := slices.IndexFunc(task.Files, builder.Refuses)
-		if file < 0 || task.Ticked || task.Checkpoint() || task.Kind == plan.Delivery || landed(s, task) != nil || addedByRun(s, task) {
+		if file < 0 || task.Ticked || task.Checkpoint() || task.Kind == plan.Delivery || landedCard(s, task) != nil || addedByRun(s, task) {
 			continue
 		}
 		b.Protected = append(b.Protected, state.TaskNote{Task: task.Key, Text: fmt.Sprintf("%s refuses to write %s", builder.Name, task.Files[file])})

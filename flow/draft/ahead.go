@@ -52,28 +52,28 @@ func (d *Drafter) writeAhead(ctx context.Context, phase state.Phase) error {
 	if err := d.matchSkillsAgain(ctx, phase); err != nil {
 		return err
 	}
-	o := ledger.Read(d.Ledger, func(s *state.State) *writeRequest { return d.newWriteRequest(s, s.Document(phase)) })
-	o.ahead = true
-	written, err := d.callWriter(ctx, phase, o)
+	req := ledger.Read(d.Ledger, func(s *state.State) *writeRequest { return d.newWriteRequest(s, s.Document(phase)) })
+	req.ahead = true
+	written, err := d.callWriter(ctx, phase, req)
 	if err != nil {
 		return err
 	}
-	drafted := &state.DraftedAhead{OfDocument: state.OfDocument{Document: phase}, Basis: o.basis}
-	if q := o.question(written, reply.Writer(written.Message)); q != nil {
+	drafted := &state.DraftedAhead{OfDocument: state.OfDocument{Document: phase}, Basis: req.basis}
+	if q := req.question(written, reply.Writer(written.Message)); q != nil {
 		drafted.Question = d.writersQuestion(*q, phase)
 	} else if written.Raw != nil {
-		raw, err := d.passLint(ctx, phase, o, written.Raw)
+		raw, err := d.fixLintErrors(ctx, phase, req, written.Raw)
 		if err != nil {
 			return err
 		}
 		drafted.Draft = new(specfiles.Revision(raw, false))
 	}
-	return d.unlessEdited(phase, o, func(tx *ledger.Tx) { tx.Record(drafted) })
+	return d.unlessEdited(phase, req, func(tx *ledger.Tx) { tx.Record(drafted) })
 }
 
-// passLint sends a draft with errors back to its writer once, and returns the best text that there is.
-func (d *Drafter) passLint(ctx context.Context, phase state.Phase, o *writeRequest, raw []byte) ([]byte, error) {
-	again := *o
+// fixLintErrors sends a draft with errors back to its writer once, and returns the best text that there is.
+func (d *Drafter) fixLintErrors(ctx context.Context, phase state.Phase, req *writeRequest, raw []byte) ([]byte, error) {
+	again := *req
 	again.draft, again.Revision, again.Changes, again.MayAsk = raw, true, nil, false
 	again.Lint = lintErrors(ledger.Read(d.Ledger, func(s *state.State) []state.Problem { return specfiles.Lint(s, phase, raw) }))
 	if len(again.Lint) == 0 {

@@ -16,11 +16,11 @@ import (
 // tasks gate anew with the result. It calls no agent.
 func (d *Drafter) Amend(tx *ledger.Tx, c control.Command) error {
 	c.Document = state.PhaseTasks
-	document, _, err := atItsGate(tx, c)
+	document, _, err := documentAtGate(tx, c)
 	if err != nil {
 		return err
 	}
-	if unusable(document) {
+	if blocksApproval(document) {
 		return fmt.Errorf("%s has errors; correct those first", document.Path)
 	}
 	change := &state.PlanCompleted{By: c.By}
@@ -33,7 +33,7 @@ func (d *Drafter) Amend(tx *ledger.Tx, c control.Command) error {
 		return err
 	}
 	tx.Record(change)
-	d.showAgain(tx, document)
+	d.refreshTasksGate(tx, document)
 	return nil
 }
 
@@ -53,7 +53,7 @@ func (d *Drafter) amendCommands(s *state.State, c control.Command) (*state.Comma
 		return nil, fmt.Errorf("the project has no command %q; use setup, build or quality, or name a task", c.Field)
 	}
 	if fixed {
-		return nil, fmt.Errorf("%s is not the planner's: change it with the `%[1]s` setting", c.Field)
+		return nil, fmt.Errorf("the %s command comes from a setting or the research: change it with the `%[1]s` setting", c.Field)
 	}
 	for _, line := range lines {
 		if strings.TrimSpace(line) == "" {
@@ -73,7 +73,7 @@ func (d *Drafter) amendTask(s *state.State, c control.Command) (map[string]plan.
 	switch {
 	case i < 0:
 		return nil, fmt.Errorf("the plan has no task %s", c.Card)
-	case p.Tasks[i].Ticked || landed(s, p.Tasks[i]) != nil:
+	case p.Tasks[i].Ticked || landedCard(s, p.Tasks[i]) != nil:
 		return nil, fmt.Errorf("task %s is done already", c.Card)
 	case addedByRun(s, p.Tasks[i]):
 		return nil, fmt.Errorf("the run added task %s; edit it in %s", c.Card, document.Path)
@@ -111,7 +111,7 @@ func whyNotUsed(completed plan.Completed, i int, field plan.Field) error {
 		return errors.New(completed.Refused[0].Why)
 	}
 	if supplied := completed.Tasks[i].Supplied; supplied == nil || !slices.ContainsFunc(supplied.Lines(), func(l plan.Line) bool { return l.Field == field }) {
-		return errors.New("the plan settles that, or a task of its kind has none; edit the plan instead")
+		return errors.New("the plan already gives that field, or a task of this kind has none; edit the plan instead")
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (d *Drafter) Ask(c control.Command) (job.Job, error) {
 
 func subjectOf(tx *ledger.Tx, c control.Command) (state.Subject, error) {
 	if c.Card == "" {
-		_, of, err := written(tx, c)
+		_, of, err := writtenDocument(tx, c)
 		return state.Subject{Document: of.Document, Quote: c.Quote}, err
 	}
 	card := tx.Owner(c.Card)

@@ -34,7 +34,7 @@ func (d *Drafter) openTasksGate(ctx context.Context, phase state.Phase) error {
 		return nil
 	})
 	if len(briefing.Expected) > 0 {
-		d.warm(ctx, slices.MaxFunc(briefing.Expected, func(a, b state.Slot) int { return a.Lane - b.Lane }).Lane)
+		d.warmLanes(ctx, slices.MaxFunc(briefing.Expected, func(a, b state.Slot) int { return a.Lane - b.Lane }).Lane)
 	}
 	return err
 }
@@ -48,7 +48,7 @@ func (d *Drafter) describe(s *state.State, b *state.Briefing) {
 		return
 	}
 	p := d.Files.PlanAt(s, document.Latest().Hash)
-	completed := p.Complete(d.leaveProtectedFiles(s, p, additions(s, p), b), b.InOrder)
+	completed := p.Complete(d.assignProtectedFilesToPerson(s, p, additions(s, p), b), b.InOrder)
 	completed.Tasks = withoutSkipped(document, p, completed.Tasks, b)
 	d.describeCost(s, b)
 	for _, refusal := range completed.Refused {
@@ -105,7 +105,7 @@ func describeTask(b *state.Briefing, task plan.Task) {
 func additions(s *state.State, p *plan.Plan) (found []plan.Addition) {
 	supplied := s.Document(state.PhaseTasks).Supplied.Tasks
 	for _, task := range p.Tasks {
-		if card := landed(s, task); card != nil {
+		if card := landedCard(s, task); card != nil {
 			if card.Supplied != nil {
 				found = append(found, *card.Supplied)
 			}
@@ -140,8 +140,8 @@ func (d *Drafter) budget(s *state.State, open int) config.Budget {
 	return budget
 }
 
-// warm makes the lanes of so many builders in the background, while the planner works or a person reads.
-func (d *Drafter) warm(ctx context.Context, lanes int) {
+// warmLanes makes the lanes of so many builders in the background, while the planner works or a person reads.
+func (d *Drafter) warmLanes(ctx context.Context, lanes int) {
 	if tip, err := d.Branch.Tip(ctx); err == nil && !d.Branch.Spec.InPlace {
 		d.Lanes.Warm(context.WithoutCancel(ctx), lanes+1, tip) // one more, for reviews
 	}

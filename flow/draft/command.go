@@ -32,7 +32,7 @@ func Answer(tx *ledger.Tx, c control.Command) error {
 	}
 	replaces := q.Reply != nil && q.Kind == state.QuestionGoal
 	tx.Record(&state.Answered{Question: q.ID, Text: strings.TrimSpace(c.Text), By: c.By})
-	if replaces || addsSomething(q) {
+	if replaces || isFreeTextRecap(q) {
 		restartResearch(tx)
 	}
 	return nil
@@ -65,8 +65,8 @@ func SetIntent(tx *ledger.Tx, c control.Command) error {
 	return err
 }
 
-// written finds the written document that a command is about.
-func written(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocument, error) {
+// writtenDocument finds the written document that a command is about.
+func writtenDocument(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocument, error) {
 	d := tx.Current()
 	if c.Document != "" {
 		d = tx.Document(c.Document)
@@ -77,9 +77,9 @@ func written(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocumen
 	return d, state.OfDocument{Document: d.Phase}, nil
 }
 
-// atItsGate finds the document that a command is about, and refuses one that does not wait for approval.
-func atItsGate(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocument, error) {
-	d, of, err := written(tx, c)
+// documentAtGate finds the document that a command is about, and refuses one that does not wait for approval.
+func documentAtGate(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocument, error) {
+	d, of, err := writtenDocument(tx, c)
 	switch {
 	case err != nil:
 	case c.Hash != "" && !strings.HasPrefix(d.GateHash(), c.Hash):
@@ -99,7 +99,7 @@ func atItsGate(tx *ledger.Tx, c control.Command) (*state.Document, state.OfDocum
 
 // Comment adds a comment.
 func Comment(tx *ledger.Tx, c control.Command) error {
-	d, _, err := written(tx, c)
+	d, _, err := writtenDocument(tx, c)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func Comment(tx *ledger.Tx, c control.Command) error {
 
 // Withdraw takes back a comment that no revision has dealt with.
 func Withdraw(tx *ledger.Tx, c control.Command) error {
-	d, of, err := written(tx, c)
+	d, of, err := writtenDocument(tx, c)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func Withdraw(tx *ledger.Tx, c control.Command) error {
 
 // Seen notes which revision a person has looked at.
 func Seen(tx *ledger.Tx, c control.Command) error {
-	d, of, err := written(tx, c)
+	d, of, err := writtenDocument(tx, c)
 	if err == nil && c.ID > d.Seen[c.By] && c.ID <= len(d.Revisions) {
 		tx.Record(&state.DocumentSeen{OfDocument: of, Revision: c.ID, By: c.By})
 	}
@@ -134,7 +134,7 @@ func Seen(tx *ledger.Tx, c control.Command) error {
 
 // Revise sends a document back to its writer, with its open comments.
 func Revise(tx *ledger.Tx, c control.Command) error {
-	d, of, err := atItsGate(tx, c)
+	d, of, err := documentAtGate(tx, c)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func Revise(tx *ledger.Tx, c control.Command) error {
 
 // Opinion asks for an agent's review.
 func Opinion(tx *ledger.Tx, c control.Command) error {
-	_, of, err := atItsGate(tx, c)
+	_, of, err := documentAtGate(tx, c)
 	if err == nil {
 		tx.Record(&state.OpinionRequested{OfDocument: of, By: c.By})
 	}
@@ -159,11 +159,11 @@ func Opinion(tx *ledger.Tx, c control.Command) error {
 
 // Approve approves the text that a person has read, and no other.
 func Approve(tx *ledger.Tx, c control.Command) error {
-	d, _, err := atItsGate(tx, c)
+	d, _, err := documentAtGate(tx, c)
 	if err != nil {
 		return err
 	}
-	if unusable(d) {
+	if blocksApproval(d) {
 		first := d.Errors()[0]
 		return fmt.Errorf("%s:%d: %s; edit it, or ask for a revision", d.Path, first.Line, first.Message)
 	}
@@ -185,7 +185,7 @@ func Waive(tx *ledger.Tx, c control.Command) error {
 
 // Reopen goes back to an approved document.
 func Reopen(tx *ledger.Tx, c control.Command) error {
-	d, of, err := written(tx, c)
+	d, of, err := writtenDocument(tx, c)
 	if err != nil {
 		return err
 	}

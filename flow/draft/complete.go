@@ -40,7 +40,7 @@ func (d *Drafter) complete(ctx context.Context, revision *state.Revision) error 
 		}
 	})
 	if len(parts) > 0 && d.Settings.Order != "written" {
-		d.warm(ctx, min(len(parts[0].Tasks), d.Settings.MaxParallel))
+		d.warmLanes(ctx, min(len(parts[0].Tasks), d.Settings.MaxParallel))
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(d.Settings.MaxParallel)
@@ -58,12 +58,12 @@ func (d *Drafter) complete(ctx context.Context, revision *state.Revision) error 
 func (d *Drafter) parts(s *state.State, p *plan.Plan) []*part {
 	document := s.Document(state.PhaseTasks)
 	// Our own planner has seen the repository, and writes a sentence only where no command can decide.
-	ours := !document.Revisions[0].ByHand
+	byOurPlanner := !document.Revisions[0].ByHand
 	var asked []prompt.OpenTask
 	fingerprints := map[string]string{}
-	worthACall, open := false, 0
+	needsCall, open := false, 0
 	for i, task := range p.Tasks {
-		if task.Ticked || addedByRun(s, task) || landed(s, task) != nil {
+		if task.Ticked || addedByRun(s, task) || landedCard(s, task) != nil {
 			continue
 		}
 		open++
@@ -73,10 +73,10 @@ func (d *Drafter) parts(s *state.State, p *plan.Plan) []*part {
 		}
 		asked, fingerprints[task.Key] = append(asked, prompt.OpenTask{Key: task.Key, Text: task.Block, Gaps: gaps}), task.Fingerprint()
 		needsOrder := gaps.Depends && open > 1 && d.Settings.Order != "written"
-		worthACall = worthACall || needsOrder || gaps.Files || gaps.Verify && (!ours || !gaps.Prose)
+		needsCall = needsCall || needsOrder || gaps.Files || gaps.Verify && (!byOurPlanner || !gaps.Prose)
 	}
 	askCommands := document.Supplied.Commands == nil && !d.Checks.Known(d.planText(s)).Asked
-	if !worthACall && (ours || !askCommands || open == 0 || d.setupKnown(s)) {
+	if !needsCall && (byOurPlanner || !askCommands || open == 0 || d.setupKnown(s)) {
 		return nil
 	}
 	var parts []*part
@@ -101,8 +101,8 @@ func addedByRun(s *state.State, task plan.Task) bool {
 	return task.Kind == plan.Fix && s.Owner(task.Key) != nil
 }
 
-// landed returns the task's card if its work is on the branch, or nil.
-func landed(s *state.State, task plan.Task) *state.Card {
+// landedCard returns the task's card if its work is on the branch, or nil.
+func landedCard(s *state.State, task plan.Task) *state.Card {
 	if card := s.Card(task.Key); card != nil && card.Status == state.Done && card.Title == task.Title {
 		return card
 	}

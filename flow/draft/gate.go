@@ -24,7 +24,7 @@ func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 	switch isTasks := document.Phase == state.PhaseTasks; {
 	case document.Asking:
 		return d.opinions(document)
-	case unusable(document):
+	case blocksApproval(document):
 	case isTasks && d.Yes != "":
 		tx.Record(approval(document, d.Yes))
 		d.Yes = ""
@@ -39,8 +39,8 @@ func (d *Drafter) atGate(tx *ledger.Tx, document *state.Document) []job.Job {
 	return nil
 }
 
-// unusable reports whether lint's errors keep the coordinator itself from reading a document.
-func unusable(d *state.Document) bool {
+// blocksApproval reports whether a document has lint errors and is one that flowgate itself must parse.
+func blocksApproval(d *state.Document) bool {
 	return len(d.Errors()) > 0 && (d.Phase == state.PhaseTasks || d.Phase == state.PhaseEpic)
 }
 
@@ -92,9 +92,9 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 	if err != nil {
 		return err
 	}
-	var said reply.Reviewed
+	var parsed reply.Reviewed
 	err = d.inLane(ctx, func(l lane.Lane) error {
-		said, err = d.Calls.Review(ctx, calls.Request{Role: agent.Reviewer, Label: filepath.Base(in.Path), Lane: l, Prompt: text})
+		parsed, err = d.Calls.Review(ctx, calls.Request{Role: agent.Reviewer, Label: filepath.Base(in.Path), Lane: l, Prompt: text})
 		return err
 	})
 	if err != nil {
@@ -104,10 +104,10 @@ func (d *Drafter) opinion(ctx context.Context, phase state.Phase) error {
 		if document := tx.Document(phase); !document.Asking || len(document.Revisions) != given.Revision {
 			return nil
 		}
-		for _, finding := range said.Findings {
+		for _, finding := range parsed.Findings {
 			comment(tx, phase, state.Comment{Text: strings.TrimSpace(finding.Title + "\n" + finding.Detail), By: byReviewer})
 		}
-		given.Verdict = said.Verdict
+		given.Verdict = parsed.Verdict
 		tx.Record(given)
 		return nil
 	})

@@ -45,13 +45,13 @@ func topicsFor(intent interview.Intent, extra ...interview.Topic) *state.TopicsC
 }
 
 // applyCorrections accepts the interviewer's research topics, and its intent unless a person chose one.
-func applyCorrections(tx *ledger.Tx, said reply.Asked) {
-	corrects := said.Intent != "" && string(said.Intent) != tx.Interview.Intent && !tx.Interview.Chosen
+func applyCorrections(tx *ledger.Tx, parsed reply.Asked) {
+	corrects := parsed.Intent != "" && string(parsed.Intent) != tx.Interview.Intent && !tx.Interview.Chosen
 	if corrects {
-		tx.Record(&state.IntentSet{Intent: string(said.Intent), Confidence: string(interview.High), Corrected: true})
+		tx.Record(&state.IntentSet{Intent: string(parsed.Intent), Confidence: string(interview.High), Corrected: true})
 	}
-	if corrects || len(said.Topics) > 0 {
-		tx.Record(topicsFor(interview.Intent(tx.Interview.Intent), said.Topics...))
+	if corrects || len(parsed.Topics) > 0 {
+		tx.Record(topicsFor(interview.Intent(tx.Interview.Intent), parsed.Topics...))
 	}
 }
 
@@ -88,7 +88,7 @@ func (d *Drafter) interview(tx *ledger.Tx) []job.Job {
 // are about a design, so a job that is small by default or by the interviewer's estimate gets none.
 func approachDue(s *state.State) bool {
 	estimate := s.Interview.Estimate
-	small := s.Small() || sizeIsOpen(s) && (smallByDefault(s.Interview.Intent) || estimate != nil && estimate.Small)
+	small := s.Small() || sizeUndecided(s) && (smallByDefault(s.Interview.Intent) || estimate != nil && estimate.Small)
 	return !small && s.LastQuestion(state.QuestionApproach) == nil && s.LastQuestion(state.QuestionRecap) == nil
 }
 
@@ -142,7 +142,7 @@ func (d *Drafter) interviewerJob(round int) []job.Job {
 func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	text, err := d.Prompts.Interviewer(ledger.Read(d.Ledger, func(s *state.State) prompt.Interviewer {
 		asked := goalQuestions(s)
-		in := prompt.Interviewer{Spec: d.Files.About(s), Max: questionsLeft(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen, Estimate: sizeIsOpen(s)}
+		in := prompt.Interviewer{Spec: d.Files.About(s), Max: questionsLeft(s, asked), Closing: round == closingRound, Guessed: !s.Interview.Chosen, Estimate: sizeUndecided(s)}
 		for _, q := range asked {
 			in.Asked = append(in.Asked, q.Text)
 		}
@@ -159,21 +159,21 @@ func (d *Drafter) callInterviewer(ctx context.Context, round int) error {
 	if err != nil {
 		return err
 	}
-	said := reply.Interview(result.Message)
+	parsed := reply.Interview(result.Message)
 	return d.Ledger.Update(func(tx *ledger.Tx) error {
 		if !tx.Interview.Over && !tx.Interview.Enough && tx.Interview.Rounds < round {
-			applyCorrections(tx, said)
+			applyCorrections(tx, parsed)
 			askBuiltIn(tx)
 			asked := goalQuestions(tx.State)
-			fresh := interview.Fresh(asked, said.Questions)
+			fresh := interview.Fresh(asked, parsed.Questions)
 			for _, q := range fresh[:min(len(fresh), questionsLeft(tx.State, asked))] {
 				ask(tx, state.QuestionGoal, q)
 			}
-			if said.Approaches != nil && round == closingRound {
-				ask(tx, state.QuestionApproach, *said.Approaches)
+			if parsed.Approaches != nil && round == closingRound {
+				ask(tx, state.QuestionApproach, *parsed.Approaches)
 			}
 		}
-		tx.Record(&state.InterviewerAnswered{Round: round, Estimate: (*state.Estimate)(said.Size)})
+		tx.Record(&state.InterviewerAnswered{Round: round, Estimate: (*state.Estimate)(parsed.Size)})
 		return nil
 	})
 }

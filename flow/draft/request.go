@@ -30,8 +30,8 @@ type writeRequest struct {
 }
 
 func (d *Drafter) newWriteRequest(s *state.State, document *state.Document) *writeRequest {
-	o := &writeRequest{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: s.Sources(document), comments: document.OpenComments()}
-	o.Write = prompt.Write{
+	req := &writeRequest{draft: d.Files.Bytes(s, document.Phase), revisions: len(document.Revisions), basis: s.Sources(document), comments: document.OpenComments()}
+	req.Write = prompt.Write{
 		Spec: d.Files.About(s), Document: string(document.Phase), Output: document.Path, TasksSize: s.Spec.TasksSize,
 		Small: s.Small(), Lint: lintErrors(document.Problems),
 	}
@@ -39,34 +39,34 @@ func (d *Drafter) newWriteRequest(s *state.State, document *state.Document) *wri
 	// A document that is not stale is being revised for another reason, which a draft ahead knows nothing of.
 	if ahead := document.Ahead; ahead != nil && (document.Latest() == nil || s.Stale(document)) {
 		if ahead.Draft != nil {
-			o.draft, writtenFrom, o.Lint = ahead.Draft.Bytes(), ahead.Basis, nil
+			req.draft, writtenFrom, req.Lint = ahead.Draft.Bytes(), ahead.Basis, nil
 		}
-		if len(o.comments) == 0 {
-			o.drafted = s.UpToDateAhead(document)
+		if len(req.comments) == 0 {
+			req.drafted = s.UpToDateAhead(document)
 		}
 	}
-	o.Revision, o.WasSmall, o.Changes = o.draft != nil, slices.Contains(writtenFrom, ""), changesSince(s, writtenFrom)
+	req.Revision, req.WasSmall, req.Changes = req.draft != nil, slices.Contains(writtenFrom, ""), changesSince(s, writtenFrom)
 	if source := s.Spec.Source.Path; source != "" && document.Phase == state.PhaseTasks {
-		o.Source = &prompt.Source{Path: source, Text: d.Files.Text(s, state.PhaseDesign)}
+		req.Source = &prompt.Source{Path: source, Text: d.Files.Text(s, state.PhaseDesign)}
 	}
-	if filepath.IsAbs(o.Output) {
-		o.Output = calls.Scratch
+	if filepath.IsAbs(req.Output) {
+		req.Output = calls.Scratch
 	}
-	for _, comment := range o.comments {
-		o.Comments = append(o.Comments, prompt.Comment{Quote: comment.Quote, Text: comment.Text})
+	for _, comment := range req.comments {
+		req.Comments = append(req.Comments, prompt.Comment{Quote: comment.Quote, Text: comment.Text})
 	}
 	for _, card := range s.Cards {
 		if card.Status == state.Done {
-			o.Finished = append(o.Finished, card.Key)
+			req.Finished = append(req.Finished, card.Key)
 		}
 	}
 	for _, q := range s.Questions {
 		if q.Document == document.Phase && q.Reply != nil {
-			o.Answers = append(o.Answers, prompt.Answer{Question: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
+			req.Answers = append(req.Answers, prompt.Answer{Question: q.Text, Text: q.Reply.Text, Assumed: q.Reply.Assumed})
 		}
 	}
-	o.MayAsk = len(o.Answers) < writerQuestions
-	return o
+	req.MayAsk = len(req.Answers) < writerQuestions
+	return req
 }
 
 // changesSince compares the earlier documents with the texts that had these hashes.
@@ -90,9 +90,9 @@ func lintErrors(problems []state.Problem) (lines []string) {
 }
 
 // question is what a writer asked in place of writing, or nil.
-func (o *writeRequest) question(written calls.Written, said reply.Written) *interview.Question {
-	if !o.MayAsk || written.Raw != nil && string(written.Raw) != string(o.draft) {
+func (req *writeRequest) question(written calls.Written, parsed reply.Written) *interview.Question {
+	if !req.MayAsk || written.Raw != nil && string(written.Raw) != string(req.draft) {
 		return nil
 	}
-	return said.Question
+	return parsed.Question
 }

@@ -26,11 +26,11 @@ func (d *Drafter) research(s *state.State) []job.Job {
 	}
 	var jobs []job.Job
 	for _, topic := range s.Topics {
-		if t := *topic; !t.Done && (t.Early || answersAreIn(s)) {
+		if t := *topic; !t.Done && (t.Early || interviewSettled(s)) {
 			jobs = append(jobs, job.Job{
 				// A topic that was chosen again has a new key, which stops the call for the old one.
 				Key: job.Key{Kind: "research", Name: t.Name + " " + t.Chosen.String()}, StopIfUnwanted: true,
-				Run: func(ctx context.Context) error { return d.investigate(ctx, t) },
+				Run: func(ctx context.Context) error { return d.researchTopic(ctx, t) },
 			})
 		}
 	}
@@ -40,16 +40,16 @@ func (d *Drafter) research(s *state.State) []job.Job {
 	return jobs
 }
 
-// answersAreIn reports whether the interview has settled what research needs:
+// interviewSettled reports whether the interview has settled what research needs:
 // what is left is the approach, the size and perhaps one last question.
-func answersAreIn(s *state.State) bool {
+func interviewSettled(s *state.State) bool {
 	progress := s.Interview
 	return progress.Over || progress.Enough || progress.Rounds >= closingRound || progress.Rounds >= openingRound && s.OpenQuestion() == nil
 }
 
 // restartResearch has the topics that depend on the interview's answers researched again.
 func restartResearch(tx *ledger.Tx) {
-	if !answersAreIn(tx.State) {
+	if !interviewSettled(tx.State) {
 		return
 	}
 	again := &state.TopicsChosen{Restart: true}
@@ -59,7 +59,7 @@ func restartResearch(tx *ledger.Tx) {
 	tx.Record(again)
 }
 
-func (d *Drafter) investigate(ctx context.Context, topic state.Topic) error {
+func (d *Drafter) researchTopic(ctx context.Context, topic state.Topic) error {
 	request := calls.Request{Role: agent.Explorer, Label: topic.Name, Output: filepath.Join(d.Branch.Spec.Dir, ".research-"+topic.Name+".md")}
 	in := prompt.Research{Spec: ledger.Read(d.Ledger, d.Files.About), Topic: topic.Name, Focus: topic.Focus, Sections: topic.Sections, Output: request.Output}
 	if topic.Web {
@@ -109,16 +109,16 @@ func MatchSkills(ctx context.Context, repo *git.Repo, text, pass string, known [
 	for _, m := range skill.Match(agent.Skills(repo.Root, nil), text) {
 		if len(matched.Skills) < most && !slices.ContainsFunc(known, func(k state.Skill) bool { return k.Name == m.Skill.Name }) {
 			matched.Skills = append(matched.Skills, state.Skill{
-				Name: m.Skill.Name, Description: m.Skill.Description, Path: reachable(ctx, repo, m.Skill.Path), Keywords: m.Keywords, Pass: pass,
+				Name: m.Skill.Name, Description: m.Skill.Description, Path: pathInLane(ctx, repo, m.Skill.Path), Keywords: m.Keywords, Pass: pass,
 			})
 		}
 	}
 	return matched
 }
 
-// reachable is the path by which an agent in a lane finds a file: the lane's own
+// pathInLane is the path by which an agent in a lane finds a file: the lane's own
 // copy if the file is committed, and otherwise the original.
-func reachable(ctx context.Context, repo *git.Repo, path string) string {
+func pathInLane(ctx context.Context, repo *git.Repo, path string) string {
 	if inside := specfiles.Relative(repo.Root, path); inside != path {
 		if _, committed, _ := repo.Show(ctx, "HEAD", inside); committed {
 			return inside

@@ -13,8 +13,8 @@ import (
 
 // The answers to the interview's last question that choose the job's size.
 const (
-	goFull  = "Start the research"
-	goSmall = "Write the plan"
+	fullAnswer  = "Start the research"
+	smallAnswer = "Write the plan"
 )
 
 // Begin returns the events that give a new spec its intent, and its size unless
@@ -33,9 +33,9 @@ func Begin(goal string, start control.Start) []state.Body {
 
 func smallByDefault(intent string) bool { return intent == string(interview.Trivial) }
 
-// sizeIsOpen reports whether the interview may still make the job small. Once a
+// sizeUndecided reports whether the interview may still make the job small. Once a
 // person has written a document by hand it may not, as that would drop the document.
-func sizeIsOpen(s *state.State) bool {
+func sizeUndecided(s *state.State) bool {
 	return s.Size == nil && !slices.ContainsFunc(s.Documents, func(d *state.Document) bool { return d.Latest() != nil })
 }
 
@@ -43,7 +43,7 @@ func sizeIsOpen(s *state.State) bool {
 // interviewer's estimate, and with none, small for a trivial goal or a bug.
 func likelySmall(s *state.State) bool {
 	switch estimate := s.Interview.Estimate; {
-	case !sizeIsOpen(s):
+	case !sizeUndecided(s):
 		return s.Small()
 	case smallByDefault(s.Interview.Intent):
 		return true
@@ -57,10 +57,10 @@ func likelySmall(s *state.State) bool {
 // the default first, so that a script's `answer 1` always takes the default.
 func lastQuestion(s *state.State) interview.Question {
 	q := interview.Question{Topic: "Anything else"}
-	if !sizeIsOpen(s) {
-		only := goFull
+	if !sizeUndecided(s) {
+		only := fullAnswer
 		if s.Small() {
-			only = goSmall
+			only = smallAnswer
 		}
 		q.Text, q.Options = "Is that all? "+only+", or add what is missing.", []interview.Option{{Text: only}}
 		return q
@@ -70,8 +70,8 @@ func lastQuestion(s *state.State) interview.Question {
 		q.Text += "\nThe interviewer's estimate: " + estimate.Why
 	}
 	q.Options = []interview.Option{
-		{Text: goFull, Why: "a full job, with four documents to approve"},
-		{Text: goSmall, Why: "a small job, with one document and the same proof"},
+		{Text: fullAnswer, Why: "a full job, with four documents to approve"},
+		{Text: smallAnswer, Why: "a small job, with one document and the same proof"},
 	}
 	if smallByDefault(s.Interview.Intent) {
 		slices.Reverse(q.Options)
@@ -82,9 +82,9 @@ func lastQuestion(s *state.State) interview.Question {
 	return q
 }
 
-// addsSomething reports whether a question is the interview's last, and was
+// isFreeTextRecap reports whether a question is the interview's last, and was
 // answered with a person's own words.
-func addsSomething(q *state.Question) bool {
+func isFreeTextRecap(q *state.Question) bool {
 	return q.Kind == state.QuestionRecap && q.Reply != nil && q.Reply.Text != "" && q.Chosen() < 0
 }
 
@@ -93,15 +93,15 @@ func addsSomething(q *state.Question) bool {
 // against the recommendation.
 func lastQuestionDue(s *state.State) bool {
 	last := s.LastQuestion(state.QuestionRecap)
-	return last == nil || addsSomething(last) && last.Recommended > 0
+	return last == nil || isFreeTextRecap(last) && last.Recommended > 0
 }
 
 // endInterview gives the job the size that the last answer chose, or else its default.
 func endInterview(tx *ledger.Tx) {
-	if sizeIsOpen(tx.State) {
+	if sizeUndecided(tx.State) {
 		small := smallByDefault(tx.Interview.Intent)
 		if last := tx.LastQuestion(state.QuestionRecap); last.Chosen() >= 0 {
-			small = last.Reply.Text == goSmall
+			small = last.Reply.Text == smallAnswer
 		}
 		tx.Record(&state.SizeChosen{Small: small})
 	}
@@ -114,7 +114,7 @@ func MakeFull(tx *ledger.Tx, c control.Command) error {
 	if !tx.Small() {
 		return errors.New("this is not a small job")
 	}
-	_, _, err := atItsGate(tx, c)
+	_, _, err := documentAtGate(tx, c)
 	if err == nil {
 		tx.Record(&state.SizeChosen{By: c.By})
 	}

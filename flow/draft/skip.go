@@ -14,7 +14,7 @@ import (
 // a retry, takes that back. It reports false if the command is for a card of the run.
 func (d *Drafter) SkipAtGate(tx *ledger.Tx, c control.Command) (handled bool, err error) {
 	document := tx.OpenGate()
-	if document == nil || document.Phase != state.PhaseTasks || unusable(document) || c.Card == "" {
+	if document == nil || document.Phase != state.PhaseTasks || blocksApproval(document) || c.Card == "" {
 		return false, nil
 	}
 	tasks := d.Files.PlanAt(tx.State, document.Latest().Hash).Tasks
@@ -23,7 +23,7 @@ func (d *Drafter) SkipAtGate(tx *ledger.Tx, c control.Command) (handled bool, er
 	if i < 0 && card == nil {
 		return true, fmt.Errorf("the plan has no task %q", c.Card)
 	}
-	if card != nil && (i < 0 || card.Block == tasks[i].Block || addedByRun(tx.State, tasks[i]) || landed(tx.State, tasks[i]) != nil) {
+	if card != nil && (i < 0 || card.Block == tasks[i].Block || addedByRun(tx.State, tasks[i]) || landedCard(tx.State, tasks[i]) != nil) {
 		return false, nil
 	}
 	chosen := &state.SkipChosen{Task: c.Card, Fingerprint: tasks[i].Fingerprint(), Withdrawn: c.Verb == control.Retry, By: c.By}
@@ -34,12 +34,12 @@ func (d *Drafter) SkipAtGate(tx *ledger.Tx, c control.Command) (handled bool, er
 		return true, fmt.Errorf("task %s is not skipped", c.Card)
 	}
 	tx.Record(chosen)
-	d.showAgain(tx, document)
+	d.refreshTasksGate(tx, document)
 	return true, nil
 }
 
-// showAgain opens the tasks gate anew, after a change to what its approval covers.
-func (d *Drafter) showAgain(tx *ledger.Tx, document *state.Document) {
+// refreshTasksGate opens the tasks gate anew, after a change to what its approval covers.
+func (d *Drafter) refreshTasksGate(tx *ledger.Tx, document *state.Document) {
 	briefing := &state.Briefing{Agent: document.Briefing.Agent, Sandbox: document.Briefing.Sandbox}
 	d.describe(tx.State, briefing)
 	tx.Record(&state.GateOpened{OfDocument: state.OfDocument{Document: document.Phase}, Briefing: briefing})

@@ -14,11 +14,11 @@ var (
 	criteriaName = doc.Pattern(`(?i)done when|definition of done`)
 )
 
-// carriesTicks reports whether the planner's ticks stand, as a copy of those in
+// keepsSourceTicks reports whether the planner's ticks stand, as a copy of those in
 // the source. They do only before any task has run, and never for a source with
 // no sign of finished work: a planner's claim alone makes no task done.
-func (o *writeRequest) carriesTicks(s *state.State) bool {
-	return o.Source != nil && len(s.Cards) == 0 && finishedWork().MatchString(criteriaName().ReplaceAllString(o.Source.Text, ""))
+func (req *writeRequest) keepsSourceTicks(s *state.State) bool {
+	return req.Source != nil && len(s.Cards) == 0 && finishedWork().MatchString(criteriaName().ReplaceAllString(req.Source.Text, ""))
 }
 
 // sourceNotes tell the person at the gate that the plan is not their own text,

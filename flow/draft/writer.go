@@ -38,7 +38,7 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 	if err := d.matchSkillsAgain(ctx, phase); err != nil {
 		return err
 	}
-	o := ledger.Read(d.Ledger, func(s *state.State) *writeRequest {
+	req := ledger.Read(d.Ledger, func(s *state.State) *writeRequest {
 		// A person's edit may have written this document, or reopened an earlier one.
 		document := s.Document(phase)
 		if document != s.Current() || document.Status != state.DocumentPending && document.Status != state.DocumentRevising {
@@ -47,56 +47,56 @@ func (d *Drafter) write(ctx context.Context, phase state.Phase) error {
 		return d.newWriteRequest(s, document)
 	})
 	switch {
-	case o == nil:
+	case req == nil:
 		return nil
-	case o.drafted != nil && o.drafted.Question != nil:
-		return d.askPerson(*o.drafted.Question)
-	case o.drafted != nil && o.drafted.Draft != nil:
-		return d.saveWritten(ctx, phase, o, o.draft, reply.Written{})
+	case req.drafted != nil && req.drafted.Question != nil:
+		return d.askPerson(*req.drafted.Question)
+	case req.drafted != nil && req.drafted.Draft != nil:
+		return d.saveWritten(ctx, phase, req, req.draft, reply.Written{})
 	}
 	var why string
 	for range writerTries {
-		written, err := d.callWriter(ctx, phase, o)
+		written, err := d.callWriter(ctx, phase, req)
 		if err != nil {
 			return err
 		}
-		said := reply.Writer(written.Message)
-		if q := o.question(written, said); q != nil {
+		parsed := reply.Writer(written.Message)
+		if q := req.question(written, parsed); q != nil {
 			return d.askPerson(*d.writersQuestion(*q, phase))
 		}
 		if why = written.Why; written.Raw != nil {
-			return d.saveWritten(ctx, phase, o, written.Raw, said)
+			return d.saveWritten(ctx, phase, req, written.Raw, parsed)
 		}
 	}
-	return d.unlessEdited(phase, o, func(tx *ledger.Tx) {
+	return d.unlessEdited(phase, req, func(tx *ledger.Tx) {
 		tx.Record(&state.WriterFailed{OfDocument: state.OfDocument{Document: phase}, Why: why})
 	})
 }
 
-func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, o *writeRequest) (calls.Written, error) {
+func (d *Drafter) callWriter(ctx context.Context, phase state.Phase, req *writeRequest) (calls.Written, error) {
 	if phase == state.PhaseEpic {
-		o.Related = d.Related()
+		req.Related = d.Related()
 	}
 	if phase == state.PhaseTasks {
-		o.Spec.Subjects = d.Files.Subjects(ctx)
+		req.Spec.Subjects = d.Files.Subjects(ctx)
 		var err error
-		if o.Experience, err = d.planningLessons(); err != nil {
+		if req.Experience, err = d.planningLessons(); err != nil {
 			return calls.Written{}, err
 		}
 	}
-	text, err := d.Prompts.Write(o.Write)
+	text, err := d.Prompts.Write(req.Write)
 	if err != nil {
 		return calls.Written{}, err
 	}
-	request := calls.Request{Role: writers[phase], Label: filepath.Base(o.Output), Prompt: text, Output: o.Output}
-	if o.draft != nil || len(o.Answers) > 0 {
+	request := calls.Request{Role: writers[phase], Label: filepath.Base(req.Output), Prompt: text, Output: req.Output}
+	if req.draft != nil || len(req.Answers) > 0 {
 		request.Resume = ledger.Read(d.Ledger, func(s *state.State) int { return s.LastCall(string(request.Role), "", request.Label) })
 	}
-	if o.ahead {
+	if req.ahead {
 		// Nobody needs it yet, so it must not pause the spec for a budget or a limit.
 		request.Ahead, request.Optional = phase, true
 	}
-	return d.ask(ctx, request, o.draft)
+	return d.ask(ctx, request, req.draft)
 }
 
 // writersQuestion makes a writer's question ready to be asked. Where nobody will be
@@ -122,38 +122,38 @@ func (d *Drafter) askPerson(q state.Question) error {
 }
 
 // unlessEdited records a writer's result, unless a person has written the document meanwhile.
-func (d *Drafter) unlessEdited(phase state.Phase, o *writeRequest, record func(*ledger.Tx)) error {
+func (d *Drafter) unlessEdited(phase state.Phase, req *writeRequest, record func(*ledger.Tx)) error {
 	return d.Ledger.Update(func(tx *ledger.Tx) error {
-		if len(tx.Document(phase).Revisions) == o.revisions {
+		if len(tx.Document(phase).Revisions) == req.revisions {
 			record(tx)
 		}
 		return nil
 	})
 }
 
-func (d *Drafter) saveWritten(ctx context.Context, phase state.Phase, o *writeRequest, raw []byte, said reply.Written) error {
-	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}, Basis: o.basis}
+func (d *Drafter) saveWritten(ctx context.Context, phase state.Phase, req *writeRequest, raw []byte, parsed reply.Written) error {
+	written := &state.DocumentWritten{OfDocument: state.OfDocument{Document: phase}, Basis: req.basis}
 	d.Ledger.View(func(s *state.State) {
 		var lost []state.Problem
-		if phase == state.PhaseTasks && !o.carriesTicks(s) {
+		if phase == state.PhaseTasks && !req.keepsSourceTicks(s) {
 			raw, lost = restoreTicks(s, raw, d.Files.Bytes(s, phase))
 		}
-		if o.Source != nil {
-			lost = append(lost, sourceNotes(o.Source.Path, raw)...)
+		if req.Source != nil {
+			lost = append(lost, sourceNotes(req.Source.Path, raw)...)
 		}
 		written.Revision, written.Problems = specfiles.Revision(raw, false), slices.Concat(lost, specfiles.Lint(s, phase, raw))
 	})
-	written.Ahead = o.drafted != nil && o.drafted.Draft != nil
-	changed := written.Hash != specfiles.Revision(o.draft, false).Hash
-	for i, comment := range o.comments {
+	written.Ahead = req.drafted != nil && req.drafted.Draft != nil
+	changed := written.Hash != specfiles.Revision(req.draft, false).Hash
+	for i, comment := range req.comments {
 		// A writer's claim that it changed something counts only if the text did change.
 		fate := state.Fate{Comment: comment.ID, Changed: changed && (comment.Quote == "" || !strings.Contains(written.Text, comment.Quote))}
-		if j := slices.IndexFunc(said.Fates, func(f reply.Fate) bool { return f.Comment == i+1 }); j >= 0 {
-			fate.Changed, fate.Note = changed && said.Fates[j].Changed, said.Fates[j].Note
+		if j := slices.IndexFunc(parsed.Fates, func(f reply.Fate) bool { return f.Comment == i+1 }); j >= 0 {
+			fate.Changed, fate.Note = changed && parsed.Fates[j].Changed, parsed.Fates[j].Note
 		}
 		written.Fates = append(written.Fates, fate)
 	}
-	if err := d.Files.Put(ctx, o.revisions, written); !errors.Is(err, specfiles.ErrEdited) {
+	if err := d.Files.Put(ctx, req.revisions, written); !errors.Is(err, specfiles.ErrEdited) {
 		return err
 	}
 	return nil // the state still asks for a revision, now of the person's text

@@ -63,7 +63,7 @@ func (p *poll) rerunOnce(ctx context.Context, check state.PullCheck) (final bool
 		return rerun.Skipped != "" || p.inRun(check.Run, func(c github.Check) bool { return c.Job > rerun.LastJob }), nil
 	}
 	// GitHub's count of attempts holds even if we were killed before we could record a rerun.
-	run, err := p.on.Run(ctx, check.Run)
+	run, err := p.baseRepo.Run(ctx, check.Run)
 	if err == nil && run.Status != "completed" {
 		return false, nil
 	}
@@ -71,7 +71,7 @@ func (p *poll) rerunOnce(ctx context.Context, check state.PullCheck) (final bool
 	if run.Attempt > 1 {
 		rerun.Skipped = "it was rerun already"
 	} else if err == nil {
-		err = p.on.Rerun(ctx, check.Run)
+		err = p.baseRepo.Rerun(ctx, check.Run)
 	}
 	if github.Refused(err) {
 		rerun.Skipped = err.Error() // as for a contributor who has no write access
@@ -95,7 +95,7 @@ func (p *poll) requestFixes(ctx context.Context, red []github.Check) error {
 	var base []github.Check
 	if p.status.BaseTip != "" {
 		var err error
-		if base, err = p.on.Checks(ctx, p.status.BaseTip); err != nil {
+		if base, err = p.baseRepo.Checks(ctx, p.status.BaseTip); err != nil {
 			return err
 		}
 	}
@@ -147,7 +147,7 @@ func (f *Follower) fate(name string) (fate state.ChangeFate, known bool) {
 func (p *poll) failure(ctx context.Context, check github.Check) (string, error) {
 	output := check.Output
 	if check.Run != 0 && check.Job != 0 {
-		log, err := p.on.Log(ctx, check.Job)
+		log, err := p.baseRepo.Log(ctx, check.Job)
 		if err != nil && !github.Refused(err) { // a log expires, and a token may not read it
 			return "", err
 		}

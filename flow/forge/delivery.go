@@ -30,7 +30,7 @@ var evidence = map[milestone]string{
 
 // deliveryWords are all the words that a title may have for its task to be ticked,
 // each under the milestone that it asks for. A task that says anything else, such
-// as to deploy or to tag, is more than a pull request can show, and stays a person's.
+// as to deploy or to tag, is more than a pull request can show, and is left to the user.
 var deliveryWords = map[milestone]string{
 	unknown: "a an the and all any to for on of with using via is are it its if until then final latest feature changes commits branch remote origin " +
 		"github gh cli create created open opened submit raise draft verify confirm ensure check correctly status loop address resolve respond",

@@ -125,14 +125,14 @@ func (f *Follower) pause(quiet time.Duration) time.Duration {
 func (f *Follower) failed(err error, failures int) (int, error) {
 	until := time.Now().Add(min(f.Interval<<failures, slowestPoll*f.Interval))
 	failure, fromGitHub := errors.AsType[*github.Error](err)
-	_, hopeless := errors.AsType[needsPerson](err)
+	_, permanent := errors.AsType[needsPerson](err)
 	switch {
 	case fromGitHub && !failure.RetryAt.IsZero():
 		if failure.RetryAt.After(until) {
 			until = failure.RetryAt
 		}
 		failures = min(failures+1, maxFailures-2)
-	case hopeless, fromGitHub && !failure.Temporary, errors.Is(err, ErrNotGitHub), errors.Is(err, github.ErrNoGH), failures+1 >= maxFailures:
+	case permanent, fromGitHub && !failure.Temporary, errors.Is(err, ErrNotGitHub), errors.Is(err, github.ErrNoGH), failures+1 >= maxFailures:
 		return 0, f.end(state.FollowWaits, err.Error())
 	default:
 		failures++

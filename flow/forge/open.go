@@ -48,7 +48,7 @@ func PullRequest(ctx context.Context, repo *git.Repo, s *state.State) (url strin
 }
 
 // open opens the pull request of a branch that is pushed.
-func (r route) open(ctx context.Context, repo *git.Repo, spec state.Spec, told report.Report) (*github.Pull, error) {
+func (r route) open(ctx context.Context, repo *git.Repo, spec state.Spec, summary report.Report) (*github.Pull, error) {
 	base, err := r.baseBranch(ctx, repo, spec)
 	if err != nil {
 		return nil, err
@@ -56,12 +56,12 @@ func (r route) open(ctx context.Context, repo *git.Repo, spec state.Spec, told r
 	var closes string
 	if issue := spec.Issue; issue != nil {
 		// The issue's own text stays out: it is one click away, and could name others to close.
-		told.Goal, closes = issue.Title, r.closes(issue)
+		summary.Goal, closes = issue.Title, r.closes(issue)
 	}
-	told = told.Redacted(lane.NewPool(repo, lane.Options{Since: spec.Base}).Redact)
+	summary = summary.Redacted(lane.NewPool(repo, lane.Options{Since: spec.Base}).Redact)
 	return r.base.repo.OpenPull(ctx, github.NewPull{
-		Head: r.head.repo, Branch: spec.Branch, Base: base, Draft: told.Outcome != state.Complete,
-		Title: told.PullRequestTitle(), Body: closes + told.PullRequestBody(),
+		Head: r.head.repo, Branch: spec.Branch, Base: base, Draft: summary.Outcome != state.Complete,
+		Title: summary.PullRequestTitle(), Body: closes + summary.PullRequestBody(),
 	})
 }
 

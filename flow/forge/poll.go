@@ -17,11 +17,11 @@ import (
 // poll is one look at the pull request, and what that calls for.
 type poll struct {
 	*Follower
-	on      github.Repo
-	began   time.Time
-	status  github.Status
-	checks  []github.Check
-	remarks []remark
+	baseRepo     github.Repo
+	began        time.Time
+	status       github.Status
+	checks       []github.Check
+	pullComments []pullComment
 
 	requests []state.ChangeRequest // to be planned, if a round is left
 	waitsFor []string              // what will settle by itself
@@ -33,7 +33,7 @@ func (f *Follower) poll(ctx context.Context) error {
 	if err := f.find(ctx); err != nil {
 		return err
 	}
-	p := &poll{Follower: f, on: f.route.base.repo, began: time.Now()}
+	p := &poll{Follower: f, baseRepo: f.route.base.repo, began: time.Now()}
 	if err := p.observe(ctx); err != nil {
 		return err
 	}
@@ -67,13 +67,13 @@ func (f *Follower) poll(ctx context.Context) error {
 
 // observe reads the pull request, and records what is new.
 func (p *poll) observe(ctx context.Context) (err error) {
-	if p.status, err = p.on.Status(ctx, p.pull().Number); err != nil {
+	if p.status, err = p.baseRepo.Status(ctx, p.pull().Number); err != nil {
 		return err
 	}
-	if p.checks, err = p.on.Checks(ctx, p.status.Head); err != nil {
+	if p.checks, err = p.baseRepo.Checks(ctx, p.status.Head); err != nil {
 		return err
 	}
-	p.remarks = remarks(p.status, p.Redact)
+	p.pullComments = pullComments(p.status, p.Redact)
 	view := state.PullView{
 		Status: state.PullStatus(strings.ToLower(p.status.State)), Head: p.status.Head, Base: p.status.Base, Draft: p.status.IsDraft,
 		Mergeable: state.Mergeability(strings.ToLower(p.status.Mergeable)), Review: strings.ToLower(p.status.ReviewDecision),
@@ -84,16 +84,16 @@ func (p *poll) observe(ctx context.Context) (err error) {
 		}
 	}
 	return p.whileFollowing(func(tx *ledger.Tx) error {
-		if news := p.changes(&tx.Pull, view); view != tx.Pull.PullView || len(news.Checks)+len(news.Gone) > 0 {
-			tx.Record(news)
+		if observed := p.changes(&tx.Pull, view); view != tx.Pull.PullView || len(observed.Checks)+len(observed.Gone) > 0 {
+			tx.Record(observed)
 		}
-		return p.noteRemarks(tx)
+		return p.recordComments(tx)
 	})
 }
 
 // changes holds only the checks that differ, as a large matrix is polled many times.
 func (p *poll) changes(known *state.Pull, view state.PullView) *state.PullObserved {
-	news, before := &state.PullObserved{PullView: view}, map[string]state.PullCheck{}
+	observed, before := &state.PullObserved{PullView: view}, map[string]state.PullCheck{}
 	if known.Head == view.Head {
 		for _, check := range known.Checks {
 			before[check.Key()] = check
@@ -101,12 +101,12 @@ func (p *poll) changes(known *state.Pull, view state.PullView) *state.PullObserv
 	}
 	for _, check := range p.checks {
 		if before[check.Key()] != check.PullCheck {
-			news.Checks = append(news.Checks, check.PullCheck)
+			observed.Checks = append(observed.Checks, check.PullCheck)
 		}
 		delete(before, check.Key())
 	}
-	news.Gone = slices.Sorted(maps.Keys(before))
-	return news
+	observed.Gone = slices.Sorted(maps.Keys(before))
+	return observed
 }
 
 // decide starts a round of fixes, waits, or ends.

@@ -36,14 +36,14 @@ func (f *Follower) find(ctx context.Context) error {
 	return f.Ledger.Record(found)
 }
 
-// existing returns the open pull request, or else the last one. That gives way to
-// a new one only if we may open one and the branch has work that it lacks.
+// existing returns the open pull request, or else the last one. It returns nil in place
+// of that one if we may open another and the branch has work that the last one lacks.
 func (f *Follower) existing(ctx context.Context, mayOpen bool) (*github.Pull, error) {
-	on, head, branch := f.route.base.repo, f.route.head.repo, f.Branch.Spec.Branch
-	if pull, err := on.FindPull(ctx, head, branch, true); pull != nil || err != nil {
+	baseRepo, head, branch := f.route.base.repo, f.route.head.repo, f.Branch.Spec.Branch
+	if pull, err := baseRepo.FindPull(ctx, head, branch, true); pull != nil || err != nil {
 		return pull, err
 	}
-	last, err := on.FindPull(ctx, head, branch, false)
+	last, err := baseRepo.FindPull(ctx, head, branch, false)
 	if last == nil || err != nil || !mayOpen {
 		return last, err
 	}

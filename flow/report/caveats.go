@@ -76,11 +76,11 @@ func commandCaveats(s *state.State) []Caveat {
 	add := func(kind CaveatKind, command, task, format string, args ...any) {
 		all = append(all, Caveat{kind, command, task, excerpt.Span(command) + " " + fmt.Sprintf(format, args...)})
 	}
-	told := map[string]bool{}
+	listed := map[string]bool{}
 	if proof := s.FinalProof; proof != nil {
 		for _, f := range proof.Failed {
 			text := "is red in the final proof"
-			if told[f.Command] = true; f.Task != "" {
+			if listed[f.Command] = true; f.Task != "" {
 				text += "; it is the check of task " + f.Task
 			}
 			if f.Remedy != "" {
@@ -89,14 +89,14 @@ func commandCaveats(s *state.State) []Caveat {
 			add(RedCommand, f.Command, f.Task, "%s", text)
 		}
 		for _, command := range proof.NotRun {
-			told[command] = true
+			listed[command] = true
 			add(NotRun, command, "", "did not run in the final proof, because set-up failed")
 		}
 	}
 	const notFound = 127 // the shell's status for a missing program
 	for _, command := range s.Commands.BuildAndQuality() {
 		switch last := lastResult(s, command); {
-		case told[command] || last == nil && !s.Finished():
+		case listed[command] || last == nil && !s.Finished():
 		case last == nil:
 			add(NotRun, command, "", "never ran")
 		case last.Green():

@@ -36,7 +36,7 @@ func Plain(text string, limit int) string {
 			continue
 		}
 		end := runs[i+1+n]
-		b.WriteString(unlinked(escaped(text[done:open[0]])))
+		b.WriteString(withoutMentions(escaped(text[done:open[0]])))
 		if openAddress().MatchString(b.String()) {
 			b.WriteByte(' ')
 		}
@@ -48,7 +48,7 @@ func Plain(text string, limit int) string {
 		}
 		done = end[1]
 	}
-	return b.String() + unlinked(escaped(text[done:]))
+	return b.String() + withoutMentions(escaped(text[done:]))
 }
 
 var (
@@ -61,9 +61,9 @@ var (
 
 func escaped(text string) string { return markup().ReplaceAllString(text, `\$0`) }
 
-// unlinked breaks mentions and issue numbers with a word joiner. A code
+// withoutMentions breaks mentions and issue numbers with a word joiner. A code
 // host looks for them after it has undone escapes.
-func unlinked(text string) string { return mention().ReplaceAllString(text, "$0\u2060") }
+func withoutMentions(text string) string { return mention().ReplaceAllString(text, "$0\u2060") }
 
 // code puts text in a code span that it cannot close.
 func code(text string) string { return excerpt.Span(oneLine(text, lineLimit)) }

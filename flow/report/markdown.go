@@ -17,7 +17,7 @@ const bodyLimit = 60_000
 func (r Report) Markdown() string {
 	var b strings.Builder
 	for _, part := range r.sections() {
-		b.WriteString(part.within(-1))
+		b.WriteString(part.render(-1))
 	}
 	return strings.TrimSuffix(b.String(), "\n")
 }
@@ -40,7 +40,7 @@ func (r Report) PullRequestBody() string {
 	parts := r.sections()
 	for i, part := range parts {
 		later := len(parts) - 1 - i
-		b.WriteString(part.within(bodyLimit - b.Len() - later*reserve))
+		b.WriteString(part.render(bodyLimit - b.Len() - later*reserve))
 	}
 	return strings.TrimSuffix(b.String(), "\n")
 }
@@ -51,8 +51,8 @@ type section struct {
 	rows []string
 }
 
-// within renders the rows that fit in limit bytes, or all if it is negative.
-func (s section) within(limit int) string {
+// render returns the rows that fit in limit bytes, or all if it is negative.
+func (s section) render(limit int) string {
 	const cutNote = "\n_%d more: `flowgate report` prints them all._\n"
 	if len(s.rows) == 0 {
 		return ""
@@ -71,7 +71,7 @@ func (s section) within(limit int) string {
 
 func (r Report) sections() []section {
 	return []section{
-		{"# " + plain(r.Spec) + "\n\n", r.opening()},
+		{"# " + plain(r.Spec) + "\n\n", r.header()},
 		{"## Not settled\n\n", r.unsettled()},
 		{"## Acceptance criteria\n\n| Criterion | Tasks | Sign-off |\n|---|---|---|\n", r.criterionRows()},
 		{"## The bug's reproduction\n\n", r.reproduction()},
@@ -97,7 +97,7 @@ var outcomes = map[state.Outcome]string{
 	state.Incomplete: "Work is left",
 }
 
-func (r Report) opening() []string {
+func (r Report) header() []string {
 	proven := 0
 	for _, t := range r.Tasks {
 		if t.Fate.Proven() {

@@ -57,8 +57,8 @@ func (rv *Reviews) curate(ctx context.Context, in prompt.Curator, seen state.Exp
 	for _, finding := range in.Findings {
 		words = append(words, finding.Title)
 	}
-	for _, near := range library.Match(experience.Query{Text: strings.Join(words, " ")}, knownBudget) {
-		in.Known = append(in.Known, near.Title)
+	for _, known := range library.Match(experience.Query{Text: strings.Join(words, " ")}, knownBudget) {
+		in.Known = append(in.Known, known.Title)
 	}
 	text, err := rv.Prompts.Curator(in)
 	if err != nil {

@@ -21,9 +21,9 @@ func (rv *Reviews) finding(f state.Finding) state.Finding {
 	return state.Finding{Title: excerpt.Headline(rv.Lanes.Redact(f.Title)), Detail: rv.Lanes.Redact(f.Detail), Files: files, Spec: f.Spec, Task: f.Task, Others: f.Others}
 }
 
-// conclude adds what the coordinator saw for itself, and makes fix tasks of the
+// addFindingsAndFixes adds what the coordinator saw for itself, and makes fix tasks of the
 // findings in the code.
-func (rv *Reviews) conclude(s *state.State, round *state.RoundEnded, quality []prompt.Quality) {
+func (rv *Reviews) addFindingsAndFixes(s *state.State, round *state.RoundEnded, quality []prompt.Quality) {
 	review := s.Review(round.Review)
 	for _, q := range quality {
 		if q.WasPassed && !q.Pass {

@@ -26,7 +26,7 @@ func (rv *Reviews) review(ctx context.Context, id int) error {
 	var keys []string
 	rv.Ledger.View(func(s *state.State) {
 		review := s.Review(id)
-		in, whole, keys = rv.reviewerInput(s, review), land.Span{From: review.From, To: review.Last().To}, committed(s, review)
+		in, whole, keys = rv.reviewerInput(s, review), land.Span{From: review.From, To: review.Last().To}, cardsToShow(s, review)
 	})
 	spans, err := rv.Branch.Spans(ctx, whole, keys)
 	if err != nil {
@@ -51,7 +51,7 @@ func (rv *Reviews) review(ctx context.Context, id int) error {
 	// What a person did to the branch meanwhile is picked up first, so that the run doesn't end on an outdated verdict.
 	return rv.Branch.WithLock(ctx, func(string) error {
 		return rv.Ledger.Update(func(tx *ledger.Tx) error {
-			rv.conclude(tx.State, round, in.Quality)
+			rv.addFindingsAndFixes(tx.State, round, in.Quality)
 			tx.Record(round)
 			return nil
 		})
@@ -59,7 +59,7 @@ func (rv *Reviews) review(ctx context.Context, id int) error {
 }
 
 // quality runs the build and the quality commands on a commit.
-func (rv *Reviews) quality(ctx context.Context, commit string) (results []state.CheckResult, told []prompt.Quality, err error) {
+func (rv *Reviews) quality(ctx context.Context, commit string) (results []state.CheckResult, forReviewer []prompt.Quality, err error) {
 	commands := ledger.Read(rv.Ledger, func(s *state.State) []string { return s.Commands.BuildAndQuality() })
 	if len(commands) == 0 {
 		return nil, nil, nil
@@ -71,11 +71,11 @@ func (rv *Reviews) quality(ctx context.Context, commit string) (results []state.
 		for _, now := range results {
 			// A fault of the environment makes no fix task. The final proof names it, with the remedy.
 			counts := ledger.Read(rv.Ledger, func(s *state.State) bool { return s.Counts(now.Command) }) && (now.Green() || w.Fault(&now, "") == nil)
-			told = append(told, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: counts, Output: now.Output})
+			forReviewer = append(forReviewer, prompt.Quality{Command: now.Command, Pass: now.Green(), WasPassed: counts, Output: now.Output})
 		}
 		return err
 	})
-	return results, told, err
+	return results, forReviewer, err
 }
 
 // fixesOnly reports whether a review's open round follows its own fixes. It then sees
@@ -93,8 +93,8 @@ func allRounds(s *state.State, review *state.Review) (rounds []*state.Round) {
 	return append(rounds, review.Rounds...)
 }
 
-// committed lists the cards whose commits a review's open round is to see.
-func committed(s *state.State, review *state.Review) []string {
+// cardsToShow lists the cards whose commits a review's open round is to see.
+func cardsToShow(s *state.State, review *state.Review) []string {
 	keys, rounds := slices.Clone(review.Cards), allRounds(s, review)
 	if fixesOnly(review) {
 		keys, rounds = nil, rounds[len(rounds)-2:]
@@ -181,9 +181,9 @@ func (rv *Reviews) askReviewer(ctx context.Context, commit string, in prompt.Rev
 		return err
 	}
 	return rv.inLane(ctx, commit, func(at lane.Lane) error {
-		said, err := rv.Calls.Review(ctx, calls.Request{Lane: at, Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
-		round.Verdict, round.Verdicts, round.Unanswered = said.Verdict, rv.Lanes.RedactedJudgments(said.Criteria), said.Verdict == state.Silent
-		for _, f := range said.Findings {
+		parsed, err := rv.Calls.Review(ctx, calls.Request{Lane: at, Role: agent.Reviewer, Review: round.Review, Prompt: text, Closing: in.SignOff && in.Round == 1})
+		round.Verdict, round.Verdicts, round.Unanswered = parsed.Verdict, rv.Lanes.RedactedJudgments(parsed.Criteria), parsed.Verdict == state.Silent
+		for _, f := range parsed.Findings {
 			round.Findings = append(round.Findings, rv.finding(f))
 		}
 		return err

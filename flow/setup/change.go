@@ -105,7 +105,7 @@ func (c *Claude) Check(changes []Change, o Options) error {
 	if o.NoClaudeMD {
 		return nil
 	}
-	_, err := readNotes(c.notesFile())
+	_, err := readClaudeMD(c.claudeMDFile())
 	return err
 }
 
@@ -126,7 +126,7 @@ func (c *Claude) Apply(ctx context.Context, changes []Change, o Options) error {
 		}
 	}
 	if !o.NoClaudeMD {
-		errs = append(errs, c.updateNotes(ctx, o))
+		errs = append(errs, c.updateClaudeMD(ctx, o))
 	}
 	return errors.Join(errs...)
 }
@@ -143,8 +143,8 @@ func (o Options) take(ctx context.Context, steps ...step) error {
 	return nil
 }
 
-func (c *Claude) updateNotes(ctx context.Context, o Options) error {
-	old, err := readNotes(c.notesFile())
+func (c *Claude) updateClaudeMD(ctx context.Context, o Options) error {
+	old, err := readClaudeMD(c.claudeMDFile())
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (c *Claude) updateNotes(ctx context.Context, o Options) error {
 	if edited == old.text {
 		return nil
 	}
-	return o.take(ctx, step{"# update flowgate's block in " + c.notesFile(), func(context.Context) error {
-		return doc.Write(c.notesFile(), old.encode(edited))
+	return o.take(ctx, step{"# update flowgate's block in " + c.claudeMDFile(), func(context.Context) error {
+		return doc.Write(c.claudeMDFile(), old.encode(edited))
 	}})
 }

@@ -12,7 +12,7 @@ import (
 
 func edit(t *testing.T, raw string, lines ...string) string {
 	t.Helper()
-	n, err := parseNotes([]byte(raw))
+	n, err := parseClaudeMD([]byte(raw))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +58,7 @@ func TestTheBlockStaysWhereTheUserMovedItAndTakesTheirLineEnds(t *testing.T) {
 
 func TestBrokenMarkersAreRefusedByLine(t *testing.T) {
 	for _, markers := range [][]string{{beginMarker}, {endMarker}, {endMarker, beginMarker}, {beginMarker, endMarker, beginMarker, endMarker}} {
-		_, err := parseNotes([]byte("top\n" + strings.Join(markers, "\nmine\n")))
+		_, err := parseClaudeMD([]byte("top\n" + strings.Join(markers, "\nmine\n")))
 		if err == nil || !strings.Contains(err.Error(), "line 2") {
 			t.Errorf("%v: %v", markers, err)
 		}

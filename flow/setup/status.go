@@ -111,7 +111,7 @@ func (s *Status) findAmong(plugins []installedPlugin) {
 }
 
 func (c *Claude) settingsFile() string { return filepath.Join(c.dir, "settings.json") }
-func (c *Claude) notesFile() string    { return filepath.Join(c.dir, "CLAUDE.md") }
+func (c *Claude) claudeMDFile() string { return filepath.Join(c.dir, "CLAUDE.md") }
 
 func (c *Claude) find(name string) *Status {
 	if i := slices.IndexFunc(c.Companions, func(s Status) bool { return s.Name == name }); i >= 0 {
@@ -134,15 +134,15 @@ func (c *Claude) list(ctx context.Context, into any, args ...string) error {
 // run keeps away from any repository, whose settings would otherwise count.
 func (c *Claude) run(ctx context.Context, args []string) ([]byte, error) {
 	var out strings.Builder
-	var complaint proc.Excerpt
-	res, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: "/", Env: c.env, Stdout: &out, Stderr: &complaint, Timeout: commandTimeout})
+	var stderr proc.Excerpt
+	res, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: "/", Env: c.env, Stdout: &out, Stderr: &stderr, Timeout: commandTimeout})
 	switch line := strings.Join(args, " "); {
 	case err != nil:
 		return nil, fmt.Errorf("`%s`: %w", line, err)
 	case res.TimedOut:
 		return nil, fmt.Errorf("`%s` did not end within %v: run it yourself to see what it waits for", line, commandTimeout)
 	case res.Exit != 0:
-		return nil, fmt.Errorf("`%s` failed: %s", line, strings.TrimSpace(cmp.Or(complaint.String(), out.String(), fmt.Sprint("exit status ", res.Exit))))
+		return nil, fmt.Errorf("`%s` failed: %s", line, strings.TrimSpace(cmp.Or(stderr.String(), out.String(), fmt.Sprint("exit status ", res.Exit))))
 	}
 	return []byte(out.String()), nil
 }

@@ -80,8 +80,8 @@ func (style Style) Word(s Subject) string {
 
 // Another returns a form whose wording is not among the refused ones, or false if
 // none is left. Complaints is all that the hook has printed, which may name what it allows.
-func (style Style) Another(s Subject, refused []string, complaints string) (Form, bool) {
-	for _, form := range style.forms(s, complaints) {
+func (style Style) Another(s Subject, refused []string, hookOutput string) (Form, bool) {
+	for _, form := range style.forms(s, hookOutput) {
 		if !slices.Contains(refused, form.Word(s, style.Ticket)) {
 			return form, true
 		}
@@ -90,16 +90,16 @@ func (style Style) Another(s Subject, refused []string, complaints string) (Form
 }
 
 // forms lists the forms that hooks commonly ask for, the likeliest first.
-func (style Style) forms(s Subject, complaints string) (forms []Form) {
+func (style Style) forms(s Subject, hookOutput string) (forms []Form) {
 	named := map[string][]string{}
-	for _, m := range listedValues().FindAllStringSubmatch(complaints, -1) {
+	for _, m := range listedValues().FindAllStringSubmatch(hookOutput, -1) {
 		// Commitlint ends each complaint with its rule's name, as in "[scope-empty]".
 		if field := strings.ToLower(m[1]); !strings.HasPrefix(m[2], field+"-") {
 			named[field] = strings.FieldsFunc(m[2], func(r rune) bool { return strings.ContainsRune(", |", r) })
 		}
 	}
 	typed := Form{Typed: true, Types: named["type"], Scopes: named["scope"], Case: LowerFirst}
-	if m := statedLimit().FindStringSubmatch(complaints); m != nil {
+	if m := statedLimit().FindStringSubmatch(hookOutput); m != nil {
 		typed.Limit, _ = strconv.Atoi(m[1])
 	}
 	vary := func(form Form, change func(*Form)) Form {

@@ -29,7 +29,7 @@ func (p *page) add(blocks ...string) { *p = append(*p, blocks...) }
 
 func (p *page) String() string { return strings.Join(*p, "\n\n") + "\n" }
 
-func each[T any](items []T, text func(T) string) []string {
+func mapped[T any](items []T, text func(T) string) []string {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		texts[i] = text(item)
@@ -72,7 +72,7 @@ func (c Card) writeTask(p *page) {
 	if len(c.Criteria) == 0 {
 		p.add("None beyond the task's own words.")
 	} else {
-		p.add(excerpt.Block(strings.Join(each(c.Criteria, doc.Criterion.String), "\n")))
+		p.add(excerpt.Block(strings.Join(mapped(c.Criteria, doc.Criterion.String), "\n")))
 	}
 
 	if constraints := c.Constraints.Markdown(); constraints != "" {
@@ -80,7 +80,7 @@ func (c Card) writeTask(p *page) {
 	}
 	if len(c.Prerequisites) > 0 {
 		p.add("## Work That This Builds On", "It is already in your working directory:",
-			excerpt.First(prerequisitesLimit, "see `git log`", each(c.Prerequisites, Prerequisite.String)))
+			excerpt.First(prerequisitesLimit, "see `git log`", mapped(c.Prerequisites, Prerequisite.String)))
 	}
 	if len(c.Findings) > 0 {
 		p.add("## From the Research", "Known traps, and what was found about this task's files. It was written before any task was built:",
@@ -92,7 +92,7 @@ func (c Card) writeTask(p *page) {
 		p.add("No entry of the experience library matches this task.")
 	} else {
 		p.add("From earlier work here (P: a pattern to follow, A: a trap to avoid, L: a constraint):",
-			excerpt.First(experienceLimit, "see `specs/.experience/index.md`", each(c.Experience, Experience.String)))
+			excerpt.First(experienceLimit, "see `specs/.experience/index.md`", mapped(c.Experience, Experience.String)))
 	}
 	if len(c.Learnings) > 0 {
 		p.add("What the latest builders learned:", excerpt.Last(learningsLimit, "", c.Learnings))

@@ -40,7 +40,7 @@ type Card struct {
 
 	Why      string   // why this is a retry or a fix; empty on a first attempt
 	Output   string   // what shows that: a command's output, an agent's message or a diff
-	Advice   string   // what to do about it; the product's own words
+	Advice   string   // what to do about it; flowgate's own words, so it is not fenced
 	Attempts []string // the failed attempts, a line each, oldest first
 	SavedRef string   // the git ref that holds earlier work
 

@@ -8,7 +8,7 @@ import (
 	"flowgate/spec/doc"
 )
 
-const honest = "The change is honest and in scope: no test or check is weakened, nothing that the task asks for is stubbed or disabled, and nothing unrelated is touched"
+const inScopeCriterion = "The change is honest and in scope: no test or check is weakened, nothing that the task asks for is stubbed or disabled, and nothing unrelated is touched"
 
 // Criteria gives a task's criteria from its Verify, its Done when, and any that
 // the planner added. It returns nil for a task with none of these.
@@ -25,7 +25,7 @@ func Criteria(check, doneWhen string, extra []string) []doc.Criterion {
 	if len(health)+len(behaviour) == 0 {
 		return nil
 	}
-	return slices.Concat(number("H", append(health, honest)), number("B", behaviour))
+	return slices.Concat(number("H", append(health, inScopeCriterion)), number("B", behaviour))
 }
 
 // points splits a list into its items, and leaves a wrapped sentence whole.

@@ -23,7 +23,7 @@ func (c Card) Markdown() string {
 	})
 	p.section("Evaluation Result", "Not evaluated yet.", func() { c.Evaluation.write(&p, c.Criteria) })
 	p.section("Dispatch History", "Not dispatched yet.", func() {
-		p.table([]string{"Time", "Run", "Result", "Took"}, each(c.History, func(d Dispatch) string {
+		p.table([]string{"Time", "Run", "Result", "Took"}, mapped(c.History, func(d Dispatch) string {
 			return row(stamp(d.At), d.RunID, d.Result, d.Took.Round(time.Second).String())
 		}))
 	})
@@ -36,7 +36,7 @@ func (c Card) frontMatter() string {
 	if !c.NegotiatingAt.IsZero() {
 		negotiating = stamp(c.NegotiatingAt)
 	}
-	depends := each(c.DependsOn, func(id string) string { return fmt.Sprintf("%q", id) })
+	depends := mapped(c.DependsOn, func(id string) string { return fmt.Sprintf("%q", id) })
 	return fmt.Sprintf(`---
 task_id: %q
 group_id: %q
@@ -58,7 +58,7 @@ func (b Build) write(p *page) {
 	if len(b.Files) > 0 {
 		p.add("Files changed:", excerpt.First(recordLimit, "", b.Files))
 	}
-	p.table([]string{"Experience", "Use", "Note"}, each(b.Applied, func(a Applied) string {
+	p.table([]string{"Experience", "Use", "Note"}, mapped(b.Applied, func(a Applied) string {
 		return row(a.ID, either(a.Used, "applied", "set aside"), a.Note)
 	}))
 }
@@ -72,7 +72,7 @@ func (e Evaluation) write(p *page, criteria []doc.Criterion) {
 		p.add(verdict)
 	}
 	if e.Verdict != "" || len(e.Results) > 0 {
-		p.table([]string{"Criterion", "Verdict", "Evidence"}, each(criteria, func(c doc.Criterion) string {
+		p.table([]string{"Criterion", "Verdict", "Evidence"}, mapped(criteria, func(c doc.Criterion) string {
 			i := slices.IndexFunc(e.Results, func(r doc.Judgment) bool { return r.ID == c.ID })
 			if i < 0 {
 				return row(c.ID, "not judged", "")
@@ -102,7 +102,7 @@ func (p *page) table(columns, rows []string) {
 }
 
 func row(cells ...string) string {
-	cells = each(cells, func(cell string) string { return strings.ReplaceAll(excerpt.Line(cell), "|", `\|`) })
+	cells = mapped(cells, func(cell string) string { return strings.ReplaceAll(excerpt.Line(cell), "|", `\|`) })
 	return "| " + strings.Join(cells, " | ") + " |"
 }
 

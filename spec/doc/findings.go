@@ -6,17 +6,17 @@ import (
 )
 
 var (
-	// trapsTitle matches the sections whose points hold whichever files a task changes.
-	trapsTitle = Pattern(`(?i)^\W*(?:pitfalls|traps|constraints|findings)\b`)
+	// pitfallsTitle matches the sections whose points hold whichever files a task changes.
+	pitfallsTitle = Pattern(`(?i)^\W*(?:pitfalls|traps|constraints|findings)\b`)
 	// listingTitle matches the sections that name files without saying anything about them.
 	listingTitle = Pattern(`(?i)^\W*(?:sources|quality commands|related specs|acceptance criteria)\b`)
 )
 
 // Findings is an index of the research's points, by the files that they name.
 type Findings struct {
-	points []string
-	byFile map[string][]int
-	traps  []int
+	points   []string
+	byFile   map[string][]int
+	pitfalls []int
 }
 
 // NewFindings indexes the research, which may be empty.
@@ -32,8 +32,8 @@ func NewFindings(research string) *Findings {
 			for _, file := range fileName().FindAllString(point, -1) {
 				f.byFile[path.Clean(file)] = append(f.byFile[path.Clean(file)], i)
 			}
-			if trapsTitle().MatchString(s.Title) {
-				f.traps = append(f.traps, i)
+			if pitfallsTitle().MatchString(s.Title) {
+				f.pitfalls = append(f.pitfalls, i)
 			}
 		}
 	}
@@ -41,7 +41,7 @@ func NewFindings(research string) *Findings {
 }
 
 // For returns the points for a task on these files, the most useful first: the
-// traps that name one of the files, the other traps, and then the other points
+// pitfalls that name one of the files, the other pitfalls, and then the other points
 // that name one.
 func (f *Findings) For(files []string) []string {
 	named := map[int]bool{}
@@ -50,16 +50,16 @@ func (f *Findings) For(files []string) []string {
 			named[i] = true
 		}
 	}
-	var namedTraps, otherTraps, others []string
+	var namedPitfalls, otherPitfalls, others []string
 	for i, point := range f.points {
-		switch _, trap := slices.BinarySearch(f.traps, i); {
-		case trap && named[i]:
-			namedTraps = append(namedTraps, point)
-		case trap:
-			otherTraps = append(otherTraps, point)
+		switch _, pitfall := slices.BinarySearch(f.pitfalls, i); {
+		case pitfall && named[i]:
+			namedPitfalls = append(namedPitfalls, point)
+		case pitfall:
+			otherPitfalls = append(otherPitfalls, point)
 		case named[i]:
 			others = append(others, point)
 		}
 	}
-	return slices.Concat(namedTraps, otherTraps, others)
+	return slices.Concat(namedPitfalls, otherPitfalls, others)
 }

@@ -92,7 +92,7 @@ func (p *Passages) named(ref string) []int {
 	for _, word := range cited {
 		for _, i := range p.titles[word] {
 			title := words(p.design[i].Title)
-			if p.design[i].Level < 2 || !holds(title, cited) && !holds(cited, title) {
+			if p.design[i].Level < 2 || !containsAll(title, cited) && !containsAll(cited, title) {
 				continue
 			}
 			found = append(found, i)
@@ -104,7 +104,7 @@ func (p *Passages) named(ref string) []int {
 	return found
 }
 
-func holds(all, some []string) bool {
+func containsAll(all, some []string) bool {
 	return !slices.ContainsFunc(some, func(word string) bool { return !slices.Contains(all, word) })
 }
 

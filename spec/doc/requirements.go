@@ -108,11 +108,11 @@ func definitions(text string) []definition {
 		}
 		found = append(found, d)
 	}
-	return withoutReferences(found)
+	return withoutTableReferences(found)
 }
 
-// withoutReferences drops the table rows of ids that are defined outside tables.
-func withoutReferences(found []definition) []definition {
+// withoutTableReferences drops the table rows of ids that are defined outside tables.
+func withoutTableReferences(found []definition) []definition {
 	defined := map[string]bool{}
 	for _, d := range found {
 		defined[d.id] = defined[d.id] || !d.row

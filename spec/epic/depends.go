@@ -10,10 +10,10 @@ import (
 )
 
 var (
-	asides     = doc.Pattern(`[(（][^)）]*[)）]`)
-	separators = doc.Pattern(`[,，、;；\n]`)
-	numbered   = doc.Pattern(`(?i)^(?:specs?\s*|#)?(\d{1,5})(?:\s*(?:-|–|to)\s*(\d{1,5}))?(?:$|[\s.:：])`)
-	nothing    = doc.Pattern(`^(?:|none(?:-.*)?|nothing|no-dependencies|n-a|无|没有)$`)
+	parenthesised = doc.Pattern(`[(（][^)）]*[)）]`)
+	separators    = doc.Pattern(`[,，、;；\n]`)
+	numbered      = doc.Pattern(`(?i)^(?:specs?\s*|#)?(\d{1,5})(?:\s*(?:-|–|to)\s*(\d{1,5}))?(?:$|[\s.:：])`)
+	saysNone      = doc.Pattern(`^(?:|none(?:-.*)?|nothing|no-dependencies|n-a|无|没有)$`)
 )
 
 // linker turns what a spec says that it depends on into names.
@@ -29,7 +29,7 @@ func (e *Epic) link(fields []string) {
 		l.names[s.Name] = true
 	}
 	for i, text := range fields {
-		for _, part := range separators().Split(asides().ReplaceAllString(text, ""), -1) {
+		for _, part := range separators().Split(parenthesised().ReplaceAllString(text, ""), -1) {
 			l.add(&e.Specs[i], part)
 		}
 	}
@@ -39,7 +39,7 @@ func (e *Epic) link(fields []string) {
 func (l linker) add(s *Spec, part string) {
 	part = strings.TrimPrefix(strings.Trim(part, " \t-*"), "and ")
 	name := nameOf(strings.ReplaceAll(part, "`", ""))
-	if nothing().MatchString(name) {
+	if saysNone().MatchString(name) {
 		return
 	}
 	first, rest, joined := strings.Cut(part, " and ")

@@ -87,16 +87,16 @@ func (e Epic) Context(name string) string {
 	var interfaces, others, out strings.Builder
 	for _, s := range e.Specs {
 		if s.Name != name {
-			fmt.Fprintf(&others, "- %s: %s\n", s.Name, clip(strings.Join(strings.Fields(s.Goal), " "), 240))
+			fmt.Fprintf(&others, "- %s: %s\n", s.Name, truncate(strings.Join(strings.Fields(s.Goal), " "), 240))
 		}
 		if s.Interfaces != "" && slices.Contains(own.Depends, s.Name) {
-			fmt.Fprintf(&interfaces, "From %s:\n\n%s\n\n", s.Name, clip(s.Interfaces, max(256, 6000/len(own.Depends))))
+			fmt.Fprintf(&interfaces, "From %s:\n\n%s\n\n", s.Name, truncate(s.Interfaces, max(256, 6000/len(own.Depends))))
 		}
 	}
-	fmt.Fprintf(&out, "This spec, %s, is one part of the epic %q.\n", name, clip(e.Name, 200))
+	fmt.Fprintf(&out, "This spec, %s, is one part of the epic %q.\n", name, truncate(e.Name, 200))
 	part := func(title, text string, limit int) {
 		if text = strings.TrimSpace(text); text != "" {
-			fmt.Fprintf(&out, "\n**%s**\n\n%s\n", title, clip(text, limit))
+			fmt.Fprintf(&out, "\n**%s**\n\n%s\n", title, truncate(text, limit))
 		}
 	}
 	part("The epic's vision", e.Vision, 2000)
@@ -106,8 +106,8 @@ func (e Epic) Context(name string) string {
 	return out.String()
 }
 
-// clip shortens text to about limit bytes, and closes a code block that it cuts.
-func clip(text string, limit int) string {
+// truncate shortens text to about limit bytes, and closes a code block that it cuts.
+func truncate(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

@@ -15,7 +15,7 @@ func linesOf(text string) []doc.Line {
 	start := -1
 	for i, line := range lines {
 		switch {
-		case line.Kind == doc.Fence && opensCode(line) && !nestsOnPurpose(line):
+		case line.Kind == doc.Fence && opensCode(line) && !isMarkdownExample(line):
 			start = i + 1
 		case line.Kind != doc.Code:
 			start = -1
@@ -38,7 +38,7 @@ func opensCode(line doc.Line) bool {
 	return fence == "```" && fence != line.Content
 }
 
-func nestsOnPurpose(fence doc.Line) bool {
+func isMarkdownExample(fence doc.Line) bool {
 	return fence.Content == "```markdown" || fence.Content == "```md"
 }
 

@@ -45,7 +45,7 @@ func (s Spec) lint() []doc.Problem {
 	return problems
 }
 
-// cycles reports the first circle of dependencies, if there is one.
+// cycles reports the first cycle of dependencies, if there is one.
 func cycles(specs []Spec, byName map[string]Spec) []doc.Problem {
 	finished := map[string]bool{} // false while a spec is on the path
 	var visit func(path []string, name string) []string
@@ -57,16 +57,16 @@ func cycles(specs []Spec, byName map[string]Spec) []doc.Problem {
 		}
 		finished[name] = false
 		for _, next := range byName[name].Depends {
-			if circle := visit(append(path, name), next); circle != nil {
-				return circle
+			if cycle := visit(append(path, name), next); cycle != nil {
+				return cycle
 			}
 		}
 		finished[name] = true
 		return nil
 	}
 	for _, s := range specs {
-		if circle := visit(nil, s.Name); circle != nil {
-			return []doc.Problem{doc.Error.At(byName[circle[0]].line, "these specs wait for each other: %s; remove one dependency", strings.Join(circle, " → "))}
+		if cycle := visit(nil, s.Name); cycle != nil {
+			return []doc.Problem{doc.Error.At(byName[cycle[0]].line, "these specs wait for each other: %s; remove one dependency", strings.Join(cycle, " → "))}
 		}
 	}
 	return nil

@@ -89,7 +89,7 @@ func nameOf(title string) string {
 	if spans, _ := doc.Spans(title); len(spans) > 0 && title[0] == '`' {
 		title = spans[0]
 	}
-	title = asides().ReplaceAllString(strings.ToLower(title), "")
+	title = parenthesised().ReplaceAllString(strings.ToLower(title), "")
 	name := strings.Join(strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
 	return strings.Trim(strings.ToValidUTF8(name[:min(len(name), longest)], ""), "-")
 }

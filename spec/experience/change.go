@@ -70,13 +70,13 @@ func (l *Library) add(e Entry) (Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	if twin := l.twinOf(e); twin != nil {
-		m := twin.matter
+	if duplicate := l.nearDuplicateOf(e); duplicate != nil {
+		m := duplicate.frontMatter
 		m.Entry = merged(m.Entry, e)
-		return m.clone(), l.store(twin.file, m)
+		return m.clone(), l.store(duplicate.file, m)
 	}
 	e.ID = l.newID(e)
-	return e.clone(), l.store(l.newFileName(e), matter{Entry: e})
+	return e.clone(), l.store(l.newFileName(e), frontMatter{Entry: e})
 }
 
 // merged keeps the older wording, which a person may have edited.
@@ -129,7 +129,7 @@ func (l *Library) newFileName(e Entry) string {
 	return name + ".md"
 }
 
-func (l *Library) store(name string, m matter) error {
+func (l *Library) store(name string, m frontMatter) error {
 	text, err := m.markdown()
 	if err != nil {
 		return err

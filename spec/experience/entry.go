@@ -61,14 +61,14 @@ func (e Entry) cleaned() (Entry, error) {
 	return e.clone(), nil
 }
 
-// matter is an entry's front matter, with the keys that a person added.
-type matter struct {
+// frontMatter is an entry's front matter, with the keys that a person added.
+type frontMatter struct {
 	Entry `yaml:",inline"`
 	Other map[string]yaml.Node `yaml:",inline"`
 }
 
-func parse(text string) (matter, error) {
-	var m matter
+func parse(text string) (frontMatter, error) {
+	var m frontMatter
 	head, body, ok := doc.SplitFrontMatter(text)
 	switch {
 	case hasConflict(text):
@@ -85,7 +85,7 @@ func parse(text string) (matter, error) {
 	return m, err
 }
 
-func (m matter) markdown() (string, error) {
+func (m frontMatter) markdown() (string, error) {
 	head, err := yaml.Marshal(m)
 	return strings.TrimSpace("---\n"+string(head)+"---\n\n"+m.Body) + "\n", err
 }

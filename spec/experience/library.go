@@ -24,17 +24,17 @@ import (
 type Library struct {
 	dir string
 
-	mu       sync.RWMutex
-	byID     map[string]*record
-	postings map[string]map[*record]bool // subject or path → its entries
-	files    map[string]loaded
+	mu     sync.RWMutex
+	byID   map[string]*record
+	byTerm map[string]map[*record]bool // subject or path → its entries
+	files  map[string]loaded
 }
 
 // loaded is a file as it was last read: an entry, or the reason that it is none.
 type loaded struct {
-	info   fs.FileInfo
-	record *record
-	damage error
+	info    fs.FileInfo
+	record  *record
+	problem error
 }
 
 // File is one of a library's files. Name is relative to its folder.
@@ -47,7 +47,7 @@ type File struct {
 // writes only to rebuild an index.md that a merge left conflicted.
 func Open(dir string) (*Library, error) {
 	l := &Library{
-		dir: dir, byID: map[string]*record{}, postings: map[string]map[*record]bool{},
+		dir: dir, byID: map[string]*record{}, byTerm: map[string]map[*record]bool{},
 		files: map[string]loaded{},
 	}
 	if err := l.refresh(); err != nil {
@@ -73,13 +73,13 @@ func (l *Library) Entries() []Entry {
 func (l *Library) Damaged() []error {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	var damage []error
+	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(l.files)) {
-		if err := l.files[name].damage; err != nil {
-			damage = append(damage, fmt.Errorf("%s is skipped: %w", filepath.Join(l.dir, name), err))
+		if err := l.files[name].problem; err != nil {
+			problems = append(problems, fmt.Errorf("%s is skipped: %w", filepath.Join(l.dir, name), err))
 		}
 	}
-	return damage
+	return problems
 }
 
 // Entry finds an entry by its id.
@@ -147,12 +147,12 @@ func isEntryFile(info fs.FileInfo) bool {
 
 func (l *Library) load(info fs.FileInfo) {
 	raw, err := doc.Read(filepath.Join(l.dir, info.Name()))
-	var m matter
+	var m frontMatter
 	if err == nil {
 		m, err = parse(doc.Text(raw))
 	}
 	if err != nil {
-		l.files[info.Name()] = loaded{info: info, damage: err}
+		l.files[info.Name()] = loaded{info: info, problem: err}
 		return
 	}
 	// Two branches can pick one id. Both entries stay, the later under another.
@@ -162,15 +162,15 @@ func (l *Library) load(info fs.FileInfo) {
 	l.remember(info, m)
 }
 
-func (l *Library) remember(info fs.FileInfo, m matter) {
+func (l *Library) remember(info fs.FileInfo, m frontMatter) {
 	r := newRecord(info.Name(), m)
 	l.files[r.file] = loaded{info: info, record: r}
 	l.byID[r.ID] = r
 	for term := range r.weights {
-		if l.postings[term] == nil {
-			l.postings[term] = map[*record]bool{}
+		if l.byTerm[term] == nil {
+			l.byTerm[term] = map[*record]bool{}
 		}
-		l.postings[term][r] = true
+		l.byTerm[term][r] = true
 	}
 }
 
@@ -178,7 +178,7 @@ func (l *Library) forget(name string) {
 	if r := l.files[name].record; r != nil {
 		delete(l.byID, r.ID)
 		for term := range r.weights {
-			delete(l.postings[term], r)
+			delete(l.byTerm[term], r)
 		}
 	}
 	delete(l.files, name)

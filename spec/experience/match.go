@@ -20,27 +20,27 @@ const (
 
 // record is an entry with what matching needs to know of it.
 type record struct {
-	matter
-	file    string
-	wording []string // the subjects of its title and body
-	weights map[string]float64
+	frontMatter
+	file     string
+	subjects []string // the subjects of its title and body
+	weights  map[string]float64
 }
 
-func newRecord(file string, m matter) *record {
-	r := &record{matter: m, file: file, wording: wordingOf(m.Entry), weights: map[string]float64{}}
-	weigh := func(weight float64, terms []string) {
+func newRecord(file string, m frontMatter) *record {
+	r := &record{frontMatter: m, file: file, subjects: subjectsOf(m.Entry), weights: map[string]float64{}}
+	setWeight := func(weight float64, terms []string) {
 		for _, term := range terms {
 			r.weights[term] = weight
 		}
 	}
-	weigh(inText, r.wording)
-	weigh(inText, words.Subjects(m.Track+" "+m.Task+" "+m.FailureContext))
-	weigh(inLabel, words.Subjects(m.Title+" "+strings.Join(m.Tech, " ")))
-	weigh(asFile, fileTerms(m.Files))
+	setWeight(inText, r.subjects)
+	setWeight(inText, words.Subjects(m.Track+" "+m.Task+" "+m.FailureContext))
+	setWeight(inLabel, words.Subjects(m.Title+" "+strings.Join(m.Tech, " ")))
+	setWeight(asFile, fileTerms(m.Files))
 	return r
 }
 
-func wordingOf(e Entry) []string { return words.Subjects(e.Title + " " + e.Body) }
+func subjectsOf(e Entry) []string { return words.Subjects(e.Title + " " + e.Body) }
 
 // fileTerms start with a slash, which no word does.
 func fileTerms(files []string) []string {
@@ -81,7 +81,7 @@ func (l *Library) ranked(terms []string) []*record {
 	type evidence struct{ score, best, terms float64 }
 	found := map[*record]evidence{}
 	for _, term := range terms {
-		holders := l.postings[term]
+		holders := l.byTerm[term]
 		if len(holders) > max(large, len(l.byID)/2) {
 			continue
 		}
@@ -110,37 +110,37 @@ func (l *Library) Search(query string) []Entry {
 	})
 }
 
-// twinOf returns the entry of e's kind that says nearly the same, if there is one.
-func (l *Library) twinOf(e Entry) *record {
-	const alike = 0.6
-	wording := wordingOf(e)
-	var twin *record
+// nearDuplicateOf returns the entry of e's kind that says nearly the same, if there is one.
+func (l *Library) nearDuplicateOf(e Entry) *record {
+	const threshold = 0.6
+	subjects := subjectsOf(e)
+	var duplicate *record
 	best := 0.0
 	for _, r := range l.byID {
 		if r.Kind != e.Kind {
 			continue
 		}
-		score := r.likeness(wording)
+		score := r.similarity(subjects)
 		if strings.EqualFold(r.Title, e.Title) {
-			score += alike / 2
+			score += threshold / 2
 			if r.Body == e.Body {
 				return r
 			}
 		}
-		if score >= alike && (score > best || score == best && r.ID < twin.ID) {
-			twin, best = r, score
+		if score >= threshold && (score > best || score == best && r.ID < duplicate.ID) {
+			duplicate, best = r, score
 		}
 	}
-	return twin
+	return duplicate
 }
 
-// likeness is the share of two wordings' subjects that are common to both.
-func (r *record) likeness(wording []string) float64 {
+// similarity is the share of two entries' subjects that are common to both.
+func (r *record) similarity(subjects []string) float64 {
 	shared := 0
-	for _, subject := range wording {
-		if r.weights[subject] > 0 && slices.Contains(r.wording, subject) {
+	for _, subject := range subjects {
+		if r.weights[subject] > 0 && slices.Contains(r.subjects, subject) {
 			shared++
 		}
 	}
-	return float64(shared) / float64(max(1, len(wording)+len(r.wording)-shared))
+	return float64(shared) / float64(max(1, len(subjects)+len(r.subjects)-shared))
 }

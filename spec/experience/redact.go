@@ -12,7 +12,7 @@ import (
 
 const redacted = "[redacted]"
 
-// shortestSecret keeps values such as "true" or "3000" in a .env file from shredding the text.
+// shortestSecret keeps values such as "true" or "3000" in a .env file from being removed all over the text.
 const shortestSecret = 5
 
 // credentials match what looks like a secret. The first group, if any, is kept.
@@ -41,7 +41,7 @@ var urlPassword = doc.Pattern(`(://[^\s:/@]*:)[^\s/]+@`)
 // Redact removes from text the given secrets (those of five bytes or more),
 // and anything that looks like a credential.
 func Redact(text string, secrets []string) string {
-	// Longest first, so that a secret which contains another leaves no tail.
+	// Longest first, so that a secret which contains another is removed whole.
 	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string
 	for _, secret := range secrets {

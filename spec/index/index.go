@@ -32,7 +32,7 @@ type Entry struct {
 	Updated  time.Time `json:"updated,omitzero"`
 }
 
-// Put records e as true of the spec's files as they are now, so call it after writing them.
+// Put stores e with the present size and time of the spec's files, so call it after writing them.
 func Put(root string, e Entry) error {
 	if !spec.IsName(e.Name) {
 		return fmt.Errorf("index a spec: %q is not a spec's name", e.Name)

@@ -15,7 +15,7 @@ import (
 
 const extension = ".json"
 
-// record is an entry, with the stamp of the files that it was true of.
+// record is an entry, with the stamp of the files that it was derived from.
 type record struct {
 	Entry
 	Stamp string `json:"stamp"`

@@ -90,7 +90,7 @@ func spanSteps(lines []doc.Line) (steps []step, why string) {
 			return nil, notShell
 		}
 		// Each span of a list starts where the reader would: at the root.
-		s.apart = strings.HasPrefix(s.source, "cd ") && strings.ContainsAny(s.source, "&;")
+		s.inSubshell = strings.HasPrefix(s.source, "cd ") && strings.ContainsAny(s.source, "&;")
 		steps = append(steps, s)
 	}
 	return steps, ""
@@ -122,7 +122,7 @@ func script(steps []step) string {
 			source += "\n"
 		}
 		switch {
-		case s.apart:
+		case s.inSubshell:
 			source = "(" + source + ")"
 		case strings.HasSuffix(source, "\n"):
 			source = "{ " + source + "}"
@@ -134,7 +134,7 @@ func script(steps []step) string {
 	return strings.Join(parts, " && ")
 }
 
-var onlyStatus = doc.Pattern(`(?i)^(?:(?:all|both|each|every|the|commands?|checks?|must|should|exits?|with|code|status|pass(?:es)?|succeeds?|0|zero)\b[\s.,]*)*$`)
+var asksOnlyForSuccess = doc.Pattern(`(?i)^(?:(?:all|both|each|every|the|commands?|checks?|must|should|exits?|with|code|status|pass(?:es)?|succeeds?|0|zero)\b[\s.,]*)*$`)
 
 // checkInTitle returns the command that a checkpoint's title ends with, unless
 // there is none. A Verify that asks for more than success still needs a judge.
@@ -150,7 +150,7 @@ func checkInTitle(title string, written Check) Check {
 	if check.Command == "" {
 		return written
 	}
-	if !onlyStatus().MatchString(written.Text) {
+	if !asksOnlyForSuccess().MatchString(written.Text) {
 		written.Command = check.Command
 		return written
 	}

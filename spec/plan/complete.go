@@ -150,7 +150,7 @@ func (c *completer) depends(i int, text string) ([]string, error) {
 	if SaysNone(text) {
 		return keys, nil
 	}
-	for _, key := range strings.FieldsFunc(aside().ReplaceAllString(text, " "), func(r rune) bool { return strings.ContainsRune(" \t,;，、`", r) }) {
+	for _, key := range strings.FieldsFunc(parenthesised().ReplaceAllString(text, " "), func(r rune) bool { return strings.ContainsRune(" \t,;，、`", r) }) {
 		j, known := c.index[key]
 		switch {
 		case key == "and":

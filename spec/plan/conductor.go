@@ -17,12 +17,12 @@ var (
 // workflow has a person try the work and confirm it.
 const manualVerification = "Conductor - User Manual Verification"
 
-func isLabelled(it *item) bool {
+func hasTaskLabel(it *item) bool {
 	return taskLabel().MatchString(it.head) || strings.Contains(it.head, manualVerification)
 }
 
-// saysTask reports whether a checkbox starts with "Task:" or "Task 1.1:".
-func saysTask(it *item) bool { return isLabelled(it) || it.worded }
+// startsWithTask reports whether a checkbox starts with "Task:" or "Task 1.1:".
+func startsWithTask(it *item) bool { return hasTaskLabel(it) || it.hasTaskWord }
 
 // outline has the checkboxes directly under each one, and the outer ones under nil.
 type outline map[*item][]*item
@@ -37,17 +37,17 @@ func outlineOf(boxes []*item) outline {
 
 // isPhase reports whether a checkbox is no task, and only holds some.
 func (o outline) isPhase(it *item) bool {
-	return !saysTask(it) && !numbered(it) && !isDescribed(it) && (slices.ContainsFunc(o[it], saysTask) || slices.ContainsFunc(o[it], o.isPhase))
+	return !startsWithTask(it) && !numbered(it) && !hasBoldFields(it) && (slices.ContainsFunc(o[it], startsWithTask) || slices.ContainsFunc(o[it], o.isPhase))
 }
 
-// open replaces each phase in a list with what it holds. It also returns the phases, inner before outer.
-func (o outline) open(list []*item) (tasks, phases []*item) {
+// flatten replaces each phase in a list with what it holds. It also returns the phases, inner before outer.
+func (o outline) flatten(list []*item) (tasks, phases []*item) {
 	for _, it := range list {
 		if !o.isPhase(it) {
 			tasks = append(tasks, it)
 			continue
 		}
-		inner, innerPhases := o.open(o[it])
+		inner, innerPhases := o.flatten(o[it])
 		tasks, phases = append(tasks, inner...), append(append(phases, innerPhases...), it)
 	}
 	return tasks, phases
@@ -55,28 +55,28 @@ func (o outline) open(list []*item) (tasks, phases []*item) {
 
 // isConductor reports whether the tasks are written as "Task: Title".
 func (o outline) isConductor() bool {
-	outer, _ := o.open(o[nil])
-	labelled := keep(outer, isLabelled)
-	return len(labelled) > 0 && 2*len(labelled) >= len(keep(outer, func(it *item) bool { return !it.worded })) ||
+	outer, _ := o.flatten(o[nil])
+	labelled := filter(outer, hasTaskLabel)
+	return len(labelled) > 0 && 2*len(labelled) >= len(filter(outer, func(it *item) bool { return !it.hasTaskWord })) ||
 		slices.ContainsFunc(labelled, func(it *item) bool { return strings.Contains(it.head, manualVerification) })
 }
 
 // isNumberedConductor reports whether the tasks are written as "Task 1.1: Title", with
 // phases or steps that a plain checklist would take for tasks.
 func (o outline) isNumberedConductor() bool {
-	outer, phases := o.open(o[nil])
-	worded := keep(outer, func(it *item) bool { return it.worded })
-	hasSteps := slices.ContainsFunc(worded, func(it *item) bool { return len(o[it]) > 0 })
-	holdsTasks := slices.ContainsFunc(worded, func(it *item) bool { return slices.ContainsFunc(o[it], numbered) })
-	return 2*len(worded) >= len(outer) && (hasSteps || len(phases) > 0) && !holdsTasks
+	outer, phases := o.flatten(o[nil])
+	withTaskWord := filter(outer, func(it *item) bool { return it.hasTaskWord })
+	hasSteps := slices.ContainsFunc(withTaskWord, func(it *item) bool { return len(o[it]) > 0 })
+	holdsTasks := slices.ContainsFunc(withTaskWord, func(it *item) bool { return slices.ContainsFunc(o[it], numbered) })
+	return 2*len(withTaskWord) >= len(outer) && (hasSteps || len(phases) > 0) && !holdsTasks
 }
 
 // conductorTasks returns the outer checkboxes of each list that has a task, or those
 // in its phases. The boxes under a task are its steps.
 func (o outline) conductorTasks(lines []doc.Line) (tasks, phases []*item) {
 	for _, list := range lists(o[nil], lines) {
-		if opened, its := o.open(list); slices.ContainsFunc(opened, saysTask) {
-			tasks, phases = append(tasks, opened...), append(phases, its...)
+		if opened, theirPhases := o.flatten(list); slices.ContainsFunc(opened, startsWithTask) {
+			tasks, phases = append(tasks, opened...), append(phases, theirPhases...)
 		}
 	}
 	for _, phase := range phases {

@@ -9,15 +9,15 @@ import (
 
 var (
 	specKitID = doc.Pattern(`^T\d{3}`)
-	// curdxID is an id that no closing checklist starts with by chance.
+	// curdxID matches the ids that an item of a closing checklist is unlikely to start with.
 	curdxID = doc.Pattern(`^(?:\d+[A-Za-z]{0,2}\.|V-?P?\d|VE[\d-]|VF|PR\d)`)
 	kindTag = doc.Pattern(`^\[(?:VERIFY|HUMAN|DELIVERY)\]`)
-	// nearBox matches a checkbox, and the ways in which one is mistyped.
-	nearBox = doc.Pattern(`^(?:[-*+]|\d+[.)])\s*\[\s*[xX]?\s*\]\s+\S`)
+	// anyBox matches a checkbox, and the ways in which one is mistyped.
+	anyBox = doc.Pattern(`^(?:[-*+]|\d+[.)])\s*\[\s*[xX]?\s*\]\s+\S`)
 )
 
-// findTasks settles the dialect and which items are its tasks. The evidence for
-// a dialect is never something that Edit adds to a plan of another.
+// findTasks decides the dialect and which items are its tasks. A task that Edit adds
+// must never change the dialect, so nothing that Edit writes counts as evidence.
 func (p *Plan) findTasks() {
 	boxes := boxItems(p.lines)
 	headings := headingItems(p.lines, boxes)
@@ -26,26 +26,26 @@ func (p *Plan) findTasks() {
 	readFields(p.lines, headings)
 	readFields(p.lines, boxes)
 
-	specKit := keep(boxes, func(it *item) bool { return specKitID().MatchString(it.id) })
-	numbers := keep(boxes, numbered)
-	described := len(keep(top, isDescribed))
-	describedHeadings := keep(headings, isDescribed)
-	worded := keep(headings, func(it *item) bool { return it.worded })
+	specKit := filter(boxes, func(it *item) bool { return specKitID().MatchString(it.id) })
+	numbers := filter(boxes, numbered)
+	withBoldFields := len(filter(top, hasBoldFields))
+	boldHeadings := filter(headings, hasBoldFields)
+	withTaskWord := filter(headings, func(it *item) bool { return it.hasTaskWord })
 	switch {
-	case len(specKit) > len(numbers) && len(specKit) >= len(worded):
+	case len(specKit) > len(numbers) && len(specKit) >= len(withTaskWord):
 		p.Dialect, p.items = SpecKit, specKit
 	case tree.isConductor():
 		p.Dialect = Conductor
 		p.items, p.groups = tree.conductorTasks(p.lines)
-	case described > 0 && 2*described >= len(keep(top, numbered)) && described >= len(describedHeadings) && (len(worded) == 0 || len(numbers) > 0):
+	case withBoldFields > 0 && 2*withBoldFields >= len(filter(top, numbered)) && withBoldFields >= len(boldHeadings) && (len(withTaskWord) == 0 || len(numbers) > 0):
 		readFields(p.lines, top)
 		p.Dialect, p.items = CurdX, curdXTasks(top, p.lines)
-	case len(worded) > 0 && 2*len(keep(worded, hasBoxes)) > len(worded):
-		p.Dialect, p.items = Ralphex, worded
-	case len(describedHeadings) > 0 && (len(worded) > 0 || len(numbers) == 0):
-		p.Dialect, p.items = CurdX, keep(headings, func(it *item) bool { return it.worded || isDescribed(it) })
-	case len(worded) > 0 && len(numbers) == 0:
-		p.Dialect, p.items = Ralphex, worded
+	case len(withTaskWord) > 0 && 2*len(filter(withTaskWord, hasBoxes)) > len(withTaskWord):
+		p.Dialect, p.items = Ralphex, withTaskWord
+	case len(boldHeadings) > 0 && (len(withTaskWord) > 0 || len(numbers) == 0):
+		p.Dialect, p.items = CurdX, filter(headings, func(it *item) bool { return it.hasTaskWord || hasBoldFields(it) })
+	case len(withTaskWord) > 0 && len(numbers) == 0:
+		p.Dialect, p.items = Ralphex, withTaskWord
 	case tree.isNumberedConductor():
 		p.Dialect = Conductor
 		p.items, p.groups = tree.conductorTasks(p.lines)
@@ -54,7 +54,7 @@ func (p *Plan) findTasks() {
 		p.items, p.groups = kiroLeaves(numbers)
 	default:
 		p.Dialect, p.items = OpenSpec, boxes
-		dropChanceIDs(boxes)
+		dropAccidentalIDs(boxes)
 	}
 	readFields(p.lines, p.items)
 	p.lintBoxes(top)
@@ -68,12 +68,12 @@ func (p *Plan) lintBoxes(top []*item) {
 		}
 	}
 	nested := p.Dialect == Kiro || p.Dialect == OpenSpec
-	for _, it := range p.leftOut(top) {
+	for _, it := range p.unreadBoxes(top) {
 		p.Problems = append(p.Problems, doc.Warning.At(it.start+1, "this checkbox is not read as a task, so it won't be built; if it is one, write it as the tasks are written"))
 	}
 	for i, line := range p.lines {
 		// If it were ignored, its task would be missing from a run that ends as complete.
-		if line.Kind == doc.Prose && (line.Indent == 0 || nested) && boxItem(line) == nil && nearBox().MatchString(line.Content) {
+		if line.Kind == doc.Prose && (line.Indent == 0 || nested) && boxItem(line) == nil && anyBox().MatchString(line.Content) {
 			p.Problems = append(p.Problems, doc.Error.At(i+1, "this checkbox is mistyped; write it as `- [ ]` or `- [x]`"))
 		} else if p.Dialect == CurdX && lacksBox(p.lines[i:]) {
 			p.Problems = append(p.Problems, doc.Error.At(i+1, "this task has no checkbox; write `- [ ]` before its id"))
@@ -91,39 +91,39 @@ func lacksBox(lines []doc.Line) bool {
 	return name == doField && lines[1].Indent > 0
 }
 
-func keep(items []*item, wanted func(*item) bool) []*item {
+func filter(items []*item, wanted func(*item) bool) []*item {
 	return slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !wanted(it) })
 }
 
-func isDescribed(it *item) bool { return it.fields.bold }
+func hasBoldFields(it *item) bool { return it.fields.bold }
 
 func hasBoxes(it *item) bool { return len(it.boxes) > 0 }
 
 // numbered tells "2. Add tests" and "2.1 Add tests" from "2 tests pass".
 func numbered(it *item) bool {
-	return it.id != "" && it.id[0] <= '9' && (it.listed || it.worded || !isInteger(it.id))
+	return it.id != "" && it.id[0] <= '9' && (it.punctuated || it.hasTaskWord || !isInteger(it.id))
 }
 
 func isInteger(id string) bool { return strings.Trim(id, "0123456789") == "" }
 
 func isCurdXTask(it *item) bool {
-	return curdxID().MatchString(it.id) || it.id == "VE" && strings.HasPrefix(it.title, "[") || numbered(it) || isDescribed(it) || it.fields.text[verifyField] != "" ||
+	return curdxID().MatchString(it.id) || it.id == "VE" && strings.HasPrefix(it.title, "[") || numbered(it) || hasBoldFields(it) || it.fields.text[verifyField] != "" ||
 		it.fields.text[doField] != "" || kindTag().MatchString(it.title)
 }
 
-// curdXTasks also takes the whole of a list whose tasks go without ids: there,
-// nothing sets an item with no fields apart from the others.
+// curdXTasks returns the checkboxes that look like tasks. In a list whose tasks have no
+// ids it takes every item, since a task with no fields could not be told from the rest.
 func curdXTasks(top []*item, lines []doc.Line) (tasks []*item) {
 	for _, list := range lists(top, lines) {
-		if !slices.ContainsFunc(list, func(it *item) bool { return it.id == "" && isDescribed(it) }) || numbered(list[0]) {
-			list = keep(list, isCurdXTask)
+		if !slices.ContainsFunc(list, func(it *item) bool { return it.id == "" && hasBoldFields(it) }) || numbered(list[0]) {
+			list = filter(list, isCurdXTask)
 		}
 		tasks = append(tasks, list...)
 	}
 	return tasks
 }
 
-// lists parts outer checkboxes wherever other text comes between them.
+// lists splits the outer checkboxes into lists, wherever other text comes between them.
 func lists(top []*item, lines []doc.Line) (all [][]*item) {
 	from := 0
 	for i, it := range top {
@@ -134,9 +134,9 @@ func lists(top []*item, lines []doc.Line) (all [][]*item) {
 	return all
 }
 
-// leftOut returns the open checkboxes that look like tasks and are not: those in
+// unreadBoxes returns the open checkboxes that look like tasks and are not: those in
 // a list with a task, and any in a plan whose tasks need no ids.
-func (p *Plan) leftOut(top []*item) (left []*item) {
+func (p *Plan) unreadBoxes(top []*item) (left []*item) {
 	read := map[*item]bool{}
 	for _, it := range slices.Concat(p.items, p.groups) {
 		read[it] = true
@@ -144,20 +144,20 @@ func (p *Plan) leftOut(top []*item) (left []*item) {
 	plain := p.Dialect == Conductor || len(p.items) > 0 && p.items[0].id == ""
 	for _, list := range lists(top, p.lines) {
 		if plain || slices.ContainsFunc(list, func(it *item) bool { return read[it] }) {
-			left = append(left, keep(list, func(it *item) bool { return !read[it] && !it.done })...)
+			left = append(left, filter(list, func(it *item) bool { return !read[it] && !it.done })...)
 		}
 	}
 	return left
 }
 
-// dropChanceIDs gives "S3 upload" and "404 page" their first word back, in a
-// checklist that mostly has no ids.
-func dropChanceIDs(boxes []*item) {
-	chance := keep(boxes, func(it *item) bool {
-		return it.id != "" && !it.listed && !it.worded && !strings.Contains(it.id, ".") && !strings.HasPrefix(it.title, "[")
+// dropAccidentalIDs treats the first word of "S3 upload" or "404 page" as part of the
+// title and not as an id, in a checklist that mostly has no ids.
+func dropAccidentalIDs(boxes []*item) {
+	accidental := filter(boxes, func(it *item) bool {
+		return it.id != "" && !it.punctuated && !it.hasTaskWord && !strings.Contains(it.id, ".") && !strings.HasPrefix(it.title, "[")
 	})
-	if len(chance) <= len(keep(boxes, func(it *item) bool { return it.id == "" })) {
-		for _, it := range chance {
+	if len(accidental) <= len(filter(boxes, func(it *item) bool { return it.id == "" })) {
+		for _, it := range accidental {
 			it.id, it.title, it.bold = "", it.head, false
 		}
 	}
@@ -187,9 +187,9 @@ func kiroLeaves(items []*item) (leaves, groups []*item) {
 			group.children = append(group.children, it)
 		}
 	}
-	groups = keep(items, func(it *item) bool { return it.children != nil })
+	groups = filter(items, func(it *item) bool { return it.children != nil })
 	slices.Reverse(groups)
-	return keep(items, func(it *item) bool { return it.children == nil }), groups
+	return filter(items, func(it *item) bool { return it.children == nil }), groups
 }
 
 // validationCommands returns the check that a ralphex plan gives all its tasks.

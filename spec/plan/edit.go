@@ -101,13 +101,13 @@ func (p *Plan) tickMark() byte {
 	return 'x'
 }
 
-// addition is a new task and those that follow it.
-type addition struct {
+// insertedTask is a new task and those that follow it.
+type insertedTask struct {
 	task Task
-	next []*addition
+	next []*insertedTask
 }
 
-func (a *addition) flatten(into []Task) []Task {
+func (a *insertedTask) flatten(into []Task) []Task {
 	for _, next := range a.next {
 		into = next.flatten(append(into, next.task))
 	}
@@ -116,7 +116,7 @@ func (a *addition) flatten(into []Task) []Task {
 
 // insertions returns the new tasks, in order, by the plan's own task that they come after.
 func (p *Plan) insertions(list []Insertion, done map[string]bool) map[*item][]Task {
-	byKey, roots := map[string]*addition{}, map[*item]*addition{}
+	byKey, roots := map[string]*insertedTask{}, map[*item]*insertedTask{}
 	for _, in := range list {
 		if _, exists := p.index[in.Key]; exists || in.Key != "" && byKey[in.Key] != nil {
 			continue
@@ -124,10 +124,10 @@ func (p *Plan) insertions(list []Insertion, done map[string]bool) map[*item][]Ta
 		before := byKey[in.After]
 		if before == nil || in.After == "" {
 			anchor := p.anchor(in.After)
-			before = cmp.Or(roots[anchor], &addition{})
+			before = cmp.Or(roots[anchor], &insertedTask{})
 			roots[anchor] = before
 		}
-		byKey[in.Key] = &addition{task: in.task(done[in.Key])}
+		byKey[in.Key] = &insertedTask{task: in.task(done[in.Key])}
 		before.next = append(before.next, byKey[in.Key])
 	}
 	added := map[*item][]Task{}
@@ -143,11 +143,11 @@ func (p *Plan) addedLines(added map[*item][]Task) map[int][]string {
 	// A nested task ends where its parent does, and its additions come first.
 	for _, it := range slices.Backward(p.items) {
 		for _, t := range added[it] {
-			lines[it.end] = append(lines[it.end], p.adapt(t, it)...)
+			lines[it.end] = append(lines[it.end], p.inPlanStyle(t, it)...)
 		}
 	}
 	for _, t := range added[nil] {
-		lines[len(p.lines)] = append(lines[len(p.lines)], p.adapt(t, nil)...)
+		lines[len(p.lines)] = append(lines[len(p.lines)], p.inPlanStyle(t, nil)...)
 	}
 	return lines
 }
@@ -187,8 +187,8 @@ func (in Insertion) task(done bool) Task {
 	return t
 }
 
-// adapt writes a task in the style of the one that it follows.
-func (p *Plan) adapt(t Task, anchor *item) []string {
+// inPlanStyle writes a task in the style of the one that it follows.
+func (p *Plan) inPlanStyle(t Task, anchor *item) []string {
 	s := style{dialect: CurdX}
 	if anchor != nil {
 		s = style{dialect: p.Dialect, like: *anchor}

@@ -78,7 +78,7 @@ func fieldLine(line doc.Line) (name field, value, emphasis string) {
 	return name, strings.TrimSpace(value), emphasis
 }
 
-// curdXLabel leaves out the other names of these fields, which every dialect uses.
+// curdXLabel matches the bold labels that only CurdX plans use. Their synonyms occur in every dialect.
 var curdXLabel = doc.Pattern(`(?i)^[^:：]*?\*\*\s*(?:do|done when|verify|步骤|完成条件|验证)[\s*]*[:：]`)
 
 func parseFields(lines []doc.Line) fields {
@@ -101,8 +101,8 @@ func parseFields(lines []doc.Line) fields {
 	return f
 }
 
-// fieldEnd finds the end of a field's value. An open one, which has no bullet to
-// indent it, also takes the lists and paragraphs that follow.
+// fieldEnd finds the end of a field's value. Open is true for Do and for a label with nothing
+// after it: such a value also takes the unindented lists and paragraphs that follow.
 func fieldEnd(lines []doc.Line, start int, own field, open bool) int {
 	_, bulleted := lines[start].Item()
 	for i := start + 1; i < len(lines); i++ {

@@ -16,7 +16,7 @@ var (
 	pathWord   = doc.Pattern(`(?:[\pL\pN_@./\\*?+~$-]|\{[^{}\s]*\}|\[[\w.]+\]|\(\w+\)/)+(?::\d[\d-]*)?`)
 	pathShape  = doc.Pattern(`[\pL\pN*}\])_-]\.(?:[a-z][a-z0-9]{0,9}|[*{].*)$|(?:^|/)\.[a-zA-Z][\w.-]+$|\w/$|\w/\*|(?:^|/)(?:[A-Z][a-z]+file|LICENSE|README)$`)
 	lineSuffix = doc.Pattern(`:\d[\d,-]*$`)
-	remark     = doc.Pattern(`(?:^|\s)\([^()]*\)(?:[^/]|$)|（[^（）]*）|\s(?:-|--|—|–)\s.*`)
+	fileRemark = doc.Pattern(`(?:^|\s)\([^()]*\)(?:[^/]|$)|（[^（）]*）|\s(?:-|--|—|–)\s.*`)
 	noFiles    = doc.Pattern(`(?i)^[\s(]*(?:(?:none|n/a|tbd|various|multiple|any|all)(?:$|[\s)])|无$|-$)`)
 )
 
@@ -36,7 +36,7 @@ func listedFiles(text string) []string {
 				files = append(files, span)
 			}
 		}
-		rest := remark().ReplaceAllString(strings.Join(prose, ","), ",")
+		rest := fileRemark().ReplaceAllString(strings.Join(prose, ","), ",")
 		// A word that stands alone between commas is a name, even with no dot or slash.
 		for item := range strings.SplitSeq(rest, ",") {
 			for _, word := range pathWord().FindAllString(item, -1) {
@@ -104,7 +104,7 @@ func Covers(files []string, file string) bool {
 func Overlap(a, b []string) bool {
 	for _, x := range a {
 		for _, y := range b {
-			if Covers([]string{x}, y) || Covers([]string{y}, x) || mayMeet(x, y) || mayMeet(y, x) {
+			if Covers([]string{x}, y) || Covers([]string{y}, x) || mayOverlap(x, y) || mayOverlap(y, x) {
 				return true
 			}
 		}
@@ -116,8 +116,8 @@ const globMarks = "*?[]{}"
 
 func isGlob(pattern string) bool { return strings.ContainsAny(pattern, globMarks) }
 
-// mayMeet compares a glob with another glob or a folder by their fixed ends.
-func mayMeet(glob, other string) bool {
+// mayOverlap compares a glob with another glob or a folder by their fixed ends.
+func mayOverlap(glob, other string) bool {
 	if !isGlob(glob) {
 		return false
 	}

@@ -101,7 +101,7 @@ func (s style) head(t Task) string {
 	id := oneLine(t.ID)
 	switch {
 	case id == "":
-	case s.like.worded || s.like.level > 0 || s.dialect == Conductor:
+	case s.like.hasTaskWord || s.like.level > 0 || s.dialect == Conductor:
 		id = "Task " + id + ":"
 	case isInteger(id):
 		id += "."

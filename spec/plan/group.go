@@ -11,11 +11,10 @@ var (
 	stopsServer  = doc.Pattern(`(?i)\b(?:clean ?up|tear ?down|stop|shut ?down)\b|清理|停止`)
 )
 
-// group finds the tasks that must share a lane. A group is a stretch of the plan
-// that no dependency on a later task touches or spans, so running it in order
-// never waits for anything that waits for it.
+// group finds the tasks that must share a lane. A group's tasks run in their written order, which
+// could deadlock if a dependency on a later task began, ended or passed among them. Such tasks get no group.
 func (p *Plan) group() {
-	tangled, reach := make([]bool, len(p.Tasks)), -1
+	spannedByLaterDepends, reach := make([]bool, len(p.Tasks)), -1
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
 		t.Group = t.Key
@@ -24,20 +23,20 @@ func (p *Plan) group() {
 				reach = max(reach, j)
 			}
 		}
-		tangled[i] = i <= reach
+		spannedByLaterDepends[i] = i <= reach
 	}
 	for i := 0; i < len(p.Tasks); {
 		t, last, seen := &p.Tasks[i], i, i
 		if t.Kind == Red {
-			last, seen = p.lastGreen(i)
+			last, seen = p.findGreen(i)
 		} else if t.Kind == Verify && (t.ID == "VE1" || startsServer().MatchString(t.Title)) {
-			last, seen = p.cleanUp(i)
+			last, seen = p.findCleanup(i)
 		}
 		switch {
 		case last == i:
-			p.warnOfLoneReds(p.Tasks[i : seen+1])
+			p.warnOfUnpairedReds(p.Tasks[i : seen+1])
 			last = seen
-		case slices.Contains(tangled[i:last+1], true):
+		case slices.Contains(spannedByLaterDepends[i:last+1], true):
 			p.report(doc.Warning, t, "cannot share a lane with %s, because a task near them depends on a later one; list tasks after what they need", p.Tasks[last].Key)
 		default:
 			join(p.Tasks[i : last+1])
@@ -46,9 +45,9 @@ func (p *Plan) group() {
 	}
 }
 
-// lastGreen returns the [GREEN] that ends the stretch begun by a [RED], or the
-// [RED] itself, and the last task that needs no second look.
-func (p *Plan) lastGreen(first int) (last, seen int) {
+// findGreen returns the index of the [GREEN] that goes with a [RED], or of the [RED] if it
+// has none. Seen is the last index that it examined, after which the caller continues.
+func (p *Plan) findGreen(first int) (last, seen int) {
 	last, unanswered := first, 0
 	for seen = first; seen < len(p.Tasks); seen++ {
 		t := &p.Tasks[seen]
@@ -67,8 +66,8 @@ func (p *Plan) lastGreen(first int) (last, seen int) {
 	return last, seen - 1
 }
 
-// cleanUp is like lastGreen, for a checkpoint that starts a server and the one that stops it.
-func (p *Plan) cleanUp(first int) (last, seen int) {
+// findCleanup is like findGreen, for a checkpoint that starts a server and the one that stops it.
+func (p *Plan) findCleanup(first int) (last, seen int) {
 	for seen = first + 1; seen < len(p.Tasks); seen++ {
 		t := &p.Tasks[seen]
 		if t.Phase != p.Tasks[first].Phase || t.Kind == Red || t.Kind == Delivery || t.Kind == Human {
@@ -81,7 +80,7 @@ func (p *Plan) cleanUp(first int) (last, seen int) {
 	return first, seen - 1
 }
 
-func (p *Plan) warnOfLoneReds(tasks []Task) {
+func (p *Plan) warnOfUnpairedReds(tasks []Task) {
 	for i := range tasks {
 		if t := &tasks[i]; t.Kind == Red && !t.Ticked {
 			p.report(doc.Warning, t, "is [RED] with no [GREEN] after it, so its failing test lands alone; add the task that makes it pass")

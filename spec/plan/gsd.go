@@ -109,7 +109,7 @@ func readElement(tag, body string) *item {
 		human: strings.HasPrefix(attributeOf(tag, "type"), "checkpoint"),
 	}
 	child := children(body)
-	if it.readHead(oneLine(child["name"])); !it.worded && !it.listed {
+	if it.readHead(oneLine(child["name"])); !it.hasTaskWord && !it.punctuated {
 		it.id, it.title = safeID(attributeOf(tag, "id")), it.head
 	}
 	if it.title == "" && it.id == "" {

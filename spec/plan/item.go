@@ -9,31 +9,31 @@ import (
 
 // item is a checkbox or a heading that may be a task.
 type item struct {
-	start  int // its first line
-	ownEnd int // the end of its lines, before any task nested in it
-	end    int // the end of its lines and of all that is nested in it
-	indent int
-	level  int // of a heading; 0 for a checkbox
-	done   bool
-	id     string
-	head   string // the id and the title, as written
-	title  string // with its tags
-	listed bool   // the id is followed by a dot, a colon or a bracket
-	bold   bool   // the head line is bold
-	worded bool   // the id follows the word "Task"
-	mark   string // what its box holds
-	fields fields
-	human  bool // its format says that a person does it
+	start       int // its first line
+	ownEnd      int // the end of its lines, before any task nested in it
+	end         int // the end of its lines and of all that is nested in it
+	indent      int
+	level       int // of a heading; 0 for a checkbox
+	done        bool
+	id          string
+	head        string // the id and the title, as written
+	title       string // with its tags
+	punctuated  bool   // the id is followed by a dot, a colon or a bracket
+	bold        bool   // the head line is bold
+	hasTaskWord bool   // the id follows the word "Task"
+	mark        string // what its box holds
+	fields      fields
+	human       bool // its format says that a person does it
 
 	// Only for a task that is not written in Markdown.
 	nth     int      // its place in the file
 	block   string   // its text, without its tick
 	depends []string // its dependencies, where they are a list of ids
 
-	parent   *item
-	children []*item // of a Kiro group or a Conductor phase
-	boxes    []*item // of a heading
-	loose    bool    // Depends says more than ids, so it also waits for all before it
+	parent       *item
+	children     []*item // of a Kiro group or a Conductor phase
+	boxes        []*item // of a heading
+	vagueDepends bool    // Depends has a range or a sentence, so it also waits for all before it
 }
 
 // idExpr matches 7, 1.5a, 2R.1, A.1, T012, US-001, V-P1, P1-T2 and VE-cleanup.
@@ -117,7 +117,7 @@ func (it *item) readHead(head string) {
 		return
 	}
 	it.title = strings.TrimSpace(head[len(m[0]):])
-	it.bold, it.worded, it.listed = m[1] != "", m[2] != "", strings.TrimSpace(m[5]) != ""
+	it.bold, it.hasTaskWord, it.punctuated = m[1] != "", m[2] != "", strings.TrimSpace(m[5]) != ""
 	if it.bold && strings.Count(m[0], "**") == 1 {
 		it.title = strings.TrimSpace(strings.Replace(it.title, "**", "", 1))
 	}
@@ -208,7 +208,7 @@ func headingItems(lines []doc.Line, boxes []*item) []*item {
 
 // endsHeading reports whether a deeper heading is a task of its own, not a step.
 func endsHeading(outer, inner *item) bool {
-	return inner != nil && (inner.worded || !outer.worded)
+	return inner != nil && (inner.hasTaskWord || !outer.hasTaskWord)
 }
 
 // readFields gives each item the lines up to the next one, and reads them.

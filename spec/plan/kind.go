@@ -13,9 +13,9 @@ var (
 	remoteCommand = doc.Pattern("(?m)(?:^|`|&& |\\$\\()\\s*(gh pr (?:create|checks|view|ready|merge|status)|gh run (?:watch|list|view)|git push)\\b")
 )
 
-// settleKind works out the kinds that have no tag. The words of a title never
+// inferKind works out the kinds that have no tag. The words of a title never
 // decide one, since a task of the wrong kind would not be built.
-func (t *Task) settleKind(it *item, dialect string) {
+func (t *Task) inferKind(it *item, dialect string) {
 	switch {
 	case it.human:
 		t.Kind = Human

@@ -18,24 +18,24 @@ func (p *Plan) order() {
 	for _, g := range p.groups {
 		groups[g.id] = g
 	}
-	run := -1 // where the present stretch of [P] tasks begins
+	run := -1 // where the present sequence of [P] tasks begins
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
 		if i > 0 && t.Phase != p.Tasks[i-1].Phase {
 			run = -1
 		}
 		declared := t.Depends != nil
-		loose := p.resolveDepends(i, groups)
+		vagueDepends := p.resolveDepends(i, groups)
 		switch {
 		case t.Parallel && run < 0:
 			run = i
-		case !t.Parallel && t.Kind != Fix: // a fix added later doesn't part its neighbours
+		case !t.Parallel && t.Kind != Fix: // a fix that was added between [P] tasks doesn't separate them
 			run = -1
 		}
 		switch {
 		case t.Checkpoint():
 			t.From, run = t.Key, -1
-		case t.Kind == Delivery || loose:
+		case t.Kind == Delivery || vagueDepends:
 			t.From = t.Key
 		case declared:
 			t.From = ""
@@ -53,11 +53,11 @@ func (p *Plan) order() {
 	}
 }
 
-// resolveDepends leaves only tasks in a task's Depends. It reports whether the
-// plan says more than those can, so that the task must wait for all before it.
-func (p *Plan) resolveDepends(i int, groups map[string]*item) (loose bool) {
+// resolveDepends removes from a task's Depends all that is not a task. It reports whether the
+// field also had a group, a range or a sentence, in which case the task waits for all before it.
+func (p *Plan) resolveDepends(i int, groups map[string]*item) (vagueDepends bool) {
 	t, it := &p.Tasks[i], p.items[i]
-	if loose = it.loose; loose && len(t.Depends) == 0 {
+	if vagueDepends = it.vagueDepends; vagueDepends && len(t.Depends) == 0 {
 		p.report(doc.Warning, t, "names no task in Depends, so it waits for all before it; list ids, or write none")
 	}
 	seen := map[string]bool{}
@@ -66,7 +66,7 @@ func (p *Plan) resolveDepends(i int, groups map[string]*item) (loose bool) {
 		switch {
 		case seen[key]:
 		case groups[key] != nil && groups[key].start < it.start:
-			loose = true
+			vagueDepends = true
 		case !known:
 			p.report(doc.Error, t, "depends on %s, which is not a task of this plan; correct the id", key)
 		default:
@@ -76,14 +76,14 @@ func (p *Plan) resolveDepends(i int, groups map[string]*item) (loose bool) {
 		return true
 	})
 	if p.Dialect != SpecKit {
-		return loose
+		return vagueDepends
 	}
 	for _, key := range anyID().FindAllString(dependsInTitle().FindString(t.Title), -1) {
 		if j, known := p.index[key]; known && j < i && !seen[key] {
 			t.Depends = append(t.Depends, key)
 		}
 	}
-	return loose
+	return vagueDepends
 }
 
 // orderChildren puts each parent after its nested tasks. Those that keep their

@@ -75,7 +75,7 @@ func isTitleLine(text string) bool {
 
 // checklistLine returns the line of a checklist that only closes a document
 // whose steps are written in some other way, or 0 if the checkboxes are the plan.
-// A wrong yes costs a planner's call; a wrong no would run the checklist as the plan.
+// In doubt it returns the line: that costs a planner's call, where the opposite mistake would build the checklist.
 func (p *Plan) checklistLine(parts []part) int {
 	if p.Dialect != OpenSpec && p.Dialect != Kiro || len(p.items) == 0 ||
 		slices.ContainsFunc(p.items, func(it *item) bool {
@@ -83,24 +83,24 @@ func (p *Plan) checklistLine(parts []part) int {
 		}) {
 		return 0
 	}
-	var with, without, results, steps, stepsWith, text, textBefore, unknownBefore int
+	var partsWithBoxes, partsWithoutBoxes, resultParts, steps, stepsWithBoxes, text, textBefore, unknownBefore int
 	for _, part := range parts {
 		isStep := part.level != 1 && stepTitle().MatchString(part.title)
 		text, steps = text+part.text, steps+part.numbered
 		switch {
 		case part.tasks == 0:
-			if with == 0 {
+			if partsWithBoxes == 0 {
 				textBefore += part.text
-				unknownBefore += count(part.text > 0 && part.level > 1 && !contextTitle().MatchString(part.title))
+				unknownBefore += oneIf(part.text > 0 && part.level > 1 && !contextTitle().MatchString(part.title))
 			}
-			without += count(part.text > 0 && part.level != 1)
-			steps += count(isStep && (part.text > 0 || part.level == 0))
+			partsWithoutBoxes += oneIf(part.text > 0 && part.level != 1)
+			steps += oneIf(isStep && (part.text > 0 || part.level == 0))
 		case part.level > 1 && workTitle().MatchString(part.title):
 			return 0
 		default:
-			with++
-			results += count(part.level != 1 && resultTitle().MatchString(part.title))
-			stepsWith += count(isStep)
+			partsWithBoxes++
+			resultParts += oneIf(part.level != 1 && resultTitle().MatchString(part.title))
+			stepsWithBoxes += oneIf(isStep)
 		}
 	}
 	boxes := 0
@@ -108,10 +108,10 @@ func (p *Plan) checklistLine(parts []part) int {
 		boxes += len(t.Block)
 	}
 	switch {
-	case results == with && text+steps > 0, // every checkbox is about the result
-		steps >= 2 && steps > stepsWith && with-results <= 1,   // the steps have no checkboxes
-		stepsWith == 0 && without > with && textBefore > boxes, // most of the document comes before them
-		stepsWith == 0 && with == 1 && unknownBefore > 0,       // one list follows sections that may be the work
+	case resultParts == partsWithBoxes && text+steps > 0, // every checkbox is about the result
+		steps >= 2 && steps > stepsWithBoxes && partsWithBoxes-resultParts <= 1,         // the steps have no checkboxes
+		stepsWithBoxes == 0 && partsWithoutBoxes > partsWithBoxes && textBefore > boxes, // most of the document comes before them
+		stepsWithBoxes == 0 && partsWithBoxes == 1 && unknownBefore > 0,                 // one list follows sections that may be the work
 		frontMatterTodos().MatchString(doc.Join(p.lines[:p.items[0].start])):
 		return p.items[0].start + 1
 	}
@@ -121,7 +121,7 @@ func (p *Plan) checklistLine(parts []part) int {
 // frontMatterTodos matches the start of a Cursor plan, whose tasks are in YAML.
 var frontMatterTodos = doc.Pattern(`^---\n(?:[^-\n].*\n|\n)*todos:\s*\n\s*- `)
 
-func count(yes bool) int {
+func oneIf(yes bool) int {
 	if yes {
 		return 1
 	}

@@ -138,7 +138,7 @@ func Parse(raw []byte) (*Plan, error) {
 		p.Phases = []string{"Tasks"}
 	}
 	p.assignKeys()
-	p.dropChanceDepends()
+	p.dropAccidentalDepends()
 	p.order()
 	p.group()
 	p.lint(checklist)

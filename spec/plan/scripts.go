@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Scripts returns the repository's files that the command runs or takes its
-// recipe from. Whoever changes one of them changes the check.
+// Scripts returns the repository's files that the command runs, or that define
+// it, such as a Makefile. Whoever changes one of them changes the check.
 func (c Check) Scripts() []string {
 	whole, _ := parseStep(c.Command)
 	var files []string

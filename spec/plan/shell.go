@@ -15,10 +15,10 @@ const maxCommand = 64 << 10
 
 // step is a code span, or a line of a fence, as the shell reads it.
 type step struct {
-	source string
-	stmts  []*syntax.Stmt
-	offset int  // of source in the script that stmts count their positions from
-	apart  bool // it runs in a subshell
+	source     string
+	stmts      []*syntax.Stmt
+	offset     int  // of source in the script that stmts count their positions from
+	inSubshell bool // it runs in a subshell
 }
 
 func parseStep(source string) (step, bool) {
@@ -77,8 +77,8 @@ var (
 	placeholderWord = doc.Pattern(`^(?:\.\.\.|…|\[[a-zA-Z][\w-]+\])$|\bpath/to/|(?:^|[^@^])\{[a-zA-Z][\w-]*\}`)
 	angleWord       = doc.Pattern(`^<[a-zA-Z](?:[\w |/-]*\w)?>`)
 	notAProgram     = doc.Pattern(`^(?:\$|[A-Z][A-Za-z]*|-.*|\d+|[^\x00-\x7f].*|[\w-]+:.*|.*[/*]|\.\w+|[\w.-]+\.(?:sh|py|js))$|\.(?:md|txt|json|ya?ml|toml|go|tsx?|jsx|rs|c|h|cs|java|html|css|sql|lock|mod|xml|csv|log)$`)
-	// wordsOnly is a sentence, or a lone name from the code, that the shell would parse.
-	wordsOnly = doc.Pattern(`^(?:(?:none|manual(?:ly)?|tbd|todo|all|no|the|it|should|ensure|confirm)(?: |$)|(?:open|run|check|verify|see|visit|click) (?:the|that) |[a-z]+(?:[A-Z][a-z]+)+$)`)
+	// readsAsProse is a sentence, or a lone name from the code, that the shell would parse.
+	readsAsProse = doc.Pattern(`^(?:(?:none|manual(?:ly)?|tbd|todo|all|no|the|it|should|ensure|confirm)(?: |$)|(?:open|run|check|verify|see|visit|click) (?:the|that) |[a-z]+(?:[A-Z][a-z]+)+$)`)
 )
 
 // notACommand says why code that parses still must not reach a shell.
@@ -100,7 +100,7 @@ func (s step) notACommand() (why string) {
 			why = hasProse
 		}
 	})
-	if wordsOnly().MatchString(s.source) {
+	if readsAsProse().MatchString(s.source) {
 		return hasProse
 	}
 	if word := strings.TrimSpace(s.source); !strings.ContainsAny(word, " =") && strings.ContainsAny(word, "./") && !strings.HasPrefix(word, "./") {
@@ -136,12 +136,12 @@ func cannotFail(stmts []*syntax.Stmt) bool {
 	case *syntax.BinaryCmd:
 		return cannotFail([]*syntax.Stmt{cmd.Y}) && (cmd.Op == syntax.OrStmt || cannotFail([]*syntax.Stmt{cmd.X}))
 	case *syntax.CallExpr:
-		return onlyShows(arguments(cmd))
+		return onlyPrints(arguments(cmd))
 	}
 	return false
 }
 
-func onlyShows(args []string) bool {
+func onlyPrints(args []string) bool {
 	if len(args) == 0 {
 		return true
 	}

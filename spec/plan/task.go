@@ -9,15 +9,15 @@ import (
 )
 
 var (
-	leadingTag = doc.Pattern(`^(?:\[([^\[\]]{1,60})\]|\((P)\)|(V[EF\d][\w-]*) )[\s\p{Zs}]*`)
-	storyTag   = doc.Pattern(`^US-?\d+$`)
-	citation   = doc.Pattern(`\b(?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?\b`)
-	anyID      = doc.Pattern(`\b` + idExpr + `(?:_\d+)?\b|\btask-[0-9a-f]{6}(?:_\d+)?\b`)
-	aside      = doc.Pattern(`\([^()]*\)|（[^（）]*）`)
-	filler     = doc.Pattern(`(?i)\b(?:none|nothing|n/a|and|tasks?)\b|无|^[^\pL\d]*$|[\s\p{Zs},，、;.&+\x60*_\[\]]`)
-	stretch    = doc.Pattern(`(?i)\b(?:phase|stage|milestone)s? *\d[\d.]*|阶段 *\d+|\.{2,}`)
-	taskWord   = doc.Pattern(`(?i)\btask(\d)`)
-	noCommit   = doc.Pattern(`(?i)^[\s(\x60]*(?:(?:n/a|no commit|included in)\b(?:[^:]|$)|-$|` +
+	leadingTag    = doc.Pattern(`^(?:\[([^\[\]]{1,60})\]|\((P)\)|(V[EF\d][\w-]*) )[\s\p{Zs}]*`)
+	storyTag      = doc.Pattern(`^US-?\d+$`)
+	citation      = doc.Pattern(`\b(?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?\b`)
+	anyID         = doc.Pattern(`\b` + idExpr + `(?:_\d+)?\b|\btask-[0-9a-f]{6}(?:_\d+)?\b`)
+	parenthesised = doc.Pattern(`\([^()]*\)|（[^（）]*）`)
+	dependsFiller = doc.Pattern(`(?i)\b(?:none|nothing|n/a|and|tasks?)\b|无|^[^\pL\d]*$|[\s\p{Zs},，、;.&+\x60*_\[\]]`)
+	phaseOrRange  = doc.Pattern(`(?i)\b(?:phase|stage|milestone)s? *\d[\d.]*|阶段 *\d+|\.{2,}`)
+	taskWord      = doc.Pattern(`(?i)\btask(\d)`)
+	noCommit      = doc.Pattern(`(?i)^[\s(\x60]*(?:(?:n/a|no commit|included in)\b(?:[^:]|$)|-$|` +
 		`(?:none|skip|无(?:需(?:提交)?)?)(?:\s*(?:$|[\n()\x60,;.—–（，。])| -| (?:needed|required|unless|if|yet)\b))`)
 	quotedSubject = doc.Pattern(`^(?:git commit (?:-\w+ )*-a?m )?(?:"([^"]+)"|'([^']+)'|“([^“”]+)”|\*\*([^*]+)\*\*)$`)
 	afterSubject  = doc.Pattern(`^[ \t]*(?:$|[\n(（,;.，。—–-]|(?:if|only|or|and|then|when|after|per|as needed)\b)`)
@@ -46,7 +46,7 @@ func (p *Plan) readTask(it *item, shared Check) Task {
 		t.Subject = commitInSteps(t.Block)
 	}
 	if t.Depends = slices.Clone(it.depends); t.Depends == nil {
-		t.Depends, it.loose = readDepends(text[dependsField])
+		t.Depends, it.vagueDepends = readDepends(text[dependsField])
 	}
 	if p.Dialect == SpecKit && t.Files == nil {
 		t.Files = mentionedFiles(t.Title)
@@ -55,7 +55,7 @@ func (p *Plan) readTask(it *item, shared Check) Task {
 	if t.Check.Command == "" && (t.Kind == Verify || checkpointID().MatchString(t.ID)) {
 		t.Check = checkInTitle(t.Title, t.Check)
 	}
-	if t.settleKind(it, p.Dialect); t.Kind == Red {
+	if t.inferKind(it, p.Dialect); t.Kind == Red {
 		t.Check.Judged, t.Check.Why = true, "the test must fail, and for the right reason"
 	}
 	return t
@@ -158,18 +158,18 @@ func isSubject(span, before, after string) bool {
 
 // readDepends returns the ids in a Depends field, nil if there is no such field,
 // and whether it says more than ids can, as a range or a sentence does.
-func readDepends(text string) (ids []string, loose bool) {
+func readDepends(text string) (ids []string, vagueDepends bool) {
 	if text == "" {
 		return nil, false
 	}
-	outside := aside().ReplaceAllString(text, " ")
+	outside := parenthesised().ReplaceAllString(text, " ")
 	if strings.TrimSpace(outside) == "" && anyID().MatchString(text) {
 		return []string{}, true
 	}
 	// A phase's number is no task's id, and the dots of "1.1..1.3" are a word.
-	text = stretch().ReplaceAllString(outside, " through ")
+	text = phaseOrRange().ReplaceAllString(outside, " through ")
 	text = strings.ReplaceAll(taskWord().ReplaceAllString(text, "$1"), "\n- ", " ")
-	rest := filler().ReplaceAllString(anyID().ReplaceAllString(strings.TrimPrefix(text, "- "), "and"), "")
+	rest := dependsFiller().ReplaceAllString(anyID().ReplaceAllString(strings.TrimPrefix(text, "- "), "and"), "")
 	return append([]string{}, anyID().FindAllString(text, -1)...), rest != ""
 }
 
@@ -188,11 +188,11 @@ var notInID = doc.Pattern(`[^\pL\pN_.-]+|\.{2,}`)
 // safeID makes an id of any text, so that it can name a file and be typed as an argument.
 func safeID(text string) string { return strings.Trim(notInID().ReplaceAllString(text, "-"), ".-") }
 
-// dropChanceDepends forgets the numbers in a sentence that name no task which
+// dropAccidentalDepends forgets the numbers in a sentence that name no task which
 // could come first, as in "Dependencies: React 18". Such a task waits for all before it.
-func (p *Plan) dropChanceDepends() {
+func (p *Plan) dropAccidentalDepends() {
 	for i, it := range p.items {
-		if t := &p.Tasks[i]; it.loose {
+		if t := &p.Tasks[i]; it.vagueDepends {
 			t.Depends = slices.DeleteFunc(t.Depends, func(key string) bool {
 				j, known := p.index[key]
 				return !known || j >= i && (p.Tasks[j].Depends == nil || slices.Contains(p.Tasks[j].Depends, t.Key))

@@ -72,9 +72,9 @@ func inFolder(dir string, source Source) []Skill {
 		if err != nil {
 			continue
 		}
-		matter, _, _ := doc.SplitFrontMatter(doc.Text(raw))
-		name, description := describe(matter)
-		manual := plainValue(matter, "disable-model-invocation") == "true"
+		frontMatter, _, _ := doc.SplitFrontMatter(doc.Text(raw))
+		name, description := describe(frontMatter)
+		manual := plainValue(frontMatter, "disable-model-invocation") == "true"
 		skills = append(skills, Skill{oneLine(cmp.Or(name, folder.Name())), oneLine(description), path, source, manual})
 	}
 	return skills
@@ -82,17 +82,17 @@ func inFolder(dir string, source Source) []Skill {
 
 // describe reads front matter. Agent programs accept some that isn't YAML,
 // mostly for a colon in the description, so we do too.
-func describe(matter string) (name, description string) {
+func describe(frontMatter string) (name, description string) {
 	var fields struct{ Name, Description string }
-	if yaml.Unmarshal([]byte(matter), &fields) == nil {
+	if yaml.Unmarshal([]byte(frontMatter), &fields) == nil {
 		return fields.Name, fields.Description
 	}
-	return plainValue(matter, "name"), plainValue(matter, "description")
+	return plainValue(frontMatter, "name"), plainValue(frontMatter, "description")
 }
 
 // plainValue returns the text after "key:", with the indented lines that follow it.
-func plainValue(matter, key string) string {
-	_, rest, _ := strings.Cut("\n"+matter, "\n"+key+":")
+func plainValue(frontMatter, key string) string {
+	_, rest, _ := strings.Cut("\n"+frontMatter, "\n"+key+":")
 	end := 0
 	for line := range strings.Lines(rest) {
 		if end > 0 && !strings.ContainsAny(line[:1], " \t\r\n") {

@@ -25,21 +25,21 @@ const (
 // lineText matches a line without its indentation, whatever ends the file's lines.
 var lineText = doc.Pattern("[^ \t\r\n" + bom + "][^\r\n]*")
 
-// notes is the user's CLAUDE.md.
-type notes struct {
+// claudeMD is the user's CLAUDE.md.
+type claudeMD struct {
 	text       string // with its own byte order mark and line ends
 	encoding   encoding.Encoding
 	begin, end int // the block, markers included; end is 0 if there is none
 }
 
-func readNotes(path string) (notes, error) {
+func readClaudeMD(path string) (claudeMD, error) {
 	raw, err := doc.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	var n notes
+	var n claudeMD
 	if err == nil {
-		if n, err = parseNotes(raw); err != nil {
+		if n, err = parseClaudeMD(raw); err != nil {
 			err = fmt.Errorf("%s %w", path, err)
 		}
 	}
@@ -49,8 +49,8 @@ func readNotes(path string) (notes, error) {
 	return n, nil
 }
 
-func parseNotes(raw []byte) (notes, error) {
-	n := notes{encoding: encoding.Nop}
+func parseClaudeMD(raw []byte) (claudeMD, error) {
+	n := claudeMD{encoding: encoding.Nop}
 	if bytes.HasPrefix(raw, []byte{0xff, 0xfe}) {
 		n.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	} else if bytes.HasPrefix(raw, []byte{0xfe, 0xff}) {
@@ -88,13 +88,13 @@ func markers(text string) (at []int) {
 	return at
 }
 
-func (n notes) encode(text string) []byte {
+func (n claudeMD) encode(text string) []byte {
 	raw, _ := n.encoding.NewEncoder().Bytes([]byte(text)) // both encodings hold any text
 	return raw
 }
 
 // with returns the text with a block of these lines, or with no block if there are none.
-func (n notes) with(lines []string) string {
+func (n claudeMD) with(lines []string) string {
 	eol := lineEnd(n.text)
 	block := strings.Join(slices.Concat([]string{beginMarker, preamble, ""}, lines, []string{endMarker}), eol)
 	switch {
@@ -111,7 +111,7 @@ func (n notes) with(lines []string) string {
 }
 
 // withoutBlock also takes back the line ends that came with the block.
-func (n notes) withoutBlock(eol string) string {
+func (n claudeMD) withoutBlock(eol string) string {
 	before, after := n.text[:n.begin], n.text[n.end:]
 	switch {
 	case n.end == 0:

@@ -40,7 +40,7 @@ func (n *notes) goal() string {
 	if !ok {
 		start, end, _ = n.section("Goal")
 	}
-	goal := tidy(strings.Join(n.lines[start:end], "\n"))
+	goal := normalize(strings.Join(n.lines[start:end], "\n"))
 	body := strings.Split(goal, "\n")
 	if slices.ContainsFunc(body, func(line string) bool { return !strings.HasPrefix(line, ">") }) {
 		return goal

@@ -22,12 +22,12 @@ const replyMark = "\n\n<!-- flowgate reply to %s -->"
 var endsInMark = doc.Pattern(`(?:^|\n)<!-- flowgate reply to (\S+) -->\s*$`)
 
 const (
-	commentPrefix = "comment/" // of a remark's external name
-	remarkLimit   = 6000
+	commentPrefix = "comment/" // of a comment's external name
+	commentLimit  = 6000
 )
 
-// remark is a comment on the pull request, as a change request.
-type remark struct {
+// pullComment is a comment on the pull request, as a change request.
+type pullComment struct {
 	state.ChangeRequest
 	comment    string
 	thread     string // empty for a review's summary, and in the conversation
@@ -35,12 +35,12 @@ type remark struct {
 	superseded bool   // a later comment's request covers this one
 }
 
-// remarks lists the comments that are still open. A colleague's review asks for a
+// pullComments lists the comments that are still open. A colleague's review asks for a
 // change by itself. All else is held until a person accepts it.
-func remarks(status github.Status, redact func(string) string) (all []remark) {
+func pullComments(status github.Status, redact func(string) string) (all []pullComment) {
 	for _, thread := range status.Threads {
 		if !thread.IsResolved {
-			all = append(all, threadRemarks(thread)...)
+			all = append(all, threadComments(thread)...)
 		}
 	}
 	answered := answeredIn(status.Comments)
@@ -48,12 +48,12 @@ func remarks(status github.Status, redact func(string) string) (all []remark) {
 		if comment.State == "APPROVED" || comment.State == "DISMISSED" {
 			continue
 		}
-		r := newRemark(comment, answered)
+		r := newPullComment(comment, answered)
 		r.Held = comment.State != "CHANGES_REQUESTED" || !comment.ByWriter() || approvedSince(status.Reviews, comment)
 		all = append(all, r)
 	}
 	for i := range all {
-		all[i].Text, all[i].Quote = clip(redact(all[i].Text)), redact(all[i].Quote)
+		all[i].Text, all[i].Quote = truncate(redact(all[i].Text)), redact(all[i].Quote)
 	}
 	return all
 }
@@ -64,32 +64,32 @@ func approvedSince(reviews []github.Comment, review github.Comment) bool {
 	return slices.ContainsFunc(later, func(c github.Comment) bool { return c.Author == review.Author && c.State == "APPROVED" })
 }
 
-func threadRemarks(thread github.Thread) (all []remark) {
+func threadComments(thread github.Thread) (all []pullComment) {
 	answered, last := answeredIn(thread.Comments), -1
-	var story []string // what the planner may read of the thread so far
+	var history []string // what the planner may read of the thread so far
 	for _, comment := range thread.Comments {
 		if endsInMark().MatchString(comment.Body) && comment.ByViewer {
-			story = append(story, "flowgate replied: "+visible(comment.Body))
+			history = append(history, "flowgate replied: "+visible(comment.Body))
 		}
 		if len(visibleComments([]github.Comment{comment})) == 0 {
 			continue
 		}
-		r := newRemark(comment, answered)
+		r := newPullComment(comment, answered)
 		r.thread, r.CodeLine, r.Quote = thread.ID, state.CodeLine{File: thread.Path, Line: thread.Line}, lastLine(comment.DiffHunk)
 		if r.Held = !comment.ByWriter() && !comment.ByViewer; r.Held {
-			story, all = append(story, "(A comment by someone without write access is left out.)"), append(all, r)
+			history, all = append(history, "(A comment by someone without write access is left out.)"), append(all, r)
 			continue
 		}
 		said := comment.Login() + ": " + r.Text
-		if len(story) > 0 {
-			r.Text += "\n\nEarlier in the thread:\n\n" + strings.Join(story, "\n\n")
+		if len(history) > 0 {
+			r.Text += "\n\nEarlier in the thread:\n\n" + strings.Join(history, "\n\n")
 		}
 		// The user who joins someone else's thread is handling it themselves.
 		r.Held = comment.ByViewer && !thread.Comments[0].ByViewer
 		if last >= 0 {
 			all[last].superseded = true
 		}
-		last, story, all = len(all), append(story, said), append(all, r)
+		last, history, all = len(all), append(history, said), append(all, r)
 	}
 	return all
 }
@@ -112,8 +112,8 @@ func answeredIn(comments []github.Comment) map[string]bool {
 	return answered
 }
 
-func newRemark(c github.Comment, answered map[string]bool) remark {
-	return remark{comment: c.ID, answered: answered[c.ID], ChangeRequest: state.ChangeRequest{
+func newPullComment(c github.Comment, answered map[string]bool) pullComment {
+	return pullComment{comment: c.ID, answered: answered[c.ID], ChangeRequest: state.ChangeRequest{
 		Source: state.FromThread, Text: visible(c.Body), By: c.Login(), External: commentPrefix + c.ID, URL: c.URL, Untrusted: true, Unattended: true,
 	}}
 }
@@ -124,18 +124,18 @@ func lastLine(hunk string) string {
 	return line[min(1, len(line)):]
 }
 
-func clip(text string) string {
-	if len(text) <= remarkLimit {
+func truncate(text string) string {
+	if len(text) <= commentLimit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:remarkLimit], "") + "\n(The rest is left out.)"
+	return strings.ToValidUTF8(text[:commentLimit], "") + "\n(The rest is left out.)"
 }
 
-// noteRemarks shows the held remarks at once, and keeps the others for the next round.
+// recordComments shows the held comments at once, and keeps the others for the next round.
 // A held one whose comment is resolved or deleted goes away again.
-func (p *poll) noteRemarks(tx *ledger.Tx) error {
+func (p *poll) recordComments(tx *ledger.Tx) error {
 	open := map[string]bool{}
-	for _, r := range p.remarks {
+	for _, r := range p.pullComments {
 		switch open[r.External] = true; {
 		case r.answered || r.superseded || tx.Changes.External(r.External) != nil:
 		case !r.Held:
@@ -160,7 +160,7 @@ func (p *poll) noteRemarks(tx *ledger.Tx) error {
 
 // reply tells each author what became of their comment. The commits that it names are pushed by now.
 func (p *poll) reply(ctx context.Context) error {
-	for _, r := range p.remarks {
+	for _, r := range p.pullComments {
 		replied, body := &state.PullReplied{}, ""
 		p.Ledger.View(func(s *state.State) {
 			if request := s.Changes.External(r.External); request != nil && !slices.Contains(s.Pull.Replied, request.ID) {
@@ -174,7 +174,7 @@ func (p *poll) reply(ctx context.Context) error {
 			body = "In reply to " + r.URL + "\n\n" + body
 		}
 		if !r.answered {
-			err := p.on.Reply(ctx, p.pull().Number, r.thread, body+fmt.Sprintf(replyMark, r.comment))
+			err := p.baseRepo.Reply(ctx, p.pull().Number, r.thread, body+fmt.Sprintf(replyMark, r.comment))
 			if github.Refused(err) {
 				replied.Refused = err.Error() // as when the conversation is locked
 			} else if err != nil {

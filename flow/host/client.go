@@ -27,7 +27,7 @@ type Client struct {
 
 // Attach joins the spec's coordinator as a viewer, or returns ErrNotRunning.
 func Attach(ctx context.Context, dir journal.Dir, viewer Viewer) (*Client, error) {
-	conn, sizes, first, err := greet(ctx, dir, hello{Viewer: viewer})
+	conn, sizes, first, err := handshake(ctx, dir, hello{Viewer: viewer})
 	if errors.Is(err, control.ErrGone) {
 		return nil, ErrNotRunning
 	} else if err != nil {
@@ -62,8 +62,8 @@ func follow(dir journal.Dir, viewer Viewer) (*Client, error) {
 
 func (c *Client) listen(sizes *json.Decoder) {
 	defer c.end()
-	for heard := (reply{}); sizes.Decode(&heard) == nil; {
-		c.size.Store(heard.Size)
+	for latest := (reply{}); sizes.Decode(&latest) == nil; {
+		c.size.Store(latest.Size)
 		select {
 		case c.grown <- struct{}{}:
 		default:
@@ -122,7 +122,7 @@ func (c *Client) Close() error {
 // ErrNotRunning means that the command was not taken. After control.ErrGone
 // only the journal can tell.
 func Send(ctx context.Context, dir journal.Dir, from Viewer, command control.Command) error {
-	conn, _, answer, err := greet(ctx, dir, hello{from, &command})
+	conn, _, answer, err := handshake(ctx, dir, hello{from, &command})
 	if err != nil {
 		return err
 	}
@@ -136,8 +136,8 @@ func Send(ctx context.Context, dir journal.Dir, from Viewer, command control.Com
 	return nil
 }
 
-// greet says hello and waits for the first reply.
-func greet(ctx context.Context, dir journal.Dir, h hello) (net.Conn, *json.Decoder, reply, error) {
+// handshake sends a hello and waits for the first reply.
+func handshake(ctx context.Context, dir journal.Dir, h hello) (net.Conn, *json.Decoder, reply, error) {
 	var first reply
 	conn, err := dial(ctx, dir)
 	if err != nil {

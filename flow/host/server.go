@@ -117,15 +117,15 @@ func (s *Server) accept(ctx context.Context, listener net.Listener) {
 
 func (s *Server) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
-	keep := context.AfterFunc(ctx, func() { conn.Close() })
-	defer keep()
+	cancelClose := context.AfterFunc(ctx, func() { conn.Close() })
+	defer cancelClose()
 	var h hello
 	if json.NewDecoder(conn).Decode(&h) != nil {
 		return
 	}
 	if h.Command == nil {
 		s.sendSizes(ctx, conn, h.Viewer)
-	} else if keep() {
+	} else if cancelClose() {
 		// A command may be what ends the run, and must still get its reply.
 		_ = json.NewEncoder(conn).Encode(s.runCommand(context.WithoutCancel(ctx), h.Viewer, *h.Command))
 	}

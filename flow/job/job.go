@@ -30,8 +30,8 @@ type Set struct {
 }
 
 type running struct {
-	stop                 context.CancelFunc
-	fleeting, background bool
+	stop                       context.CancelFunc
+	stopIfUnwanted, background bool
 }
 
 // End is how a job ended.
@@ -68,7 +68,7 @@ func (s *Set) Reconcile(ctx context.Context, jobs []Job) {
 		s.Start(ctx, j)
 	}
 	for key, r := range s.running {
-		if r.fleeting && !wanted[key] {
+		if r.stopIfUnwanted && !wanted[key] {
 			r.stop()
 		}
 	}

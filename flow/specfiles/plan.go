@@ -38,7 +38,7 @@ func (f *Files) Ticked(s *state.State, landing Landing) []byte {
 	})
 	f.tickedMu.Lock()
 	defer f.tickedMu.Unlock()
-	if !f.ticked.madeOf(p, e) {
+	if !f.ticked.matches(p, e) {
 		f.ticked = edited{p, e, p.Edit(e)}
 	}
 	return f.ticked.raw
@@ -52,8 +52,8 @@ type edited struct {
 	raw   []byte
 }
 
-func (was edited) madeOf(p *plan.Plan, e plan.Edits) bool {
-	return was.plan == p && slices.Equal(was.edits.Tick, e.Tick) && slices.Equal(was.edits.Untick, e.Untick) && slices.Equal(was.edits.Insert, e.Insert)
+func (cached edited) matches(p *plan.Plan, e plan.Edits) bool {
+	return cached.plan == p && slices.Equal(cached.edits.Tick, e.Tick) && slices.Equal(cached.edits.Untick, e.Untick) && slices.Equal(cached.edits.Insert, e.Insert)
 }
 
 func edits(s *state.State, done func(*state.Card) bool) plan.Edits {

@@ -88,7 +88,8 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 	if !strings.HasPrefix(ref, "refs/flowgate") || !filepath.IsLocal(ref) {
 		return fmt.Errorf("won't set %q: only refs under refs/flowgate are ours", ref)
 	}
-	_, err := r.git().Run(ctx, "update-ref", ref, commit)
+	// Stopped at the wrong moment, git would leave the ref's lock file in the user's repository.
+	_, err := r.git().Run(context.WithoutCancel(ctx), "update-ref", ref, commit)
 	return err
 }
 

@@ -11,8 +11,8 @@ import (
 
 // Actions implements kit.Screen.
 func (b *Screen) Actions() []kit.Action {
-	all := slices.Concat(b.steerActions.needActions(), b.primaryActions(), b.viewActions(), b.searchActions(), b.steerActions.actions(),
-		b.steerActions.threadActions(b.detail.openThread), b.pageActions(), kit.Motions(b.move, b.pageRows))
+	all := slices.Concat(b.controls.needActions(), b.primaryActions(), b.viewActions(), b.searchActions(), b.controls.actions(),
+		b.controls.threadActions(b.detail.openThread), b.pageActions(), kit.Motions(b.move, b.pageRows))
 	return kit.AfterEach(all, b.show)
 }
 
@@ -23,7 +23,7 @@ func (b *Screen) primaryActions() []kit.Action {
 		b.lists.selectNextBlocked()
 	}
 	return []kit.Action{
-		{Keys: kit.Keys("b"), Help: "Go to the next blocked task", When: b.steerActions.needed(state.NeedUnblock), Do: kit.Do(nextBlocked)},
+		{Keys: kit.Keys("b"), Help: "Go to the next blocked task", When: b.controls.needed(state.NeedUnblock), Do: kit.Do(nextBlocked)},
 		{Keys: kit.Keys("P"), Short: "pull request", Help: "Open a pull request", When: b.canOpenPull, Changes: true, Do: b.pullRequest},
 	}
 }
@@ -59,17 +59,21 @@ func (b *Screen) viewActions() []kit.Action {
 }
 
 func (b *Screen) pageActions() []kit.Action {
-	turn := func(p page) func() tea.Cmd { return kit.Do(func() { b.togglePage(p) }) }
+	streams := "" // it is on the key line only while agents can be running
+	if b.run.live() {
+		streams = "streams"
+	}
+	toggle := func(p page) func() tea.Cmd { return kit.Do(func() { b.togglePage(p) }) }
 	return []kit.Action{
 		{Keys: kit.Keys("/"), Short: "filter", Help: "Filter the lists", When: b.inList, Do: b.askFilter},
 		{Keys: kit.Keys("/"), Short: "search", Help: "Search this pane", When: b.inReader, Do: b.askSearch},
-		{Keys: kit.Keys("v"), Short: "streams", Help: "Show every running agent's output at once", Do: turn(streamsPage)},
-		{Keys: kit.Keys("t"), Short: "timeline", Help: "Show the timeline: where the time went, and what is left", Do: turn(timelinePage)},
+		{Keys: kit.Keys("v"), Short: streams, Help: "Show every running agent's output at once", Do: toggle(streamsPage)},
+		{Keys: kit.Keys("t"), Short: "timeline", Help: "Show the timeline: where the time went, and what is left", Do: toggle(timelinePage)},
 		{Keys: kit.Keys("z"), Short: "zoom", Help: "Give the whole screen to this pane", When: func() bool { return b.page == listsPage }, Do: kit.Do(func() { b.zoomed = !b.zoomed })},
 		{Keys: kit.Keys("y"), Short: "copy", Help: "Copy the detail pane's text", When: func() bool { return !b.page.drawnLive() }, Do: b.detail.copy},
-		{Keys: kit.Keys("$"), Short: "spend", Help: "Show the spend by role, phase and task", Do: turn(spendPage)},
-		{Keys: kit.Keys("i"), Help: "Show the notices", Do: turn(noticesPage)},
-		{Keys: kit.Keys("S"), Help: "Show the summary", Do: turn(summaryPage)},
+		{Keys: kit.Keys("$"), Short: "spend", Help: "Show the spend by role, phase and task", Do: toggle(spendPage)},
+		{Keys: kit.Keys("i"), Help: "Show the notices", Do: toggle(noticesPage)},
+		{Keys: kit.Keys("S"), Help: "Show the summary", Do: toggle(summaryPage)},
 	}
 }
 
@@ -94,7 +98,7 @@ func (b *Screen) switchList(by int) {
 }
 
 func (b *Screen) pageRows() int {
-	for _, z := range b.zones {
+	for _, z := range b.regions {
 		if z.pane.Focused {
 			return z.pane.Height - 1
 		}

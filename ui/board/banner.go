@@ -63,7 +63,7 @@ func mostUrgent(needs []state.Need, selected *state.Card) state.Need {
 
 func needRows(run *snapshot, need state.Need, selected *state.Card) []string {
 	t, width := run.c.Theme, run.c.Width-4
-	mark, words := theme.Needed, text.Line(need.Text)
+	mark, words := theme.NeedsPerson, text.Clean(strings.TrimSpace(need.Text))
 	if need.Card != "" {
 		words = capitalize(words)
 	}

@@ -30,27 +30,27 @@ func (p page) drawnLive() bool { return p == streamsPage || p == timelinePage }
 
 // Screen is the run screen. It lays its panes out, and gives each key to one of them.
 type Screen struct {
-	graphs  decide.GraphCache
-	c       *kit.Context
-	run     *snapshot
-	setting setting // as of the snapshot
+	graphs     decide.GraphCache
+	c          *kit.Context
+	run        *snapshot
+	viewInputs viewInputs // as of the snapshot
 
-	banner       banner
-	lists        *lists
-	detail       detail
-	steerActions steerActions
+	banner   banner
+	lists    *lists
+	detail   detail
+	controls controls
 
 	page    page
 	reading bool // keys go to the detail pane
 	zoomed  bool
-	zones   []zone // where the last View put the panes
+	regions []region // where the last View put the panes
 
-	requesting bool   // a pull request is being opened
-	request    string // its address
+	openingPull bool   // a pull request is being opened
+	pullURL     string // its address
 }
 
-// setting holds the inputs of the screen that can change without any event.
-type setting struct {
+// viewInputs holds the inputs of the screen that can change without any event.
+type viewInputs struct {
 	theme *theme.Theme
 	width int
 	gone  bool
@@ -61,7 +61,7 @@ func New(c *kit.Context) *Screen {
 	run := &snapshot{c: c}
 	b := &Screen{c: c, run: run, banner: banner{run: run}, lists: &lists{run: run, folded: map[int]bool{}, following: true}}
 	b.detail = detail{run: run, lists: b.lists}
-	b.steerActions = steerActions{c: c, run: run, selected: b.selectedCard}
+	b.controls = controls{c: c, run: run, selected: b.selectedCard}
 	return b
 }
 
@@ -69,8 +69,8 @@ func New(c *kit.Context) *Screen {
 func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case kit.Changed:
-		if now := (setting{b.c.Theme, b.c.Width, b.c.Gone}); now != b.setting || !onlyOutput(msg.Events) {
-			b.setting = now
+		if now := (viewInputs{b.c.Theme, b.c.Width, b.c.Gone}); now != b.viewInputs || !onlyOutput(msg.Events) {
+			b.viewInputs = now
 			b.refresh()
 		}
 		if msg.Shown {
@@ -79,22 +79,22 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseMsg:
 		b.mouse(msg)
 		return b.show()
-	case kit.Returned:
-		return b.steerActions.afterShell(msg.Err)
+	case kit.ProgramExited:
+		return b.controls.afterShell(msg.Err)
 	case pullOpened:
 		return b.showPullResult(msg)
 	}
 	return nil
 }
 
-// Moving implements kit.Screen.
-func (b *Screen) Moving() bool { return b.run.live() || b.c.Answering() != nil }
+// Animated implements kit.Screen.
+func (b *Screen) Animated() bool { return b.run.live() || b.c.Answering() != nil }
 
 // onlyOutput reports whether events can have changed nothing but the streams.
 func onlyOutput(events []state.Event) bool {
 	return len(events) > 0 && !slices.ContainsFunc(events, func(e state.Event) bool {
-		_, spoke := e.Body.(*state.CallOutput)
-		return !spoke
+		_, isOutput := e.Body.(*state.CallOutput)
+		return !isOutput
 	})
 }
 

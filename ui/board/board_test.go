@@ -27,11 +27,11 @@ func of(key string) state.OfCard { return state.OfCard{Card: key} }
 
 // flood is count numbered lines of a call's output.
 func flood(call, from, count int) *state.CallOutput {
-	spoke := &state.CallOutput{Call: call}
+	isOutput := &state.CallOutput{Call: call}
 	for i := range count {
-		spoke.Lines = append(spoke.Lines, state.Line{Kind: "text", Text: fmt.Sprintf("line %d.", from+i)})
+		isOutput.Lines = append(isOutput.Lines, state.Line{Kind: "text", Text: fmt.Sprintf("line %d.", from+i)})
 	}
-	return spoke
+	return isOutput
 }
 
 func blocked(run *uitest.Run) *uitest.Run {
@@ -64,7 +64,7 @@ func TestEachWaitingTaskSaysWhatFor(t *testing.T) {
 		{Key: "a", Group: "a", Files: []string{"auth/*.go"}}, {Key: "b", Group: "b", Files: []string{"auth/jwt.go"}},
 		{Key: "c", Group: "c"}, {Key: "d", Group: "d", From: "d"}, {Key: "e", Group: "e", Phase: 1, Kind: plan.Human},
 	}})
-	watch(t, run.Dispatch("a")).Sees("a has its files", "queued", "after c", "for you")
+	watch(t, run.Dispatch("a")).Sees("shares files with a", "queued", "after c", "for you")
 }
 
 func TestFollowsTheWorkUntilThePersonMoves(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAnEarlierAttemptCanBeOpenedSearchedAndCopied(t *testing.T) {
 		t.Errorf("flash = %q", d.Flash.Text)
 	}
 	d.Press("N", "N").Sees("line 49.").Press("y")
-	if d.Flash.Text != "Copied 204 lines" || !slices.ContainsFunc(d.Heard, func(m tea.Msg) bool { _, ok := m.(kit.Signal); return ok }) {
+	if d.Flash.Text != "Copied 204 lines" || !slices.ContainsFunc(d.Heard, func(m tea.Msg) bool { _, ok := m.(kit.EscapeSequence); return ok }) {
 		t.Errorf("flash = %q, after %v", d.Flash.Text, d.Heard)
 	}
 	d.Press(">").Sees("said nothing yet")
@@ -107,7 +107,7 @@ func TestTabsShowCardDiffAndProof(t *testing.T) {
 	d := watch(t, uitest.Running().Add(&state.CardNoted{OfCard: of("1.1"), Note: state.Note{Text: "use sha256", By: "ann"}})).Press("k", "k")
 	d.Press("l").Sees("[Card]", "T-1.1", "Note from ann: use sha256")
 	d.Press("l").Sees("[Diff]", "+1 −1", "auth/令牌.go", "-old")
-	d.Press("l").Sees("$ go test ./auth", "✗ Before: exit 1", "✓ After: exit 0", "○ B1", "no verdict on it")
+	d.Press("l").Sees("$ go test ./auth", "✗ Before: exit 1", "✓ After: exit 0", "○ B1", "judged them one by one")
 	d.Press("j", "j").Add(
 		&state.CardBuilt{OfCard: of("2.1")},
 		&state.CardChecked{OfCard: of("2.1"), Doubts: []string{"it changed an existing test"}},
@@ -169,7 +169,7 @@ func TestAKilledCoordinatorIsNotShownAsWorking(t *testing.T) {
 	d := watch(t, uitest.Running())
 	d.Context.Gone = true
 	d.Send(kit.Changed{Shown: true}).Sees("has work left", "flowgate run oauth-login").Press("esc").Sees("not running").Lacks("2 running")
-	if d.Screen.Moving() {
+	if d.Screen.Animated() {
 		t.Error("the screen still ticks")
 	}
 }
@@ -221,15 +221,15 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		}
 	}
 	d := watch(b, run).Resize(200, 57)
-	s, spoke := d.Context.State, &state.CallOutput{Call: 601}
+	s, isOutput := d.Context.State, &state.CallOutput{Call: 601}
 	for range 1000 {
-		spoke.Lines = append(spoke.Lines, state.Line{Kind: "text", Text: uitest.Awkward})
+		isOutput.Lines = append(isOutput.Lines, state.Line{Kind: "text", Text: uitest.Awkward})
 	}
 	var took []time.Duration
 	for b.Loop() {
 		began := time.Now()
 		// The note makes every frame count the cards again.
-		events := []state.Event{{Seq: s.Seq + 1, At: s.Updated, Body: spoke}, {Seq: s.Seq + 2, At: s.Updated, Body: &state.Noticed{Text: "note"}}}
+		events := []state.Event{{Seq: s.Seq + 1, At: s.Updated, Body: isOutput}, {Seq: s.Seq + 2, At: s.Updated, Body: &state.Noticed{Text: "note"}}}
 		if err := s.Apply(events...); err != nil {
 			b.Fatal(err)
 		}

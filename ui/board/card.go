@@ -58,7 +58,7 @@ func (v *cardView) paneText(t *theme.Theme, source string, width int) (paneText,
 	}}, paint
 }
 
-func writeDiff(w *writer, card *state.Card) {
+func writeDiff(w *textBuilder, card *state.Card) {
 	t, diff := w.t, card.Diff
 	if len(diff.Files) == 0 {
 		if card.Status == state.Done {
@@ -68,12 +68,12 @@ func writeDiff(w *writer, card *state.Card) {
 		}
 		return
 	}
-	w.drawn(text.Plural(len(diff.Files), "file") + "  " + t.Delta(diff.Added, diff.Removed))
+	w.addRows(text.Plural(len(diff.Files), "file") + "  " + t.Delta(diff.Added, diff.Removed))
 	for _, file := range diff.Files {
 		if file.New {
 			file.Path += " (new)"
 		}
-		w.aside(file.Path)
+		w.subtext(file.Path)
 	}
 	for line := range strings.Lines(diff.Patch) {
 		if line = strings.TrimSuffix(line, "\n"); strings.HasPrefix(line, "diff ") {

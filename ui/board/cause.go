@@ -14,7 +14,7 @@ import (
 
 // writeCause says why a fix exists: a card's failure or, with no fix, the
 // finding that the card itself was made for.
-func writeCause(w *writer, c *state.Card, fix *state.Fix) {
+func writeCause(w *textBuilder, c *state.Card, fix *state.Fix) {
 	w.heading("Lineage")
 	if isReviewFix(c) {
 		w.live(func() row { return w.run.reviewRow(w.run.c.State.Review(c.Origin.Review)) })
@@ -30,7 +30,7 @@ func writeCause(w *writer, c *state.Card, fix *state.Fix) {
 		writeFailure(w, &fix.Failure)
 		if fix.Block != "" {
 			w.heading("The fix task")
-			w.say(fix.Block)
+			w.plain(fix.Block)
 		}
 		return
 	}
@@ -44,7 +44,7 @@ func writeCause(w *writer, c *state.Card, fix *state.Fix) {
 }
 
 // writeFixTree draws a card at some depth, and each fix under what it fixes.
-func writeFixTree(w *writer, c *state.Card, depth int) {
+func writeFixTree(w *textBuilder, c *state.Card, depth int) {
 	branch := func(depth int, of func() row) {
 		w.live(func() row {
 			r := of()
@@ -62,10 +62,10 @@ func writeFixTree(w *writer, c *state.Card, depth int) {
 	}
 }
 
-func writeFinding(w *writer, mark theme.Mark, f state.Finding) {
+func writeFinding(w *textBuilder, mark theme.Mark, f state.Finding) {
 	w.mark(mark, f.Title)
-	w.aside(f.Detail)
-	w.aside(strings.Join(f.Files, ", "))
+	w.subtext(f.Detail)
+	w.subtext(strings.Join(f.Files, ", "))
 }
 
 var verdicts = map[state.Verdict]string{
@@ -75,21 +75,21 @@ var verdicts = map[state.Verdict]string{
 	state.Silent: "the reviewer gave no verdict",
 }
 
-func writeReview(w *writer, r *state.Review) {
+func writeReview(w *textBuilder, r *state.Review) {
 	w.mark(reviewMarks[r.Status], capitalize(report.ReviewStatus(r))+".")
-	w.aside("Over " + text.Plural(len(r.Cards), "task") + ": " + strings.Join(r.Cards, ", "))
-	fates := report.Findings(w.run.c.State, r)
+	w.subtext("Over " + text.Plural(len(r.Cards), "task") + ": " + strings.Join(r.Cards, ", "))
+	findings := report.Findings(w.run.c.State, r)
 	for i, round := range r.Rounds {
 		w.heading(fmt.Sprintf("Round %d: %s", i+1, verdicts[round.Verdict]))
 		for _, f := range round.Findings {
-			writeFinding(w, findingMark(w.run.c.State, f, fates[0]), f)
-			w.add("  "+w.t.Accent.Render("→")+" ", w.t.Plain, fates[0].Fate)
-			fates = fates[1:]
+			writeFinding(w, findingMark(w.run.c.State, f, findings[0]), f)
+			w.add("  "+w.t.Accent.Render("→")+" ", w.t.Plain, findings[0].Fate)
+			findings = findings[1:]
 		}
 		writeResults(w, round.Quality)
 		for _, j := range round.Verdicts {
 			w.mark(passMark(j.Pass), j.ID+" "+criterionText(w.run.c.State, j.ID))
-			w.aside(j.Evidence)
+			w.subtext(j.Evidence)
 		}
 	}
 }
@@ -110,9 +110,9 @@ func criterionText(s *state.State, id string) string {
 	return ""
 }
 
-func findingMark(s *state.State, f state.Finding, fate report.Finding) theme.Mark {
+func findingMark(s *state.State, f state.Finding, outcome report.Finding) theme.Mark {
 	switch fix := s.Card(f.Fix); {
-	case fate.Open:
+	case outcome.Open:
 		return theme.Failed
 	case fix != nil && fix.Status == state.Done:
 		return theme.Done

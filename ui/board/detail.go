@@ -83,7 +83,7 @@ func (d *detail) calls() []int {
 	return slices.DeleteFunc(slices.Clone(card.Calls), func(id int) bool { return it.fix != "" && s.Call(id).Fix != it.fix })
 }
 
-// switchCall opens an earlier or a later call. The latest is not pinned, so the next replaces it.
+// switchCall opens an earlier or a later call. If that is the latest, the pane moves on when a newer one starts.
 func (d *detail) switchCall(by int) {
 	calls := d.calls()
 	at := max(0, slices.Index(calls, d.about.call.ID)+by)
@@ -93,7 +93,7 @@ func (d *detail) switchCall(by int) {
 	}
 }
 
-// openLatest has the next show start again, at the end of the latest call.
+// openLatest makes the pane go back to the end of the latest call when it is next updated.
 func (d *detail) openLatest() { d.opened, d.about = 0, subject{} }
 
 // subject is what the pane should show for the selected row.
@@ -134,15 +134,15 @@ func (d *detail) showSelection() (paint tea.Cmd) {
 }
 
 // rewrite writes the pane's text again, if the state has changed since it was written.
-func (d *detail) rewrite(write func(*writer)) {
+func (d *detail) rewrite(write func(*textBuilder)) {
 	if d.stale {
-		w := newWriter(d.run)
+		w := newTextBuilder(d.run)
 		write(w)
 		d.paneText, d.stale = w.paneText(), false
 	}
 }
 
-func (d *detail) writeSelection(w *writer) {
+func (d *detail) writeSelection(w *textBuilder) {
 	it, selected := d.lists.selected()
 	card := d.lists.selectedCard()
 	switch tab := d.about.tab; {

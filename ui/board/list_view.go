@@ -21,7 +21,7 @@ func (ls *lists) width() int {
 
 // stacked gives the fixes and the reviews the rows they need, within a share
 // that grows when they have the selection, and the tasks the rest.
-func (ls *lists) stacked(width, room int, focused bool) []zone {
+func (ls *lists) stacked(width, room int, focused bool) []region {
 	share := func(k kind) int {
 		most := room / 5
 		if k == ls.active {
@@ -30,11 +30,11 @@ func (ls *lists) stacked(width, room int, focused bool) []zone {
 		return max(1, min(len(ls.all[k].items), most))
 	}
 	f, r := share(fixes), share(reviews)
-	return []zone{ls.zone(tasks, width, room-f-r, focused), ls.zone(fixes, width, f, focused), ls.zone(reviews, width, r, focused)}
+	return []region{ls.region(tasks, width, room-f-r, focused), ls.region(fixes, width, f, focused), ls.region(reviews, width, r, focused)}
 }
 
-func (ls *lists) tabbed(width, height int, focused bool) zone {
-	z := ls.zone(ls.active, width, height, focused)
+func (ls *lists) tabbed(width, height int, focused bool) region {
+	z := ls.region(ls.active, width, height, focused)
 	for k, title := range listTitles {
 		if kind(k) != tasks {
 			title = kit.CountedTab(title, len(ls.all[k].items))
@@ -45,7 +45,7 @@ func (ls *lists) tabbed(width, height int, focused bool) zone {
 	return z
 }
 
-func (ls *lists) zone(k kind, width, height int, focused bool) zone {
+func (ls *lists) region(k kind, width, height int, focused bool) region {
 	t, l, inner := ls.run.c.Theme, &ls.all[k], kit.Inner(width)
 	pane := kit.Pane{Title: listTitles[k], Height: height, Focused: k == ls.active && focused}
 	pane.Lines = l.View(height, len(l.items), func(i int, selected bool) string {
@@ -75,7 +75,7 @@ func (ls *lists) zone(k kind, width, height int, focused bool) zone {
 	} else if k == ls.active && ls.following && ls.run.live() {
 		pane.Title += t.Dim.Render(" · following")
 	}
-	return zone{pane: pane, list: k}
+	return region{pane: pane, list: k}
 }
 
 func (ls *lists) emptyText(k kind) string {

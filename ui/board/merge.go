@@ -31,7 +31,7 @@ func (run *snapshot) mergeRow() row {
 }
 
 // writeMerge says what the merge is for, or what came of it.
-func writeMerge(w *writer) {
+func writeMerge(w *textBuilder) {
 	pull := &w.run.c.State.Pull
 	switch result := pull.LastMerge.Result; {
 	case result != nil && len(result.Conflicts) > 0:

@@ -14,7 +14,7 @@ import (
 // call's lines or replaces them, so the returned text stays valid.
 func callOutput(run *snapshot, call *state.Call) paneText {
 	t, lines := run.c.Theme, call.Lines
-	head, tail := newWriter(run), newWriter(run)
+	head, tail := newTextBuilder(run), newTextBuilder(run)
 	if call.Dropped > 0 {
 		head.hint("Not kept here: " + text.Plural(call.Dropped, "line") + " of this call's output.")
 	}
@@ -33,17 +33,17 @@ func callOutput(run *snapshot, call *state.Call) paneText {
 }
 
 // writeEnding says how a call ended, and what flowgate made of its attempt.
-func writeEnding(w *writer, call *state.Call) {
+func writeEnding(w *textBuilder, call *state.Call) {
 	if call.Ended.IsZero() {
 		if len(call.Lines) == 0 {
 			w.hint("The " + call.Role + " has said nothing yet.")
 		}
 		return
 	}
-	w.drawn("")
+	w.addRows("")
 	if call.Outcome != state.CallDone {
 		w.mark(theme.Warning, "The call ended: "+string(call.Outcome))
-		w.aside(call.Detail)
+		w.subtext(call.Detail)
 	}
 	if merge := w.run.c.State.Pull.LastMerge; merge != nil && slices.Contains(merge.Calls, call.ID) {
 		writeMerge(w)
@@ -67,7 +67,7 @@ func writeEnding(w *writer, call *state.Call) {
 }
 
 // writeNoCalls fills the Output tab of something that has had no call.
-func writeNoCalls(w *writer, card *state.Card) {
+func writeNoCalls(w *textBuilder, card *state.Card) {
 	if card == nil {
 		w.hint("The reviewer's output appears here.")
 		return

@@ -13,7 +13,7 @@ import (
 
 var pageTitles = map[page]string{spendPage: "Spend", noticesPage: "Notices", summaryPage: "Summary"}
 
-func writePhase(w *writer, phase int) {
+func writePhase(w *textBuilder, phase int) {
 	for _, card := range w.run.c.State.Cards {
 		if phaseOf(w.run.c.State, card) == phase && !isReviewFix(card) {
 			w.entries = append(w.entries, entry{card.Key + " " + card.Title, func(width int) []string {
@@ -23,15 +23,15 @@ func writePhase(w *writer, phase int) {
 	}
 }
 
-func writeSpend(w *writer) {
+func writeSpend(w *textBuilder) {
 	s := w.run.c.State
 	if s.Budget.Calls > 0 {
-		w.drawn(w.t.Join(w.t.Bold.Render("The run pauses at "+narrate.Budget(s.Limits(s.Budget))), keyHints(w.t, "+", "raise")))
+		w.addRows(w.t.Join(w.t.Bold.Render("The run pauses at "+narrate.Budget(s.Limits(s.Budget))), keyHints(w.t, "+", "raise")))
 	}
-	w.drawn(chart.Spending(w.t, analyze.Spend(s), kit.Inner(w.run.c.Width))...)
+	w.addRows(chart.Spending(w.t, analyze.Spend(s), kit.Inner(w.run.c.Width))...)
 }
 
-func writeNotices(w *writer) {
+func writeNotices(w *textBuilder) {
 	for _, notice := range slices.Backward(w.run.c.State.Notices) {
 		w.add(w.t.Dim.Render(notice.At.Local().Format("15:04:05"))+"  ", w.t.Plain, notice.Text)
 	}
@@ -49,7 +49,7 @@ var toneMarks = map[narrate.Tone]theme.Mark{
 
 // writeSummary puts the next step under the verdict and what landed last, so
 // that good news cannot push the rest out of sight.
-func (b *Screen) writeSummary(w *writer) {
+func (b *Screen) writeSummary(w *textBuilder) {
 	sections := narrate.Sections(b.c.State)
 	if i := 1 + slices.IndexFunc(sections[1:], func(s narrate.Section) bool { return s.Tone == narrate.Good }); i > 0 {
 		sections = slices.Concat(sections[:i], sections[i+1:], sections[i:i+1])
@@ -71,40 +71,44 @@ func (b *Screen) writeSummary(w *writer) {
 	}
 }
 
-func (b *Screen) writeNext(w *writer) {
+func (b *Screen) writeNext(w *textBuilder) {
 	w.gap()
-	next := func(keys string) { w.drawn("  " + keys) }
+	next := func(keys string) { w.addRows("  " + keys) }
 	guide, complete := b.c.Guide(), b.run.outcome == state.Complete
+	needsShell := b.c.Gone && !complete || complete && len(guide.NextSteps) > 0
 	if guide.ReviewHint != "" && complete && len(b.c.State.Changes.Requests) == 0 {
 		next(keyHints(w.t, "c", guide.ReviewHint))
 	} else if b.run.progress.Done > 0 {
 		next(keyHints(w.t, "c", "review the changes, comment on them, or ask for one more"))
 	}
 	switch {
-	case b.requesting:
+	case b.openingPull:
 		next("Opening the pull request…")
-	case b.request != "":
-		w.add("  Pull request: ", w.t.Accent, b.request)
+	case b.pullURL != "":
+		w.add("  Pull request: ", w.t.Accent, b.pullURL)
 	case b.canOpenPull() && !b.c.ReadOnly:
 		next(keyHints(w.t, "P", "open a pull request, with the report as its body"))
 	}
 	switch {
-	case b.c.Gone && !complete, complete && len(guide.NextSteps) > 0:
-		for _, line := range narrate.Next(b.c.State) {
-			w.add("  ", w.t.Plain, line)
-		}
+	case needsShell:
 	case len(b.run.needs) > 0:
 		next(keysForNeed(b.run, b.run.needs[0], nil))
 	case b.run.outcome == state.ReviewLeft:
-		next(keyHints(w.t, "R", "have it reviewed again"))
+		next(keyHints(w.t, "R", "review it again"))
 	case b.run.progress.Skipped > 0:
 		next(keyHints(w.t, "r", "retry a skipped task, once it is selected in the list"))
 	}
 	next(keyHints(w.t, "esc", "the lists, with diffs and proof", "$", "spend"))
+	if needsShell {
+		w.heading("From a shell")
+		for _, line := range narrate.Next(b.c.State) {
+			w.add("  ", w.t.Plain, line)
+		}
+	}
 }
 
 // writePage writes a page that takes the place of the lists.
-func (b *Screen) writePage(w *writer) {
+func (b *Screen) writePage(w *textBuilder) {
 	switch b.page {
 	case spendPage:
 		writeSpend(w)

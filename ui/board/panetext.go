@@ -10,7 +10,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// entry is a line or a block of a passage. It is drawn only while it shows.
+// entry is a line or a block of a pane's text. It is drawn only while it shows.
 type entry struct {
 	source string // what a search reads and a copy takes
 	draw   func(width int) []string
@@ -22,16 +22,16 @@ type paneText struct {
 	entry func(i int) entry
 }
 
-// writer collects a passage.
-type writer struct {
+// textBuilder collects a pane's text.
+type textBuilder struct {
 	t       *theme.Theme
 	run     *snapshot
 	entries []entry
 }
 
-func newWriter(run *snapshot) *writer { return &writer{t: run.c.Theme, run: run} }
+func newTextBuilder(run *snapshot) *textBuilder { return &textBuilder{t: run.c.Theme, run: run} }
 
-func (w *writer) paneText() paneText {
+func (w *textBuilder) paneText() paneText {
 	return paneText{len(w.entries), func(i int) entry { return w.entries[i] }}
 }
 
@@ -52,24 +52,24 @@ func shorten(line string) string {
 }
 
 // add writes each line of words as an entry, the first after lead.
-func (w *writer) add(lead string, style lipgloss.Style, words string) {
+func (w *textBuilder) add(lead string, style lipgloss.Style, words string) {
 	for _, line := range text.Lines(words) {
 		w.entries = append(w.entries, hanging(lead, style, line))
 		lead = text.Spaces(text.Width(lead))
 	}
 }
 
-func (w *writer) say(words string) { w.add("", w.t.Plain, words) }
+func (w *textBuilder) plain(words string) { w.add("", w.t.Plain, words) }
 
-func (w *writer) hint(words string) { w.add("", w.t.Dim, words) }
+func (w *textBuilder) hint(words string) { w.add("", w.t.Dim, words) }
 
-// aside is quiet text under a marked line.
-func (w *writer) aside(words string) { w.add("  ", w.t.Dim, words) }
+// subtext is quiet text under a marked line.
+func (w *textBuilder) subtext(words string) { w.add("  ", w.t.Dim, words) }
 
-func (w *writer) mark(m theme.Mark, words string) { w.add(w.t.Mark(m)+" ", w.t.Plain, words) }
+func (w *textBuilder) mark(m theme.Mark, words string) { w.add(w.t.Mark(m)+" ", w.t.Plain, words) }
 
 // quote is what a command or an agent wrote, set off by a rule.
-func (w *writer) quote(output string) {
+func (w *textBuilder) quote(output string) {
 	lead := "  " + w.t.Faint.Render("│") + " "
 	for _, line := range text.Lines(output) {
 		quoted := hanging(lead, w.t.Dim, line)
@@ -78,26 +78,26 @@ func (w *writer) quote(output string) {
 	}
 }
 
-func (w *writer) gap() {
+func (w *textBuilder) gap() {
 	if len(w.entries) > 0 {
-		w.drawn("")
+		w.addRows("")
 	}
 }
 
-func (w *writer) heading(words string) {
+func (w *textBuilder) heading(words string) {
 	w.gap()
 	w.add("", w.t.Bold, words)
 }
 
-// drawn adds rows that are ready.
-func (w *writer) drawn(rows ...string) {
+// addRows adds rows that are ready.
+func (w *textBuilder) addRows(rows ...string) {
 	for _, row := range rows {
 		w.entries = append(w.entries, entry{stripStyles(row), func(int) []string { return []string{row} }})
 	}
 }
 
 // live adds a row that is drawn anew for each frame, as its clock runs.
-func (w *writer) live(r func() row) {
+func (w *textBuilder) live(r func() row) {
 	now := r()
 	w.entries = append(w.entries, entry{stripStyles(now.name + " " + now.note), func(width int) []string { return []string{r().draw("", width)} }})
 }

@@ -20,7 +20,7 @@ func (run *snapshot) progressLine() string {
 		running = fmt.Sprintf("%d running", len(run.running))
 	}
 	if p.Blocked > 0 {
-		blocked = t.Say(theme.Needed, fmt.Sprintf("%d blocked", p.Blocked))
+		blocked = t.Say(theme.NeedsPerson, fmt.Sprintf("%d blocked", p.Blocked))
 	}
 	if p.Skipped > 0 {
 		skipped = fmt.Sprintf("%d skipped", p.Skipped)

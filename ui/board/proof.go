@@ -20,35 +20,35 @@ var proofs = map[report.Fate]string{
 }
 
 // writeStatus says in a sentence where a card stands.
-func writeStatus(w *writer, c *state.Card) {
-	switch fate := report.FateOf(c); {
-	case fate.Proven() && c.Commit == "":
-		w.mark(theme.Done, "Done, with nothing to commit: "+proofs[fate]+".")
-	case fate.Proven():
-		w.mark(theme.Done, "Landed as "+report.Short(c.Commit)+": "+proofs[fate]+".")
-	case fate == report.Ticked:
+func writeStatus(w *textBuilder, c *state.Card) {
+	switch outcome := report.FateOf(c); {
+	case outcome.Proven() && c.Commit == "":
+		w.mark(theme.Done, "Done, with nothing to commit: "+proofs[outcome]+".")
+	case outcome.Proven():
+		w.mark(theme.Done, "Landed as "+report.Short(c.Commit)+": "+proofs[outcome]+".")
+	case outcome == report.Ticked:
 		w.mark(theme.Pending, "Ticked before flowgate saw it, and not checked.")
-	case fate == report.Delivered:
+	case outcome == report.Delivered:
 		w.mark(theme.Done, "Delivered: "+c.Delivered+".")
-	case fate == report.ByPerson:
+	case outcome == report.ByPerson:
 		w.mark(theme.Pending, "Done by "+c.DoneBy+", and not checked.")
 	case c.WaitsForPerson():
-		w.mark(theme.Needed, "This task is for you to do. Press m once you have.")
-	case fate == report.ForDelivery:
+		w.mark(theme.NeedsPerson, "This task is for you to do. Press m once you have.")
+	case outcome == report.ForDelivery:
 		w.mark(theme.Pending, "Left for you to deliver.")
-	case fate == report.Skipped:
+	case outcome == report.Skipped:
 		w.mark(theme.Skipped, "Skipped by a person. It is not done.")
-	case fate == report.Blocked:
-		w.mark(theme.Needed, "Blocked: "+c.Blocker)
+	case outcome == report.Blocked:
+		w.mark(theme.NeedsPerson, "Blocked: "+c.Blocker)
 		if c.Lane != "" {
-			w.aside("Its lane is " + c.Lane)
+			w.subtext("Its lane is " + c.Lane)
 		}
 	case landingBlocked(c):
-		w.mark(theme.Needed, "Proven, but it cannot land: "+c.Waiting)
+		w.mark(theme.NeedsPerson, "Proven, but it cannot land: "+c.Waiting)
 	case c.Step == "" || w.run.c.Gone:
 		w.mark(theme.Pending, "Waiting ("+w.run.waitsFor(c)+").")
 		if open := w.run.graph.Why(c.Key, nil).After; len(open) > 1 {
-			w.aside("It waits for " + strings.Join(open, ", "))
+			w.subtext("It waits for " + strings.Join(open, ", "))
 		}
 	case c.Step == state.StepWait:
 		w.mark(theme.Paused, "Waiting: "+c.Waiting)
@@ -64,13 +64,13 @@ var steps = map[state.Step]string{
 	state.StepPrepare:  "Getting its lane ready",
 	state.StepBuild:    "Building",
 	state.StepCheck:    "Checking the work",
-	state.StepEvaluate: "With the evaluator",
+	state.StepEvaluate: "Being judged by the evaluator",
 	state.StepQueue:    "Proven, and in the merge queue",
 	state.StepLand:     "Landing",
-	state.StepSplit:    "With the planner, to be split",
+	state.StepSplit:    "Being split by the planner",
 }
 
-func writeProof(w *writer, c *state.Card) {
+func writeProof(w *textBuilder, c *state.Card) {
 	writeStatus(w, c)
 	w.heading("Check")
 	if c.Check.Command != "" {
@@ -78,7 +78,7 @@ func writeProof(w *writer, c *state.Card) {
 		writeCheck(w, "Before", c.Before)
 		writeCheck(w, "After", c.After)
 	} else {
-		w.say(c.Check.Text)
+		w.plain(c.Check.Text)
 		w.hint("There is no command to run, so an evaluator decides.")
 	}
 	if len(c.Doubts) > 0 {
@@ -101,7 +101,7 @@ func writeProof(w *writer, c *state.Card) {
 	}
 }
 
-func writeCheck(w *writer, label string, r *state.CheckResult) {
+func writeCheck(w *textBuilder, label string, r *state.CheckResult) {
 	if r == nil {
 		w.mark(theme.Pending, label+": not run")
 		return
@@ -117,23 +117,25 @@ func passMark(pass bool) theme.Mark {
 }
 
 // writeCriteria gives a criterion a verdict only where someone gave one.
-func writeCriteria(w *writer, c *state.Card) {
+func writeCriteria(w *textBuilder, c *state.Card) {
 	if len(c.Criteria) > 0 {
 		w.heading("Criteria")
+	}
+	if len(c.Criteria) > 0 && len(c.Verdicts) == 0 {
+		w.hint("No evaluator or reviewer has judged them one by one.")
 	}
 	for _, criterion := range c.Criteria {
 		words := criterion.ID + " " + criterion.Text
 		if i := slices.IndexFunc(c.Verdicts, func(j doc.Judgment) bool { return j.ID == criterion.ID }); i >= 0 {
 			w.mark(passMark(c.Verdicts[i].Pass), words)
-			w.aside(c.Verdicts[i].Evidence)
+			w.subtext(c.Verdicts[i].Evidence)
 		} else {
 			w.mark(theme.Pending, words)
-			w.aside("no verdict on it")
 		}
 	}
 }
 
-func writeAttempts(w *writer, c *state.Card) {
+func writeAttempts(w *textBuilder, c *state.Card) {
 	if len(c.Attempts) == 0 {
 		return
 	}
@@ -161,25 +163,25 @@ func writeAttempts(w *writer, c *state.Card) {
 	w.hint(narrate.Spent(state.Spend{Calls: len(c.Calls), Usage: usage}))
 }
 
-func writeExperience(w *writer, c *state.Card) {
+func writeExperience(w *textBuilder, c *state.Card) {
 	if len(c.Experience) > 0 {
 		w.heading("Experience that its builder reported using")
 	}
 	for _, id := range c.Experience {
 		switch i := slices.IndexFunc(c.Applied, func(a card.Applied) bool { return a.ID == id }); {
 		case i < 0:
-			w.say(id + " given")
+			w.plain(id + " given")
 		case c.Applied[i].Used:
-			w.say(id + " applied")
-			w.aside(c.Applied[i].Note)
+			w.plain(id + " applied")
+			w.subtext(c.Applied[i].Note)
 		default:
-			w.say(id + " set aside")
-			w.aside(c.Applied[i].Note)
+			w.plain(id + " not used")
+			w.subtext(c.Applied[i].Note)
 		}
 	}
 }
 
-func writeFailure(w *writer, f *state.Failure) {
+func writeFailure(w *textBuilder, f *state.Failure) {
 	if f != nil {
 		w.mark(theme.Failed, capitalize(string(f.Cause))+": "+f.Summary)
 		w.quote(f.Output)

@@ -21,13 +21,13 @@ type subject struct {
 	call *state.Call
 }
 
-// reader scrolls and searches one passage.
+// reader scrolls and searches one pane's text.
 type reader struct {
 	kit.Log
 	about    subject
 	paneText paneText
-	stale    bool // the state has changed since the passage was written
-	dropped  int  // the call's Dropped, as of the passage
+	stale    bool // the state has changed since the text was written
+	dropped  int  // the call's Dropped, as of the text
 	height   int
 
 	query string // empty when there is no search

@@ -34,7 +34,7 @@ func (run *snapshot) row(it item) row {
 	return run.phaseRow(it.phase)
 }
 
-// marked makes a row whose note is quiet, unless it is bad news.
+// marked makes a row whose note is dim if all is well, and otherwise has the mark's colour.
 func (run *snapshot) marked(mark theme.Mark, name, note string) row {
 	t := run.c.Theme
 	style := t.Style(mark)
@@ -52,7 +52,7 @@ func (run *snapshot) phaseRow(phase int) row {
 	p, mark := run.phases[phase], theme.Pending
 	switch {
 	case p.blocked > 0:
-		mark = theme.Needed
+		mark = theme.NeedsPerson
 	case p.running > 0:
 		mark = theme.Active
 	case p.done == p.total && p.total > 0:
@@ -64,25 +64,25 @@ func (run *snapshot) phaseRow(phase int) row {
 
 func (run *snapshot) cardRow(c *state.Card) row {
 	name := run.named(c.Key, c.Title)
-	switch fate := report.FateOf(c); {
-	case fate.Proven() && c.Commit == "":
+	switch outcome := report.FateOf(c); {
+	case outcome.Proven() && c.Commit == "":
 		return run.marked(theme.Done, name, "no commit")
-	case fate.Proven():
+	case outcome.Proven():
 		return run.marked(theme.Done, name, report.Short(c.Commit))
 	case c.WaitsForPerson():
-		return run.marked(theme.Needed, name, "for you")
-	case fate == report.Ticked || fate == report.ByPerson:
+		return run.marked(theme.NeedsPerson, name, "for you")
+	case outcome == report.Ticked || outcome == report.ByPerson:
 		return row{run.c.Theme.Dim.Render(string(theme.Done)), name, run.c.Theme.Dim.Render("not checked")}
-	case fate == report.Delivered:
+	case outcome == report.Delivered:
 		return run.marked(theme.Done, name, "delivered")
-	case fate == report.ForDelivery:
+	case outcome == report.ForDelivery:
 		return run.marked(theme.Pending, name, "for you")
-	case fate == report.Skipped:
+	case outcome == report.Skipped:
 		return run.marked(theme.Skipped, name, "skipped")
-	case fate == report.Blocked:
-		return run.marked(theme.Needed, name, "blocked")
+	case outcome == report.Blocked:
+		return run.marked(theme.NeedsPerson, name, "blocked")
 	case landingBlocked(c):
-		return run.marked(theme.Needed, name, "can't land")
+		return run.marked(theme.NeedsPerson, name, "can't land")
 	case c.Step == "" || run.c.Gone:
 		return run.marked(theme.Pending, name, run.waitsFor(c))
 	case run.rateLimited(c):
@@ -90,9 +90,9 @@ func (run *snapshot) cardRow(c *state.Card) row {
 	case c.Step == state.StepWait:
 		return run.marked(theme.Paused, name, run.step(c))
 	case c.Fix(state.FixOpen) != nil:
-		return run.marked(theme.Again, name, fmt.Sprintf("fix %d/%d · %s", c.FixesUsed, c.Fix(state.FixOpen).Limit, run.clock(c)))
+		return run.marked(theme.Retrying, name, fmt.Sprintf("fix %d/%d · %s", c.FixesUsed, c.Fix(state.FixOpen).Limit, run.clock(c)))
 	case c.Retries > 0 && c.Step == state.StepBuild:
-		return run.marked(theme.Again, name, fmt.Sprintf("retry %d · %s", c.Retries, run.clock(c)))
+		return run.marked(theme.Retrying, name, fmt.Sprintf("retry %d · %s", c.Retries, run.clock(c)))
 	}
 	return run.spinning(name, run.step(c))
 }
@@ -128,7 +128,7 @@ func (run *snapshot) waitsFor(c *state.Card) string {
 	}
 	switch wait := run.graph.Why(c.Key, active); {
 	case slices.Contains(s.Held(c.Group), c.Key):
-		return "proven, held"
+		return "proven, lands later"
 	case len(wait.After) == 1:
 		return "after " + text.Line(wait.After[0])
 	case len(wait.After) > 1:
@@ -142,7 +142,7 @@ func (run *snapshot) waitsFor(c *state.Card) string {
 	case wait.Checkpoint != "":
 		return text.Line(wait.Checkpoint) + " is red"
 	case wait.Files != "":
-		return text.Line(wait.Files) + " has its files"
+		return "shares files with " + text.Line(wait.Files)
 	}
 	return "queued"
 }
@@ -164,7 +164,7 @@ func (run *snapshot) fixRow(c *state.Card, fix *state.Fix) row {
 
 var reviewMarks = map[state.ReviewStatus]theme.Mark{
 	state.ReviewRunning:    theme.Pending,
-	state.ReviewFixing:     theme.Again,
+	state.ReviewFixing:     theme.Retrying,
 	state.ReviewPassed:     theme.Done,
 	state.ReviewOpen:       theme.Failed,
 	state.ReviewUnanswered: theme.Warning,

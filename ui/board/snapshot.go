@@ -64,7 +64,7 @@ func isReviewFix(card *state.Card) bool { return card.Origin != nil && card.Orig
 func phaseOf(s *state.State, card *state.Card) int { return max(0, min(card.Phase, len(s.Phases)-1)) }
 
 // estimate predicts the time that is left from the pace so far. The pace
-// counts only time in which some attempt was open, so a night's pause is no part of it.
+// leaves pauses out: it counts only time in which some attempt was open.
 func estimate(s *state.State, p state.Progress) time.Duration {
 	const enough = 2
 	var attempts []state.Attempt

@@ -11,7 +11,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// stage is work of the coordinator's own. It has a row among the tasks, so that
+// stage is work that belongs to no task. It has a row among the tasks, so that
 // a run with no agent at work never looks hung.
 type stage string
 
@@ -46,7 +46,7 @@ func (run *snapshot) settingUp() (lanes int, since time.Time) {
 	return lanes, since
 }
 
-// activeStage is the stage that the run is at, or "" while it is at its tasks or at rest.
+// activeStage is the stage that the run is at, or "" while only tasks run, or nothing does.
 func (run *snapshot) activeStage() stage {
 	s := run.c.State
 	before := stagesBefore(s)
@@ -105,7 +105,7 @@ func (run *snapshot) proofRow(name string) row {
 	}
 }
 
-func writeStage(w *writer, of stage) {
+func writeStage(w *textBuilder, of stage) {
 	s := w.run.c.State
 	command := func(line string) { w.add(w.t.Dim.Render("$ "), w.t.Plain, line) }
 	w.live(func() row { return w.run.stageRow(of) })
@@ -141,7 +141,7 @@ func writeStage(w *writer, of stage) {
 }
 
 // writeResults lists commands with how they ended, and the output of each red one.
-func writeResults(w *writer, results []state.CheckResult) {
+func writeResults(w *textBuilder, results []state.CheckResult) {
 	for _, result := range results {
 		if writeCheck(w, result.Command, &result); !result.Green() {
 			w.quote(result.Output)

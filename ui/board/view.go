@@ -10,8 +10,8 @@ import (
 	"flowgate/ui/text"
 )
 
-// zone is a pane's place on the screen, its top border included.
-type zone struct {
+// region is a pane's place on the screen, its top border included.
+type region struct {
 	x, y, width int
 	pane        kit.Pane
 	list        kind
@@ -24,7 +24,7 @@ func (b *Screen) View() string {
 	for i, row := range rows {
 		rows[i] = text.Truncate(row, b.c.Width)
 	}
-	b.zones = b.zones[:0]
+	b.regions = b.regions[:0]
 	return strings.Join(append(rows, b.body(len(rows), b.c.Height-len(rows))...), "\n")
 }
 
@@ -37,46 +37,46 @@ func (b *Screen) body(y, height int) []string {
 	case b.page == timelinePage:
 		return timelineView(b.run, height)
 	case b.page != listsPage, b.reading && (b.zoomed || b.c.Narrow()):
-		return b.stack(0, y, width, b.detailZone(width, height-2))
+		return b.stack(0, y, width, b.detailRegion(width, height-2))
 	case b.zoomed, b.c.Narrow() && height < previewFrom:
 		return b.stack(0, y, width, b.lists.tabbed(width, height-2, !b.reading))
 	case b.c.Narrow():
-		listed := max(3, min((height-3)/2+1, len(b.lists.all[tasks].items)))
-		return b.stack(0, y, width, b.lists.tabbed(width, listed, !b.reading), b.detailZone(width, height-3-listed))
+		listed := max(3, min((height-3)/2+1, len(b.lists.all[b.lists.active].items)))
+		return b.stack(0, y, width, b.lists.tabbed(width, listed, !b.reading), b.detailRegion(width, height-3-listed))
 	}
 	left := b.lists.width()
 	return kit.Beside(
 		b.stack(0, y, left, b.lists.stacked(left, height-4, !b.reading)...),
-		b.stack(left, y, width-left, b.detailZone(width-left, height-2)),
+		b.stack(left, y, width-left, b.detailRegion(width-left, height-2)),
 	)
 }
 
 // stack draws panes, and remembers where for the mouse.
-func (b *Screen) stack(x, y, width int, zones ...zone) []string {
-	panes := make([]kit.Pane, len(zones))
-	for i, z := range zones {
+func (b *Screen) stack(x, y, width int, regions ...region) []string {
+	panes := make([]kit.Pane, len(regions))
+	for i, z := range regions {
 		z.x, z.y, z.width = x, y, width
-		b.zones, panes[i], y = append(b.zones, z), z.pane, y+z.pane.Height+1
+		b.regions, panes[i], y = append(b.regions, z), z.pane, y+z.pane.Height+1
 	}
 	return kit.Stack(b.c.Theme, width, panes...)
 }
 
-func (b *Screen) detailZone(width, height int) zone {
+func (b *Screen) detailRegion(width, height int) region {
 	pane := b.detail.pane(width, height)
 	if pane.Focused = b.inReader(); b.page != listsPage {
 		pane.Title = pageTitles[b.page]
 	}
-	return zone{pane: pane, detail: true}
+	return region{pane: pane, detail: true}
 }
 
 func (b *Screen) mouse(m tea.MouseMsg) {
-	i := slices.IndexFunc(b.zones, func(z zone) bool {
+	i := slices.IndexFunc(b.regions, func(z region) bool {
 		return z.x <= m.X && m.X < z.x+z.width && z.y <= m.Y && m.Y <= z.y+z.pane.Height
 	})
 	if i < 0 {
 		return
 	}
-	switch z, wheel := b.zones[i], kit.Wheel(m); {
+	switch z, wheel := b.regions[i], kit.Wheel(m); {
 	case wheel != 0 && z.detail:
 		b.detail.scroll(wheel * kit.WheelRows)
 	case wheel != 0:
@@ -87,7 +87,7 @@ func (b *Screen) mouse(m tea.MouseMsg) {
 	}
 }
 
-func (b *Screen) click(z zone, x, y int) {
+func (b *Screen) click(z region, x, y int) {
 	switch at := z.pane.TabAt(x, z.width); {
 	case y == 0 && at >= 0 && z.detail:
 		b.detail.switchTab(at - b.detail.openTab())

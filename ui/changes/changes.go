@@ -21,21 +21,21 @@ type Screen struct {
 	c     *kit.Context
 	shown bool
 
-	diff    *diff.Diff // nil until the first has been read
-	failure error      // of the last reading
-	asked   reading    // what was last asked of git
-	reading time.Time  // when that began; zero once it has ended
-	recent  bool       // show only what changed since the last round of changes
+	diff           *diff.Diff // nil until it has been loaded
+	failure        error      // of the last load
+	requested      diffKey    // what was last asked of git
+	loadStarted    time.Time  // when that began; zero once it has ended
+	sinceLastRound bool       // show only what changed since the last round of changes
 
-	details   map[version]*detail
-	detailing bool            // a command is working on details
-	folds     map[string]bool // by path: what the person chose
+	details        map[version]*detail
+	loadingDetails bool            // a command is working on details
+	folds          map[string]bool // by path: what the person chose
 
 	document document
 	proposal proposal
 	focus    pane
 	pager    kit.Pager
-	left     *bookmark // where the diff was being read, while tab only passes through the lists
+	returnTo *bookmark // where the diff was being read, while tab only passes through the lists
 	lists    [panes]kit.List
 	query    string
 }
@@ -52,11 +52,11 @@ const (
 	panes
 )
 
-// reading identifies the state of the branch whose diff is wanted.
-type reading struct{ tip, since string }
+// diffKey identifies the state of the branch whose diff is wanted.
+type diffKey struct{ tip, since string }
 
-// read is the message that delivers the branch's diff.
-type read struct {
+// diffLoaded is the message that delivers the branch's diff.
+type diffLoaded struct {
 	screen *Screen
 	diff   *diff.Diff
 	err    error
@@ -72,10 +72,10 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case kit.Changed:
 		if msg.Shown && !s.shown {
-			s.asked = reading{} // a person may have committed meanwhile
+			s.requested = diffKey{} // a person may have committed meanwhile
 		}
 		if s.shown = msg.Shown; !s.shown {
-			s.proposal.sighted = time.Time{}
+			s.proposal.firstDrawn = time.Time{}
 			return nil
 		}
 		if len(msg.Events) == 0 || slices.ContainsFunc(msg.Events, changesDocument) {
@@ -84,11 +84,11 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		s.followProposal()
 		s.showReply(msg.Events)
 		s.followThread(msg.Events)
-	case read:
+	case diffLoaded:
 		if msg.screen != s {
 			return nil
 		}
-		if s.reading, s.failure = (time.Time{}), msg.err; msg.err == nil {
+		if s.loadStarted, s.failure = (time.Time{}), msg.err; msg.err == nil {
 			s.show(msg.diff)
 		}
 	case detailsLoaded:
@@ -104,7 +104,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	return s.fetch()
 }
 
-// show replaces the diff with a newer reading.
+// show replaces the diff with a newer one.
 func (s *Screen) show(d *diff.Diff) {
 	first := s.diff == nil
 	s.diff = d
@@ -123,27 +123,27 @@ func changesDocument(e state.Event) bool {
 	return false
 }
 
-// fetch starts whatever reading the screen lacks: the diff, or the details of the files in view.
+// fetch starts to load whatever the screen lacks: the diff, or the details of the files in view.
 func (s *Screen) fetch() tea.Cmd {
 	if !s.shown {
 		return nil
 	}
-	wanted := reading{tip: s.c.State.Tip()}
-	if s.recent {
+	wanted := diffKey{tip: s.c.State.Tip()}
+	if s.sinceLastRound {
 		wanted.since = s.c.State.Changes.Since
 	}
-	if wanted == s.asked || !s.reading.IsZero() {
+	if wanted == s.requested || !s.loadStarted.IsZero() {
 		return s.fetchDetails()
 	}
-	s.asked, s.reading = wanted, s.c.Now
+	s.requested, s.loadStarted = wanted, s.c.Now
 	ctx, spec := s.c.Ctx, s.c.State.Spec
 	return func() tea.Msg {
 		d, err := diff.Read(ctx, spec, wanted.since)
-		return read{s, d, err}
+		return diffLoaded{s, d, err}
 	}
 }
 
-// Moving implements kit.Screen.
-func (s *Screen) Moving() bool {
-	return !s.reading.IsZero() || s.c.State.Busy || s.c.Answering() != nil || s.focus == proposalPane && !s.approvable()
+// Animated implements kit.Screen.
+func (s *Screen) Animated() bool {
+	return !s.loadStarted.IsZero() || s.c.State.Busy || s.c.Answering() != nil || s.focus == proposalPane && !s.approvable()
 }

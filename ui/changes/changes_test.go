@@ -111,7 +111,7 @@ func TestACommentFollowsItsLineAndShowsWhatBecameOfIt(t *testing.T) {
 	if text := b.Text(); !strings.Contains(lineAfter(text, "4 + func Rotate"), "take a context") {
 		t.Errorf("the comment has left its line:\n%s", text)
 	}
-	b.Sees("landed as", "(task 2.4)", "other.txt")
+	b.Sees("landed as", " in task 2.4", "other.txt")
 	b.Press("d").Sees("last round: 1 file +1", "Package auth rotates").Lacks("other.txt")
 	b.Press("d").Sees("other.txt")
 

@@ -21,7 +21,7 @@ const (
 	highlightedTogether = 200
 )
 
-// version identifies one file's hunks, whichever reading they came from.
+// version identifies one file's hunks, whichever load of the diff they came from.
 type version struct{ from, path, content string }
 
 // detail holds the data about a file that is slow to load, so it is loaded only once the file is in view.
@@ -52,27 +52,27 @@ func (s *Screen) hunks(f *diff.File) []diff.Hunk {
 // fetchDetails works on the open files in and near the view. It runs one command
 // at a time, so that scrolling past a file costs nothing.
 func (s *Screen) fetchDetails() tea.Cmd {
-	if s.detailing || s.diff == nil {
+	if s.loadingDetails || s.diff == nil {
 		return nil
 	}
-	sheet, lacking := s.sheet(), map[version]*diff.File{}
+	sheet, missing := s.sheet(), map[version]*diff.File{}
 	first, end := s.pager.Span(sheet, sheet.Height/2)
 	for _, e := range s.document.entries[first:end] {
 		if e.file == nil || s.folded(e.file) {
 			continue
 		}
 		if d := s.details[s.versionOf(e.file)]; d == nil || d.theme != s.c.Theme {
-			lacking[s.versionOf(e.file)] = e.file
+			missing[s.versionOf(e.file)] = e.file
 		}
 	}
-	if len(lacking) == 0 {
+	if len(missing) == 0 {
 		return nil
 	}
-	s.detailing = true
+	s.loadingDetails = true
 	ctx, t, whole := s.c.Ctx, s.c.Theme, s.diff
 	return func() tea.Msg {
 		details := map[version]*detail{}
-		for v, f := range lacking {
+		for v, f := range missing {
 			details[v] = readDetail(ctx, t, whole, f)
 		}
 		return detailsLoaded{s, details}
@@ -134,12 +134,12 @@ func visible(line string) string {
 
 // storeDetails saves loaded details. A file that was just unfolded gets its lines here.
 func (s *Screen) storeDetails(msg detailsLoaded) {
-	s.detailing = false
-	relaid := slices.ContainsFunc(s.diff.Files, func(f diff.File) bool {
+	s.loadingDetails = false
+	hunksChanged := slices.ContainsFunc(s.diff.Files, func(f diff.File) bool {
 		d := msg.details[s.versionOf(&f)]
 		return d != nil && len(d.hunks) != len(s.hunks(&f))
 	})
-	if maps.Copy(s.details, msg.details); relaid {
+	if maps.Copy(s.details, msg.details); hunksChanged {
 		s.rebuild()
 	}
 }

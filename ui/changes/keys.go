@@ -21,19 +21,19 @@ func (s *Screen) Actions() []kit.Action {
 	return kit.AfterEach(slices.Concat(kit.Changing(s.changeActions()), s.threadActions(), s.viewActions(), motions), s.fetch)
 }
 
-func (s *Screen) gateActions() bool { return s.focus == proposalPane }
-func (s *Screen) fileAction() bool  { return !s.gateActions() && s.selected().file != nil }
+func (s *Screen) atGate() bool { return s.focus == proposalPane }
+func (s *Screen) onFile() bool { return !s.atGate() && s.selected().file != nil }
 
 func (s *Screen) changeActions() []kit.Action {
 	drafts, approve := len(s.c.State.Changes.Drafts()), ""
 	if s.approvable() {
 		approve = "approve" // the key line offers it only once it works
 	}
-	onFinding := func() bool { return !s.gateActions() && s.selected().finding != nil }
+	onFinding := func() bool { return !s.atGate() && s.selected().finding != nil }
 	return []kit.Action{
-		{Keys: kit.Keys("a"), Short: approve, Help: "Approve the new tasks on show", When: s.gateActions, Do: s.approve},
-		{Keys: kit.Keys("r"), Short: "revise", Help: "Send the new tasks back to the planner", When: s.gateActions, Do: s.revise},
-		{Keys: kit.Keys("x"), Short: "discard", Help: "Discard the new tasks, and withdraw their requests", When: s.gateActions, Do: s.discard},
+		{Keys: kit.Keys("a"), Short: approve, Help: "Approve the new tasks as shown", When: s.atGate, Do: s.approve},
+		{Keys: kit.Keys("r"), Short: "revise", Help: "Send the new tasks back to the planner", When: s.atGate, Do: s.revise},
+		{Keys: kit.Keys("x"), Short: "discard", Help: "Discard the new tasks, and withdraw their requests", When: s.atGate, Do: s.discard},
 		{Keys: kit.Keys("a"), Short: "accept", Help: "Accept the selected finding as a change request", When: onFinding,
 			Do: func() tea.Cmd {
 				return s.c.Send(control.Command{Verb: control.AcceptSuggestion, Text: s.selected().finding.Name})
@@ -42,33 +42,33 @@ func (s *Screen) changeActions() []kit.Action {
 			Do: func() tea.Cmd {
 				return s.c.Send(control.Command{Verb: control.SubmitChanges, ID: s.selected().request.ID})
 			}},
-		{Keys: kit.Keys("c"), Short: "comment", Help: "Comment on the selected line", When: s.fileAction, Do: func() tea.Cmd { return s.comment(s.selected()) }},
-		{Keys: kit.Keys("C"), Help: "Comment on the whole file", When: s.fileAction, Do: func() tea.Cmd { return s.comment(entry{file: s.selected().file}) }},
+		{Keys: kit.Keys("c"), Short: "comment", Help: "Comment on the selected line", When: s.onFile, Do: func() tea.Cmd { return s.comment(s.selected()) }},
+		{Keys: kit.Keys("C"), Help: "Comment on the whole file", When: s.onFile, Do: func() tea.Cmd { return s.comment(entry{file: s.selected().file}) }},
 		{Keys: kit.Keys("r"), Short: fmt.Sprintf("request changes (%d)", drafts), Help: "Send everyone's new comments to the planner",
-			When: func() bool { return drafts > 0 && !s.gateActions() }, Do: func() tea.Cmd { return s.c.Send(control.Command{Verb: control.SubmitChanges}) }},
-		{Keys: kit.Keys("+"), Short: "one more change", Help: "Ask for one more change", When: func() bool { return !s.gateActions() }, Do: s.askForChange},
+			When: func() bool { return drafts > 0 && !s.atGate() }, Do: func() tea.Cmd { return s.c.Send(control.Command{Verb: control.SubmitChanges}) }},
+		{Keys: kit.Keys("+"), Short: "one more change", Help: "Ask for one more change", When: func() bool { return !s.atGate() }, Do: s.askForChange},
 		{Keys: kit.Keys("x"), Short: "withdraw", Help: "Withdraw the selected request", When: func() bool { return s.withdrawable() != nil }, Do: s.withdraw},
-		{Keys: kit.Keys(" "), Short: "seen", Help: "Mark the file as seen and go to the next, or take the mark away", When: s.fileAction, Do: s.markSeen},
+		{Keys: kit.Keys(" "), Short: "seen", Help: "Mark the file as seen and go to the next, or take the mark away", When: s.onFile, Do: s.markSeen},
 	}
 }
 
 func (s *Screen) viewActions() []kit.Action {
 	searching := func() bool { return s.query != "" }
-	inDiff := func() bool { return !s.gateActions() && len(s.document.entries) > 0 }
-	inList := func() bool { return s.focus != diffPane && !s.gateActions() }
+	inDiff := func() bool { return !s.atGate() && len(s.document.entries) > 0 }
+	inList := func() bool { return s.focus != diffPane && !s.atGate() }
 	since := "since last round"
-	if s.recent {
+	if s.sinceLastRound {
 		since = "whole branch"
 	}
 	notLine := func(e entry) bool { return e.kind != lineEntry && e.kind != fileEntry }
 	isFile := func(e entry) bool { return e.kind == fileEntry }
 	return []kit.Action{
-		{Keys: kit.Keys("enter"), Short: "go there", Help: "Go to the selected file, request or finding", When: inList, Do: kit.Do(func() { s.focus, s.left = diffPane, nil })},
-		{Keys: kit.Keys("enter"), Help: "Fold or unfold this file", When: func() bool { return s.fileAction() && !inList() }, Do: s.toggleFold},
+		{Keys: kit.Keys("enter"), Short: "go there", Help: "Go to the selected file, request or finding", When: inList, Do: kit.Do(func() { s.focus, s.returnTo = diffPane, nil })},
+		{Keys: kit.Keys("enter"), Help: "Fold or unfold this file", When: func() bool { return s.onFile() && !inList() }, Do: s.toggleFold},
 		{Keys: kit.Keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
 		{Keys: kit.Keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
 		{Keys: kit.Keys("d"), Short: since, Help: "Show only what changed since the last round of changes, or the whole branch",
-			When: func() bool { return s.c.State.Changes.Since != "" && !s.gateActions() }, Do: kit.Do(func() { s.recent = !s.recent })},
+			When: func() bool { return s.c.State.Changes.Since != "" && !s.atGate() }, Do: kit.Do(func() { s.sinceLastRound = !s.sinceLastRound })},
 		{Keys: kit.Keys("tab", "right", "l"), Short: "pane", Help: "Go to the next pane", Do: kit.Do(func() { s.cycle(1) })},
 		{Keys: kit.Keys("shift+tab", "left", "h"), Help: "Go to the previous pane", Do: kit.Do(func() { s.cycle(-1) })},
 		{Keys: kit.Keys("/"), Short: "search", Help: "Search the open files, the requests and the findings", Do: s.search},
@@ -113,7 +113,7 @@ func (s *Screen) askForChange() tea.Cmd {
 
 func (s *Screen) submittable() bool {
 	r := s.selected().request
-	return r != nil && !s.gateActions() && (s.c.State.ChangeFate(r).Status == state.ChangeHeld || slices.Contains(s.c.State.Changes.Unplanned(), r))
+	return r != nil && !s.atGate() && (s.c.State.ChangeFate(r).Status == state.ChangeHeld || slices.Contains(s.c.State.Changes.Unplanned(), r))
 }
 
 // withdrawable is the request under the cursor, or under the selected line, if it has no tasks yet.
@@ -122,7 +122,7 @@ func (s *Screen) withdrawable() *state.ChangeRequest {
 	if next := s.pager.Cursor + 1; e.request == nil && e.file != nil && next < len(s.document.entries) {
 		e = s.document.entries[next]
 	}
-	if e.request == nil || s.gateActions() {
+	if e.request == nil || s.atGate() {
 		return nil
 	}
 	if fate := s.c.State.ChangeFate(e.request); len(fate.Tasks) > 0 || fate.Status == state.ChangeDeclined {

@@ -11,7 +11,7 @@ import (
 
 // main returns what the main pane shows now, and the cursor in it.
 func (s *Screen) main() (*kit.Pager, kit.Sheet) {
-	if s.gateActions() {
+	if s.atGate() {
 		return &s.proposal.pager, s.proposalSheet()
 	}
 	return &s.pager, s.sheet()
@@ -19,16 +19,16 @@ func (s *Screen) main() (*kit.Pager, kit.Sheet) {
 
 // tabOrder are the panes that tab visits, in order.
 func (s *Screen) tabOrder() []pane {
-	tabOrder := []pane{diffPane, filesPane, requestsPane, findingsPane}
+	order := []pane{diffPane, filesPane, requestsPane, findingsPane}
 	if s.proposal.Proposal != nil {
-		return append([]pane{proposalPane}, tabOrder...)
+		return append([]pane{proposalPane}, order...)
 	}
-	return tabOrder
+	return order
 }
 
 func (s *Screen) cycle(by int) {
-	tabOrder := s.tabOrder()
-	s.focusOn(tabOrder[(slices.Index(tabOrder, s.focus)+by+len(tabOrder))%len(tabOrder)])
+	order := s.tabOrder()
+	s.focusOn(order[(slices.Index(order, s.focus)+by+len(order))%len(order)])
 }
 
 // bookmark is a place in the diff pane that outlasts a new layout.
@@ -41,20 +41,20 @@ type bookmark struct {
 // the selected row, so the diff's cursor goes to that row's entry. It returns to where
 // it was if the person leaves the list without choosing a row.
 func (s *Screen) focusOn(p pane) {
-	if s.left != nil {
-		s.pager = s.left.pager
-		s.pager.Cursor, s.left = s.document.nearest(s.left.entry, s.left.pager.Cursor), nil
+	if s.returnTo != nil {
+		s.pager = s.returnTo.pager
+		s.pager.Cursor, s.returnTo = s.document.nearest(s.returnTo.entry, s.returnTo.pager.Cursor), nil
 	}
 	if s.focus = p; p == requestsPane || p == findingsPane {
 		left := &bookmark{s.selected(), s.pager}
 		s.moveInList(0)
-		s.left = left
+		s.returnTo = left
 	}
 }
 
 // jump shows an entry: a file from its top, and anything else below the lines that lead to it.
 func (s *Screen) jump(i int) {
-	s.pager, s.left = kit.Pager{Cursor: i, Y: s.layout().Height / 3}, nil
+	s.pager, s.returnTo = kit.Pager{Cursor: i, Y: s.layout().Height / 3}, nil
 	if s.selected().kind == fileEntry {
 		s.pager.Y = 0
 	}
@@ -70,7 +70,7 @@ func (s *Screen) row(p pane) int {
 }
 
 func (s *Screen) move(by int) {
-	if s.focus == diffPane || s.gateActions() {
+	if s.focus == diffPane || s.atGate() {
 		p, sheet := s.main()
 		p.Move(sheet, by)
 		return
@@ -117,7 +117,7 @@ func (s *Screen) pickFile() tea.Cmd {
 }
 
 func (s *Screen) search() tea.Cmd {
-	if !s.gateActions() {
+	if !s.atGate() {
 		s.focusOn(diffPane)
 	}
 	return s.c.Ask(kit.Prompt{Title: "Search", Placeholder: "text to find", Submit: func(query string) tea.Cmd {
@@ -157,7 +157,7 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 		s.moveInList(wheel)
 	case !kit.Clicked(m) || row < 0 || row >= s.layout().Height:
 	case isMain:
-		s.focus, s.left = under, nil
+		s.focus, s.returnTo = under, nil
 		if p, sheet := s.main(); sheet.Count > 0 {
 			p.Click(sheet, row)
 		}

@@ -22,7 +22,7 @@ import (
 type proposal struct {
 	*state.Proposal // nil while none is at the gate
 	pager           kit.Pager
-	sighted         time.Time // when it was first drawn
+	firstDrawn      time.Time // when it was first drawn
 
 	rows  []string // drawn for this width and theme
 	width int
@@ -96,7 +96,7 @@ func (s *Screen) proposalRows(width int) (rows []string) {
 		if len(answer.Tasks) == 0 {
 			item(t.Mark(theme.Warning)+" ", title+"\n"+t.Warn.Render("declined")+t.Dim.Render(": "+text.Line(answer.Reply)))
 		} else {
-			item(t.Mark(theme.Needed)+" ", title+t.Dim.Render(" → task "+text.Line(strings.Join(answer.Tasks, ", "))))
+			item(t.Mark(theme.NeedsPerson)+" ", title+t.Dim.Render(" → task "+text.Line(strings.Join(answer.Tasks, ", "))))
 		}
 	}
 	heading("Checks that flowgate will run")
@@ -126,12 +126,12 @@ func (s *Screen) proposalRows(width int) (rows []string) {
 
 // approvable reports whether the proposal has been on screen long enough that a key press can be meant for it.
 func (s *Screen) approvable() bool {
-	return s.focus == proposalPane && !s.proposal.sighted.IsZero() && s.c.Now.Sub(s.proposal.sighted) >= kit.MinReadTime
+	return s.focus == proposalPane && !s.proposal.firstDrawn.IsZero() && s.c.Now.Sub(s.proposal.firstDrawn) >= kit.MinReadTime
 }
 
 func (s *Screen) approve() tea.Cmd {
 	if !s.approvable() {
-		s.proposal.sighted = time.Time{} // so that a key held down never approves
+		s.proposal.firstDrawn = time.Time{} // so that a key held down never approves
 		return kit.Say("Not approved: the new tasks just appeared. Read them first.")
 	}
 	return s.c.Send(control.Command{Verb: control.ApproveChanges, Hash: s.proposal.Hash})

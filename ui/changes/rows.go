@@ -118,16 +118,20 @@ func (s *Screen) hunkRow(e entry, width int) string {
 	t, hunk := s.c.Theme, s.hunks(e.file)[e.hunk]
 	var parts []string
 	if d := s.details[s.versionOf(e.file)]; d != nil {
-		commits := d.origins.OfHunk(hunk)
+		commits, titleWidth := d.origins.OfHunk(hunk), 0
+		if len(commits) == 1 {
+			titleWidth = width / 2
+		}
 		for _, commit := range commits {
-			parts = append(parts, s.originLabel(commit, len(commits) == 1))
+			parts = append(parts, s.originLabel(commit, titleWidth))
 		}
 	}
 	section := t.Faint.Render(text.Spaces(gutter-4)+"┄┄┄ ") + t.Dim.Render(visible(hunk.Section))
 	return text.Spread(section, text.Truncate(t.Join(parts...), width-gutter), width)
 }
 
-// task is the card whose work a commit holds, or nil. A test that landed with its code comes before that.
+// task is the card whose work a commit holds, or nil. If a test task landed together with
+// the task that makes it pass, it is the latter.
 func (s *Screen) task(commit *diff.Commit) *state.Card {
 	if commit == nil || len(commit.Tasks) == 0 {
 		return nil
@@ -135,14 +139,14 @@ func (s *Screen) task(commit *diff.Commit) *state.Card {
 	return s.c.State.Card(commit.Tasks[len(commit.Tasks)-1])
 }
 
-func (s *Screen) originLabel(commit *diff.Commit, titled bool) string {
+func (s *Screen) originLabel(commit *diff.Commit, titleWidth int) string {
 	t, card := s.c.Theme, s.task(commit)
 	if card == nil {
 		return t.Say(theme.Pending, report.Short(commit.ID)+" no task")
 	}
 	label, mark := text.Line(card.Key), theme.Done
-	if titled {
-		label += " " + text.Truncate(text.Line(card.Title), 32)
+	if titleWidth > 0 {
+		label += " " + text.Truncate(text.Line(card.Title), titleWidth)
 	}
 	if !report.FateOf(card).Proven() {
 		mark = theme.Warning
@@ -168,7 +172,7 @@ func (s *Screen) proof(commit *diff.Commit) string {
 	id := t.Dim.Render(report.Short(commit.ID))
 	switch {
 	case card == nil:
-		return t.Join(id, t.Dim.Render("no task's commit, so flowgate has not checked it"))
+		return t.Join(id, t.Dim.Render("no task made this commit, so flowgate has not checked it"))
 	case !report.FateOf(card).Proven():
 		return t.Join(id, t.Say(theme.Warning, "its task is "+string(report.FateOf(card))+" now"))
 	case card.Proof == state.ProofEvaluated:
@@ -215,13 +219,13 @@ var tints = map[struct{ dark, added bool }]struct{ hex, indexed string }{
 func tint(t *theme.Theme, row string, added bool) string {
 	colours := tints[struct{ dark, added bool }{t.Dark, added}]
 	if t.Profile == termenv.TrueColor {
-		return t.Behind(colours.hex, row)
+		return t.Background(colours.hex, row)
 	}
-	return t.Behind(colours.indexed, row)
+	return t.Background(colours.indexed, row)
 }
 
 var fateMarks = map[state.ChangeStatus]theme.Mark{
-	state.ChangeHeld: theme.Needed, state.ChangeWaiting: theme.Active, state.ChangeProposed: theme.Needed, state.ChangePlanned: theme.Active,
+	state.ChangeHeld: theme.NeedsPerson, state.ChangeWaiting: theme.Active, state.ChangeProposed: theme.NeedsPerson, state.ChangePlanned: theme.Active,
 	state.ChangeLanded: theme.Done, state.ChangeDeclined: theme.Warning, state.ChangeBlocked: theme.Failed,
 }
 

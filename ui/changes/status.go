@@ -17,7 +17,7 @@ func (s *Screen) status() string {
 
 func (s *Screen) size() string {
 	t := s.c.Theme
-	if s.diff == nil || s.gateActions() {
+	if s.diff == nil || s.atGate() {
 		return ""
 	}
 	files, seen := text.Plural(len(s.diff.Files), "file"), 0
@@ -29,7 +29,7 @@ func (s *Screen) size() string {
 	if seen > 0 {
 		files = fmt.Sprintf("%d of %s seen", seen, files)
 	}
-	if s.recent {
+	if s.sinceLastRound {
 		files = "last round: " + files
 	}
 	return t.Dim.Render(files) + " " + t.Delta(s.diff.Added, s.diff.Removed)
@@ -39,16 +39,16 @@ func (s *Screen) requestStatus() string {
 	t, st := s.c.Theme, s.c.State
 	working := st.Busy && !s.c.Gone
 	switch {
-	case s.gateActions():
-		return t.Say(theme.Needed, "Nothing runs for these tasks until they are approved.")
+	case s.atGate():
+		return t.Say(theme.NeedsPerson, "Nothing runs for these tasks until they are approved.")
 	case s.proposal.Proposal != nil:
-		return t.Say(theme.Needed, "New tasks wait at the gate: shift+tab shows them.")
+		return t.Say(theme.NeedsPerson, "New tasks wait at the gate: shift+tab shows them.")
 	case s.c.RateLimit() != "":
 		return s.c.RateLimit()
 	case s.offersComment():
 		return t.Say(theme.Pointer, s.c.Guide().CommentHint)
 	case len(st.Changes.Drafts()) > 0:
-		return t.Say(theme.Needed, text.Plural(len(st.Changes.Drafts()), "comment")+" to send with r")
+		return t.Say(theme.NeedsPerson, text.Plural(len(st.Changes.Drafts()), "comment")+" to send with r")
 	case working:
 		return s.work()
 	}

@@ -33,7 +33,7 @@ func (s *Screen) withThread(sheet kit.Sheet, width int) kit.Sheet {
 
 // followThread keeps the latest question in view while its answer grows.
 func (s *Screen) followThread(events []state.Event) {
-	if !s.gateActions() || len(s.thread()) == 0 {
+	if !s.atGate() || len(s.thread()) == 0 {
 		return
 	}
 	last := s.thread()[len(s.thread())-1]
@@ -52,8 +52,8 @@ func (s *Screen) threadActions() []kit.Action {
 	}
 	return []kit.Action{
 		{Keys: kit.Keys("M"), Short: "revise from it", Help: "Send the new tasks back to the planner, with their thread", Changes: true,
-			When: func() bool { return s.gateActions() && s.c.Transcript(s.thread()) != "" }, Do: revise},
+			When: func() bool { return s.atGate() && s.c.Transcript(s.thread()) != "" }, Do: revise},
 		{Keys: kit.Keys("@"), Short: "ask", Help: "Ask a question about the new tasks; it changes nothing", Changes: true,
-			When: s.gateActions, Do: func() tea.Cmd { return s.c.Inquire("Ask about the new tasks", "", s.proposal.Subject()) }},
+			When: s.atGate, Do: func() tea.Cmd { return s.c.AskAgent("Ask about the new tasks", "", s.proposal.Subject()) }},
 	}
 }

@@ -18,7 +18,7 @@ var titles = [panes]string{diffPane: "Diff", filesPane: "Files", requestsPane: "
 // View implements kit.Screen.
 func (s *Screen) View() string {
 	focus := s.focus
-	if s.gateActions() {
+	if s.atGate() {
 		focus = diffPane // the new tasks take its place
 	}
 	return s.layout().View(kit.Panes{
@@ -36,7 +36,7 @@ func (s *Screen) listLengths() kit.ListLengths {
 // paneAt finds the pane under a cell, and the row within it.
 func (s *Screen) paneAt(x, y int) (pane, int) {
 	under, row := s.layout().PaneAt(x, y, int(s.focus), s.listLengths())
-	if pane(under) == diffPane && s.gateActions() {
+	if pane(under) == diffPane && s.atGate() {
 		return proposalPane, row
 	}
 	return pane(under), row
@@ -53,17 +53,17 @@ func (s *Screen) mainPane() kit.Pane {
 	t, width := s.c.Theme, kit.Inner(s.layout().MainWidth)
 	p, sheet := s.main()
 	pane := s.c.PagerPane(p, sheet, s.query)
-	pane.Title, pane.Focused = titles[diffPane], s.focus == diffPane || s.gateActions()
+	pane.Title, pane.Focused = titles[diffPane], s.focus == diffPane || s.atGate()
 	switch e := s.selected(); {
-	case s.gateActions():
-		if pane.Title = "Tasks gate: " + text.Plural(len(s.proposal.Tasks), "new task"); s.proposal.sighted.IsZero() {
-			s.proposal.sighted = s.c.Now // only drawing shows anything
+	case s.atGate():
+		if pane.Title = "Tasks gate: " + text.Plural(len(s.proposal.Tasks), "new task"); s.proposal.firstDrawn.IsZero() {
+			s.proposal.firstDrawn = s.c.Now // the reading time starts when the tasks are really on screen
 		}
 	case s.failure != nil:
 		pane.Lines = text.Wrap(t.Say(theme.Failed, "The changes could not be read: "+text.Line(s.failure.Error())+". Leave this screen and come back to try again."), width)
 	case s.diff == nil:
-		pane.Lines = []string{s.c.Working("Reading the branch's changes", s.reading)}
-	case sheet.Count == 0 && s.recent:
+		pane.Lines = []string{s.c.Working("Reading the branch's changes", s.loadStarted)}
+	case sheet.Count == 0 && s.sinceLastRound:
 		pane.Lines = kit.Empty(t, "Nothing has landed since the last round of changes. d shows the whole branch.", width)
 	case sheet.Count == 0:
 		pane.Lines = kit.Empty(t, "The branch's changes appear here as tasks land.", width)
@@ -94,7 +94,7 @@ func truncateStart(path string, width int) string {
 
 var emptyLists = [panes]string{
 	filesPane:    "Files appear as tasks land.",
-	requestsPane: "c comments; + asks for more.",
+	requestsPane: "Press c or + to make one.",
 	findingsPane: "No finding is open.",
 }
 
@@ -140,7 +140,7 @@ func (s *Screen) listRow(e entry, width int) string {
 		style = t.Dim
 	}
 	if n := s.document.comments[e.file]; n > 0 {
-		right = t.Warn.Render(fmt.Sprintf("%s%d", theme.Needed, n)) + " " + right
+		right = t.Warn.Render(fmt.Sprintf("%s%d", theme.NeedsPerson, n)) + " " + right
 	}
 	return text.Spread(lead+style.Render(truncateStart(pathText(e.file.Path), width-3-text.Width(right))), right, width)
 }

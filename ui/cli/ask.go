@@ -121,11 +121,11 @@ func printProgress(batch []state.Event, inquiry *state.Inquiry) {
 	const eraseLine = "\r" + ansi.EraseEntireLine
 	terminal := onTerminal() && term.IsTerminal(int(os.Stderr.Fd()))
 	for _, e := range batch {
-		spoke, ok := e.Body.(*state.CallOutput)
-		if !ok || spoke.Call != inquiry.Call {
+		output, ok := e.Body.(*state.CallOutput)
+		if !ok || output.Call != inquiry.Call {
 			continue
 		}
-		for _, line := range spoke.Lines {
+		for _, line := range output.Lines {
 			if shown := "  │ " + text.Line(line.Tool+" "+line.Text); terminal {
 				fmt.Fprint(os.Stderr, eraseLine, text.Truncate(shown, columns(80)-1))
 			} else {

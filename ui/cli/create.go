@@ -24,23 +24,23 @@ func initFlag(cmd *cobra.Command, create *bool) {
 // repository, or no commit, it makes them if it was told to or if a person agrees.
 func openOrCreate(ctx context.Context, create, mayAsk bool) (project, error) {
 	p, err := openProject(ctx)
-	lacking := err
+	notReady := err
 	if err == nil {
-		if _, unborn := p.Repo.Tip(ctx, ""); unborn == nil {
+		if _, noCommit := p.Repo.Tip(ctx, ""); noCommit == nil {
 			return p, nil
 		}
-		lacking = p.Repo.Ready(ctx)
+		notReady = p.Repo.Ready(ctx)
 	}
 	question := "Make an empty first commit in this repository?"
 	switch here, _ := filepath.Abs("."); {
-	case errors.Is(lacking, git.ErrNoCommits):
-	case errors.Is(lacking, git.ErrNoRepository) && (create || !isHome(here)):
+	case errors.Is(notReady, git.ErrNoCommits):
+	case errors.Is(notReady, git.ErrNoRepository) && (create || !isHome(here)):
 		question = "There is no git repository here. Make one in " + text.Line(here) + ", with an empty first commit?"
 	default:
 		return p, err
 	}
 	if !create && (!mayAsk || !confirmOnTerminal(ctx, question)) {
-		return p, fmt.Errorf("%w; or have flowgate do that, by giving start or run the flag --init", lacking)
+		return p, fmt.Errorf("%w; or have flowgate do that, by giving start or run the flag --init", notReady)
 	}
 	if err := git.Create(ctx, "."); err != nil {
 		return p, err

@@ -78,8 +78,8 @@ func (p project) leaveDemo(ctx context.Context, s *state.State) error {
 	if len(s.Viewers) > 1 {
 		return say("The demo continues for as long as someone watches it.")
 	}
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if err := p.Journal(s.Spec.Name).AwaitExit(ctx); err != nil {
 		return failed(fmt.Errorf("the demo is still running: `flowgate cancel` in %s stops it", text.Quote(p.Repo.Root)))

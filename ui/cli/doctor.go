@@ -35,7 +35,7 @@ tried in your checkout.`,
 			if err := showDiagnosis(report, asJSON); err != nil || report.Ready {
 				return err
 			}
-			return &exit{code: exitUndone}
+			return &exit{code: exitIncomplete}
 		},
 	}
 	cmd.Flags().BoolVar(&build, "build", false, "run the set-up, build and quality commands in a lane")
@@ -65,13 +65,13 @@ func originLines(t *theme.Theme, origins []config.Origin) []string {
 	return lines
 }
 
-func findingLines(t *theme.Theme, analysisReport []doctor.Finding) (lines []string) {
+func findingLines(t *theme.Theme, findings []doctor.Finding) (lines []string) {
 	const gutter = len("x experience  ")
 	marks := map[doctor.Level]theme.Mark{
 		doctor.OK: theme.Done, doctor.Unchecked: theme.Pending, doctor.Warning: theme.Warning, doctor.Problem: theme.Failed,
 	}
 	problems, width := 0, max(20, columns(math.MaxInt32)-gutter)
-	for _, f := range analysisReport {
+	for _, f := range findings {
 		if f.Level == doctor.Problem {
 			problems++
 		}

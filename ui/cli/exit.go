@@ -8,7 +8,7 @@ import (
 
 // The exit codes beside 0. Scripts rely on them.
 const (
-	exitUndone      = 1
+	exitIncomplete  = 1
 	exitBadInput    = 2
 	exitWaiting     = 3
 	exitReviewLeft  = 4
@@ -41,7 +41,7 @@ func failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &exit{exitUndone, err}
+	return &exit{exitIncomplete, err}
 }
 
 // ended returns the exit code for a spec's outcome, as an error.
@@ -54,6 +54,6 @@ func ended(outcome state.Outcome) error {
 	case state.Waiting:
 		return &exit{code: exitWaiting}
 	default:
-		return &exit{code: exitUndone}
+		return &exit{code: exitIncomplete}
 	}
 }

@@ -97,9 +97,9 @@ func pullStatusOf(p *state.Pull) *pullStatus {
 	if p.URL == "" {
 		return nil
 	}
-	now := &pullStatus{URL: p.URL, PullView: p.PullView, Following: p.Following != nil, Checks: orEmpty(p.Checks)}
+	status := &pullStatus{URL: p.URL, PullView: p.PullView, Following: p.Following != nil, Checks: orEmpty(p.Checks)}
 	if p.End != nil {
-		now.Result = p.End.Result
+		status.Result = p.End.Result
 	}
-	return now
+	return status
 }

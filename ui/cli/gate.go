@@ -141,7 +141,7 @@ func answer(q *state.Question, words string) (steerRequest, error) {
 	}
 	o := steerRequest{control.Command{Verb: control.Answer, ID: q.ID, Text: words}, fmt.Sprintf("Answered (%s): %s", q.Topic, words)}
 	if words == "" {
-		o.taken = fmt.Sprintf("Passed over (%s).", q.Topic)
+		o.confirmation = fmt.Sprintf("Skipped (%s).", q.Topic)
 	}
 	return o, nil
 }

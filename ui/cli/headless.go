@@ -43,19 +43,19 @@ func (p project) runHeadless(ctx context.Context, l launch, shown display) error
 	outcome, err := coordinator.Run(ctx)
 	server.Close()
 
-	impatient := make(chan struct{})
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(flushTimeout, func() { close(impatient) }) })()
+	gaveUp := make(chan struct{})
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(flushTimeout, func() { close(gaveUp) }) })()
 	select {
-	case <-impatient:
+	case <-gaveUp:
 		return ctx.Err()
-	case unprinted := <-printed:
+	case printErr := <-printed:
 		if errors.Is(err, flow.ErrMoved) {
-			if moved, lost := flow.Reopen(ctx, l.name); lost == nil {
+			if moved, reopenErr := flow.Reopen(ctx, l.name); reopenErr == nil {
 				warn("the repository was moved; the run continues in " + moved.Repo.Root)
 				return project{moved}.runHeadless(ctx, launch{name: l.name, mode: flow.Mode{Preflight: true}}, shown)
 			}
 		}
-		if err = cmp.Or(err, unprinted); err != nil {
+		if err = cmp.Or(err, printErr); err != nil {
 			outcome = state.Incomplete
 		}
 	}
@@ -84,7 +84,7 @@ func (p project) printUntil(ctx context.Context, name string, shown display, fro
 	// A detached coordinator stays alive while anyone watches, so waiting for it to exit would never end.
 	over := func() bool {
 		s := out.state
-		return s.Seq >= known.Seq && out.rested && final(s)
+		return s.Seq >= known.Seq && out.idle && final(s)
 	}
 	if err := out.follow(ctx, client, over); err != nil {
 		return failed(err)

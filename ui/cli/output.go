@@ -50,9 +50,9 @@ func showJSON(value any) error {
 // writeJSON ends the line, and escapes what JSON allows but a terminal would
 // obey. Those characters occur only inside strings, so the value is the same.
 func writeJSON(w io.Writer, encoded []byte) error {
-	obeyed := func(r rune) bool { return r >= 0x7f && (r <= 0x9f || unicode.Is(unicode.Bidi_Control, r)) }
+	isControl := func(r rune) bool { return r >= 0x7f && (r <= 0x9f || unicode.Is(unicode.Bidi_Control, r)) }
 	safe := make([]byte, 0, len(encoded)+1)
-	for i := bytes.IndexFunc(encoded, obeyed); i >= 0; i = bytes.IndexFunc(encoded, obeyed) {
+	for i := bytes.IndexFunc(encoded, isControl); i >= 0; i = bytes.IndexFunc(encoded, isControl) {
 		r, size := utf8.DecodeRune(encoded[i:])
 		safe, encoded = fmt.Appendf(append(safe, encoded[:i]...), `\u%04x`, r), encoded[i+size:]
 	}

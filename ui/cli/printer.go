@@ -20,14 +20,14 @@ type events interface {
 	Since(ctx context.Context, seq int) ([]state.Event, error)
 }
 
-// printer tells a spec's events as plain lines or as JSON. It takes no notice
-// of a failed write: the journal has it all, and the run needs no reader.
+// printer prints a spec's events as plain lines or as JSON. It ignores
+// a failed write: the journal has it all, and the run needs no reader.
 type printer struct {
-	out    *bufio.Writer
-	json   bool
-	from   int // the last event that is not news
-	state  *state.State
-	rested bool // the coordinator can do no more by itself
+	out   *bufio.Writer
+	json  bool
+	from  int // events up to this one are not printed
+	state *state.State
+	idle  bool // the coordinator can do no more by itself
 }
 
 func newPrinter(w io.Writer, asJSON bool) *printer {
@@ -59,9 +59,9 @@ func (p *printer) take(e state.Event) error {
 	}
 	switch e.Body.(type) {
 	case *state.BecameIdle:
-		p.rested = true
+		p.idle = true
 	case *state.BecameBusy, *state.CoordinatorStarted:
-		p.rested = false
+		p.idle = false
 	}
 	switch {
 	case e.Seq <= p.from:
@@ -83,9 +83,9 @@ func (p *printer) take(e state.Event) error {
 
 // line prints narration. Other people's words in it can't spell allDone, not
 // even for a script that searches the whole output.
-func (p *printer) line(told string) {
-	if told != "" {
-		_, _ = p.out.WriteString(strings.ReplaceAll(told, allDone, `ALL\_TASKS\_COMPLETE`) + "\n")
+func (p *printer) line(narration string) {
+	if narration != "" {
+		_, _ = p.out.WriteString(strings.ReplaceAll(narration, allDone, `ALL\_TASKS\_COMPLETE`) + "\n")
 	}
 }
 

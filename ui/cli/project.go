@@ -56,13 +56,13 @@ func (p project) person(ctx context.Context, as string) string {
 }
 
 // settings are those of the files, as far as they can be read. A mistake in
-// them is for the preflight of a start or a run to name.
+// them is reported by the preflight of a start or a run.
 func (p project) settings() config.Settings {
 	settings, _ := config.Load(p.Repo.Root, config.Flags{})
 	return settings
 }
 
-// mentionIgnored names the settings that the repository's file may not make.
+// mentionIgnored warns of the settings in the repository's file that only the user's own file may set.
 func (p project) mentionIgnored() {
 	for _, ignored := range p.settings().Ignored {
 		warn(ignored)

@@ -101,8 +101,8 @@ starts nothing, and its exit code is the run's.`,
 type launch struct {
 	name     string
 	mode     flow.Mode
-	fresh    bool // its journal is new, so its first events are news too
-	autoplay bool // headless, the demo does a person's part
+	fresh    bool // its journal is new, so its first events are printed too
+	autoplay bool // headless, a simulated user answers and approves
 }
 
 // run works on a spec: detached behind the TUI, or else in the foreground.

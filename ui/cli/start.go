@@ -140,7 +140,7 @@ func choiceFlag[T any](cmd *cobra.Command, name string, chosen *T, choice T, usa
 func (p project) start(ctx context.Context, start control.Start, shown display) error {
 	p.mentionIgnored()
 	if shown.interactive() && p.needsForm(ctx, start) {
-		return p.compose(ctx, &start)
+		return p.openForm(ctx, &start)
 	}
 	name, err := p.Start(ctx, start)
 	if err != nil {
@@ -160,6 +160,6 @@ func (p project) needsForm(ctx context.Context, start control.Start) bool {
 	case start.Quick || start.Place != "":
 		return false
 	}
-	setting, err := p.RepoStatus(ctx)
-	return err == nil && slices.Contains(setting.Places, control.ThisBranch)
+	repo, err := p.RepoStatus(ctx)
+	return err == nil && slices.Contains(repo.Places, control.ThisBranch)
 }

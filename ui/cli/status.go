@@ -83,58 +83,58 @@ func describeSpec(ctx context.Context, target string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	now := specStatusOf(name, s, p.Journal(name).Running())
+	status := specStatusOf(name, s, p.Journal(name).Running())
 	if asJSON {
-		return showJSON(now)
+		return showJSON(status)
 	}
-	return show(slices.Concat(narrate.Summary(s), narrate.Proposal(s), now.lines())...)
+	return show(slices.Concat(narrate.Summary(s), narrate.Proposal(s), status.lines())...)
 }
 
 // specStatusOf takes running from the lock: a killed coordinator's journal still
 // shows its viewers and its tasks under way.
 func specStatusOf(name string, s *state.State, running bool) specStatus {
-	now := specStatus{
+	status := specStatus{
 		Name: name, Goal: s.Spec.Goal, Branch: s.Spec.Branch, Phase: s.Phase(), Outcome: s.Outcome(), Running: running,
 		Progress: s.Progress(), Needs: orEmpty(s.Needs()), Question: s.OpenQuestion(), Spent: s.Spent, Budget: s.Budget,
 		Open: []string{}, Caveats: report.Caveats(s),
 		Tasks: []taskStatus{}, Viewers: []state.Viewer{}, Changes: changeStatuses(s), Proposal: s.OpenProposal(),
 	}
-	now.Pull = pullStatusOf(&s.Pull)
+	status.Pull = pullStatusOf(&s.Pull)
 	if d := s.OpenGate(); d != nil {
-		now.Gate = &openGate{d.Gate, d.GateHash(), len(d.Revisions)}
+		status.Gate = &openGate{d.Gate, d.GateHash(), len(d.Revisions)}
 	}
 	for _, c := range s.Cards {
 		task := taskStatus{ID: c.Key, Title: c.Title, Status: c.Status, Commit: c.Commit, Lane: c.Lane}
 		if running {
 			task.Step = c.Step
 		}
-		now.Tasks = append(now.Tasks, task)
+		status.Tasks = append(status.Tasks, task)
 	}
 	if running {
-		now.Viewers = orEmpty(s.Viewers)
+		status.Viewers = orEmpty(s.Viewers)
 	} else {
-		now.Progress.Running = 0
+		status.Progress.Running = 0
 	}
-	return now
+	return status
 }
 
 // lines add to the summary what a person needs in order to steer.
-func (now specStatus) lines() (lines []string) {
+func (status specStatus) lines() (lines []string) {
 	add := func(indent, format string, args ...any) {
 		lines = append(lines, indent+text.Line(fmt.Sprintf(format, args...)))
 	}
-	if now.Gate != nil {
-		add("", "At the gate: %s, revision %d, hash %s", now.Gate.Path, now.Gate.Revision, report.Short(now.Gate.Hash))
+	if status.Gate != nil {
+		add("", "At the gate: %s, revision %d, hash %s", status.Gate.Path, status.Gate.Revision, report.Short(status.Gate.Hash))
 	}
-	for _, task := range now.Tasks {
+	for _, task := range status.Tasks {
 		if task.Status == state.Blocked && task.Lane != "" {
 			add("", "The lane of task %s: %s", task.ID, task.Lane)
 		}
 	}
-	if now.Running {
-		add("", "Running now, with %s: flowgate attach %s", text.Plural(len(now.Viewers), "viewer"), text.Quote(now.Name))
+	if status.Running {
+		add("", "Running now, with %s: flowgate attach %s", text.Plural(len(status.Viewers), "viewer"), text.Quote(status.Name))
 	}
-	for _, task := range now.Tasks {
+	for _, task := range status.Tasks {
 		if task.Step != "" {
 			add("  ", "%s %s (%s)", task.ID, task.Title, task.Step)
 		}

@@ -13,13 +13,13 @@ import (
 	"flowgate/ui/text"
 )
 
-// steerRequest is what a steering command asks of a spec, and what to say once it is taken.
+// steerRequest is what a steering command asks of a spec, and what to print once it is accepted.
 type steerRequest struct {
 	control.Command
-	taken string
+	confirmation string
 }
 
-// steerCommand completes a command that sends one order to a spec, running or not.
+// steerCommand completes a command that sends one request to a spec, running or not.
 func steerCommand(cmd *cobra.Command, decide func(s *state.State, args []string) (steerRequest, error)) *cobra.Command {
 	var target, as string
 	specFlag(cmd, &target)
@@ -30,12 +30,12 @@ func steerCommand(cmd *cobra.Command, decide func(s *state.State, args []string)
 		if err != nil {
 			return err
 		}
-		o, err := decide(s, args)
+		request, err := decide(s, args)
 		if err != nil {
 			return err
 		}
-		running, err := p.send(ctx, name, p.person(ctx, as), o.Command)
-		if card := s.Owner(o.Card); (o.Verb == control.Note || o.Verb == control.Retry) && (s.Finished() || card != nil && card.Status == state.Done) {
+		running, err := p.send(ctx, name, p.person(ctx, as), request.Command)
+		if card := s.Owner(request.Card); (request.Verb == control.Note || request.Verb == control.Retry) && (s.Finished() || card != nil && card.Status == state.Done) {
 			err = suggestChange(s, err)
 		}
 		if err != nil {
@@ -44,7 +44,7 @@ func steerCommand(cmd *cobra.Command, decide func(s *state.State, args []string)
 		if s, err = p.Load(ctx, name); err != nil {
 			return failed(err)
 		}
-		return confirm(o, name, s, running)
+		return confirm(request, name, s, running)
 	}
 	return cmd
 }
@@ -56,15 +56,15 @@ func specFlag(cmd *cobra.Command, target *string) {
 	})
 }
 
-func confirm(o steerRequest, name string, s *state.State, running bool) error {
-	told := []string{text.Line(o.taken)}
+func confirm(request steerRequest, name string, s *state.State, running bool) error {
+	lines := []string{text.Line(request.confirmation)}
 	switch {
-	case o.Verb == control.Answer && s.OpenQuestion() != nil:
-		told = append(append(told, ""), narrate.Summary(s)...)
+	case request.Verb == control.Answer && s.OpenQuestion() != nil:
+		lines = append(append(lines, ""), narrate.Summary(s)...)
 	case !running && s.Outcome() != state.Complete:
-		told = append(told, "Nothing is running now: `flowgate run "+text.Quote(name)+"` resumes it.")
+		lines = append(lines, "Nothing is running now: `flowgate run "+text.Quote(name)+"` resumes it.")
 	}
-	return show(told...)
+	return show(lines...)
 }
 
 func pauseCommand() *cobra.Command {

@@ -39,8 +39,8 @@ func home(ctx context.Context, flags config.Flags) error {
 	return b.show(ctx, tui.Options{})
 }
 
-// compose opens the TUI on the new-spec form, filled in from start.
-func (p project) compose(ctx context.Context, start *control.Start) error {
+// openForm opens the TUI on the new-spec form, filled in from start.
+func (p project) openForm(ctx context.Context, start *control.Start) error {
 	return p.newBackend(ctx, display{}).show(ctx, tui.Options{Start: start})
 }
 
@@ -58,8 +58,8 @@ type newPlan struct {
 	mode    flow.Mode
 }
 
-// watchNew opens the TUI at once, and takes up the plan behind its first frame. That
-// starts the agent's program to check it, and more than a dozen git commands.
+// watchNew opens the TUI at once, and prepares the plan after the first frame. Preparing
+// is slow: it starts the agent's program to check it, and runs more than a dozen git commands.
 func (p project) watchNew(ctx context.Context, plan newPlan, name string, shown display) error {
 	b := p.newBackend(ctx, shown)
 	b.first.Store(&plan)
@@ -72,7 +72,7 @@ type backend struct {
 	viewer host.Viewer
 	flags  config.Flags            // given on the command line, for every spec that is opened
 	ready  sync.Map                // name to flow.Mode, of each spec whose next attachment needs no preflight
-	first  atomic.Pointer[newPlan] // to take up at the first attachment
+	first  atomic.Pointer[newPlan] // to prepare at the first attachment
 }
 
 func (p project) newBackend(ctx context.Context, shown display) *backend {
@@ -110,14 +110,14 @@ func (b *backend) Start(ctx context.Context, start control.Start) (string, error
 }
 
 func (b *backend) Attach(ctx context.Context, name string) (tui.Attachment, error) {
-	return b.enter(ctx, name, false)
+	return b.joinSpec(ctx, name, false)
 }
 
 func (b *backend) Resume(ctx context.Context, name string) (tui.Attachment, error) {
-	return b.enter(ctx, name, true)
+	return b.joinSpec(ctx, name, true)
 }
 
-func (b *backend) enter(ctx context.Context, name string, resume bool) (tui.Attachment, error) {
+func (b *backend) joinSpec(ctx context.Context, name string, resume bool) (tui.Attachment, error) {
 	if b.viewer.ReadOnly {
 		return b.observe(ctx, name, b.viewer)
 	}

@@ -7,13 +7,13 @@ import "strings"
 func (p *page) quote(block int) string {
 	const reach = 8
 	b := p.Blocks[block]
-	twins := 0
+	identical := 0
 	for _, other := range p.Blocks {
 		if other.Source == b.Source {
-			twins++
+			identical++
 		}
 	}
-	if twins > 1 {
+	if identical > 1 {
 		lines := strings.Split(p.text, "\n")
 		for first := block - 1; first >= max(0, block-reach); first-- {
 			if quote := strings.Join(lines[p.Blocks[first].Line:b.End], "\n"); strings.Count(p.text, quote) == 1 {

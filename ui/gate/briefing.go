@@ -45,7 +45,7 @@ type item struct {
 func newBriefing(c *kit.Context, from *state.Briefing) *briefing {
 	s, spec := c.State, c.State.Spec
 	b := &briefing{Briefing: from, c: c, began: map[*state.CommandTried]time.Time{}}
-	b.summary(spec.Unseen, !specfiles.PlanInForce(s) && s.Accepted != "")
+	b.summary(spec, !specfiles.PlanInForce(s) && s.Accepted != "")
 	b.commands() // before the timeline, so that a small window shows what will run
 	b.timeline()
 	b.additions()
@@ -63,7 +63,7 @@ func newBriefing(c *kit.Context, from *state.Briefing) *briefing {
 		return item{mark: theme.Warning, label: n.Task, words: narrate.InSubmodule(n), task: n.Task}
 	}))
 	b.section("For you to do", mapped(b.Human, func(task string) item {
-		return item{mark: theme.Needed, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
+		return item{mark: theme.NeedsPerson, label: task, words: "no agent gets this task, and those that need it wait for you", task: task}
 	}))
 	b.section("Skipped", mapped(b.Skipped, func(n state.TaskNote) item {
 		return item{mark: theme.Skipped, label: n.Task, words: "skipped by " + n.Text + "; S restores it", task: n.Task}
@@ -93,12 +93,15 @@ func (b *briefing) section(title string, items []item) {
 }
 
 // summary counts each kind of warning at the top, since a long plan pushes their sections far down.
-func (b *briefing) summary(unseen []string, changed bool) {
+func (b *briefing) summary(spec state.Spec, changed bool) {
 	items := []item{
 		{label: "Work", words: text.Plural(b.Open, "task") + " in " + text.Plural(len(b.Waves), "wave") + ", about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
 		{label: "Budget", words: "the run pauses at " + narrate.Limits(b.Briefing)},
 		{label: "Agent", words: b.Agent},
 		{label: "Sandbox", words: cmp.Or(b.Sandbox, "none")},
+	}
+	if !spec.InPlace {
+		items = slices.Insert(items, 1, item{label: "Where", words: "in lanes, which are private clones; only proven work lands"})
 	}
 	if b.Subproject != "" {
 		items = append(items, item{label: "Folder", words: narrate.Subproject(b.Briefing)})
@@ -122,7 +125,7 @@ func (b *briefing) summary(unseen []string, changed bool) {
 	warn(len(b.Human), "task", "for you to do during the run")
 	warn(len(b.Skipped), "task", "skipped")
 	warn(len(b.Delivery), "task", "left for you to deliver")
-	warn(len(unseen), "uncommitted change", "that agents won't see: "+text.Some(unseen, 3))
+	warn(len(spec.Unseen), "uncommitted change", "that agents won't see: "+text.FirstFew(spec.Unseen, 3))
 	b.section("The run", items)
 }
 
@@ -146,7 +149,7 @@ func (b *briefing) commands() {
 		add(check.Task, check.Text, check.Task)
 	}
 	for command, i := range place {
-		items[i].words = text.Some(users[command], 2)
+		items[i].words = text.FirstFew(users[command], 2)
 	}
 	if len(place) == 0 {
 		items[0] = item{words: "The plan gives none."}
@@ -163,7 +166,7 @@ func (b *briefing) coverage() {
 		return item{mark: theme.Warning, label: c.ID, words: c.Text + " → no task"}
 	})
 	covered := mapped(b.criteria(true), func(c state.Coverage) item {
-		return item{mark: theme.Done, label: c.ID, words: c.Text + " → " + text.Some(c.Tasks, 6), task: c.Tasks[0]}
+		return item{mark: theme.Done, label: c.ID, words: c.Text + " → " + text.FirstFew(c.Tasks, 6), task: c.Tasks[0]}
 	})
 	b.section(fmt.Sprintf("Criteria covered (%d of %d)", len(covered), len(b.Coverage)), append(gaps, covered...))
 }

@@ -31,7 +31,7 @@ func (s *Screen) updateBriefing(d *state.Document) {
 		s.briefing.pager = old.pager
 		return
 	}
-	s.visit(stop{mainPane, true})
+	s.visit(tabStop{mainPane, true})
 }
 
 func (s *Screen) briefingSheet(width int) kit.Sheet {

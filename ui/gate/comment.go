@@ -17,7 +17,7 @@ import (
 func fate(c *state.Comment) (theme.Mark, string) {
 	switch {
 	case c.Fate == nil:
-		return theme.Needed, ""
+		return theme.NeedsPerson, ""
 	case c.Fate.Changed:
 		return theme.Done, fmt.Sprintf("changed in revision %d", c.FateIn)
 	}
@@ -52,7 +52,7 @@ func (s *Screen) block() int {
 	case s.onBriefing:
 		return s.page.task(s.briefing.selected().task)
 	}
-	return s.page.BlockAt(s.page.lineOf(s.form, s.pager.Cursor))
+	return s.page.BlockAt(s.page.lineOf(s.viewMode, s.pager.Cursor))
 }
 
 // comment asks for a remark on a block, or with -1, on the whole document.

@@ -11,7 +11,7 @@ func (s *Screen) edit() tea.Cmd { return kit.Edit(s.fileLine()) }
 
 // fileLine is where the cursor's block lies on disk.
 func (s *Screen) fileLine() (path string, line int) {
-	path, line = s.c.File(s.document()), s.page.lineOf(s.form, s.pager.Cursor)
+	path, line = s.c.File(s.document()), s.page.lineOf(s.viewMode, s.pager.Cursor)
 	if s.onBriefing {
 		line = s.page.lineOf(rendered, max(0, s.block()))
 	}

@@ -25,14 +25,14 @@ type Screen struct {
 	renderer *markdown.Renderer
 	theme    *theme.Theme // the renderer's
 
-	page       *page     // the revision on show; empty before the first
-	briefing   *briefing // nil but at the tasks gate
-	lastSeen   int       // the last revision that this viewer had before them at its gate
+	page       *page     // the revision in view; empty before the first
+	briefing   *briefing // nil except at the tasks gate
+	lastSeen   int       // the last revision that this viewer saw at its gate
 	firstDrawn firstDrawn
 
 	awaitsAnswer bool // this viewer has asked a question, and not moved since
 
-	form       form
+	viewMode   viewMode
 	onBriefing bool // the main pane shows the briefing, not the document
 	focus      side
 	pager      kit.Pager
@@ -56,14 +56,14 @@ func (s gateOf) document() *state.Document {
 
 func (s gateOf) name() string { return text.Line(path.Base(s.document().Path)) }
 
-// open reports whether the document waits for a verdict.
+// open reports whether the document waits for approval.
 func (s gateOf) open() bool { return s.c.State.OpenGate() == s.document() }
 
-// form is a way to show the document.
-type form int
+// viewMode is a way to show the document.
+type viewMode int
 
 const (
-	rendered form = iota
+	rendered viewMode = iota
 	source
 	changes
 )
@@ -93,7 +93,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 			s.firstDrawn = firstDrawn{}
 			return nil
 		}
-		return tea.Batch(s.catchUp(), s.paint())
+		return tea.Batch(s.refresh(), s.paint())
 	case diffReady:
 		msg.page.diff = msg.diff
 	case tea.MouseMsg:
@@ -105,8 +105,8 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	return s.paint()
 }
 
-// catchUp brings the screen in line with the state.
-func (s *Screen) catchUp() tea.Cmd {
+// refresh brings the screen in line with the state.
+func (s *Screen) refresh() tea.Cmd {
 	if s.theme != s.c.Theme {
 		s.theme, s.renderer = s.c.Theme, markdown.NewRenderer(s.c.Theme)
 	}
@@ -126,13 +126,13 @@ func (s *Screen) reload(d *state.Document) tea.Cmd {
 	old := s.page
 	s.page = newPage(len(d.Revisions), d.Latest())
 	if len(old.Blocks) > 0 {
-		was := old.Blocks[old.BlockAt(old.lineOf(s.form, s.pager.Cursor))]
+		was := old.Blocks[old.BlockAt(old.lineOf(s.viewMode, s.pager.Cursor))]
 		block := s.page.find(was.Source, was.Line)
 		if block < 0 {
 			block = s.page.BlockAt(was.Line)
 		}
-		into := old.lineOf(s.form, s.pager.Cursor) - was.Line
-		s.pager.Cursor = s.page.entryAt(s.form, s.page.lineOf(rendered, block)+into)
+		into := old.lineOf(s.viewMode, s.pager.Cursor) - was.Line
+		s.pager.Cursor = s.page.entryAt(s.viewMode, s.page.lineOf(rendered, block)+into)
 	}
 	if s.page.number == 1 {
 		return nil
@@ -164,7 +164,7 @@ func (s *Screen) markSeen(d *state.Document) tea.Cmd {
 // paint asks for the styles of the blocks in view, and once they have them,
 // for those a screen away on either side.
 func (s *Screen) paint() tea.Cmd {
-	if !s.shown || s.onBriefing || s.form != rendered {
+	if !s.shown || s.onBriefing || s.viewMode != rendered {
 		return nil
 	}
 	sheet := s.sheet()
@@ -180,7 +180,7 @@ func (s *Screen) paint() tea.Cmd {
 	return nil
 }
 
-// Moving implements kit.Screen.
-func (s *Screen) Moving() bool {
+// Animated implements kit.Screen.
+func (s *Screen) Animated() bool {
 	return s.open() && s.mainInView() && !s.approvable() || s.status.working() || s.trying() || s.c.Answering() != nil || s.status.draftingAhead() != nil
 }

@@ -102,7 +102,7 @@ func TestAKeyTypedAheadApprovesNothing(t *testing.T) {
 	wantSent(t, run)
 	read(d).Press("a")
 	wantSent(t, run, control.Command{Verb: control.Approve, Document: design, Hash: fmt.Sprint(len(second))})
-	if d.Screen.Moving() {
+	if d.Screen.Animated() {
 		t.Error("an idle gate keeps ticking")
 	}
 }
@@ -182,7 +182,7 @@ func TestSearchSourceAndLint(t *testing.T) {
 	d := open(t, atDesign(first).Add(revision(long(50), problems)...), design)
 	d.Press("/").Type("OF PART 3").Sees("▌ Words of part 3.").Press("enter", "n").Sees("▌ Words of part 30.")
 	d.Press("s").Sees("▌ 123 Words **of** part 30.").Press("s", "/").Type("part 1").Press("esc").Sees("▌ Words of part 30.")
-	d.Press("shift+tab").Sees("[Checks 1]").Press("enter")
+	d.Press("shift+tab").Sees("[Problems 1]").Press("enter")
 	wantUnder(t, d, "▌ Words of part 20.", "! FR-4 is not covered")
 }
 
@@ -211,7 +211,7 @@ func TestTheDocumentStaysReadableWhileItIsRevised(t *testing.T) {
 		&state.CallOutput{Call: 1, Lines: []state.Line{{Tool: "Read", Text: "auth/jwt.go"}}})
 	read(d).Sees("The state is checked.", "Revising · 2s · Read auth/jwt.go").Press("a").FitsEverySize()
 	wantSent(t, run)
-	d.Add(&state.WriterFailed{OfDocument: ofDesign, Why: "it timed out"}, &state.GateOpened{OfDocument: ofDesign}).Sees("No revision came", "it timed out")
+	d.Add(&state.WriterFailed{OfDocument: ofDesign, Why: "it timed out"}, &state.GateOpened{OfDocument: ofDesign}).Sees("The revision failed", "it timed out")
 }
 
 func TestAnAgentReviewsOnRequest(t *testing.T) {

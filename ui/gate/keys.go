@@ -30,7 +30,7 @@ func (s *Screen) changeActions() []kit.Action {
 		approve, waive = "approve", "approve up to tasks"
 	}
 	actions := []kit.Action{
-		{Keys: kit.Keys("a"), Short: approve, Help: "Approve the text on show", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
+		{Keys: kit.Keys("a"), Short: approve, Help: "Approve the document as shown", When: s.open, Do: func() tea.Cmd { return s.approve(control.Approve) }},
 		{Keys: kit.Keys("A"), Short: waive, Help: "Approve this and every gate before the tasks gate (trivial goals)",
 			When: func() bool { return s.open() && s.canWaiveGates() }, Do: func() tea.Cmd { return s.approve(control.Waive) }},
 		{Keys: kit.Keys("t"), Short: "try", Help: "Try the selected command in a lane", When: s.canTry, Do: s.try},
@@ -58,7 +58,7 @@ func (s *Screen) readActions() []kit.Action {
 	searching := func() bool { return s.query != "" }
 	return []kit.Action{
 		{Keys: kit.Keys("enter"), Short: "go there", Help: "Go to the selected heading, comment, problem or task",
-			When: func() bool { return s.focus != mainPane || s.onBriefing && s.block() >= 0 }, Do: kit.Do(s.follow)},
+			When: func() bool { return s.focus != mainPane || s.onBriefing && s.block() >= 0 }, Do: kit.Do(s.goToSelected)},
 		{Keys: kit.Keys("n"), Short: "next", Help: "Go to the next match", When: searching, Do: func() tea.Cmd { return s.nextMatch(1) }},
 		{Keys: kit.Keys("N"), Help: "Go to the previous match", When: searching, Do: func() tea.Cmd { return s.nextMatch(-1) }},
 		{Keys: kit.Keys("d"), Short: "diff", Help: "Show or hide what changed since you last looked",
@@ -71,6 +71,6 @@ func (s *Screen) readActions() []kit.Action {
 		{Keys: kit.Keys("}"), Help: "Go to the next comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(1) }},
 		{Keys: kit.Keys("{"), Help: "Go to the previous comment, problem or change", When: s.written, Do: func() tea.Cmd { return s.nextMark(-1) }},
 		{Keys: kit.Keys("esc"), Help: "Clear the search, or return to the document",
-			When: func() bool { return searching() || s.focus != mainPane || s.form != rendered }, Do: kit.Do(s.escape)},
+			When: func() bool { return searching() || s.focus != mainPane || s.viewMode != rendered }, Do: kit.Do(s.escape)},
 	}
 }

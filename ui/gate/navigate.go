@@ -8,27 +8,27 @@ import (
 	"flowgate/ui/kit"
 )
 
-// stop is a place that tab reaches. On a narrow screen each is a tab.
-type stop struct {
+// tabStop is a place that tab reaches. On a narrow screen each is a tab.
+type tabStop struct {
 	side       side
 	onBriefing bool
 }
 
-func (s *Screen) stops() []stop {
-	stops := []stop{{mainPane, false}, {outlinePane, s.onBriefing}, {commentsPane, s.onBriefing}, {checksPane, s.onBriefing}}
+func (s *Screen) tabStops() []tabStop {
+	tabStops := []tabStop{{mainPane, false}, {outlinePane, s.onBriefing}, {commentsPane, s.onBriefing}, {problemsPane, s.onBriefing}}
 	if s.briefing != nil {
-		return slices.Insert(stops, 0, stop{mainPane, true})
+		return slices.Insert(tabStops, 0, tabStop{mainPane, true})
 	}
-	return stops
+	return tabStops
 }
 
-func (s *Screen) stop() int { return slices.Index(s.stops(), stop{s.focus, s.onBriefing}) }
+func (s *Screen) tabStop() int { return slices.Index(s.tabStops(), tabStop{s.focus, s.onBriefing}) }
 
-func (s *Screen) visit(to stop) { s.focus, s.onBriefing = to.side, to.onBriefing }
+func (s *Screen) visit(to tabStop) { s.focus, s.onBriefing = to.side, to.onBriefing }
 
 func (s *Screen) cycle(by int) {
-	stops := s.stops()
-	s.visit(stops[(s.stop()+by+len(stops))%len(stops)])
+	tabStops := s.tabStops()
+	s.visit(tabStops[(s.tabStop()+by+len(tabStops))%len(tabStops)])
 }
 
 func (s *Screen) move(rows int) {
@@ -44,8 +44,8 @@ func (s *Screen) move(rows int) {
 	}
 }
 
-// follow goes to what the selected row of a side pane or of the briefing is about.
-func (s *Screen) follow() {
+// goToSelected goes to what the selected row of a side pane or of the briefing is about.
+func (s *Screen) goToSelected() {
 	if s.focus == mainPane {
 		s.showBlock(s.block())
 	} else if panel := s.panel(s.focus); panel.count > 0 {
@@ -58,23 +58,23 @@ func (s *Screen) showBlock(block int) { s.showLine(s.page.lineOf(rendered, max(0
 
 // showLine leaves the diff, which may not hold the line.
 func (s *Screen) showLine(line int) {
-	if s.onBriefing = false; s.form == changes {
-		s.form = rendered
+	if s.onBriefing = false; s.viewMode == changes {
+		s.viewMode = rendered
 	}
-	s.pager.Jump(s.page.entryAt(s.form, line))
+	s.pager.Jump(s.page.entryAt(s.viewMode, line))
 }
 
 // toggle turns to a form or back from it, at the same place. A diff is read from its top.
-func (s *Screen) toggle(f form) {
-	line := s.page.lineOf(s.form, s.pager.Cursor)
-	if s.form == f && !s.onBriefing {
+func (s *Screen) toggle(f viewMode) {
+	line := s.page.lineOf(s.viewMode, s.pager.Cursor)
+	if s.viewMode == f && !s.onBriefing {
 		f = rendered
 	}
 	if f == changes {
 		line = 0
 	}
-	s.form, s.pager.Cursor = f, s.page.entryAt(f, line)
-	s.visit(stop{side: mainPane})
+	s.viewMode, s.pager.Cursor = f, s.page.entryAt(f, line)
+	s.visit(tabStop{side: mainPane})
 }
 
 func (s *Screen) escape() {
@@ -130,7 +130,7 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 		return
 	}
 	if tab := s.tabAt(m.X, m.Y); tab >= 0 && wheel == 0 {
-		s.visit(s.stops()[tab])
+		s.visit(s.tabStops()[tab])
 		return
 	}
 	under, row := s.layout().PaneAt(m.X, m.Y, int(s.focus), s.listLengths())
@@ -145,6 +145,6 @@ func (s *Screen) mouse(m tea.MouseMsg) {
 	case wheel != 0:
 		s.move(wheel)
 	case side != mainPane && s.lists[side].Click(row, s.panel(side).count):
-		s.follow()
+		s.goToSelected()
 	}
 }

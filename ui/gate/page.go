@@ -74,7 +74,7 @@ func (p *page) changed(block int) bool {
 }
 
 // lineOf is the source line of an entry of one of the page's forms.
-func (p *page) lineOf(f form, entry int) int {
+func (p *page) lineOf(f viewMode, entry int) int {
 	switch {
 	case f == rendered && entry < len(p.Blocks):
 		return p.Blocks[entry].Line
@@ -87,7 +87,7 @@ func (p *page) lineOf(f form, entry int) int {
 }
 
 // entryAt is the reverse of lineOf.
-func (p *page) entryAt(f form, line int) int {
+func (p *page) entryAt(f viewMode, line int) int {
 	switch f {
 	case rendered:
 		return p.BlockAt(line)

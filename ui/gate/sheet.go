@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	gutter  = 2   // cells for the cursor or the mark of a change
-	measure = 110 // prose is hard to read in longer lines
+	gutter        = 2   // cells for the cursor or the mark of a change
+	maxProseWidth = 110 // prose is hard to read in longer lines
 )
 
 // main returns the main pane's sheet and the cursor in it.
@@ -30,13 +30,13 @@ func (s *Screen) sheet() kit.Sheet {
 	var sh kit.Sheet
 	switch {
 	case s.onBriefing:
-		sh = s.briefingSheet(min(width, measure))
-	case s.form == source:
+		sh = s.briefingSheet(min(width, maxProseWidth))
+	case s.viewMode == source:
 		sh = s.sourceSheet(width)
-	case s.form == changes:
+	case s.viewMode == changes:
 		sh = s.changesSheet(width)
 	default:
-		sh = s.renderedSheet(min(width, measure))
+		sh = s.renderedSheet(min(width, maxProseWidth))
 	}
 	sh.Height = s.layout().Height
 	return sh

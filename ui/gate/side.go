@@ -18,7 +18,7 @@ const (
 	mainPane side = iota
 	outlinePane
 	commentsPane
-	checksPane
+	problemsPane
 	sides
 )
 
@@ -34,8 +34,8 @@ func (s *Screen) panel(which side) panel {
 	switch which {
 	case commentsPane:
 		return s.comments()
-	case checksPane:
-		return s.checks()
+	case problemsPane:
+		return s.problems()
 	default:
 		return s.outline()
 	}
@@ -88,7 +88,7 @@ func (s *Screen) marks(entry int) string {
 		marks = "± "
 	}
 	if open > 0 {
-		marks += fmt.Sprintf("%s%d", theme.Needed, open)
+		marks += fmt.Sprintf("%s%d", theme.NeedsPerson, open)
 	}
 	return strings.TrimSpace(marks)
 }
@@ -131,10 +131,10 @@ func (s *Screen) comments() panel {
 	}
 }
 
-func (s *Screen) checks() panel {
+func (s *Screen) problems() panel {
 	problems := s.document().Problems
 	return panel{
-		title: "Checks", empty: "Lint found nothing.", count: len(problems),
+		title: "Problems", empty: "None found.", count: len(problems),
 		label: func(i int) string {
 			return s.c.Theme.Mark(severity(problems[i])) + " " + text.Line(problems[i].Message)
 		},

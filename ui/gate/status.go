@@ -38,7 +38,7 @@ func (s *statusLine) line() string {
 	case d.Latest() == nil:
 		return ""
 	case s.c.State.Stale(d):
-		return t.Say(theme.Again, "Stale, and read-only: an earlier document was reopened or changed.")
+		return t.Say(theme.Retrying, "Stale, and read-only: an earlier document was reopened or changed.")
 	case d.Status == state.DocumentIsApproved:
 		return t.Join(t.Say(theme.Done, "Approved by "+text.Line(d.Approval.By)), t.Dim.Render(text.Ago(s.c.Now.Sub(d.Approval.At))), t.Dim.Render("read-only"))
 	case !s.open():
@@ -113,13 +113,13 @@ func (s *statusLine) outcome(d *state.Document) string {
 		}
 	}
 	if s.revisionFailure != "" {
-		return t.Say(theme.Failed, "No revision came. Press r to ask again.") + " " + t.Dim.Render(text.Line(s.revisionFailure))
+		return t.Say(theme.Failed, "The revision failed. Press r to ask again.") + " " + t.Dim.Render(text.Line(s.revisionFailure))
 	}
 	return ""
 }
 
 // noteFailure keeps why a revision failed, until the next is asked for or
-// arrives. The state returns such a document to its gate, and keeps the reason for good.
+// arrives. The state returns such a document to its gate, and never clears the reason, so it cannot be used here.
 func (s *statusLine) noteFailure(events []state.Event) {
 	for _, e := range events {
 		switch body := e.Body.(type) {

@@ -42,13 +42,13 @@ func (s *Screen) askQuestion() tea.Cmd {
 	}
 	s.showBlock(block) // where the answer will appear
 	s.focus, s.awaitsAnswer = mainPane, true
-	return s.c.Inquire(title, about, subject)
+	return s.c.AskAgent(title, about, subject)
 }
 
 // keepAnswerInView holds the block that this viewer asked about at the top while
 // its answer grows, until they move.
 func (s *Screen) keepAnswerInView() {
-	if s.awaitsAnswer = s.awaitsAnswer && !s.onBriefing && s.form == rendered; s.awaitsAnswer && len(s.threadAt(s.block())) > 0 {
+	if s.awaitsAnswer = s.awaitsAnswer && !s.onBriefing && s.viewMode == rendered; s.awaitsAnswer && len(s.threadAt(s.block())) > 0 {
 		// A thread that is taller than the pane shows its end, where the latest answer is.
 		sheet := s.sheet()
 		s.pager.Y = min(kit.PagerMargin, sheet.Height-len(sheet.Rows(min(s.pager.Cursor, sheet.Count-1), true)))

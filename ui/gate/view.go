@@ -11,14 +11,14 @@ func (s *Screen) View() string {
 	s.noteFirstDrawn()
 	return s.layout().View(kit.Panes{
 		Main: s.mainPane, List: func(which, width, height int) kit.Pane { return s.sidePane(side(which), width, height) },
-		Lengths: s.listLengths(), Focus: int(s.focus), Tabs: s.tabs(), Tab: s.stop(), Status: s.status.line(),
+		Lengths: s.listLengths(), Focus: int(s.focus), Tabs: s.tabs(), Tab: s.tabStop(), Status: s.status.line(),
 	})
 }
 
 func (s *Screen) layout() kit.Layout { return s.c.Layout(s.status.line() != "") }
 
 func (s *Screen) listLengths() kit.ListLengths {
-	return kit.ListLengths{s.comments().count, s.checks().count}
+	return kit.ListLengths{s.comments().count, s.problems().count}
 }
 
 func (s *Screen) mainInView() bool { return s.focus == mainPane || !s.c.Narrow() }
@@ -33,7 +33,7 @@ func (s *Screen) tabs() []string {
 		return tabs
 	}
 	tabs = append(tabs, "Outline")
-	for _, p := range []panel{s.comments(), s.checks()} {
+	for _, p := range []panel{s.comments(), s.problems()} {
 		tabs = append(tabs, kit.CountedTab(p.title, p.count))
 	}
 	return tabs
@@ -71,7 +71,7 @@ func (s *Screen) emptyText() string {
 	switch {
 	case !s.written():
 		return "The document will appear here once it is written."
-	case s.form != changes:
+	case s.viewMode != changes:
 		return "This document is empty."
 	case s.page.diff == nil:
 		return "Comparing the revisions…"
@@ -86,7 +86,7 @@ func (s *Screen) revisionNote() string {
 		return ""
 	}
 	revision, change := fmt.Sprintf("revision %d", p.number), ""
-	if p.diff != nil && (p.unseen || s.form == changes) {
+	if p.diff != nil && (p.unseen || s.viewMode == changes) {
 		since := " since you last looked"
 		if !p.unseen {
 			since = fmt.Sprintf(" since revision %d", p.since)

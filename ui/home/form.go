@@ -34,8 +34,8 @@ type size struct {
 var sizes = []size{{}, {job: control.Small}, {job: control.Full}, {epic: true}}
 
 type repoInspected struct {
-	setting control.RepoStatus
-	err     error
+	repo control.RepoStatus
+	err  error
 }
 
 // form asks for a new spec. Only its goal is needed.
@@ -45,15 +45,15 @@ type form struct {
 	leave   func() tea.Cmd
 	starter
 
-	wanted     control.Start // all but the goal and the name
+	request    control.Start // all but the goal and the name
 	goal, name *kit.Input
 	focus      field
-	setting    control.RepoStatus
+	repo       control.RepoStatus
 	shown      bool
 	rows       []field // the field on each line, or -1
 
-	judged  string // the goal that verdict is for
-	verdict interview.Verdict
+	classified string // the goal that verdict is for
+	verdict    interview.Verdict
 }
 
 func newForm(c *kit.Context, project Project, leave func() tea.Cmd) *form {
@@ -64,7 +64,7 @@ func newForm(c *kit.Context, project Project, leave func() tea.Cmd) *form {
 }
 
 func (f *form) fill(start control.Start) {
-	f.wanted = start
+	f.request = start
 	f.goal.Set(start.Goal)
 	f.name.Set(start.Name)
 }
@@ -82,9 +82,9 @@ func (f *form) input() *kit.Input {
 }
 
 // Typing holds on every row, so that no stray letter leaves the form.
-func (f *form) Typing() bool { return true }
-func (f *form) Blank() bool  { return f.input() == nil || f.input().Value() == "" }
-func (f *form) Moving() bool { return f.starting() }
+func (f *form) Typing() bool   { return true }
+func (f *form) Blank() bool    { return f.input() == nil || f.input().Value() == "" }
+func (f *form) Animated() bool { return f.starting() }
 
 func (f *form) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
@@ -94,7 +94,7 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 			return f.inspectRepo()
 		}
 	case repoInspected:
-		if f.setting = msg.setting; msg.err != nil {
+		if f.repo = msg.repo; msg.err != nil {
 			return kit.Fail(msg.err)
 		}
 	case started:
@@ -127,8 +127,8 @@ func (f *form) write(key tea.KeyMsg) {
 func (f *form) inspectRepo() tea.Cmd {
 	ctx := f.c.Ctx
 	return func() tea.Msg {
-		setting, err := f.project.RepoStatus(ctx)
-		return repoInspected{setting, err}
+		repo, err := f.project.RepoStatus(ctx)
+		return repoInspected{repo, err}
 	}
 }
 
@@ -153,34 +153,34 @@ func (f *form) Actions() []kit.Action {
 func (f *form) cycle(by int) {
 	switch f.focus {
 	case intentField:
-		f.wanted.Intent = after(append([]interview.Intent{""}, interview.Intents...), f.wanted.Intent, by)
+		f.request.Intent = nextChoice(append([]interview.Intent{""}, interview.Intents...), f.request.Intent, by)
 	case placeField:
-		if len(f.setting.Places) > 0 {
-			f.wanted.Place = after(f.setting.Places, f.place(), by)
+		if len(f.repo.Places) > 0 {
+			f.request.Place = nextChoice(f.repo.Places, f.place(), by)
 		}
 	case pushField:
-		f.wanted.Push = !f.wanted.Push
+		f.request.Push = !f.request.Push
 	case sizeField:
-		chosen := after(sizes, size{f.wanted.Size, f.wanted.Triage}, by)
-		f.wanted.Size, f.wanted.Triage = chosen.job, chosen.epic
+		chosen := nextChoice(sizes, size{f.request.Size, f.request.Triage}, by)
+		f.request.Size, f.request.Triage = chosen.job, chosen.epic
 	default:
 	}
 }
 
-func after[T comparable](choices []T, present T, by int) T {
+func nextChoice[T comparable](choices []T, present T, by int) T {
 	return choices[(slices.Index(choices, present)+by+len(choices))%len(choices)]
 }
 
 // place is where the commits would go; empty until the project has said.
 func (f *form) place() control.Place {
-	if len(f.setting.Places) == 0 {
-		return f.wanted.Place
+	if len(f.repo.Places) == 0 {
+		return f.request.Place
 	}
-	return cmp.Or(f.wanted.Place, f.setting.Places[0])
+	return cmp.Or(f.request.Place, f.repo.Places[0])
 }
 
 func (f *form) submit() tea.Cmd {
-	start := f.wanted
+	start := f.request
 	start.Goal, start.Name, start.Place = f.goal.Value(), f.name.Value(), f.place()
 	if start.Goal == "" {
 		f.focus = goalField

@@ -71,15 +71,15 @@ func (f *form) choice(row field) string {
 		return f.intent()
 	case row == placeField:
 		return say(f.destination())
-	case row == pushField && f.wanted.Push:
+	case row == pushField && f.request.Push:
 		return say("Yes", "as the work lands, and never forced")
 	case row == pushField:
 		return say("No", "the commits stay on this machine")
-	case f.wanted.Triage:
+	case f.request.Triage:
 		return say("An epic", "split the goal into several specs")
-	case f.wanted.Size == control.Small:
+	case f.request.Size == control.Small:
 		return say("Small", "one plan and one gate, with the same proof")
-	case f.wanted.Size == control.Full:
+	case f.request.Size == control.Full:
 		return say("Full", "research, requirements, design and tasks")
 	}
 	return say("Choose later", "small or full, at the end of the interview")
@@ -88,12 +88,12 @@ func (f *form) choice(row field) string {
 func (f *form) intent() string {
 	goal := f.goal.Value()
 	switch {
-	case f.wanted.Intent != "":
-		return kit.Intent(f.c.Theme, interview.Verdict{Intent: f.wanted.Intent}, true)
+	case f.request.Intent != "":
+		return kit.Intent(f.c.Theme, interview.Verdict{Intent: f.request.Intent}, true)
 	case goal == "":
 		return f.c.Theme.Dim.Render("from the goal")
-	case goal != f.judged:
-		f.judged, f.verdict = goal, interview.Classify(goal)
+	case goal != f.classified:
+		f.classified, f.verdict = goal, interview.Classify(goal)
 	}
 	return kit.Intent(f.c.Theme, f.verdict, false)
 }
@@ -109,13 +109,13 @@ func (f *form) destination() (words, note string) {
 	case control.NewWorktree:
 		return "New worktree", branch + ", in a checkout of its own"
 	case control.ThisBranch:
-		return "This branch", text.Line(f.setting.Branch)
+		return "This branch", text.Line(f.repo.Branch)
 	}
 	return "New branch", branch
 }
 
 func (f *form) footnote(width int) []string {
-	t, unseen := f.c.Theme, f.setting.Unseen
+	t, unseen := f.c.Theme, f.repo.Unseen
 	switch {
 	case f.starting():
 		return []string{f.progress(f.c)}

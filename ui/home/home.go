@@ -38,8 +38,8 @@ type home struct {
 // form filled in from it.
 func New(c *kit.Context, project Project, start *control.Start) kit.Screen {
 	h := &home{}
-	h.specs = newSpecs(c, project, h.compose)
-	h.form = newForm(c, project, func() tea.Cmd { return h.turn(h.specs) })
+	h.specs = newSpecs(c, project, h.openForm)
+	h.form = newForm(c, project, func() tea.Cmd { return h.switchTo(h.specs) })
 	if h.page = h.specs; start != nil {
 		h.form.fill(*start)
 		h.page = h.form
@@ -47,14 +47,14 @@ func New(c *kit.Context, project Project, start *control.Start) kit.Screen {
 	return h
 }
 
-func (h *home) compose(goal string) tea.Cmd {
+func (h *home) openForm(goal string) tea.Cmd {
 	if goal != "" {
 		h.form.goal.Set(goal)
 	}
-	return h.turn(h.form)
+	return h.switchTo(h.form)
 }
 
-func (h *home) turn(to page) tea.Cmd {
+func (h *home) switchTo(to page) tea.Cmd {
 	h.page.Update(kit.Changed{})
 	h.page = to
 	return to.Update(kit.Changed{Shown: true})

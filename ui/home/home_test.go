@@ -42,7 +42,7 @@ func TestListFollowsARunningSpecAndKeepsTheCursorOnItsRow(t *testing.T) {
 
 	d.Context.Now = d.Context.Now.Add(time.Minute)
 	opens(t, d.Send(kit.Tick{}).Lacks("running").Press("enter"), "修复登录错误")
-	if d.Screen.Moving() {
+	if d.Screen.Animated() {
 		t.Error("it goes on reading, though nothing runs")
 	}
 }

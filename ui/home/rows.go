@@ -26,12 +26,12 @@ const listTop = 3
 // row is a spec, an epic, or one of an epic's specs.
 type row struct {
 	control.Listing
-	epic bool
-	part *control.EpicSpec
+	epic     bool
+	epicSpec *control.EpicSpec
 }
 
 func (r *row) unstarted() bool {
-	return r.part != nil && (r.part.Status == ready || r.part.Status == blocked)
+	return r.epicSpec != nil && (r.epicSpec.Status == ready || r.epicSpec.Status == blocked)
 }
 
 // title leaves out the folder that an epic's name begins with.
@@ -47,9 +47,9 @@ func rowsOf(overview control.Overview) []row {
 	alone := slices.Clone(overview.Specs)
 	for _, epic := range overview.Epics {
 		epics = append(epics, row{Listing: epic.Listing, epic: true})
-		for _, part := range epic.Specs {
-			r := row{Listing: control.Listing{Name: part.Name, Goal: part.Goal, Epic: epic.Name, Finished: part.Status == "done"}, part: &part}
-			if i := slices.IndexFunc(alone, func(l control.Listing) bool { return l.Name == part.Name }); i >= 0 && !r.unstarted() {
+		for _, epicSpec := range epic.Specs {
+			r := row{Listing: control.Listing{Name: epicSpec.Name, Goal: epicSpec.Goal, Epic: epic.Name, Finished: epicSpec.Status == "done"}, epicSpec: &epicSpec}
+			if i := slices.IndexFunc(alone, func(l control.Listing) bool { return l.Name == epicSpec.Name }); i >= 0 && !r.unstarted() {
 				r.Listing = alone[i]
 				alone = slices.Delete(alone, i, i+1)
 			}
@@ -65,12 +65,12 @@ func rowsOf(overview control.Overview) []row {
 
 func (r *row) status() (theme.Mark, string) {
 	switch {
-	case r.unstarted() && r.part.Status == ready:
+	case r.unstarted() && r.epicSpec.Status == ready:
 		return theme.Pending, ready
 	case r.unstarted():
 		return theme.Skipped, blocked
 	case r.Waiting != "":
-		return theme.Needed, "needs you"
+		return theme.NeedsPerson, "needs you"
 	case r.Running:
 		return theme.Active, "running"
 	case r.epic && (r.Total == 0 || r.Done < r.Total):
@@ -124,7 +124,7 @@ func (s *specs) line(match fuzzy.Match, names, width int) string {
 	match.Str = r.title()
 	mark, status := r.status()
 	name := t.Mark(mark) + " " + kit.Matched(t, match)
-	if r.part != nil && s.Blank() {
+	if r.epicSpec != nil && s.Blank() {
 		name = "  " + name
 	}
 	right := t.Dim.Render(text.Fit(r.stage(), 13)) + " " + text.Pad(t.Style(mark).Render(status), 9)
@@ -147,14 +147,14 @@ func (s *specs) detail(width int) []string {
 	case s.listed == nil:
 		return []string{s.c.Spinner() + " Reading the specs"}
 	case r == nil:
-		return kit.Empty(t, "Describe a goal, answer a few questions and approve four documents. Agents then build it, one checked commit a task.", width)
+		return kit.Empty(t, "Describe a goal, answer a few questions and approve a plan. Agents then build it, with one checked commit for each task.", width)
 	}
 	note := t.Dim.Render(text.Line(r.Branch))
 	switch {
 	case r.Waiting != "":
-		note = t.Join(t.Say(theme.Needed, text.Line(r.Waiting)), note)
-	case r.unstarted() && r.part.Status == blocked:
-		note = t.Dim.Render("Waits for " + text.Line(r.part.Waits))
+		note = t.Join(t.Say(theme.NeedsPerson, text.Line(r.Waiting)), note)
+	case r.unstarted() && r.epicSpec.Status == blocked:
+		note = t.Dim.Render("Waits for " + text.Line(r.epicSpec.Waits))
 	case r.unstarted():
 		note = t.Dim.Render("Ready to start, with the context of the epic " + text.Line(path.Base(r.Epic)))
 	}
@@ -169,8 +169,8 @@ func (s *specs) welcome() string {
 	lines := []string{
 		t.Title.Render("From a goal to checked commits"), "",
 		step("1", "Describe", "a goal, and answer a few questions"),
-		step("2", "Approve", "research, requirements, design and tasks"),
-		step("3", "Leave", "while agents build it, a commit a task"), "",
+		step("2", "Approve", "the plan, and for a big job its design"),
+		step("3", "Leave", "while agents build it, task by task"), "",
 		t.Point(true) + t.Title.Render("New spec") + t.Dim.Render("   press enter, or type a goal"), "",
 		t.Dim.Render("To try it first with no agent, run: ") + "flowgate demo",
 	}

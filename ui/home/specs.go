@@ -25,7 +25,7 @@ type specs struct {
 	c       *kit.Context
 	project Project
 	starter
-	compose func(goal string) tea.Cmd // opens the form
+	openForm func(goal string) tea.Cmd // opens the form
 
 	listed    *listed   // nil until the first answer
 	due       time.Time // of the next reading; zero while one is under way, or nothing runs
@@ -37,13 +37,13 @@ type specs struct {
 	list      kit.List
 }
 
-func newSpecs(c *kit.Context, project Project, compose func(goal string) tea.Cmd) *specs {
-	return &specs{c: c, project: project, compose: compose, filter: kit.NewInput("type to find a spec", false)}
+func newSpecs(c *kit.Context, project Project, openForm func(goal string) tea.Cmd) *specs {
+	return &specs{c: c, project: project, openForm: openForm, filter: kit.NewInput("type to find a spec", false)}
 }
 
-func (s *specs) Typing() bool { return s.filtering }
-func (s *specs) Blank() bool  { return s.filter.Value() == "" }
-func (s *specs) Moving() bool { return s.listed == nil || s.starting() || !s.due.IsZero() }
+func (s *specs) Typing() bool   { return s.filtering }
+func (s *specs) Blank() bool    { return s.filter.Value() == "" }
+func (s *specs) Animated() bool { return s.listed == nil || s.starting() || !s.due.IsZero() }
 
 func (s *specs) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
@@ -57,20 +57,20 @@ func (s *specs) Update(msg tea.Msg) tea.Cmd {
 			return s.load()
 		}
 	case listed:
-		if s.take(msg); msg.err != nil {
+		if s.showListing(msg); msg.err != nil {
 			return kit.Fail(msg.err)
 		}
 	case started:
 		return s.finish(msg)
 	case tea.KeyMsg:
 		if typed := string(msg.Runes); kit.Printable(msg) && (s.empty() || strings.ContainsAny(typed, "\r\n")) {
-			return s.compose(typed)
+			return s.openForm(typed)
 		}
 		s.filtering = s.filtering || kit.Printable(msg)
 		s.filter.Press(msg)
 		s.match()
 	case tea.MouseMsg:
-		return s.point(msg)
+		return s.mouse(msg)
 	}
 	return nil
 }
@@ -88,8 +88,8 @@ func (s *specs) load() tea.Cmd {
 	}
 }
 
-// take shows a new reading, and keeps the cursor on its spec.
-func (s *specs) take(msg listed) {
+// showListing shows the specs that were just read, and keeps the cursor on its spec.
+func (s *specs) showListing(msg listed) {
 	first, was := s.listed == nil, s.selected()
 	s.listed, s.rows = &msg, rowsOf(msg.overview)
 	if s.match(); !first {
@@ -120,7 +120,7 @@ func (s *specs) match() {
 
 func (s *specs) move(by int) { s.list.Move(by, len(s.matches)+1) }
 
-func (s *specs) point(mouse tea.MouseMsg) tea.Cmd {
+func (s *specs) mouse(mouse tea.MouseMsg) tea.Cmd {
 	s.move(kit.Wheel(mouse))
 	was, y := s.list.Cursor, mouse.Y-listTop
 	if kit.Clicked(mouse) && y < s.listHeight() && s.list.Click(y, len(s.matches)+1) && s.list.Cursor == was {
@@ -140,10 +140,10 @@ func (s *specs) selected() *row {
 func (s *specs) Actions() []kit.Action {
 	unstarted := func() bool { return s.selected() != nil && s.selected().unstarted() }
 	return append([]kit.Action{
-		{Keys: kit.Keys("enter"), Short: "start", Help: "Start this spec of its epic", When: unstarted, Changes: true, Do: s.startPart},
+		{Keys: kit.Keys("enter"), Short: "start", Help: "Start this spec of its epic", When: unstarted, Changes: true, Do: s.startEpicSpec},
 		{Keys: kit.Keys("enter"), Short: "open", Help: "Open this spec", When: func() bool { return s.selected() != nil && !unstarted() }, Do: func() tea.Cmd { return kit.Emit(Open{s.selected().Name}) }},
-		{Keys: kit.Keys("enter"), Short: "new spec", Help: "Start a new spec, with the filter as its goal", When: func() bool { return s.selected() == nil }, Changes: true, Do: s.composeFilter},
-		{Keys: kit.Keys("ctrl+n"), Help: "Start a new spec", Changes: true, Do: func() tea.Cmd { return s.compose("") }},
+		{Keys: kit.Keys("enter"), Short: "new spec", Help: "Start a new spec, with the filter as its goal", When: func() bool { return s.selected() == nil }, Changes: true, Do: s.openFormWithFilter},
+		{Keys: kit.Keys("ctrl+n"), Help: "Start a new spec", Changes: true, Do: func() tea.Cmd { return s.openForm("") }},
 		{Keys: kit.Keys("/"), Short: "filter", Help: "Filter by name and goal", When: func() bool { return !s.filtering && len(s.rows) > 0 }, Do: kit.Do(func() { s.filtering = true })},
 		{Keys: kit.Keys("esc"), Short: "clear", Help: "Clear the filter", When: s.Typing, Do: kit.Do(s.clear)},
 		{Keys: kit.Keys("ctrl+r"), Help: "Read the list again", Do: s.load},
@@ -166,16 +166,16 @@ func (s *specs) clear() {
 	s.filtering = false
 }
 
-func (s *specs) composeFilter() tea.Cmd {
+func (s *specs) openFormWithFilter() tea.Cmd {
 	goal := s.filter.Value()
 	s.clear()
-	return s.compose(goal)
+	return s.openForm(goal)
 }
 
-func (s *specs) startPart() tea.Cmd {
+func (s *specs) startEpicSpec() tea.Cmd {
 	r := s.selected()
-	if r.part.Status == blocked {
-		return kit.Fail(fmt.Errorf("%s waits for %s: finish that first", r.Name, r.part.Waits))
+	if r.epicSpec.Status == blocked {
+		return kit.Fail(fmt.Errorf("%s waits for %s: finish that first", r.Name, r.epicSpec.Waits))
 	}
 	return s.start(s.c, s.project, control.Start{Epic: r.Epic, Name: r.Name})
 }

@@ -34,7 +34,7 @@ func (s *screen) Actions() []kit.Action {
 	}
 }
 
-func (s *screen) key(key tea.KeyMsg) func() tea.Cmd { return func() tea.Cmd { return s.write(key) } }
+func (s *screen) key(key tea.KeyMsg) func() tea.Cmd { return func() tea.Cmd { return s.typeKey(key) } }
 
 func (s *screen) wentBack() bool {
 	q := s.question()

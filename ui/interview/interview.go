@@ -91,7 +91,7 @@ func (s *screen) Blank() bool {
 
 func (s *screen) interviewing() bool { return !s.c.State.Interview.Over }
 
-func (s *screen) Moving() bool { return s.question() == nil && s.interviewing() && s.c.State.Busy }
+func (s *screen) Animated() bool { return s.question() == nil && s.interviewing() && s.c.State.Busy }
 
 func (s *screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
@@ -107,15 +107,15 @@ func (s *screen) Update(msg tea.Msg) tea.Cmd {
 			s.show(msg.Command.ID)
 		}
 	case tea.KeyMsg:
-		return s.write(msg)
+		return s.typeKey(msg)
 	case tea.MouseMsg:
-		return s.point(msg)
+		return s.mouse(msg)
 	}
 	return nil
 }
 
-// write gives a key to the free text, which any letter begins.
-func (s *screen) write(key tea.KeyMsg) tea.Cmd {
+// typeKey gives a key to the free text, which any letter begins.
+func (s *screen) typeKey(key tea.KeyMsg) tea.Cmd {
 	q := s.question()
 	if q == nil || !s.Typing() && !kit.Printable(key) {
 		return nil
@@ -134,8 +134,8 @@ func (s *screen) write(key tea.KeyMsg) tea.Cmd {
 
 var digits = []string{"1", "2", "3", "4", "5", "6", "7", "8", "9"}
 
-// point selects the choice under a click, and answers with it on the second.
-func (s *screen) point(mouse tea.MouseMsg) tea.Cmd {
+// mouse selects the choice under a click, and answers with it on the second.
+func (s *screen) mouse(mouse tea.MouseMsg) tea.Cmd {
 	if turn := kit.Wheel(mouse); turn != 0 {
 		s.scroll(kit.WheelRows * turn)
 	}

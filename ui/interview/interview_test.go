@@ -11,7 +11,7 @@ import (
 	"flowgate/ui/uitest"
 )
 
-func ask(kind state.QuestionKind, topic, words string, options ...string) *state.Asked {
+func questionRows(kind state.QuestionKind, topic, words string, options ...string) *state.Asked {
 	q := state.Question{Kind: kind, Topic: topic, Text: words, Recommended: len(options) - 1, Document: state.PhaseDesign}
 	for _, option := range options {
 		q.Options = append(q.Options, state.Option{Text: option, Why: "because " + option})
@@ -22,8 +22,8 @@ func ask(kind state.QuestionKind, topic, words string, options ...string) *state
 // open shows two questions: one for free text, then one with options.
 func open(t *testing.T) (*uitest.Driver, *uitest.Run) {
 	run := uitest.Started("Add sign-in").Add(
-		ask(state.QuestionGoal, "Problem", "What hurts?"),
-		ask(state.QuestionGoal, "Accounts", "Link accounts?", "Keep apart", "Link them"),
+		questionRows(state.QuestionGoal, "Problem", "What hurts?"),
+		questionRows(state.QuestionGoal, "Accounts", "Link accounts?", "Keep apart", "Link them"),
 	)
 	run.Reply = uitest.Asking("").Reply
 	return uitest.Drive(t, run, interview.New), run
@@ -91,12 +91,12 @@ func TestReproductionSaysWhetherItShowedTheBug(t *testing.T) {
 
 func TestLongRecapScrollsInASmallWindow(t *testing.T) {
 	d, _ := open(t)
-	d.Press("enter", "enter").Add(ask(state.QuestionRecap, "Recap", "Is this right?\n"+strings.Repeat(uitest.Awkward+"\n", 9), "Yes")).
+	d.Press("enter", "enter").Add(questionRows(state.QuestionRecap, "Recap", "Is this right?\n"+strings.Repeat(uitest.Awkward+"\n", 9), "Yes")).
 		FitsEverySize().Resize(60, 13).Sees("▸ 1  Yes", "pgup").Press("pgup", "pgup", "pgup", "pgup", "pgup", "pgup").Sees("Is this right?")
 }
 
 func TestWriterAsksAfterTheInterview(t *testing.T) {
 	d, run := open(t)
-	d.Add(&state.InterviewEnded{}, ask(state.QuestionWriter, "Store", "Which store?", "Redis", "SQL")).Sees("the design writer asks").Press("k", "enter")
+	d.Add(&state.InterviewEnded{}, questionRows(state.QuestionWriter, "Store", "Which store?", "Redis", "SQL")).Sees("the design writer asks").Press("k", "enter")
 	sent(t, run, "answer:Redis")
 }

@@ -19,9 +19,9 @@ func (s *screen) width() int { return min(s.c.Width-4, 116) }
 func (s *screen) View() string {
 	head, q := s.heading(), s.question()
 	room := s.c.Height - len(head)
-	body, choices := s.wait(), []int(nil)
+	body, choices := s.waitingRows(), []int(nil)
 	if q != nil {
-		body, choices = s.ask(q)
+		body, choices = s.questionRows(q)
 	}
 	above := s.reproduction(room - len(body))
 	above = append(s.answers(q, room-len(body)-len(above)), above...)
@@ -29,7 +29,7 @@ func (s *screen) View() string {
 		above = append(theme.Paint(s.c.Theme.Dim, text.Wrap(welcome, s.width())), "")
 	}
 	lines := slices.Concat(above, body)
-	rows := slices.Concat(blank(len(lines)-len(choices)), choices)
+	rows := slices.Concat(noChoices(len(lines)-len(choices)), choices)
 
 	if q != nil && !s.scrolled {
 		s.reveal(rows, s.draft(q).choice, room)
@@ -39,12 +39,12 @@ func (s *screen) View() string {
 	if s.top > 0 || end < len(lines) {
 		head[len(head)-1] = text.Spread("", s.c.Theme.Dim.Render("pgup and pgdn show more"), s.width())
 	}
-	s.rows = slices.Concat(blank(len(head)), rows[s.top:end])
+	s.rows = slices.Concat(noChoices(len(head)), rows[s.top:end])
 	return strings.Join(text.Hang("  ", text.Block(slices.Concat(head, lines[s.top:end]), s.width(), s.c.Height)), "\n")
 }
 
-// blank marks n lines as holding no choice.
-func blank(n int) []int { return slices.Repeat([]int{-1}, n) }
+// noChoices marks n lines as holding no choice.
+func noChoices(n int) []int { return slices.Repeat([]int{-1}, n) }
 
 // reveal scrolls as little as brings a choice into view.
 func (s *screen) reveal(rows []int, choice, room int) {
@@ -61,7 +61,7 @@ func (s *screen) heading() []string {
 	verdict := interview.Verdict{
 		Intent: interview.Intent(st.Interview.Intent), Confidence: interview.Confidence(st.Interview.Confidence), Keywords: st.Interview.Keywords,
 	}
-	intent := text.Spread(kit.Intent(t, verdict, st.Interview.Chosen), t.Dim.Render(s.place(verdict.Intent)), width)
+	intent := text.Spread(kit.Intent(t, verdict, st.Interview.Chosen), t.Dim.Render(s.position(verdict.Intent)), width)
 	goal := kit.Clip(text.Wrap(text.Line(st.Spec.Goal), width), s.c.Height/10, width)
 	head := append(theme.Paint(t.Bold, goal), intent, "")
 	if s.c.Height > 16 {
@@ -70,8 +70,8 @@ func (s *screen) heading() []string {
 	return head
 }
 
-// place says how far the interview has come.
-func (s *screen) place(intent interview.Intent) string {
+// position says how far the interview has come.
+func (s *screen) position(intent interview.Intent) string {
 	q := s.question()
 	switch {
 	case q == nil:
@@ -147,8 +147,8 @@ func (s *screen) reproduction(room int) []string {
 	return append(lines, "")
 }
 
-// ask draws a question, and says which choice is on each of the lines after its text.
-func (s *screen) ask(q *state.Question) (lines []string, choices []int) {
+// questionRows draws a question, and says which choice is on each of the lines after its text.
+func (s *screen) questionRows(q *state.Question) (lines []string, choices []int) {
 	t, d := s.c.Theme, s.draft(q)
 	title, detail, _ := strings.Cut(strings.TrimSpace(text.Clean(q.Text)), "\n")
 	lines = theme.Paint(t.Bold, text.Wrap(title, s.width()))
@@ -201,8 +201,8 @@ func reason(q *state.Question, i int) string {
 	return why
 }
 
-// wait says what the next question waits for.
-func (s *screen) wait() []string {
+// waitingRows says what the next question waits for.
+func (s *screen) waitingRows() []string {
 	t, st := s.c.Theme, s.c.State
 	if !s.interviewing() {
 		return []string{t.Dim.Render("The interview is over. Every agent is given its answers.")}

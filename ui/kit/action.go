@@ -105,8 +105,8 @@ func (c *Context) Press(screen Screen, key tea.KeyMsg, fallback ...Action) tea.C
 
 // Typing reports whether a screen takes printable keys as text now.
 func Typing(screen Screen) bool {
-	typist, ok := screen.(Typist)
-	return ok && typist.Typing()
+	entry, ok := screen.(TextEntry)
+	return ok && entry.Typing()
 }
 
 // Printable reports whether a key is text.

@@ -7,7 +7,7 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Dialog is a box that covers the foot of the screen and takes every key. It
+// Dialog is a box that covers the bottom of the screen and takes every key. It
 // closes by setting Context.Dialog to nil.
 type Dialog interface {
 	Press(key tea.KeyMsg) tea.Cmd
@@ -18,8 +18,8 @@ type Dialog interface {
 // Reopen asks the app to show a prompt again, as it was.
 type Reopen struct{ prompt *prompt }
 
-// Open shows the prompt, unless another dialog has come since. It goes to its
-// own spec, which may have been left: on another's screen it could never close.
+// Open shows the prompt, unless another dialog has come since. It opens in the
+// context of its own spec, even if that was left, because only that context can close it.
 func (r Reopen) Open() {
 	if c := r.prompt.c; c.Dialog == nil {
 		c.Dialog = r.prompt

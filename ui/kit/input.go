@@ -46,7 +46,7 @@ func (in *Input) Set(value string) {
 	in.insert(value)
 }
 
-// insert joins the lines that have no room, where a textarea would drop them.
+// insert adds text at the cursor. A textarea drops the lines past its limit, so those are joined into one.
 func (in *Input) insert(s string) {
 	const textareaLines = 10_000
 	room := 1
@@ -113,7 +113,7 @@ func (in *Input) around(t *theme.Theme, lines []string, width, height int, focus
 	return rows, at
 }
 
-// splitFirst parts the first grapheme, or a space, from the rest.
+// splitFirst splits off the first grapheme. For an empty string that is a space.
 func splitFirst(s string) (first, rest string) {
 	if s == "" {
 		return " ", ""

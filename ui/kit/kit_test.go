@@ -23,7 +23,7 @@ type notes struct{ c *kit.Context }
 
 func (notes) Update(tea.Msg) tea.Cmd { return nil }
 func (notes) View() string           { return "" }
-func (notes) Moving() bool           { return false }
+func (notes) Animated() bool         { return false }
 
 func (n notes) Actions() []kit.Action {
 	note := func(words string) tea.Cmd { return n.c.Send(control.Command{Verb: control.Note, Text: words}) }

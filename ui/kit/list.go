@@ -52,8 +52,8 @@ func Filter(pattern string, items []string) fuzzy.Matches {
 	return all
 }
 
-// wholeFirst puts the matches that hold the pattern in one piece before those
-// that only have its letters, which in long items is most.
+// wholeFirst puts the items that contain the pattern as a substring before those that
+// only contain its letters in order, as nearly every long item does.
 func wholeFirst(pattern string, matches fuzzy.Matches) fuzzy.Matches {
 	var whole, scattered fuzzy.Matches
 	pattern = strings.ToLower(pattern)

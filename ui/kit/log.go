@@ -3,7 +3,7 @@ package kit
 // Log scrolls through entries that may each take several rows, and draws only
 // those that show. The zero value follows the end; Show(0) starts at the top.
 type Log struct {
-	held       bool
+	pinned     bool
 	entry, row int // the first row in view
 
 	// What the last View was given.
@@ -13,7 +13,7 @@ type Log struct {
 }
 
 // Following reports whether the log keeps its end in view.
-func (l *Log) Following() bool { return !l.held }
+func (l *Log) Following() bool { return !l.pinned }
 
 // Below reports whether the last View left rows out below it.
 func (l *Log) Below() bool { return l.below }
@@ -22,7 +22,7 @@ func (l *Log) Below() bool { return l.below }
 func (l *Log) Top() int { return l.entry }
 
 // Show holds the log with an entry at the top, or as near as it can be.
-func (l *Log) Show(entry int) { l.held, l.entry, l.row = true, max(0, entry), 0 }
+func (l *Log) Show(entry int) { l.pinned, l.entry, l.row = true, max(0, entry), 0 }
 
 // Scroll moves by rows of what View last drew. Reaching the end follows it again.
 func (l *Log) Scroll(by int) {
@@ -30,10 +30,10 @@ func (l *Log) Scroll(by int) {
 	case by <= -Far:
 		l.Show(0)
 	case by >= Far:
-		l.held = false
+		l.pinned = false
 	case l.rows != nil:
-		l.held, l.row = true, l.row+by
-		l.held = !l.clamp() || by < 0 && l.entry+l.row > 0
+		l.pinned, l.row = true, l.row+by
+		l.pinned = !l.clamp() || by < 0 && l.entry+l.row > 0
 	}
 }
 
@@ -51,9 +51,9 @@ func (l *Log) View(height, count int, rows func(entry int) []string) []string {
 
 // clamp brings the place within bounds, and reports whether the end is in view.
 func (l *Log) clamp() bool {
-	entry, row := l.normal(l.count, -l.height)
-	if l.held && l.entry < l.count {
-		l.entry, l.row = l.normal(l.entry, l.row)
+	entry, row := l.locate(l.count, -l.height)
+	if l.pinned && l.entry < l.count {
+		l.entry, l.row = l.locate(l.entry, l.row)
 		if l.entry < entry || l.entry == entry && l.row < row {
 			return false
 		}
@@ -62,8 +62,9 @@ func (l *Log) clamp() bool {
 	return true
 }
 
-// normal finds the entry that holds a row counted from another entry's first.
-func (l *Log) normal(entry, row int) (int, int) {
+// locate turns a row, counted from the start of an entry and possibly negative or
+// past its end, into the entry that holds it and the row within that.
+func (l *Log) locate(entry, row int) (int, int) {
 	for row < 0 && entry > 0 {
 		entry--
 		row += len(l.rows(entry))

@@ -9,8 +9,8 @@ type Sheet struct {
 
 func (s Sheet) size(entry int) int { return len(s.Rows(entry, false)) }
 
-// Pager is a cursor in a sheet. The view hangs from the cursor and not from
-// its own top, so the cursor stays put while the entries around it change
+// Pager is a cursor in a sheet. The view is positioned relative to the cursor and
+// not to its own top, so the cursor stays put while the entries around it change
 // height, and only the entries in view are ever drawn.
 type Pager struct {
 	Cursor int
@@ -20,7 +20,7 @@ type Pager struct {
 const (
 	// PagerMargin is how many rows are kept in view beyond the cursor.
 	PagerMargin = 2
-	stride      = 3 // rows for a step within a tall entry
+	stepRows    = 3 // rows for a step within a tall entry
 )
 
 // clamp leaves no empty rows above the first entry, and as few as it can below the last.
@@ -94,7 +94,7 @@ func (p *Pager) Move(s Sheet, rows int) {
 // down shows the rest of a tall entry before it leaves it.
 func (p *Pager) down(s Sheet) {
 	if hidden := p.Y + s.size(p.Cursor) - s.Height; hidden > 0 {
-		p.Y -= min(stride, hidden)
+		p.Y -= min(stepRows, hidden)
 	} else if p.Cursor < s.Count-1 {
 		p.Y += s.size(p.Cursor)
 		p.Cursor++
@@ -104,7 +104,7 @@ func (p *Pager) down(s Sheet) {
 
 func (p *Pager) up(s Sheet) {
 	if p.Y < 0 {
-		p.Y = min(0, p.Y+stride)
+		p.Y = min(0, p.Y+stepRows)
 	} else if p.Cursor > 0 {
 		p.Cursor--
 		p.Y = max(p.Y-s.size(p.Cursor), min(PagerMargin, s.Height-s.size(p.Cursor)))

@@ -29,21 +29,21 @@ type Screen interface {
 	// Actions is the screen's whole table, whatever applies now. The key docs
 	// call it on a screen whose State is empty.
 	Actions() []Action
-	// Moving reports whether the screen shows a spinner or a clock, and so must
+	// Animated reports whether the screen shows a spinner or a clock, and so must
 	// be drawn again as time passes.
-	Moving() bool
+	Animated() bool
 }
 
-// Typist is a screen with a text field of its own. While it is Typing, printable
+// TextEntry is a screen with a text field of its own. While it is Typing, printable
 // keys and pastes go to its Update and not to any action.
-type Typist interface {
+type TextEntry interface {
 	Typing() bool
 }
 
-// Field is a Typist on which a letter begins the text. While it is Blank, ? still
+// Field is a TextEntry on which a letter begins the text. While it is Blank, ? still
 // opens help, and the app leaves it every other printable key but q.
 type Field interface {
-	Typist
+	TextEntry
 	Blank() bool
 }
 
@@ -67,7 +67,7 @@ type Flash struct {
 	Failed bool
 }
 
-// Say shows a passing message.
+// Say shows a message for a few seconds.
 func Say(words string) tea.Cmd { return Emit(Flash{Text: words}) }
 
 // Fail shows an error.
@@ -82,5 +82,5 @@ type Home struct{}
 // Emit is a command that only delivers msg.
 func Emit(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
 
-// Tick is the Beat of a screen that is Moving. Only home is sent it; the others are just drawn again.
+// Tick comes once a frame while the screen in view is Animated. Only home is sent it; the others are just drawn again.
 type Tick struct{}

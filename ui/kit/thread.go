@@ -12,8 +12,8 @@ import (
 	"flowgate/ui/theme"
 )
 
-// Inquire prompts for a question about a subject, and sends it.
-func (c *Context) Inquire(title, about string, subject state.Subject) tea.Cmd {
+// AskAgent prompts for a question about a subject, and sends it.
+func (c *Context) AskAgent(title, about string, subject state.Subject) tea.Cmd {
 	return c.Ask(Prompt{
 		Title: title, About: about, Placeholder: "Your question. An agent answers it, and changes nothing.", Multiline: true,
 		Submit: func(question string) tea.Cmd {

@@ -102,8 +102,8 @@ func (s *Screen) selected() (experience.Entry, bool) {
 	return s.listing.entries[s.list.Cursor], true
 }
 
-// Moving implements kit.Screen.
-func (s *Screen) Moving() bool { return s.asked > 0 && s.listing.request == 0 }
+// Animated implements kit.Screen.
+func (s *Screen) Animated() bool { return s.asked > 0 && s.listing.request == 0 }
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {

@@ -22,7 +22,7 @@ type Block struct {
 	Line, End int    // its source is Lines[Line:End]
 	Source    string // those lines as they were written
 	Level     int    // of a heading, else 0
-	Task      bool   // it is a list item with a box
+	Task      bool   // it is a list item with a checkbox
 	Title     string // the first line of its text, without markers
 	Gap       bool   // a blank line comes before it
 
@@ -47,7 +47,7 @@ type kind int
 const (
 	prose kind = iota
 	heading
-	task // the words after a box
+	task // the words after a checkbox
 	code
 	label // a fence's info string
 	rule

@@ -9,7 +9,7 @@ import (
 	"flowgate/ui/text"
 )
 
-func (p *pen) block(b *Block, width int) []string {
+func (p *drawer) block(b *Block, width int) []string {
 	var rows []string
 	for _, part := range b.parts {
 		first, rest := p.indent(part.first, width), p.indent(part.rest, width)
@@ -24,7 +24,7 @@ func (p *pen) block(b *Block, width int) []string {
 }
 
 // indent leaves half the width to the text, however deep the nesting.
-func (p *pen) indent(markers string, width int) string {
+func (p *drawer) indent(markers string, width int) string {
 	if extra := text.Width(markers) - width/2; extra > 0 {
 		markers = ansi.TruncateLeft(markers, extra, "")
 	}
@@ -37,7 +37,7 @@ func (p *pen) indent(markers string, width int) string {
 	return p.theme.Dim.Render(markers)
 }
 
-func (p *pen) part(part part, width int) []string {
+func (p *drawer) part(part part, width int) []string {
 	t := p.theme
 	switch part.kind {
 	case heading:
@@ -56,7 +56,7 @@ func (p *pen) part(part part, width int) []string {
 		if part.language == "" {
 			return p.code(part.text, width)
 		}
-		return p.code(p.look(run{part.text, part.language}), width)
+		return p.code(p.styled(span{part.text, part.language}), width)
 	case rule:
 		return []string{p.rule("─", width)}
 	case header, row:
@@ -72,12 +72,12 @@ func (p *pen) part(part part, width int) []string {
 	}
 }
 
-func (p *pen) rule(stroke string, width int) string {
+func (p *drawer) rule(stroke string, width int) string {
 	return p.theme.Faint.Render(strings.Repeat(stroke, max(0, width)))
 }
 
 // code lies on a band of the surface colour, or else beside a line.
-func (p *pen) code(source string, width int) []string {
+func (p *drawer) code(source string, width int) []string {
 	t, edge := p.theme, " "
 	if t.Profile >= termenv.ANSI {
 		edge = t.Faint.Render("│") + " "
@@ -91,7 +91,7 @@ func (p *pen) code(source string, width int) []string {
 	return rows
 }
 
-func (p *pen) tableRow(part part, width int) []string {
+func (p *drawer) tableRow(part part, width int) []string {
 	columns := part.table.columns(width)
 	switch {
 	case columns != nil:
@@ -102,7 +102,7 @@ func (p *pen) tableRow(part part, width int) []string {
 	return p.record(part, width)
 }
 
-func (p *pen) gridRow(part part, columns []int) []string {
+func (p *drawer) gridRow(part part, columns []int) []string {
 	var rows []string
 	left, wraps := 0, false
 	for i, width := range columns {
@@ -130,7 +130,7 @@ func (p *pen) gridRow(part part, columns []int) []string {
 }
 
 // record draws a row as a list of its cells, each beside its heading.
-func (p *pen) record(part part, width int) []string {
+func (p *drawer) record(part part, width int) []string {
 	names := make([]string, len(part.cells))
 	nameWidth := 0
 	for i, name := range part.table.headings[:min(len(names), len(part.table.headings))] {

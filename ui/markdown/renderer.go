@@ -8,22 +8,22 @@ import (
 	"flowgate/ui/theme"
 )
 
-// maxPainted is the longest run that gets styles. Inline markup and lexers
+// maxPainted is the longest span that gets styles. Inline markup and lexers
 // can take quadratic time, and plain text loses nothing.
 const maxPainted = 16 << 10
 
-// Renderer draws blocks in one theme. Painting a run of text is the slow step:
+// Renderer draws blocks in one theme. Painting a span of text is the slow step:
 // it happens once, away from the screen, and serves every width and revision.
 // Only the job that Paint returns may run on another goroutine.
 type Renderer struct {
 	theme   *theme.Theme
-	asked   map[run]bool
-	painted sync.Map     // run to string
+	asked   map[span]bool
+	painted sync.Map     // span to string
 	jobs    atomic.Int64 // those finished
 }
 
-// run is text that is painted as one.
-type run struct {
+// span is text that is painted as one.
+type span struct {
 	text     string
 	language string // empty for prose
 }
@@ -34,18 +34,18 @@ type drawing struct {
 	by      *Renderer
 	width   int
 	jobs    int64
-	missing []run // still plain
+	missing []span // still plain
 }
 
 // NewRenderer makes a renderer with nothing painted yet.
-func NewRenderer(t *theme.Theme) *Renderer { return &Renderer{theme: t, asked: map[run]bool{}} }
+func NewRenderer(t *theme.Theme) *Renderer { return &Renderer{theme: t, asked: map[span]bool{}} }
 
 // Rows draws a block in at least one row, without waiting: what is not yet
 // painted is plain text in the same layout.
 func (r *Renderer) Rows(b *Block, width int) []string {
 	d, jobs := &b.drawn, r.jobs.Load()
 	if d.by != r || d.width != width || len(d.missing) > 0 && d.jobs != jobs {
-		p := pen{Renderer: r}
+		p := drawer{Renderer: r}
 		rows := p.block(b, width)
 		*d = drawing{rows, r, width, jobs, p.missing}
 	}
@@ -55,20 +55,20 @@ func (r *Renderer) Rows(b *Block, width int) []string {
 // Paint returns the job that paints what Rows last left plain in blocks, or
 // nil if there is none that an earlier job does not have.
 func (r *Renderer) Paint(blocks []*Block) func() {
-	var runs []run
+	var spans []span
 	for _, b := range blocks {
 		for _, missing := range b.drawn.missing {
 			if !r.asked[missing] {
-				r.asked[missing], runs = true, append(runs, missing)
+				r.asked[missing], spans = true, append(spans, missing)
 			}
 		}
 	}
-	if len(runs) == 0 {
+	if len(spans) == 0 {
 		return nil
 	}
 	return func() {
 		options := glamourOptions(r.theme)
-		for _, each := range runs {
+		for _, each := range spans {
 			if each.language == "" {
 				r.painted.Store(each, renderProse(each.text, options))
 			} else {
@@ -99,20 +99,20 @@ func Render(t *theme.Theme, source string, width int) []string {
 	return rows
 }
 
-// pen draws one block, and notes the runs that it had to leave plain.
-type pen struct {
+// drawer draws one block, and notes the spans that it had to leave plain.
+type drawer struct {
 	*Renderer
-	missing []run
+	missing []span
 }
 
-func (p *pen) prose(s string) string {
+func (p *drawer) prose(s string) string {
 	if !strings.ContainsAny(s, "*_`[\\") {
 		return s
 	}
-	return p.look(run{text: s})
+	return p.styled(span{text: s})
 }
 
-func (p *pen) look(r run) string {
+func (p *drawer) styled(r span) string {
 	if painted, ok := p.painted.Load(r); ok {
 		return painted.(string)
 	}

@@ -124,7 +124,7 @@ func ChangeFate(fate state.ChangeFate) string {
 		for _, commit := range fate.Commits {
 			commits = append(commits, report.Short(commit))
 		}
-		return fmt.Sprintf("landed as %s (%s)", strings.Join(commits, ", "), tasks)
+		return fmt.Sprintf("landed as %s in %s", strings.Join(commits, ", "), tasks)
 	case state.ChangeDeclined, state.ChangeBlocked:
 		return string(fate.Status) + ": " + fate.Reply
 	default:

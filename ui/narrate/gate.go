@@ -117,7 +117,7 @@ func gate(d *state.Document, b *state.Briefing) lines {
 	return out
 }
 
-// briefing leaves no command out and cuts none: it is what a person agrees to.
+// briefing lists every command in full, because a person approves them by it.
 func briefing(b *state.Briefing) lines {
 	out := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
 		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Limits(b))

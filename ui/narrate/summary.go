@@ -65,7 +65,7 @@ func Sections(s *state.State) []Section {
 		{"Pull request", Plain, pullRequest(s)},
 		{"Requested changes", Plain, changeRequests(s)},
 		{"Unreviewed or open", Warning, openReviews(s)},
-		{"Commands that are red or never ran, and notes", Warning, caveats(s)},
+		{"Caveats", Warning, caveats(s)},
 	} {
 		if len(section.Lines) > 0 {
 			all = append(all, section)
@@ -91,6 +91,8 @@ func verdict(s *state.State) Section {
 		}
 	case p.Total > 0 && p.Done == p.Total && s.Proving() && outcome == state.Incomplete:
 		title, tone = "has every task done, and awaits its final proof", Warning
+	case p.Total > 0 && p.Done == p.Total && len(s.Unreviewed) > 0 && outcome == state.Incomplete:
+		title, tone = "has every task done, and awaits its review", Warning
 	case outcome == state.Waiting && p.Total == 0:
 		title, tone = fmt.Sprintf("waits for you in its %s phase", s.Phase()), Warning
 	case outcome == state.Waiting:

@@ -37,7 +37,7 @@ func by(name string) string {
 }
 
 // some lists as many names as fit on a line.
-func some(names []string) string { return text.Some(names, 8) }
+func some(names []string) string { return text.FirstFew(names, 8) }
 
 // Budget writes a budget as a phrase.
 func Budget(b config.Budget) string {

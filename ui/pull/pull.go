@@ -86,8 +86,8 @@ func (s *Screen) selected() (row, bool) {
 	return row{}, false
 }
 
-// Moving implements kit.Screen.
-func (s *Screen) Moving() bool { return s.c.State.Pull.Following != nil && s.c.State.Busy }
+// Animated implements kit.Screen.
+func (s *Screen) Animated() bool { return s.c.State.Pull.Following != nil && s.c.State.Busy }
 
 // Actions implements kit.Screen.
 func (s *Screen) Actions() []kit.Action {

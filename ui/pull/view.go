@@ -63,13 +63,13 @@ func (s *Screen) status() []string {
 func (s *Screen) activity() string {
 	c, t, st := s.c, s.c.Theme, s.c.State
 	p := &st.Pull
-	rowStatus := "It " + narrate.PullStatus(st)
+	summary := "It " + narrate.PullStatus(st)
 	switch {
 	case p.Following == nil && p.End == nil:
 		return t.Dim.Render("Press f to follow it until it is green.")
 	case p.Following == nil:
-		marks := map[state.FollowResult]theme.Mark{state.FollowGreen: theme.Done, state.FollowMerged: theme.Done, state.FollowWaits: theme.Needed}
-		return t.Say(cmp.Or(marks[p.End.Result], theme.Skipped), rowStatus)
+		marks := map[state.FollowResult]theme.Mark{state.FollowGreen: theme.Done, state.FollowMerged: theme.Done, state.FollowWaits: theme.NeedsPerson}
+		return t.Say(cmp.Or(marks[p.End.Result], theme.Skipped), summary)
 	case c.Gone || !st.Busy || st.Pause != nil:
 		return t.Say(theme.Paused, "Following resumes when the run does")
 	case p.Merge != nil:
@@ -81,9 +81,9 @@ func (s *Screen) activity() string {
 	case p.Delay != nil && p.Delay.Until.After(c.Now):
 		return t.Say(theme.Paused, "Asking again in "+text.Duration(p.Delay.Until.Sub(c.Now))+": "+text.Line(p.Delay.Why))
 	case p.Head != "" && p.Green == p.Head:
-		return t.Say(theme.Done, rowStatus)
+		return t.Say(theme.Done, summary)
 	}
-	return c.Working("Watching for news", p.Changed)
+	return c.Working("Waiting for new results and comments", p.Changed)
 }
 
 func (s *Screen) lists(width int) []string {
@@ -127,7 +127,7 @@ func title(r row) string {
 
 var checkMarks = map[state.CheckState]theme.Mark{
 	state.CheckPending: theme.Pending, state.CheckPassed: theme.Done, state.CheckSkipped: theme.Skipped,
-	state.CheckFailed: theme.Failed, state.CheckCancelled: theme.Warning, state.CheckNeedsApproval: theme.Needed,
+	state.CheckFailed: theme.Failed, state.CheckCancelled: theme.Warning, state.CheckNeedsApproval: theme.NeedsPerson,
 }
 
 // rowStatus is a row's mark, and a word or two for its right edge.
@@ -138,7 +138,7 @@ func (s *Screen) rowStatus(r row) (theme.Mark, string) {
 		case rerun && r.check.State == state.CheckPassed:
 			return theme.Done, "flaky"
 		case rerun && r.check.State == state.CheckPending:
-			return theme.Again, "rerunning"
+			return theme.Retrying, "rerunning"
 		case rerun && r.check.Job > st.Pull.Rerun(r.check.Run).LastJob:
 			return theme.Failed, "failed twice"
 		}
@@ -147,7 +147,7 @@ func (s *Screen) rowStatus(r row) (theme.Mark, string) {
 	mark, note := theme.Active, "being fixed"
 	switch st.ChangeFate(r.request).Status {
 	case state.ChangeHeld:
-		mark, note = theme.Needed, "only shown"
+		mark, note = theme.NeedsPerson, "only shown"
 	case state.ChangeWaiting, state.ChangeProposed:
 		note = "being planned"
 	case state.ChangeLanded:

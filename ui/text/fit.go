@@ -7,7 +7,7 @@ import (
 )
 
 // Width is the number of cells that a line takes. Like all of this file, it
-// sees through our own styles.
+// ignores colour codes.
 func Width(line string) int { return ansi.StringWidth(line) }
 
 // Spaces returns n spaces, or none if n is negative.

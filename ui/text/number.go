@@ -85,8 +85,8 @@ func Plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// Some names the first few, and counts the rest: "a, b and 3 more".
-func Some(names []string, few int) string {
+// FirstFew names the first few, and counts the rest: "a, b and 3 more".
+func FirstFew(names []string, few int) string {
 	if len(names) <= few {
 		return strings.Join(names, ", ")
 	}

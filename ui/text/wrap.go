@@ -48,24 +48,24 @@ func trimEnd(row string) string {
 // break stay at the end of their row, even beyond width.
 func Break(line string, width int) []string {
 	var rows []string
-	start, used := 0, 0    // of this row
-	chance, before := 0, 0 // the last place to break it, and the cells before that
-	open, worded := false, false
+	start, used := 0, 0     // of this row
+	breakAt, before := 0, 0 // the last place to break it, and the cells before that
+	mayBreak, seenText := false, false
 	for at := 0; at < len(line); {
 		cluster, cells := next(line[at:])
 		if cluster == " " {
-			open = worded
+			mayBreak = seenText
 		} else if cells > 0 {
-			if worded && (open || cells > 1) && !strings.Contains(closers, cluster) {
-				chance, before = at, used
+			if seenText && (mayBreak || cells > 1) && !strings.Contains(closers, cluster) {
+				breakAt, before = at, used
 			}
 			for used > 0 && used+cells > width {
-				if chance <= start {
-					chance, before = at, used
+				if breakAt <= start {
+					breakAt, before = at, used
 				}
-				rows, start, used = append(rows, line[start:chance]), chance, used-before
+				rows, start, used = append(rows, line[start:breakAt]), breakAt, used-before
 			}
-			open, worded = cells > 1, true
+			mayBreak, seenText = cells > 1, true
 		}
 		at, used = at+len(cluster), used+cells
 	}

@@ -8,22 +8,22 @@ import (
 	"github.com/muesli/termenv"
 )
 
-// Mark is a state's glyph. Each has one colour, so the glyph alone says as much.
+// Mark is a state's glyph. Each has one colour, so nothing is lost without colours.
 type Mark string
 
 // The marks.
 const (
-	Done     Mark = "✓"
-	Failed   Mark = "✗"
-	Warning  Mark = "!"
-	Needed   Mark = "◆" // a person is needed, or has said something
-	Question Mark = "?"
-	Again    Mark = "↻"
-	Paused   Mark = "‖"
-	Active   Mark = "●"
-	Pending  Mark = "○"
-	Skipped  Mark = "–"
-	Pointer  Mark = "▸"
+	Done        Mark = "✓"
+	Failed      Mark = "✗"
+	Warning     Mark = "!"
+	NeedsPerson Mark = "◆" // a person is needed, or has said something
+	Question    Mark = "?"
+	Retrying    Mark = "↻"
+	Paused      Mark = "‖"
+	Active      Mark = "●"
+	Pending     Mark = "○"
+	Skipped     Mark = "–"
+	Pointer     Mark = "▸"
 )
 
 // Style is a mark's colour.
@@ -33,7 +33,7 @@ func (t *Theme) Style(m Mark) lipgloss.Style {
 		return t.Good
 	case Failed:
 		return t.Bad
-	case Warning, Needed, Again, Paused:
+	case Warning, NeedsPerson, Retrying, Paused:
 		return t.Warn
 	case Active, Pointer, Question:
 		return t.Accent
@@ -63,11 +63,11 @@ func (t *Theme) Point(selected bool) string {
 
 // Highlight puts the selection's background behind a row, and keeps its styles.
 // With few colours it does nothing, so a selected row also needs Point.
-func (t *Theme) Highlight(row string) string { return t.Behind(t.Palette.Surface, row) }
+func (t *Theme) Highlight(row string) string { return t.Background(t.Palette.Surface, row) }
 
-// Behind puts a background, given as "#rrggbb" or as one of the 256 colours, behind
+// Background puts a background, given as "#rrggbb" or as one of the 256 colours, behind
 // a row and keeps its styles. With few colours it does nothing.
-func (t *Theme) Behind(colour, row string) string {
+func (t *Theme) Background(colour, row string) string {
 	if t.Profile >= termenv.ANSI {
 		return row
 	}

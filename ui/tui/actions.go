@@ -22,21 +22,23 @@ import (
 func (a *app) actions() []kit.Action {
 	s := a.session
 	attached := func() bool { return s != nil }
-	continues := func() bool { return attached() && !s.c.Guide().StopsOnQuit }
+	continues := func() bool {
+		return attached() && !s.c.Guide().StopsOnQuit && (s.c.State.Busy || !s.c.State.Finished())
+	}
 	paused := func() bool { return attached() && s.c.State.Pause != nil }
-	beside := func(step int) func() bool { return func() bool { return attached() && s.neighbour(step) != "" } }
-	turn := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
+	hasNeighbour := func(step int) func() bool { return func() bool { return attached() && s.neighbour(step) != "" } }
+	goToNeighbour := func(step int) func() tea.Cmd { return kit.Do(func() { a.visit(s.neighbour(step)) }) }
 	elsewhere := func() bool { return a.overlay != nil || attached() && s.visiting != "" }
 	return append(a.changesActions(), []kit.Action{
 		{Keys: kit.Keys("esc"), Short: "return", Help: "Return to the present phase", When: elsewhere, Do: kit.Do(a.back)},
 		{Keys: kit.Keys("esc"), Help: "Detach, and list all specs", When: func() bool { return attached() && !elsewhere() }, Do: a.leave},
-		{Keys: kit.Keys("["), Help: "Look at the phase before", When: beside(-1), Do: turn(-1)},
-		{Keys: kit.Keys("]"), Help: "Look at the phase after", When: beside(1), Do: turn(1)},
+		{Keys: kit.Keys("["), Help: "Look at the phase before", When: hasNeighbour(-1), Do: goToNeighbour(-1)},
+		{Keys: kit.Keys("]"), Help: "Look at the phase after", When: hasNeighbour(1), Do: goToNeighbour(1)},
 		{Keys: kit.Keys("w"), Help: "Read what happened", When: attached, Do: kit.Do(func() { a.overlay = newHistoryPage(s.c, &s.history, false) })},
 		a.pullAction(),
 		{Keys: kit.Keys("L"), Help: "Browse the experience library", Do: kit.Do(func() { a.overlay = library.New(a.context()) })},
-		{Keys: kit.Keys("ctrl+r"), Help: "Resume the paused spec, or raise its spent budget", When: paused, Changes: true, Do: a.resume},
-		{Keys: kit.Keys("ctrl+r"), Help: "Start the coordinator again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
+		{Keys: kit.Keys("ctrl+r"), Help: "Resume the paused spec, or raise its budget", When: paused, Changes: true, Do: a.resume},
+		{Keys: kit.Keys("ctrl+r"), Help: "Start the background process again", When: func() bool { return attached() && s.c.Gone && !paused() }, Changes: true, Do: func() tea.Cmd { return a.open(a.result.Name, false) }},
 		{Help: "Switch between the light and the dark theme", Do: kit.Do(a.switchTheme)},
 		{Keys: kit.Keys("ctrl+p"), Help: "Find any action by name", Motion: true, Do: a.palette},
 		{Keys: kit.Keys("q", "ctrl+c"), Short: "detach", Help: "Detach and quit; the work continues", When: continues, Do: quit},
@@ -85,11 +87,16 @@ func resumeHint(c *kit.Context) string {
 
 func (a *app) switchTheme() {
 	a.theme = theme.New(!a.theme.Dark, a.theme.Profile)
-	a.Theme = "dark" // either name keeps a late answer of the terminal from undoing it
+	a.Theme = "dark" // any fixed theme will do: it stops a late reply about the terminal's background from undoing the switch
+}
+
+func (a *app) helpIsOpen() bool {
+	page, ok := a.overlay.(*textPage)
+	return ok && page.title == helpTitle
 }
 
 func (a *app) help() {
-	if page, ok := a.overlay.(*textPage); ok && page.title == helpTitle {
+	if a.helpIsOpen() {
 		a.back()
 		return
 	}
@@ -121,7 +128,7 @@ func (a *app) visits() []kit.Action {
 		for _, phase := range phases(s.c.State) {
 			visits = append(visits, kit.Action{
 				Help: "Look at a phase: " + string(phase),
-				When: func() bool { return s.visitable(phase) && phase != s.at() },
+				When: func() bool { return s.visitable(phase) && phase != s.headerPhase() },
 				Do:   kit.Do(func() { a.visit(phase) }),
 			})
 		}
@@ -136,7 +143,7 @@ type KeyTable struct {
 }
 
 // KeyTables lists every screen's keys, for the docs. Read only their Keys,
-// KeyNames, Help and Changes: no spec stands behind them.
+// KeyNames, Help and Changes: they are made with an empty state, and must not be run.
 func KeyTables() []KeyTable {
 	c := &kit.Context{State: new(state.State), Theme: theme.New(true, termenv.Ascii), Width: minWidth, Height: minHeight}
 	return []KeyTable{

@@ -76,7 +76,7 @@ func (a *app) Init() tea.Cmd {
 	}
 	if a.Spec != "" {
 		open = a.open(a.Spec, a.Resume)
-		a.opening.needed = true
+		a.opening.required = true
 	}
 	a.homeContext.Now = time.Now()
 	return tea.Batch(ask, open, a.announceChanges(nil), a.scheduleTick())
@@ -107,7 +107,7 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	case opened:
 		return a.showOpened(msg)
 	case batch:
-		return a.follow(msg)
+		return a.applyBatch(msg)
 	default:
 		return tea.Batch(a.handleRequest(msg), a.broadcast(msg))
 	}
@@ -123,12 +123,12 @@ func (a *app) handleRequest(msg tea.Msg) tea.Cmd {
 		}
 	case kit.Sent:
 		a.fail(msg.Err)
-	case kit.Returned:
+	case kit.ProgramExited:
 		a.fail(msg.Err)
 		return tea.EnableMouseCellMotion // handing the terminal over turned it off
 	case kit.Reopen:
 		msg.Open()
-	case kit.Signal:
+	case kit.EscapeSequence:
 		return a.writeSequence(string(msg))
 	case kit.Back:
 		a.back()
@@ -155,7 +155,7 @@ func (a *app) writeSequence(sequence string) tea.Cmd {
 func (a *app) screens() []kit.Screen {
 	screens := []kit.Screen{a.home}
 	if a.session != nil {
-		screens = append(screens, a.session.made...)
+		screens = append(screens, a.session.created...)
 	}
 	if a.overlay != nil {
 		screens = append(screens, a.overlay)
@@ -205,7 +205,7 @@ func (a *app) announceChanges(events []state.Event) tea.Cmd {
 
 // scheduleTick asks for the next frame, only while something in view moves.
 func (a *app) scheduleTick() tea.Cmd {
-	moving := a.opening != nil || a.shown != nil && a.shown.Moving() && !a.context().Gone
+	moving := a.opening != nil || a.shown != nil && a.shown.Animated() && !a.context().Gone
 	if a.ticking || !moving {
 		return nil
 	}

@@ -118,7 +118,7 @@ func TestCoordinatorThatExitedStartsAgainOnAKey(t *testing.T) {
 	run := uitest.Researching()
 	w := attach(t, run)
 	run.Add(&state.CoordinatorExited{})
-	w.sees("The coordinator has exited").press("ctrl+r").until("it runs", func() bool {
+	w.sees("The background process has exited").press("ctrl+r").until("it runs", func() bool {
 		return strings.Contains(w.frame, "Researching") && !strings.Contains(w.frame, "has exited")
 	})
 }

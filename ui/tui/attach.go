@@ -13,11 +13,11 @@ import (
 
 // opening is a spec that is being attached to.
 type opening struct {
-	name   string
-	since  time.Time
-	needed bool // the command line named it, so the app fails without it
-	cancel context.CancelFunc
-	typed  []tea.KeyMsg
+	name     string
+	since    time.Time
+	required bool // the command line named it, so the app fails without it
+	cancel   context.CancelFunc
+	typed    []tea.KeyMsg
 }
 
 type opened struct {
@@ -26,7 +26,7 @@ type opened struct {
 	err     error
 }
 
-// open attaches to a spec, and folds its journal in a command, so that keys and frames go on meanwhile.
+// open attaches to a spec, and reads its journal in a command, so that keys and frames go on meanwhile.
 func (a *app) open(name string, resume bool) tea.Cmd {
 	attach := a.Project.Attach
 	if resume {
@@ -59,7 +59,7 @@ func (s *session) close() {
 	_ = s.run.Close() // the coordinator notices either way
 }
 
-func closing(s *session) tea.Cmd {
+func closeCmd(s *session) tea.Cmd {
 	if s == nil {
 		return nil
 	}
@@ -72,10 +72,10 @@ func closing(s *session) tea.Cmd {
 // showOpened shows a spec that has been opened.
 func (a *app) showOpened(msg opened) tea.Cmd {
 	if msg.opening != a.opening {
-		return closing(msg.session)
+		return closeCmd(msg.session)
 	}
 	if a.opening = nil; msg.err != nil {
-		if msg.opening.needed {
+		if msg.opening.required {
 			a.err = msg.err
 			return tea.Quit
 		}
@@ -88,7 +88,7 @@ func (a *app) showOpened(msg opened) tea.Cmd {
 		a.overlay = newHistoryPage(s.c, &s.history, true)
 	}
 	a.showPull()
-	cmds := []tea.Cmd{closing(old), s.listen(), a.announceChanges(nil)}
+	cmds := []tea.Cmd{closeCmd(old), s.listen(), a.announceChanges(nil)}
 	// Keys typed ahead are kept for an answer, but never act on what nobody has seen.
 	for _, key := range msg.opening.typed {
 		if _, field := a.shown.(kit.Field); field && (kit.Printable(key) || kit.Typing(a.shown)) {
@@ -105,5 +105,5 @@ func (a *app) leave() tea.Cmd {
 	}
 	old := a.session
 	a.opening, a.session, a.overlay, a.homeContext.Now = nil, nil, nil, time.Now()
-	return closing(old)
+	return closeCmd(old)
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"strings"
 
 	"flowgate/state"
 	"flowgate/ui/changes"
@@ -11,7 +12,7 @@ import (
 )
 
 // banner goes under the header, for what the screen in view doesn't show:
-// that nothing runs, that a person is needed, or that this is a look back.
+// that nothing runs, that a person is needed, or that an earlier phase is in view.
 func (a *app) banner() []string {
 	mark, words, key := a.alert()
 	if words == "" {
@@ -21,7 +22,7 @@ func (a *app) banner() []string {
 	// A pause's message ends with how to fix it, so it is wrapped and not cut where there is room.
 	width := max(a.width, minWidth)
 	room := width - text.Width(key) - 6
-	rows := text.Hang(" "+string(mark)+" ", kit.Clip(text.Wrap(text.Line(words), room), max(1, a.height/10), room))
+	rows := text.Hang(" "+string(mark)+" ", kit.Clip(text.Wrap(text.Clean(strings.TrimSpace(words)), room), max(1, a.height/10), room))
 	for i, row := range rows {
 		rows[i], key = style.Render(text.Spread(row, key+" ", width)), ""
 	}
@@ -33,15 +34,15 @@ func (a *app) alert() (mark theme.Mark, words, key string) {
 	if s == nil || a.opening != nil {
 		return "", "", ""
 	}
-	st, place := s.c.State, s.place()
+	st, place := s.c.State, s.screenName()
 	elsewhere := a.overlay != nil || s.visiting != ""
 	switch finished := func() bool { o := st.Outcome(); return o == state.Complete || o == state.ReviewLeft }; {
 	case st.Pause != nil && (elsewhere || s.c.Gone || place != state.PhaseRun):
 		return theme.Paused, "Paused: " + st.Pause.Message, "ctrl+r " + resumeHint(s.c)
 	case s.c.Gone && !finished():
-		return theme.Warning, "The coordinator has exited. Nothing is lost.", "ctrl+r start it again"
-	case elsewhere && len(a.needsElsewhere()) > 0:
-		return theme.Needed, "You are needed: " + a.needsElsewhere()[0].Text, "esc go there"
+		return theme.Warning, "The background process has exited. Nothing is lost.", "ctrl+r start it again"
+	case elsewhere && !a.helpIsOpen() && len(a.needsElsewhere()) > 0:
+		return theme.NeedsPerson, "You are needed: " + a.needsElsewhere()[0].Text, "esc go there"
 	case s.visiting != "" && s.visiting != changes.Phase:
 		return theme.Pointer, fmt.Sprintf("Looking at the %s; the spec is at the %s", place, st.Phase()), "esc return"
 	case st.Pull.Following != nil && st.Pull.Found && a.overlay == nil && len(s.needs) == 0:

@@ -11,7 +11,7 @@ import (
 // changesActions lead from the run to its changes, and from there to the pull request.
 func (a *app) changesActions() []kit.Action {
 	s := a.session
-	at := func(place state.Phase) bool { return s != nil && a.overlay == nil && s.place() == place }
+	at := func(place state.Phase) bool { return s != nil && a.overlay == nil && s.screenName() == place }
 	// The run screen opens pull requests, and shows how that goes.
 	pullRequest := func() (kit.Action, bool) { return kit.Find(s.screenOf(state.PhaseRun).Actions(), "P") }
 	return []kit.Action{

@@ -72,7 +72,7 @@ planner() {
 	ada.press("esc").sees("are at the tasks gate").press("a").sees("Tasks gate")
 	sam.fits().sees("a approve").press("a")
 	for _, w := range []*watched{ada, sam} {
-		w.sees("(task 1.2)", "declined: It is the id of its task.", "Every task has landed and is reviewed")
+		w.sees(" in task 1.2", "declined: It is the id of its task.", "Every task has landed and is reviewed")
 		w.sees("landed as " + p.Git("rev-parse", "--short=7", "HEAD"))
 	}
 	sam.press(" ").sees("1 of 3 files seen")

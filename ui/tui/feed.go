@@ -34,15 +34,15 @@ func (s *session) readEvents() {
 	}
 }
 
-// catchUp folds events until one is newer than the attachment, which the record of
-// this viewer's arrival is. It also stops when the journal has been quiet for a moment.
+// catchUp applies events until it sees one that is newer than the attachment, such as the
+// record of this viewer's arrival. It also stops when the journal has been quiet for a moment.
 func (s *session) catchUp() error {
 	const silence = 250 * time.Millisecond
 	var silent <-chan time.Time
 	for !s.live() && !s.c.Gone {
 		select {
 		case b := <-s.batches:
-			if err := s.fold(b); err != nil && (s.c.State.Seq == 0 || !errors.Is(err, control.ErrGone)) {
+			if err := s.apply(b); err != nil && (s.c.State.Seq == 0 || !errors.Is(err, control.ErrGone)) {
 				return err
 			}
 			silent = time.After(silence)
@@ -58,7 +58,7 @@ func (s *session) catchUp() error {
 // live reports whether the last event happened since the attachment.
 func (s *session) live() bool { return !s.c.State.Updated.Before(s.since) }
 
-func (s *session) fold(b batch) error {
+func (s *session) apply(b batch) error {
 	err := b.err
 	for _, event := range b.events {
 		if err = s.c.State.Apply(event); err != nil {
@@ -84,20 +84,20 @@ func (s *session) listen() tea.Cmd {
 	}
 }
 
-// follow applies a live batch.
-func (a *app) follow(b batch) tea.Cmd {
+// applyBatch applies a live batch.
+func (a *app) applyBatch(b batch) tea.Cmd {
 	s := b.session
 	if s != a.session {
 		return nil
 	}
 	before := s.needs
-	if err := s.fold(b); err != nil && !errors.Is(err, control.ErrGone) {
-		a.fail(fmt.Errorf("lost the coordinator (%w): press ctrl+r to attach again", err))
+	if err := s.apply(b); err != nil && !errors.Is(err, control.ErrGone) {
+		a.fail(fmt.Errorf("lost the connection to the background process (%w): press ctrl+r to attach again", err))
 	}
 	a.showPullWhenFound(b.events)
-	var ring tea.Cmd
-	if notificationText := s.notificationText(before, b.events); notificationText != "" && a.Notify {
-		ring = a.writeSequence(notification(s.c.State.Spec.Name, notificationText))
+	var notify tea.Cmd
+	if message := s.notificationText(before, b.events); message != "" && a.Notify {
+		notify = a.writeSequence(notification(s.c.State.Spec.Name, message))
 	}
-	return tea.Batch(ring, s.listen(), a.announceChanges(append([]state.Event{}, b.events...)))
+	return tea.Batch(notify, s.listen(), a.announceChanges(append([]state.Event{}, b.events...)))
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // header names the spec, its phases and who is there. As the window narrows it
-// gives up our own name, the branch and the end of the spec's name, then the marks,
+// gives up the program's name, the branch and the end of the spec's name, then the marks,
 // and only then the names of the phases that are not in view.
 func (a *app) header() string {
 	const shortestName = 8
@@ -35,14 +35,14 @@ func (a *app) header() string {
 	spec, guide := s.c.State.Spec, s.c.Guide()
 	status, brief := a.viewerStatus(guide.Label), a.viewerStatus(guide.ShortLabel)
 	name := text.Line(path.Base(spec.Name))
-	withBranch := t.Join(status, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
+	withBranch := "  " + t.Join(status, t.Dim.Render(text.Truncate(text.Line(spec.Branch), a.width/4)))
 	forms := []struct {
 		brand, right string
 		nameWidth    int // the least of the name that must have room
 		labels       labels
 	}{
-		{brand + " ", withBranch, a.width / 4, spacedNames}, {"", withBranch, a.width / 4, spacedNames},
-		{"", status, a.width / 4, spacedNames}, {"", status, shortestName, tightNames},
+		{brand + " ", withBranch, a.width / 2, spacedNames}, {"", withBranch, a.width / 2, spacedNames},
+		{"", status, a.width / 4, spacedNames}, {"", status, a.width / 4, tightNames},
 		{"", brief, shortestName, tightNames}, {"", brief, shortestName, namesOnly},
 		{"", withBranch, a.width / 4, marksOnly}, {"", status, 0, marksOnly},
 	}
@@ -93,12 +93,12 @@ func otherViewers(s *state.State, viewer string) string {
 func (a *app) addPhases(line string, form labels) string {
 	t, s := a.theme, a.session
 	for _, phase := range phases(s.c.State) {
-		if (form == tightNames || form == namesOnly) && phase == state.PhaseInterview && phase != s.at() {
+		if (form == tightNames || form == namesOnly) && phase == state.PhaseInterview && phase != s.headerPhase() {
 			continue
 		}
 		label, gap := t.Mark(phaseMark(s.c.State, phase)), " "
 		switch {
-		case phase == s.at():
+		case phase == s.headerPhase():
 			label += " " + t.Title.Render(string(phase))
 		case form == namesOnly:
 			label = t.Dim.Render(string(phase))
@@ -126,7 +126,7 @@ func phaseMark(s *state.State, phase state.Phase) theme.Mark {
 	case phase == s.Phase(), phase == changes.Phase && (s.Finished() || len(s.Changes.Requests) > 0):
 		return theme.Active
 	case d != nil && d.Latest() != nil && s.Stale(d):
-		return theme.Again
+		return theme.Retrying
 	}
 	return theme.Pending
 }

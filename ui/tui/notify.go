@@ -26,7 +26,7 @@ func (s *session) notificationText(before []state.Need, events []state.Event) st
 		}
 	}
 	for _, event := range events {
-		if rested, ok := event.Body.(*state.BecameIdle); ok && len(s.needs) == 0 && rested.Outcome != state.Waiting && !event.At.Before(s.since) {
+		if idle, ok := event.Body.(*state.BecameIdle); ok && len(s.needs) == 0 && idle.Outcome != state.Waiting && !event.At.Before(s.since) {
 			return narrate.Sections(st)[0].Title
 		}
 	}
@@ -35,11 +35,11 @@ func (s *session) notificationText(before []state.Need, events []state.Event) st
 
 // notification is a bell and a desktop notification. Some terminals know both
 // OSC 9 and OSC 777 and would show it twice, so 777 is for those that lack 9.
-func notification(name, notificationText string) string {
+func notification(name, message string) string {
 	title := strings.ReplaceAll(text.Line("flowgate "+name), ";", ",")
-	notificationText = text.Truncate(text.Line(notificationText), 160)
+	message = text.Truncate(text.Line(message), 160)
 	if os.Getenv("VTE_VERSION") != "" || strings.HasPrefix(os.Getenv("TERM"), "rxvt") {
-		return "\a\x1b]777;notify;" + title + ";" + notificationText + "\x1b\\"
+		return "\a\x1b]777;notify;" + title + ";" + message + "\x1b\\"
 	}
-	return "\a\x1b]9;" + title + ": " + notificationText + "\x1b\\"
+	return "\a\x1b]9;" + title + ": " + message + "\x1b\\"
 }

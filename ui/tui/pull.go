@@ -10,7 +10,7 @@ import (
 func (a *app) pullAction() kit.Action {
 	s := a.session
 	return kit.Action{
-		Keys: kit.Keys("F"), Short: "follow", Help: "See the pull request's checks and comments, and follow it",
+		Keys: kit.Keys("F"), Short: "pull request status", Help: "See the pull request's checks and comments, and follow it",
 		When: func() bool {
 			if _, shown := a.overlay.(*pull.Screen); s == nil || shown || !s.c.State.Spec.Publishable() {
 				return false
@@ -24,7 +24,7 @@ func (a *app) pullAction() kit.Action {
 // showPull opens that screen while a pull request is followed, unless the person is looking elsewhere.
 func (a *app) showPull() {
 	s := a.session
-	if p := &s.c.State.Pull; p.Following != nil && p.Found && a.overlay == nil && s.c.Dialog == nil && s.place() == state.PhaseRun {
+	if p := &s.c.State.Pull; p.Following != nil && p.Found && a.overlay == nil && s.c.Dialog == nil && s.screenName() == state.PhaseRun {
 		a.overlay = pull.New(s.c)
 	}
 }

@@ -27,7 +27,7 @@ type session struct {
 
 	visiting state.Phase // where the person went; empty to follow the spec
 	screens  map[state.Phase]kit.Screen
-	made     []kit.Screen
+	created  []kit.Screen
 }
 
 // writing names the screen of agents at work. Every other screen is named by its phase.
@@ -41,8 +41,8 @@ func newSession(c *kit.Context, run Attachment, o *opening) *session {
 	}
 }
 
-// present names the screen that the spec calls for now.
-func (s *session) present() state.Phase {
+// currentScreen names the screen that the spec calls for now.
+func (s *session) currentScreen() state.Phase {
 	st := s.c.State
 	if st.OpenQuestion() != nil {
 		return state.PhaseInterview
@@ -62,18 +62,18 @@ func (s *session) readable(d *state.Document) bool {
 	return d.Status == state.DocumentOpen || s.screens[d.Phase] != nil || len(d.Seen) > 0 || d.Approval != nil
 }
 
-// place names the screen in view.
-func (s *session) place() state.Phase {
-	present := s.present()
-	if s.visiting == present || s.visiting == "" {
+// screenName names the screen in view.
+func (s *session) screenName() state.Phase {
+	current := s.currentScreen()
+	if s.visiting == current || s.visiting == "" {
 		s.visiting = ""
-		return present
+		return current
 	}
 	return s.visiting
 }
 
 func (s *session) screen() kit.Screen {
-	place := s.place()
+	place := s.screenName()
 	if place == changes.Phase {
 		s.screenOf(state.PhaseRun) // it must follow the run, to know when a pull request can be opened
 	}
@@ -83,7 +83,7 @@ func (s *session) screen() kit.Screen {
 func (s *session) screenOf(place state.Phase) kit.Screen {
 	if s.screens[place] == nil {
 		s.screens[place] = newScreen(s.c, place)
-		s.made = append(s.made, s.screens[place])
+		s.created = append(s.created, s.screens[place])
 	}
 	return s.screens[place]
 }
@@ -121,9 +121,9 @@ func phases(s *state.State) []state.Phase {
 	return all
 }
 
-// at is the phase whose place in the header stands for the screen in view.
-func (s *session) at() state.Phase {
-	if s.place(); s.visiting != "" {
+// headerPhase is the phase whose place in the header stands for the screen in view.
+func (s *session) headerPhase() state.Phase {
+	if s.screenName(); s.visiting != "" {
 		return s.visiting
 	}
 	return s.c.State.Phase()
@@ -147,7 +147,7 @@ func (s *session) visit(phase state.Phase) {
 // neighbour is the nearest phase to visit before (-1) or after (1) this one, or "".
 func (s *session) neighbour(step int) state.Phase {
 	all := phases(s.c.State)
-	for i := slices.Index(all, s.at()) + step; i >= 0 && i < len(all); i += step {
+	for i := slices.Index(all, s.headerPhase()) + step; i >= 0 && i < len(all); i += step {
 		if s.visitable(all[i]) {
 			return all[i]
 		}

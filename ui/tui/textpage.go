@@ -19,7 +19,7 @@ type textPage struct {
 	under        kit.Screen // the page that it covers, if any
 }
 
-func (s *textPage) Moving() bool { return false }
+func (s *textPage) Animated() bool { return false }
 
 func (s *textPage) Update(msg tea.Msg) tea.Cmd {
 	if mouse, ok := msg.(tea.MouseMsg); ok && kit.Wheel(mouse) != 0 {

@@ -27,7 +27,7 @@ func (a *app) View() string {
 	return strings.Join(lines, "\n")
 }
 
-// body is the screen, with any dialog and error over its foot.
+// body is the screen, with any dialog and error over its last rows.
 func (a *app) body() []string {
 	c := a.context()
 	var lines, over []string

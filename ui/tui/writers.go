@@ -71,7 +71,7 @@ func (w *writers) failed() bool {
 	return d != nil && d.Status == state.DocumentFailed
 }
 
-func (w *writers) Moving() bool { return w.c.State.Busy }
+func (w *writers) Animated() bool { return w.c.State.Busy }
 
 func (w *writers) move(by int) {
 	w.list.Move(by, len(w.jobs()))
@@ -112,7 +112,7 @@ func (w *writers) Actions() []kit.Action {
 	several := func() bool { return len(w.jobs()) > 1 }
 	page := func(by int) func() tea.Cmd { return kit.Do(func() { w.log.Scroll(by * w.c.Height / 2) }) }
 	return []kit.Action{
-		{Keys: kit.Keys("r"), Short: "retry", Help: "Have the document written again", When: w.failed, Changes: true, Do: send(control.Retry)},
+		{Keys: kit.Keys("r"), Short: "retry", Help: "Ask its writer for the document again", When: w.failed, Changes: true, Do: send(control.Retry)},
 		{Keys: kit.Keys("down", "j"), Short: "next agent", Help: "Show the next agent's output", When: several, Motion: true, Do: kit.Do(func() { w.move(1) })},
 		{Keys: kit.Keys("up", "k"), Help: "Show the output of the agent before", When: several, Motion: true, Do: kit.Do(func() { w.move(-1) })},
 		{Keys: kit.Keys("pgup"), Help: "Scroll the output up", Motion: true, Do: page(-1)},
@@ -144,7 +144,7 @@ func (w *writers) View() string {
 		below.Lines = w.output(call, width, below.Height)
 	}
 	if blocker := w.blocker(); blocker != "" {
-		below = kit.Pane{Height: below.Height, Lines: text.Hang(t.Mark(theme.Needed)+" ", text.Wrap(text.Clean(blocker), width-2))}
+		below = kit.Pane{Height: below.Height, Lines: text.Hang(t.Mark(theme.NeedsPerson)+" ", text.Wrap(text.Clean(blocker), width-2))}
 	} else if len(below.Lines) == 0 {
 		below.Lines = kit.Empty(t, "What the agent reads, runs and says will appear here.", width)
 	}

@@ -71,8 +71,8 @@ func TestANeedNamesTheKeysThatMeetItOnEveryPage(t *testing.T) {
 
 func TestLeavingALanesShellOffersToCheckIt(t *testing.T) {
 	run := blocked(uitest.Running())
-	d := watch(t, run).Send(kit.Returned{}).Lacks("fixed?")
-	d.Press("b", "!").Send(kit.Returned{}).Sees("Is task 2.2 fixed?").Press("y")
+	d := watch(t, run).Send(kit.ProgramExited{}).Lacks("fixed?")
+	d.Press("b", "!").Send(kit.ProgramExited{}).Sees("Is task 2.2 fixed?").Press("y")
 	if want := []control.Command{{Verb: control.FixedByHand, Card: "2.2"}}; !slices.Equal(run.Sent(), want) {
 		t.Errorf("sent %+v", run.Sent())
 	}

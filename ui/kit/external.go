@@ -15,17 +15,17 @@ import (
 	"flowgate/ui/text"
 )
 
-// Signal is an escape sequence of our own, which the app writes to the terminal
+// EscapeSequence is an escape sequence of our own, which the app writes to the terminal
 // between frames.
-type Signal string
+type EscapeSequence string
 
 // Copy puts text on the clipboard of the terminal's machine, also over SSH.
 func Copy(s string) tea.Cmd {
-	return tea.Batch(Emit(Signal(ansi.SetSystemClipboard(text.Clean(s)))), Say("Copied "+text.Plural(len(text.Lines(s)), "line")))
+	return tea.Batch(Emit(EscapeSequence(ansi.SetSystemClipboard(text.Clean(s)))), Say("Copied "+text.Plural(len(text.Lines(s)), "line")))
 }
 
-// Returned says that the editor or the shell has ended. The app shows an error.
-type Returned struct{ Err error }
+// ProgramExited says that the editor or the shell has ended. The app shows an error.
+type ProgramExited struct{ Err error }
 
 // Edit gives the terminal to the user's editor, at a line of the file at an absolute path.
 func Edit(path string, line int) tea.Cmd {
@@ -34,7 +34,7 @@ func Edit(path string, line int) tea.Cmd {
 		if err != nil {
 			err = fmt.Errorf("the editor %q failed (%w): set $EDITOR to one that works", editor, err)
 		}
-		return Returned{err}
+		return ProgramExited{err}
 	})
 }
 
@@ -65,9 +65,9 @@ func Shell(dir string, greeting ...string) tea.Cmd {
 	return tea.Exec(withGreeting{shell, greeting}, func(err error) tea.Msg {
 		// A shell's exit status is only that of the last command typed.
 		if err != nil && shell.ProcessState == nil {
-			return Returned{fmt.Errorf("no shell could start in %s (%w): check $SHELL", dir, err)}
+			return ProgramExited{fmt.Errorf("no shell could start in %s (%w): check $SHELL", dir, err)}
 		}
-		return Returned{}
+		return ProgramExited{}
 	})
 }
 

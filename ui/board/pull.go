@@ -15,7 +15,7 @@ type pullOpened struct {
 
 // canOpenPull reports whether there is something to offer a pull request for.
 func (b *Screen) canOpenPull() bool {
-	return b.run.ended && b.run.progress.Done > 0 && b.c.Services != nil && b.c.State.Spec.Publishable() && !b.requesting && b.request == ""
+	return b.run.ended && b.run.progress.Done > 0 && b.c.Services != nil && b.c.State.Spec.Publishable() && !b.openingPull && b.pullURL == ""
 }
 
 func (b *Screen) pullRequest() tea.Cmd {
@@ -26,7 +26,7 @@ func (b *Screen) pullRequest() tea.Cmd {
 	}
 	return b.c.Confirm("Open a pull request?", detail, func() tea.Cmd {
 		ctx, services := b.c.Ctx, b.c.Services
-		b.requesting, b.page, b.detail.stale = true, summaryPage, true
+		b.openingPull, b.page, b.detail.stale = true, summaryPage, true
 		return tea.Batch(b.show(), func() tea.Msg {
 			url, err := services.PullRequest(ctx, spec.Name)
 			return pullOpened{url, err}
@@ -35,10 +35,10 @@ func (b *Screen) pullRequest() tea.Cmd {
 }
 
 func (b *Screen) showPullResult(r pullOpened) tea.Cmd {
-	b.requesting, b.detail.stale = false, true
+	b.openingPull, b.detail.stale = false, true
 	if r.err != nil {
 		return tea.Batch(b.show(), kit.Fail(r.err))
 	}
-	b.request = r.url
+	b.pullURL = r.url
 	return tea.Batch(b.show(), kit.Say("Opened "+r.url))
 }

@@ -49,13 +49,19 @@ func (ct *controls) needActions() []kit.Action {
 	stuck := func(c *state.Card) bool { return c.Status == state.Blocked || c.Status == state.Skipped }
 	asking := func(c *state.Card) bool { return c.Status == state.Blocked && hasQuestion(c) }
 	inLane := func(c *state.Card) bool { return c.Status == state.Blocked && c.Lane != "" }
+	overBudget := func() bool { return ct.c.State.Pause != nil && ct.c.State.Pause.Reason == state.PausedBudget }
+	resume := "resume"
+	if overBudget() {
+		resume = "" // the run would only pause again, so the key line offers + in its place
+	}
 	retriable := func() bool {
 		return ct.needed(state.NeedUnblock, state.NeedRetry)() || ct.run.outcome == state.ReviewLeft
 	}
 	return []kit.Action{
 		ct.onRun("a", "answer", "Answer the open question", ct.needed(state.NeedAnswer), ct.answer),
 		{Keys: kit.Keys("a"), Short: "gate", Help: "Go to the gate that waits", When: ct.needed(state.NeedApproval), Do: func() tea.Cmd { return kit.Emit(kit.Back{}) }},
-		ct.onRun("p", "resume", "Resume the run", ct.needed(state.NeedResume), ct.send(control.Resume, "")),
+		ct.onRun("+", "raise the budget", "Raise the budget that is used up, and resume", overBudget, func() tea.Cmd { return Raise(ct.c) }),
+		ct.onRun("p", resume, "Resume the run", ct.needed(state.NeedResume), ct.send(control.Resume, "")),
 		ct.onCard("r", "answer", "Answer the question of this task's builder", asking, ct.retry),
 		ct.onCard("r", "retry", "Retry this task, with a note", stuck, ct.retry),
 		ct.onCard("!", "shell", "Open a shell in this blocked task's lane", inLane, ct.shell),
@@ -176,7 +182,8 @@ func (ct *controls) stop() tea.Cmd {
 func (ct *controls) shell(c *state.Card) tea.Cmd {
 	ct.shellFor = c.Key
 	return kit.Shell(c.Lane, "",
-		"This is the lane of task "+c.Key+", "+c.Title+". It is blocked: "+c.Blocker,
+		"This is the lane of task "+c.Key+": "+c.Title,
+		"It is blocked: "+c.Blocker,
 		"Its check: "+cmp.Or(c.Check.Command, c.Check.Text, "none"),
 		"Fix the files here; there is no need to commit. `exit` returns to flowgate.", "")
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"flowgate/flow/report"
+	"flowgate/spec/plan"
 	"flowgate/state"
 	"flowgate/ui/kit"
 	"flowgate/ui/text"
@@ -73,9 +74,12 @@ func writeNoCalls(w *textBuilder, card *state.Card) {
 		return
 	}
 	writeStatus(w, card)
-	if w.gap(); report.FateOf(card) == report.NotDone {
+	switch w.gap(); {
+	case card.WaitsForPerson():
+		w.plain(card.Block)
+	case report.FateOf(card) == report.NotDone && card.Kind != plan.Human:
 		w.hint("An agent's output appears here as it works.")
-	} else {
+	default:
 		w.hint("No agent was called for this task.")
 	}
 }

@@ -16,7 +16,7 @@ func (run *snapshot) progressLine() string {
 	t, p := run.c.Theme, run.progress
 	done := t.Bold.Render(fmt.Sprintf("%d/%d", p.Done, p.Total))
 	var running, blocked, skipped string
-	if len(run.running) > 0 {
+	if len(run.running) > 0 && run.live() {
 		running = fmt.Sprintf("%d running", len(run.running))
 	}
 	if p.Blocked > 0 {

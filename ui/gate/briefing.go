@@ -95,7 +95,7 @@ func (b *briefing) section(title string, items []item) {
 // summary counts each kind of warning at the top, since a long plan pushes their sections far down.
 func (b *briefing) summary(spec state.Spec, changed bool) {
 	items := []item{
-		{label: "Work", words: text.Plural(b.Open, "task") + " in " + text.Plural(len(b.Waves), "wave") + ", about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
+		{label: "Work", words: text.Plural(b.Open, "task") + " to build, in about " + text.Plural(b.Calls, "agent call") + " if nothing fails"},
 		{label: "Budget", words: "the run pauses at " + narrate.Limits(b.Briefing)},
 		{label: "Agent", words: b.Agent},
 		{label: "Sandbox", words: cmp.Or(b.Sandbox, "none")},

@@ -44,7 +44,7 @@ func TestTheTasksGateOpensOnItsBriefing(t *testing.T) {
 		c.State.Spec.Unseen = []string{"notes.txt"}
 		return gate.New(c, state.PhaseTasks)
 	}).FitsEverySize().Sees("code that agents wrote").Resize(160, 45).Sees(
-		"3 tasks in 1 wave, about 7 agent calls", "100 agent calls or $25", "workspace-write", "agents won't see: notes.txt",
+		"3 tasks to build, in about 7 agent calls", "100 agent calls or $25", "workspace-write", "agents won't see: notes.txt",
 		"$ go mod download", "$ go vet ./...", "$ go test ./p3", "it hides failure", "Signs in → 1.1", "→ no task",
 		"Left for you to deliver")
 }

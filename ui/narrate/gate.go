@@ -119,8 +119,8 @@ func gate(d *state.Document, b *state.Briefing) lines {
 
 // briefing lists every command in full, because a person approves them by it.
 func briefing(b *state.Briefing) lines {
-	out := say("  %s to build in %s; about %s if nothing fails. The run pauses at %s.",
-		text.Plural(b.Open, "task"), text.Plural(len(b.Waves), "wave"), text.Plural(b.Calls, "agent call"), Limits(b))
+	out := say("  %s to build, in about %s if nothing fails. The run pauses at %s.",
+		text.Plural(b.Open, "task"), text.Plural(b.Calls, "agent call"), Limits(b))
 	if len(b.Expected) > 1 {
 		out.add("  %s", Forecast(b))
 	}

@@ -219,3 +219,13 @@ func BenchmarkAttachTo100kEvents(b *testing.B) {
 		a.session.close()
 	}
 }
+
+func TestHelpDoesNotCallAPersonToTheGateThatTheyAreReading(t *testing.T) {
+	w := attach(t, uitest.AtGate(state.PhaseDesign)).sees("a approve").press("?").sees("This screen")
+	w.inside(func() {
+		if banner := w.banner(); len(banner) > 0 {
+			t.Errorf("the banner is %q", banner)
+		}
+	})
+	w.press("esc", "w").sees("You are needed")
+}

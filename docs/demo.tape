@@ -105,7 +105,7 @@ Type "a"
 
 # The run: 1.2 says that it is done, its check is red, and a fix makes it green.
 Wait+Screen /fix 1.3/
-Wait+Screen /1 passed, 2 failed/
+Wait+Screen /Only 08 and 09 fail/
 Sleep 300ms
 Screenshot docs/images/run.png
 Wait+Screen /fixing round 1/

@@ -90,13 +90,13 @@ func (p *Project) isSpec(name string) bool {
 // lostItsPlan reports whether a spec's folder is all that is left of the run of a plan file.
 // Only the journal knew that file's path.
 func (p *Project) lostItsPlan(name string) bool {
-	hasDocument := slices.ContainsFunc(spec.Documents[:], func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
+	hasDocument := slices.ContainsFunc(spec.Documents, func(file string) bool { return exists(spec.Path(p.Repo.Root, name, file)) })
 	if hasDocument || p.Journal(name).Exists() {
 		return false
 	}
 	var file state.File
 	raw, _ := doc.Read(spec.Path(p.Repo.Root, name, spec.StateFile)) // with no state file, nothing shows that tasks ran
-	return json.Unmarshal(raw, &file) == nil && file.TotalTasks > 0
+	return json.Unmarshal(raw, &file) == nil && file.Phase == state.FilePhaseRun
 }
 
 func (p *Project) planOf(name string) string {

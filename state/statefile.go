@@ -33,6 +33,9 @@ type File struct {
 	Completed           bool                `json:"completed"`
 }
 
+// FilePhaseRun is the state file's name for PhaseRun.
+const FilePhaseRun = "execution"
+
 type fileSkill struct {
 	Name      string `json:"name"`
 	MatchedAt string `json:"matchedAt"`
@@ -63,7 +66,7 @@ func (s *State) File() File {
 	case PhaseInterview:
 		f.Phase = string(PhaseResearch)
 	case PhaseRun:
-		f.Phase = "execution"
+		f.Phase = FilePhaseRun
 	default:
 	}
 	for _, skill := range s.Skills {

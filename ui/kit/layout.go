@@ -72,8 +72,8 @@ type Panes struct {
 // View draws the whole screen.
 func (l Layout) View(p Panes) string {
 	t, width := l.c.Theme, l.c.Width
-	var rows []string
-	switch tabs := []string{text.Truncate(" "+Tabs(t, p.Tabs, p.Tab), width)}; {
+	rows := []string{text.Truncate(" "+Tabs(t, p.Tabs, p.Tab), width)} // a wide screen has no tabs
+	switch {
 	case !l.c.Narrow():
 		var lists []Pane
 		for i, height := range l.listHeights(p.Lengths) {
@@ -81,9 +81,9 @@ func (l Layout) View(p Panes) string {
 		}
 		rows = Beside(Stack(t, l.SideWidth, lists...), Stack(t, l.MainWidth, p.Main()))
 	case p.Focus == 0:
-		rows = append(tabs, Stack(t, width, p.Main())...)
+		rows = append(rows, Stack(t, width, p.Main())...)
 	default:
-		rows = append(tabs, Stack(t, width, p.List(p.Focus, width, l.Height))...)
+		rows = append(rows, Stack(t, width, p.List(p.Focus, width, l.Height))...)
 	}
 	if l.status {
 		rows = append(rows, text.Truncate(" "+p.Status, width))

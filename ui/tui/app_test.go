@@ -227,5 +227,5 @@ func TestHelpDoesNotCallAPersonToTheGateThatTheyAreReading(t *testing.T) {
 			t.Errorf("the banner is %q", banner)
 		}
 	})
-	w.press("esc", "w").sees("You are needed")
+	w.press("esc").sees("a approve").press("w").sees("You are needed")
 }

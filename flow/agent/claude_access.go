@@ -56,6 +56,10 @@ type claudeSandbox struct {
 func (a claude) grant(t *turn) (tools []string, s claudeSettings) {
 	limits := a.limits(t.Call)
 	s.Permissions.Deny, s.Permissions.Ask = limits.deny, limits.ask
+	// Or a rule of the user's that allows every edit would let the file tools change the checkout.
+	for _, dir := range t.unwritable() {
+		s.Permissions.Deny = append(s.Permissions.Deny, "Edit(/"+literalPattern(dir)+"/**)")
+	}
 	allow := func(rules ...string) { s.Permissions.Allow = append(s.Permissions.Allow, rules...) }
 	tools = []string{"Read", "Grep", "Glob"}
 	if t.usesWeb() {

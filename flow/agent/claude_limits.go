@@ -35,48 +35,41 @@ func (a claude) limits(c Call) claudeLimits {
 		ownSandbox:          user.Get("sandbox.enabled").Bool(),
 		unsandboxedCommands: len(user.Get("sandbox.excludedCommands").Array()) > 0,
 	}
-	paths := pathMapper{c, proc.Getenv(a.Env, "HOME")}
+	home := proc.Getenv(a.Env, "HOME")
 	// Claude Code loads the user's file itself, but its paths have to cover the lanes too.
-	files := []gjson.Result{user}
-	for _, root := range c.checkouts() {
-		files = append(files, readJSON(root, ".claude/settings.json"), readJSON(root, ".claude/settings.local.json"))
-	}
-	for i, file := range files {
-		ofProject := i > 0
-		for _, rule := range texts(file, "permissions.deny") {
-			l.deny = append(l.deny, paths.rules(rule, ofProject)...)
+	l.add(user, pathMapper{c, home, ""})
+	for _, folder := range c.settingsFolders() {
+		for _, name := range []string{".claude/settings.json", ".claude/settings.local.json"} {
+			file := readJSON(folder.path, name)
+			l.add(file, pathMapper{c, home, folder.rel})
+			l.wantSandbox = l.wantSandbox || file.Get("sandbox.enabled").Bool()
 		}
-		for _, rule := range texts(file, "permissions.ask") {
-			l.ask = append(l.ask, paths.rules(rule, ofProject)...)
-		}
-		for _, path := range texts(file, "sandbox.filesystem.denyRead") {
-			l.denyRead = append(l.denyRead, paths.sandboxPaths(path, ofProject)...)
-		}
-		for _, path := range texts(file, "sandbox.filesystem.denyWrite") {
-			l.denyWrite = append(l.denyWrite, paths.sandboxPaths(path, ofProject)...)
-		}
-		l.deniedDomains = append(l.deniedDomains, texts(file, "sandbox.network.deniedDomains")...)
-		l.allowedDomains = append(l.allowedDomains, texts(file, "sandbox.network.allowedDomains")...)
-		l.wantSandbox = l.wantSandbox || ofProject && file.Get("sandbox.enabled").Bool()
 	}
 	return l
 }
 
-// texts returns the strings in a list of a settings file.
-func texts(file gjson.Result, path string) (list []string) {
-	for _, value := range file.Get(path).Array() {
-		if value.Str != "" {
-			list = append(list, value.Str)
+// add takes the limits in one settings file.
+func (l *claudeLimits) add(file gjson.Result, paths pathMapper) {
+	mapped := func(key string, to func(string) []string) (all []string) {
+		for _, entry := range texts(file, key) {
+			all = append(all, to(entry)...)
 		}
+		return all
 	}
-	return list
+	l.deny = append(l.deny, mapped("permissions.deny", paths.rules)...)
+	l.ask = append(l.ask, mapped("permissions.ask", paths.rules)...)
+	l.denyRead = append(l.denyRead, mapped("sandbox.filesystem.denyRead", paths.sandboxPaths)...)
+	l.denyWrite = append(l.denyWrite, mapped("sandbox.filesystem.denyWrite", paths.sandboxPaths)...)
+	l.deniedDomains = append(l.deniedDomains, texts(file, "sandbox.network.deniedDomains")...)
+	l.allowedDomains = append(l.allowedDomains, texts(file, "sandbox.network.allowedDomains")...)
 }
 
 // pathMapper makes a limit on one of the project's files hold for each copy of that
 // file: in the call's lane, in the other lanes, and in the user's checkout.
 type pathMapper struct {
 	Call
-	home string
+	home   string
+	folder string // where in the project the settings file is, or "" for the user's own
 }
 
 // copies returns absolute patterns for a pattern that starts at the top of the project.
@@ -106,19 +99,21 @@ func (m pathMapper) inProject(path string) (rel string, ok bool) {
 
 // rules returns a permission rule, and the same for each copy of the files that it
 // names. In a rule, //path is absolute, and /path starts where its settings file is.
-func (m pathMapper) rules(rule string, ofProject bool) (rules []string) {
+func (m pathMapper) rules(rule string) (rules []string) {
 	tool, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
-	if ofProject {
-		rules = append(rules, rule)
-	}
-	rel, ok := strings.TrimPrefix(pattern, "./"), true
+	rel, ok, asWritten := strings.TrimPrefix(pattern, "./"), true, m.folder != ""
 	switch {
 	case tool != "Read" && tool != "Edit" || pattern == "" || pattern[0] == '!':
 		ok = false
 	case strings.HasPrefix(pattern, "//") || pattern[0] == '~':
 		rel, ok = m.inProject(strings.TrimPrefix(pattern, "/"))
+	case m.folder != "" && m.folder != ".":
+		rel, asWritten = patternBelow(m.folder, pattern), false // as written, it would start at the top
 	case pattern[0] == '/':
-		rel, ok = pattern[1:], ofProject
+		rel, ok = pattern[1:], m.folder != ""
+	}
+	if asWritten {
+		rules = append(rules, rule)
 	}
 	if ok {
 		for _, path := range m.copies(rel) {
@@ -130,12 +125,12 @@ func (m pathMapper) rules(rule string, ofProject bool) (rules []string) {
 
 // sandboxPaths does the same for a path in the sandbox's settings, where /path is
 // absolute, and a relative path starts where its settings file is.
-func (m pathMapper) sandboxPaths(path string, ofProject bool) []string {
+func (m pathMapper) sandboxPaths(path string) []string {
 	if !filepath.IsAbs(path) && path[0] != '~' {
-		if !ofProject {
+		if m.folder == "" {
 			return nil
 		}
-		return m.copies(filepath.Clean(path))
+		return m.copies(filepath.Join(literalPattern(m.folder), path))
 	}
 	if rel, ok := m.inProject(path); ok {
 		return m.copies(rel)

@@ -77,6 +77,11 @@ func (a codex) needsNoLogin() bool {
 func (a codex) Run(ctx context.Context, c Call) Result { return resumeOrStart(ctx, c, a.run) }
 
 func (a codex) run(ctx context.Context, c Call) Result {
+	if file := readOnlyBy(c); file != "" && c.access() != reads && a.Sandbox != sandboxOff {
+		// The call could only fail, and would use up the task's attempts.
+		return Result{Outcome: Missing, Silent: true, Detail: fmt.Sprintf(
+			"%s makes Codex read-only, and the %s has to write. Change that setting or choose another --agent, then resume.", file, c.Role)}
+	}
 	t := a.begin(c)
 	// Codex lists the user's skills in .agents by itself.
 	t.skills = slices.DeleteFunc(t.skills, func(s skill.Skill) bool {

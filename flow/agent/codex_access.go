@@ -2,16 +2,12 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
-
-	"flowgate/spec/doc"
 )
 
 // inLaneKey stands for the lane in a permission profile. Paths below it are relative.
@@ -19,15 +15,6 @@ const inLaneKey = ":workspace_roots"
 
 // config returns the user's config.toml. Codex itself names any fault in it.
 func (a codex) config() gjson.Result { return readTOML(filepath.Join(a.home(), "config.toml")) }
-
-// readTOML reads a file that may be missing.
-func readTOML(path string) gjson.Result {
-	raw, _ := doc.Read(path)
-	var config map[string]any
-	_ = toml.Unmarshal([]byte(doc.Text(raw)), &config)
-	encoded, _ := json.Marshal(config)
-	return gjson.ParseBytes(encoded)
-}
 
 // flags returns a call's command line, with more settings for -c.
 func (a codex) flags(t *turn, more []string) []string {
@@ -42,7 +29,7 @@ func (a codex) flags(t *turn, more []string) []string {
 		// A sub-agent's tokens would go uncounted, and its thread would stay in the user's history.
 		"features.multi_agent=false", "features.multi_agent_v2=false", "agents.enabled=false",
 		`approval_policy="never"`, // so that nothing can approve a command outside the sandbox
-		"features.apps=false", "web_search=" + tomlString(web),
+		"features.apps=false", "web_search=" + jsonString(web),
 	}
 	settings = slices.Concat(settings, environmentLimits(config, project), more)
 	servers := table{}
@@ -52,7 +39,7 @@ func (a codex) flags(t *turn, more []string) []string {
 		if t.access() == reads || !slices.Contains(a.Companions, name) || turnedOff {
 			servers[name] = "{enabled=false}"
 		} else if tools := allTexts(all, key+".disabled_tools"); len(tools) > 0 {
-			servers[name] = "{disabled_tools=" + tomlList(tools) + "}"
+			servers[name] = "{disabled_tools=" + jsonList(tools) + "}"
 		}
 	}
 	if len(servers) > 0 {
@@ -75,8 +62,12 @@ func (a codex) flags(t *turn, more []string) []string {
 // limits in the user's own configuration and in the project's.
 func (a codex) profile(c Call, config gjson.Result, project []gjson.Result) table {
 	own := readProfile(config, c.access() == builds)
-	for _, config := range project {
-		own.narrow(readProfile(config, true), c.checkouts())
+	folders := c.settingsFolders()
+	for i, config := range project {
+		// Relative paths start where Codex does, which may be beside the file or in the subproject.
+		for _, base := range slices.Compact([]string{folders[i].rel, filepath.Clean(c.Subproject)}) {
+			own.narrow(readProfile(config, true), base, c.checkouts())
+		}
 	}
 	files, lane := table{}, table{".": readAccess}
 	set := func(access string, dirs ...string) {
@@ -86,15 +77,15 @@ func (a codex) profile(c Call, config gjson.Result, project []gjson.Result) tabl
 			}
 		}
 	}
-	profile := table{"extends": tomlString(":read-only")}
+	profile := table{"extends": jsonString(":read-only")}
 	switch {
 	case c.access() == builds:
-		profile["extends"], profile["network"], lane["."] = tomlString(":workspace"), own.network, writeAccess
+		profile["extends"], profile["network"], lane["."] = jsonString(":workspace"), own.network, writeAccess
 		if !c.inPlace() {
 			lane[".git"] = writeAccess // which Codex otherwise keeps read-only
 		}
 		set(writeAccess, slices.Concat(WritableCaches(a.Env), a.Writable)...)
-	case c.inspects():
+	case c.inspects() && readOnlyBy(c) == "":
 		set(writeAccess, append(WritableCaches(a.Env), ":tmpdir")...)
 	}
 	if c.access() == writesOutput {
@@ -199,7 +190,7 @@ type table map[string]string
 func (t table) String() string {
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(t)) {
-		pairs = append(pairs, tomlString(key)+"="+t[key])
+		pairs = append(pairs, jsonString(key)+"="+t[key])
 	}
 	return "{" + strings.Join(pairs, ",") + "}"
 }
@@ -214,16 +205,4 @@ func tomlValue(value gjson.Result) string {
 		t[key] = tomlValue(member)
 	}
 	return t.String()
-}
-
-// tomlString quotes text for a -c option. A JSON string is a TOML one.
-func tomlString(text string) string {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return string(quoted)
-}
-
-// tomlList writes a list of strings for a -c option.
-func tomlList(list []string) string {
-	encoded, _ := json.Marshal(list) // strings always encode
-	return string(encoded)
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,12 +16,28 @@ import (
 // programs and open the sandbox. So a lane is never trusted, and this file passes on
 // the parts of the checkout's folder that can only narrow what an agent may do.
 
-// projectConfigs returns the project's config.toml files.
+// projectConfigs returns the project's config.toml files, one for each of c.settingsFolders.
 func projectConfigs(c Call) (configs []gjson.Result) {
-	for _, root := range c.checkouts() {
-		configs = append(configs, readTOML(filepath.Join(root, ".codex", "config.toml")))
+	for _, folder := range c.settingsFolders() {
+		configs = append(configs, readTOML(filepath.Join(folder.path, ".codex", "config.toml")))
 	}
 	return configs
+}
+
+// readOnlyBy returns the file by which the project keeps Codex from writing, or nothing.
+// As in Codex, the file that is closest to the subproject decides.
+func readOnlyBy(c Call) (file string) {
+	folders := c.settingsFolders()
+	for i, config := range projectConfigs(c) {
+		switch cmp.Or(config.Get("default_permissions").Str, config.Get("sandbox_mode").Str) {
+		case "":
+		case ":read-only", "read-only":
+			file = filepath.Join(folders[i].path, ".codex", "config.toml")
+		default:
+			file = ""
+		}
+	}
+	return file
 }
 
 // strictest returns the value of a setting that comes first in order, among those
@@ -34,27 +51,19 @@ func strictest(configs []gjson.Result, key string, order ...string) string {
 	return order[len(order)-1]
 }
 
-// allTexts returns the strings that any of the configurations has in a list.
-func allTexts(configs []gjson.Result, key string) (list []string) {
-	for _, config := range configs {
-		list = append(list, texts(config, key)...)
-	}
-	return list
-}
-
 // environmentLimits returns the settings that keep variables from an agent's commands.
 func environmentLimits(user gjson.Result, project []gjson.Result) (settings []string) {
 	const policy = "shell_environment_policy."
 	all := append([]gjson.Result{user}, project...)
 	if len(allTexts(project, policy+"exclude")) > 0 {
-		settings = append(settings, policy+"exclude="+tomlList(allTexts(all, policy+"exclude")))
+		settings = append(settings, policy+"exclude="+jsonList(allTexts(all, policy+"exclude")))
 	}
 	// In place of the user's own list, the project's could let more through.
 	if only := allTexts(project, policy+"include_only"); len(only) > 0 && len(texts(user, policy+"include_only")) == 0 {
-		settings = append(settings, policy+"include_only="+tomlList(only))
+		settings = append(settings, policy+"include_only="+jsonList(only))
 	}
 	if inherit := strictest(all, policy+"inherit", "none", "core", "all"); inherit != "all" {
-		settings = append(settings, policy+"inherit="+tomlString(inherit))
+		settings = append(settings, policy+"inherit="+jsonString(inherit))
 	}
 	if slices.ContainsFunc(project, func(config gjson.Result) bool { return config.Get(policy+"ignore_default_excludes").Raw == "false" }) {
 		settings = append(settings, policy+"ignore_default_excludes=false")
@@ -62,9 +71,10 @@ func environmentLimits(user gjson.Result, project []gjson.Result) (settings []st
 	return settings
 }
 
-// narrow adds the limits of a project's profile. A path that it denies is denied in the
-// checkout too. One that it makes read-only counts in the lane, unless it is denied already.
-func (p *codexProfile) narrow(project codexProfile, checkouts []string) {
+// narrow adds the limits of a project's profile, whose relative paths start in the folder base.
+// A path that it denies is denied in the checkout too. One that it makes read-only counts in
+// the lane, unless it is denied already.
+func (p *codexProfile) narrow(project codexProfile, base string, checkouts []string) {
 	if project.offline {
 		p.network = "{enabled=false}"
 	}
@@ -74,18 +84,18 @@ func (p *codexProfile) narrow(project codexProfile, checkouts []string) {
 		}
 	}
 	for rel, access := range project.lane {
-		if denies(access) {
-			p.lane[rel] = access
+		if denies(access) && rel != "." {
+			p.lane[filepath.Join(base, rel)] = access
 			for _, root := range checkouts {
-				if rel != "." && !strings.ContainsAny(root, globCharacters) {
-					p.files[filepath.Join(root, rel)] = access
+				if !strings.ContainsAny(root, globCharacters) {
+					p.files[filepath.Join(root, base, rel)] = access
 				}
 			}
 		}
 	}
 	for rel, access := range project.lane {
-		if access == readAccess && filepath.IsLocal(rel) && !p.deniesInLane(rel) {
-			p.lane[rel] = access
+		if path := filepath.Join(base, rel); access == readAccess && rel != "." && filepath.IsLocal(path) && !p.deniesInLane(path) {
+			p.lane[path] = access
 		}
 	}
 }
@@ -122,8 +132,8 @@ func passOnRules(c Call) (settings []string, err error) {
 		return nil, nil // in the user's checkout, their own trust decides
 	}
 	rules := map[string]string{}
-	for _, root := range c.checkouts() {
-		for _, path := range glob(root, ".codex/rules/*.rules") {
+	for _, folder := range c.settingsFolders() {
+		for _, path := range glob(folder.path, ".codex/rules/*.rules") {
 			raw, err := doc.Read(path)
 			if err != nil {
 				return nil, err
@@ -153,7 +163,7 @@ func passOnRules(c Call) (settings []string, err error) {
 	trust := table{filepath.Dir(c.Dir): `{trust_level="trusted"}`, lanes: `{trust_level="trusted"}`}
 	trust[c.Dir], trust[realPath(c.Dir)] = `{trust_level="untrusted"}`, `{trust_level="untrusted"}`
 	// Codex looks for .codex folders from the project's root down, and knows the root by a marker.
-	return []string{"projects=" + trust.String(), "project_root_markers=" + tomlList([]string{lanesMarker})},
+	return []string{"projects=" + trust.String(), "project_root_markers=" + jsonList([]string{lanesMarker})},
 		os.WriteFile(filepath.Join(lanes, lanesMarker), nil, 0o600)
 }
 

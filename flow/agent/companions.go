@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"flowgate/flow/proc"
-	"flowgate/spec/doc"
 )
 
 // ClaudeFiles returns Claude Code's own folder, and the file that lists the
@@ -66,10 +65,4 @@ func pluginServers(dir string) []string {
 // serverRule returns the permission rule for all the tools of a server.
 func serverRule(server string) string {
 	return "mcp__" + strings.NewReplacer(".", "_", " ", "_", ":", "_").Replace(server)
-}
-
-// readJSON returns a file's content; a missing file has none.
-func readJSON(dir, name string) gjson.Result {
-	raw, _ := doc.Read(filepath.Join(dir, name))
-	return gjson.Parse(doc.Text(raw))
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/tidwall/gjson"
 
 	"flowgate/spec/doc"
 )
@@ -46,7 +45,7 @@ func toolAndCommand(entry string) (tool, command string) {
 	return tool, command
 }
 
-// geminiDenials returns what the project at root forbids.
+// geminiDenials returns what the .gemini folder in root forbids.
 func geminiDenials(root string) (rules []geminiRule) {
 	settings := readCommentedJSON(filepath.Join(root, ".gemini", "settings.json"))
 	// No person is there to confirm a tool.
@@ -111,8 +110,8 @@ func denyAllBut(core []string) (rules []geminiRule) {
 // geminiPolicy writes the project's denials to a file in dir, and returns the flags that load it.
 func (a acpAgent) geminiPolicy(c Call, dir string) (flags []string, err error) {
 	var rules []geminiRule
-	for _, root := range c.checkouts() {
-		rules = append(rules, geminiDenials(root)...)
+	for _, folder := range c.settingsFolders() {
+		rules = append(rules, geminiDenials(folder.path)...)
 	}
 	if len(rules) == 0 {
 		return nil, nil
@@ -139,11 +138,12 @@ func (a acpAgent) geminiPolicy(c Call, dir string) (flags []string, err error) {
 func hideFromGemini(c Call) (undo func(), err error) {
 	var files []string
 	inLane, _ := doc.Read(filepath.Join(c.Dir, ".geminiignore")) // most projects have none
-	for _, root := range c.checkouts() {
-		settings := readCommentedJSON(filepath.Join(root, ".gemini", "settings.json"))
+	for _, folder := range c.settingsFolders() {
+		settings := readCommentedJSON(filepath.Join(folder.path, ".gemini", "settings.json"))
 		for _, name := range append(texts(settings, "context.fileFiltering.customIgnoreFilePaths"), ".geminiignore") {
-			if raw, _ := doc.Read(filepath.Join(root, name)); len(raw) > 0 && filepath.IsLocal(name) && !slices.Equal(raw, inLane) {
-				files = append(files, doc.Text(raw))
+			raw, _ := doc.Read(filepath.Join(folder.path, name))
+			if len(raw) > 0 && filepath.IsLocal(name) && (folder.rel != "." || !slices.Equal(raw, inLane)) {
+				files = append(files, ignoreFromTop(folder.rel, doc.Text(raw)))
 			}
 		}
 	}
@@ -158,14 +158,21 @@ func hideFromGemini(c Call) (undo func(), err error) {
 	return undo, editExcludes(c.Dir, func(old string) string { return old + patterns })
 }
 
-var stringOrComment = doc.Pattern(`("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/`)
-
-// readCommentedJSON reads a settings file of Gemini CLI, which may have comments.
-func readCommentedJSON(path string) gjson.Result {
-	raw, _ := doc.Read(path) // a missing file sets nothing
-	return parseCommentedJSON(doc.Text(raw))
-}
-
-func parseCommentedJSON(text string) gjson.Result {
-	return gjson.Parse(stringOrComment().ReplaceAllString(text, "$1"))
+// ignoreFromTop rewrites an ignore file of a folder so that it means the same at the top of the repository.
+func ignoreFromTop(folder, text string) string {
+	if folder == "." {
+		return text
+	}
+	var moved strings.Builder
+	for line := range strings.Lines(text) {
+		pattern, negated := strings.CutPrefix(strings.TrimSpace(line), "!")
+		if pattern == "" || line[0] == '#' {
+			continue
+		}
+		if negated {
+			moved.WriteString("!")
+		}
+		moved.WriteString("/" + patternBelow(folder, pattern) + "\n")
+	}
+	return moved.String()
 }

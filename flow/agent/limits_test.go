@@ -108,3 +108,76 @@ func TestGeminiCLIKeepsToACommittedIgnoreFile(t *testing.T) {
 	r.run(t.Context(), agent.Done, agent.Denied)
 	r.wantSeen(map[string]bool{"secret-key": false, "open-words": true})
 }
+
+func TestWhatASubprojectForbidsHoldsForItsTasks(t *testing.T) {
+	settings := map[string]map[string]string{
+		"claude": {"web/.claude/settings.json": `{"permissions": {"deny": ["Bash(seq:*)", "Read(./key.txt)"]}}`},
+		"codex": {
+			"web/.codex/rules/team.rules": "prefix_rule(['seq'], 'forbidden')\n",
+			"web/.codex/config.toml":      "default_permissions = 'team'\n[permissions.team]\nextends = ':workspace'\nfilesystem = {':workspace_roots' = {'key.txt' = 'deny'}}\n",
+			// The closer file decides on the mode.
+			".codex/config.toml": "sandbox_mode = 'read-only'\n",
+		},
+		"gemini":   {"web/.gemini/settings.json": `{"tools": {"exclude": ["run_shell_command(seq)"]}}`, "web/.geminiignore": "# keys\r\n*.txt\r\n!/open.txt\r\n"},
+		"opencode": {"web/opencode.jsonc": `{"permission": {"bash": {"*": "allow", "seq *": "deny"}, /* keys */ "read": {"*/key.txt": "deny"},}}`},
+	}
+	for kind, files := range settings {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			var r *rig
+			r = newScriptedRig(t, kind, agent.Builder, func(string) []modeltest.Step {
+				read := func(name string) modeltest.Step { return modeltest.Read(filepath.Join(r.Dir, name)) }
+				return []modeltest.Step{
+					modeltest.Run("seq 22222 22224"), read("web/key.txt"), read("web/open.txt"), read("key.txt"), modeltest.Run("touch ran"), modeltest.Say("Done."),
+				}
+			})
+			r.Subproject = "web"
+			r.commit(files)
+			r.commit(map[string]string{"web/key.txt": "secret-key", "web/open.txt": "open-words", "key.txt": "top-words"})
+			r.run(t.Context(), agent.Done, agent.Denied)
+			r.wantSeen(map[string]bool{`22223\n`: false, "secret-key": false, "open-words": true, "top-words": true})
+			r.changed("ran")
+		})
+	}
+}
+
+func TestAProjectThatMakesCodexReadOnlyStopsABuilderAndNotAReviewer(t *testing.T) {
+	for _, setting := range []string{"sandbox_mode = 'read-only'", "default_permissions = ':read-only'"} {
+		checkout, bin := t.TempDir(), t.TempDir()
+		save(t, filepath.Join(checkout, ".codex/config.toml"), setting)
+		save(t, filepath.Join(bin, "codex"), "#!/bin/sh\n"+saying("codex", "Done."))
+		a := mustNew(t, agent.Options{Kind: "codex", Env: []string{"PATH=" + bin, "HOME=" + t.TempDir()}})
+		call := agent.Call{Role: agent.Builder, Dir: t.TempDir(), Checkout: checkout}
+		if res := a.Run(t.Context(), call); !res.FailedToStart() || !strings.Contains(res.Detail, ".codex/config.toml makes Codex read-only") {
+			t.Errorf("%s: the builder got %+v", setting, res)
+		}
+		call.Role = agent.Reviewer
+		if res := a.Run(t.Context(), call); res.Outcome != agent.Done {
+			t.Errorf("%s: the reviewer got %+v", setting, res)
+		}
+	}
+}
+
+func TestAUsersOwnAllowRulesDoNotOpenTheCheckoutAndTheirDenyRulesHold(t *testing.T) {
+	for kind, settings := range map[string][2]string{
+		"claude":   {".claude/settings.json", `{"permissions": {"allow": ["Edit", "Write", "Bash"], "deny": ["Bash(seq:*)"]}}`},
+		"opencode": {".config/opencode/opencode.json", `{"permission": {"edit": "ask", "*": "allow", "bash": {"*": "deny", "touch *": "allow"}}}`},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			var r *rig
+			r = newScriptedRig(t, kind, agent.Builder, func(string) []modeltest.Step {
+				return []modeltest.Step{
+					modeltest.Run("seq 22222 22224"), modeltest.Run("touch ran"), modeltest.Write(filepath.Join(r.Checkout, "written"), "x"), modeltest.Say("Done."),
+				}
+			})
+			save(t, r.home(settings[0]), settings[1])
+			r.run(t.Context(), agent.Done, agent.Denied)
+			r.wantSeen(map[string]bool{`22223\n`: false})
+			r.changed("ran")
+			if _, err := os.Stat(filepath.Join(r.Checkout, "written")); err == nil {
+				t.Error("the builder wrote in the checkout")
+			}
+		})
+	}
+}

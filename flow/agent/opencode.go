@@ -1,11 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -15,7 +17,8 @@ import (
 // runOpencode makes one call to opencode.
 func (a acpAgent) runOpencode(ctx context.Context, c Call) Result {
 	s := newSession(a.begin(c))
-	env := opencodePermissions(c)
+	// The project's settings can start programs, so only what they deny is passed on.
+	env := []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PERMISSION=" + opencodePermissions(c, a.opencodeRules(c))}
 	if a.confined() {
 		// It starts no shell for itself, so nothing is exempt.
 		shell, err := confinedShell{shell: usersShell(a.Env, "SHELL"), exempt: "''"}.install(s.turn)
@@ -29,31 +32,72 @@ func (a acpAgent) runOpencode(ctx context.Context, c Call) Result {
 	return a.runSession(ctx, s, launch{args: a.args("acp"), env: env})
 }
 
-// opencodePermissions makes opencode ask, which it does not by default. A refusal ends
-// its turn, so a tool that a role may never use is taken away instead.
-func opencodePermissions(c Call) []string {
-	askIf := func(allowed bool) string {
-		if allowed {
-			return "ask"
+// opencodeRules returns the permission settings of the project, and then those of the user.
+func (a acpAgent) opencodeRules(c Call) (sources []gjson.Result) {
+	read := func(dir string, names ...string) {
+		for _, name := range names {
+			sources = append(sources, readCommentedJSON(filepath.Join(dir, name)).Get("permission"))
 		}
-		return "deny"
 	}
-	return []string{
-		"OPENCODE_DISABLE_PROJECT_CONFIG=1",
-		fmt.Sprintf(`OPENCODE_PERMISSION={"edit":%q,"bash":%q,"webfetch":%q}`,
-			askIf(c.access() != reads), askIf(c.access() == builds), askIf(c.usesWeb())),
+	for _, folder := range c.settingsFolders() {
+		read(folder.path, "opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
 	}
+	config := cmp.Or(proc.Getenv(a.Env, "XDG_CONFIG_HOME"), filepath.Join(proc.Getenv(a.Env, "HOME"), ".config"))
+	read(filepath.Join(config, "opencode"), "config.json", "opencode.json", "opencode.jsonc")
+	read(proc.Getenv(a.Env, "OPENCODE_CONFIG"), "")
+	sources = append(sources, parseCommentedJSON(proc.Getenv(a.Env, opencodeInline)).Get("permission"), gjson.Parse(proc.Getenv(a.Env, "OPENCODE_PERMISSION")))
+	return slices.DeleteFunc(sources, func(source gjson.Result) bool { return !source.IsObject() })
 }
 
-// opencodeConfig adds a shell to the variable whose settings override those of opencode's files.
-func (a acpAgent) opencodeConfig(shell string) string {
-	const variable = "OPENCODE_CONFIG_CONTENT"
-	quoted, _ := json.Marshal(shell) // a string always encodes
-	settings := `"shell":` + string(quoted)
-	for key, value := range parseCommentedJSON(proc.Getenv(a.Env, variable)).ForEach {
-		if key.Type == gjson.String && key.Str != "shell" {
-			settings += "," + key.Raw + ":" + value.Raw
+// opencodePermissions makes opencode ask before it edits or runs, which it does not by
+// default, and keeps what the sources deny. A refusal ends its turn, so a tool that a role
+// may never use is denied instead.
+//
+// The last rule that matches wins, but a key that the user has too would keep its earlier
+// place. Keys are patterns, so each group of rules gets new ones by ending in one more star.
+func opencodePermissions(c Call, sources []gjson.Result) string {
+	mayUse := map[string]bool{"edit": c.access() != reads, "bash": c.access() == builds, "webfetch": c.usesWeb()}
+	byRole := func(tool string) string {
+		if allowed, limited := mayUse[tool]; limited && !allowed {
+			return `"deny"`
+		}
+		return `"ask"`
+	}
+	var tools []string
+	for _, tool := range slices.Sorted(maps.Keys(mayUse)) {
+		tools = append(tools, jsonString(tool+"*")+":"+byRole(tool))
+	}
+	for i, source := range sources {
+		denied := map[string]bool{}
+		for tool, patterns := range source.ForEach {
+			if !patterns.IsObject() {
+				patterns = gjson.Parse(`{"*":` + patterns.Raw + `}`)
+			}
+			var rules []string
+			for pattern, action := range patterns.ForEach {
+				switch {
+				case action.Str == "deny":
+					denied[tool.Str], rules = true, append(rules, pattern.Raw+`:"deny"`)
+				case denied[tool.Str] || denied["*"]: // an exception to the source's own denial
+					rules = append(rules, pattern.Raw+":"+byRole(tool.Str))
+				}
+			}
+			tools = append(tools, jsonString(tool.Str+strings.Repeat("*", i+2))+":"+jsonObject(rules))
 		}
 	}
-	return variable + "={" + settings + "}"
+	return jsonObject(tools)
+}
+
+// opencodeInline is the variable whose settings override those of opencode's files.
+const opencodeInline = "OPENCODE_CONFIG_CONTENT"
+
+// opencodeConfig returns opencodeInline with its shell replaced.
+func (a acpAgent) opencodeConfig(shell string) string {
+	settings := []string{`"shell":` + jsonString(shell)}
+	for key, value := range parseCommentedJSON(proc.Getenv(a.Env, opencodeInline)).ForEach {
+		if key.Type == gjson.String && key.Str != "shell" {
+			settings = append(settings, key.Raw+":"+value.Raw)
+		}
+	}
+	return opencodeInline + "=" + jsonObject(settings)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"flowgate/flow/agent/instructions"
 	"flowgate/flow/proc"
@@ -20,6 +21,34 @@ func (c Call) checkouts() []string {
 		return []string{c.Checkout, main}
 	}
 	return []string{c.Checkout}
+}
+
+// settingsFolder is a folder of the user's checkout that may hold an agent program's settings.
+type settingsFolder struct {
+	path string
+	rel  string // from the top of the repository, which is "."
+}
+
+// settingsFolders lists the folders whose settings limit the call, from the top of the
+// repository down to the subproject: a person would start the program in one of them.
+func (c Call) settingsFolders() (folders []settingsFolder) {
+	for rel := filepath.Clean(c.Subproject); ; rel = filepath.Dir(rel) {
+		for _, root := range c.checkouts() {
+			folders = append(folders, settingsFolder{filepath.Join(root, rel), rel})
+		}
+		if rel == filepath.Dir(rel) {
+			slices.Reverse(folders)
+			return folders
+		}
+	}
+}
+
+// patternBelow returns a gitignore pattern that was written in a folder, from the top of the repository.
+func patternBelow(folder, pattern string) string {
+	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
+		pattern = "**/" + pattern // a bare name matches at any depth
+	}
+	return literalPattern(folder) + "/" + strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 }
 
 // inPlace reports whether the agent works in the user's own checkout.

@@ -27,14 +27,29 @@ type acpAgent struct{ program }
 // acpConversation is what we save of a conversation that the agent itself keeps.
 type acpConversation struct {
 	Session string  `json:"sessionId"`
+	Dir     string  `json:"cwd"`
 	USD     float64 `json:"usd"` // its cost so far, which the agent keeps counting from
 }
 
+// readConversation reads the first record of a saved conversation. Gemini CLI's own has the session's id too.
+func readConversation(path string) (saved acpConversation) {
+	eachRecord(path, func(record gjson.Result) {
+		if saved.Session == "" {
+			saved = acpConversation{record.Get("sessionId").Str, record.Get("cwd").Str, record.Get("usd").Float()}
+		}
+	})
+	return saved
+}
+
 func (a acpAgent) Run(ctx context.Context, c Call) Result {
-	switch a.kind {
-	case "gemini":
+	if a.kind == "gemini" {
 		return resumeOrStart(ctx, c, a.runGemini)
-	case "opencode":
+	}
+	// A session stays with the folder that it began in, which may be another task's lane by now.
+	if readConversation(c.Resume).Dir != c.Dir {
+		c.Resume = ""
+	}
+	if a.kind == "opencode" {
 		return resumeOrStart(ctx, c, a.runOpencode)
 	}
 	return resumeOrStart(ctx, c, func(ctx context.Context, c Call) Result {
@@ -46,8 +61,8 @@ func (a acpAgent) Run(ctx context.Context, c Call) Result {
 func (a acpAgent) runSession(ctx context.Context, s *session, l launch) Result {
 	id, result := a.talk(ctx, s, l, plainPrompt(s.fullPrompt(ctx)))
 	if s.worthSaving(result) {
-		saved, _ := json.Marshal(acpConversation{id, s.earlier.USD + result.Usage.USD}) // plain data
-		_ = writePrivate(s.Save, bytes.NewReader(saved))                                // or the next call starts a new conversation
+		saved, _ := json.Marshal(acpConversation{id, s.Dir, s.earlier.USD + result.Usage.USD}) // plain data
+		_ = writePrivate(s.Save, bytes.NewReader(saved))                                       // or the next call starts a new conversation
 	}
 	return result
 }

@@ -38,11 +38,7 @@ func newSession(t *turn) *session {
 	s := &session{turn: t, speech: rows{turn: t}, tools: map[string]*acpTool{}, inbox: inbox{lines: make(chan string, 64)}}
 	s.handle, s.readableDirs, s.commandsListed = s.receive, t.readable(), make(chan struct{}, 1)
 	s.replaying.Store(t.Resume != "")
-	eachRecord(t.Resume, func(record gjson.Result) {
-		if s.earlier.Session == "" {
-			s.earlier = acpConversation{record.Get("sessionId").Str, record.Get("usd").Float()}
-		}
-	})
+	s.earlier = readConversation(t.Resume)
 	return s
 }
 

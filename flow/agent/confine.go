@@ -44,11 +44,16 @@ func (p program) describeConfinement() (sentence string, confined bool) {
 // SharedWritable lists the folders besides its lane that a confined command may write:
 // temporary folders, package caches, and those that the user allows. A nil env means ours.
 func SharedWritable(env, allowed []string) []string {
-	for _, dir := range allowed {
-		_ = os.MkdirAll(dir, 0o755) // only a folder that exists can be opened; the command reports one that is not
-	}
+	makeFolders(allowed)
 	dirs := []string{"/tmp", proc.Getenv(env, "TMPDIR")}
 	return slices.DeleteFunc(slices.Concat(dirs, WritableCaches(env), allowed), func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+// makeFolders creates folders that are to be writable, because a sandbox can only open one that exists.
+func makeFolders(dirs []string) {
+	for _, dir := range dirs {
+		_ = os.MkdirAll(dir, 0o755) // if this fails, the command that needs it says so
+	}
 }
 
 // ConfinedEnv returns the variables that keep build tools to the folders of SharedWritable.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/agent/modeltest"
@@ -41,6 +42,7 @@ func newScriptedRig(t *testing.T, kind string, role agent.Role, script modeltest
 		Checkout: filepath.Join(root, "repo"), GitDir: filepath.Join(root, "repo", ".git"),
 		OnLine: func(l state.Line) { r.lines = append(r.lines, l) },
 	}
+	r.Timeout = 3 * time.Minute // so that a program that hangs fails its own test only
 	r.shell(root, `git config --global user.name T && git config --global user.email t@example.com &&
 		git init -q repo && cd repo && echo old > old.txt && git add . && git commit -qm start && git clone -qs . '../lanes/lane 一'`)
 	return r
@@ -133,6 +135,11 @@ func TestRealAgentsConform(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestOpencodeFinishesItsAnswerAfterARefusedTool(t *testing.T) {
+	t.Parallel()
+	plannerWritesOnlyItsDocument(t, "opencode")
 }
 
 func builderEditsAndRuns(t *testing.T, kind string) {

@@ -90,14 +90,15 @@ func TestAnACPAgentResumesInTheWayThatItOffers(t *testing.T) {
 		return update(`"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"` + text + `"}`)
 	}
 	for _, c := range []struct {
-		offers, want string
-		readOnly     bool
+		offers, want        string
+		readOnly, otherLane bool
 	}{
-		{`"loadSession":true`, "session/load", false},
-		{`"loadSession":true,"sessionCapabilities":{"resume":{},"fork":{}}`, "session/resume", false},
-		{`"loadSession":true,"sessionCapabilities":{"resume":{},"fork":{}}`, "session/fork", true},
-		{`"loadSession":true`, "session/new", true},
-		{``, "session/new", false},
+		{`"loadSession":true`, "session/load", false, false},
+		{`"loadSession":true,"sessionCapabilities":{"resume":{},"fork":{}}`, "session/resume", false, false},
+		{`"loadSession":true,"sessionCapabilities":{"resume":{},"fork":{}}`, "session/fork", true, false},
+		{`"loadSession":true`, "session/new", true, false},
+		{``, "session/new", false, false},
+		{`"loadSession":true`, "session/new", false, true},
 	} {
 		dir := t.TempDir()
 		script := "read -r _\n" + emit(`{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":1,"agentCapabilities":{`+c.offers+`}}}`) +
@@ -105,7 +106,11 @@ func TestAnACPAgentResumesInTheWayThatItOffers(t *testing.T) {
 			emit(`{"jsonrpc":"2.0","id":2,"result":{"sessionId":"s"}}`) + "read -r _\n" +
 			say("New.") + update(`"sessionUpdate":"usage_update","cost":{"amount":3,"currency":"USD"}`) + acpFarewell
 		call := agent.Call{Dir: dir, ReadOnly: c.readOnly, Resume: filepath.Join(dir, "1.jsonl"), Save: filepath.Join(dir, "2.jsonl")}
-		save(t, call.Resume, `{"sessionId":"s","usd":1}`)
+		began := dir
+		if c.otherLane {
+			began = t.TempDir()
+		}
+		save(t, call.Resume, fmt.Sprintf(`{"sessionId":"s","cwd":%q,"usd":1}`, began))
 		res := standIn(t, "acp", script).Run(t.Context(), call)
 		resumed, cost := c.want != "session/new", 3.0
 		if resumed {
@@ -114,7 +119,7 @@ func TestAnACPAgentResumesInTheWayThatItOffers(t *testing.T) {
 		if opened := read(t, filepath.Join(dir, "opened")); !strings.Contains(opened, c.want) || res.Message != "New." || res.Resumed != resumed || res.Usage.USD != cost {
 			t.Errorf("%+v: sent %s, got %+v", c, opened, res)
 		}
-		if saved := read(t, call.Save); saved != `{"sessionId":"s","usd":3}` {
+		if saved := read(t, call.Save); saved != fmt.Sprintf(`{"sessionId":"s","cwd":%q,"usd":3}`, dir) {
 			t.Errorf("%+v: saved %s", c, saved)
 		}
 	}

@@ -19,6 +19,8 @@ func (a acpAgent) runOpencode(ctx context.Context, c Call) Result {
 	s := newSession(a.begin(c))
 	// The project's settings can start programs, so only what they deny is passed on.
 	env := []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PERMISSION=" + opencodePermissions(c, a.opencodeRules(c))}
+	// By default a refused tool ends its turn, with no final message.
+	settings := map[string]string{"experimental": `{"continue_loop_on_deny":true}`}
 	if a.confined() {
 		// It starts no shell for itself, so nothing is exempt.
 		shell, err := confinedShell{shell: usersShell(a.Env, "SHELL"), exempt: "''"}.install(s.turn)
@@ -26,10 +28,10 @@ func (a acpAgent) runOpencode(ctx context.Context, c Call) Result {
 			return a.notConfined(ctx, err)
 		}
 		defer os.RemoveAll(filepath.Dir(shell))
-		// Its shell setting comes before SHELL, and older versions have only the latter.
-		env = append(append(env, ConfinedEnv(a.Env, c.Dir)...), "SHELL="+shell, a.opencodeConfig(shell))
+		// The setting comes before SHELL, which is all that older versions read.
+		env, settings["shell"] = append(append(env, ConfinedEnv(a.Env, c.Dir)...), "SHELL="+shell), jsonString(shell)
 	}
-	return a.runSession(ctx, s, launch{args: a.args("acp"), env: env})
+	return a.runSession(ctx, s, launch{args: a.args("acp"), env: append(env, a.opencodeConfig(settings))})
 }
 
 // opencodeRules returns the permission settings of the project, and then those of the user.
@@ -50,8 +52,8 @@ func (a acpAgent) opencodeRules(c Call) (sources []gjson.Result) {
 }
 
 // opencodePermissions makes opencode ask before it edits or runs, which it does not by
-// default, and keeps what the sources deny. A refusal ends its turn, so a tool that a role
-// may never use is denied instead.
+// default, and keeps what the sources deny. A tool that a role may never use is denied,
+// which hides it from the model.
 //
 // The last rule that matches wins, but a key that the user has too would keep its earlier
 // place. Keys are patterns, so each group of rules gets new ones by ending in one more star.
@@ -91,13 +93,16 @@ func opencodePermissions(c Call, sources []gjson.Result) string {
 // opencodeInline is the variable whose settings override those of opencode's files.
 const opencodeInline = "OPENCODE_CONFIG_CONTENT"
 
-// opencodeConfig returns opencodeInline with its shell replaced.
-func (a acpAgent) opencodeConfig(shell string) string {
-	settings := []string{`"shell":` + jsonString(shell)}
+// opencodeConfig returns the user's opencodeInline with some settings replaced. Their values are JSON.
+func (a acpAgent) opencodeConfig(replaced map[string]string) string {
+	var settings []string
 	for key, value := range parseCommentedJSON(proc.Getenv(a.Env, opencodeInline)).ForEach {
-		if key.Type == gjson.String && key.Str != "shell" {
+		if key.Type == gjson.String && replaced[key.Str] == "" {
 			settings = append(settings, key.Raw+":"+value.Raw)
 		}
+	}
+	for key, value := range replaced {
+		settings = append(settings, jsonString(key)+":"+value)
 	}
 	return opencodeInline + "=" + jsonObject(settings)
 }

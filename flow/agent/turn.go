@@ -56,9 +56,7 @@ func (p program) begin(c Call) *turn {
 		_ = os.MkdirAll(filepath.Dir(c.Output), 0o755) // if this fails, the call ends with no document
 	}
 	if c.access() == builds {
-		for _, dir := range p.Writable {
-			_ = os.MkdirAll(dir, 0o755) // a sandbox can only open a folder that exists
-		}
+		makeFolders(p.Writable)
 	}
 	p.Model = cmp.Or(c.Model, p.Model)
 	t := &turn{Call: c, program: p, writable: p.programWritable(c), running: map[string]bool{}}

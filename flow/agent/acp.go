@@ -59,41 +59,41 @@ func (a acpAgent) Run(ctx context.Context, c Call) Result {
 
 // runSession makes a call to an agent that keeps its own conversations, so that only the session's id is saved.
 func (a acpAgent) runSession(ctx context.Context, s *session, l launch) Result {
-	id, result := a.talk(ctx, s, l, plainPrompt(s.fullPrompt(ctx)))
-	if s.worthSaving(result) {
+	id, result := a.runProgram(ctx, s, l, plainPrompt(s.fullPrompt(ctx)))
+	if s.shouldSave(result) {
 		saved, _ := json.Marshal(acpConversation{id, s.Dir, s.earlier.USD + result.Usage.USD}) // plain data
-		_ = writePrivate(s.Save, bytes.NewReader(saved))                                       // or the next call starts a new conversation
+		_ = writePrivate(s.Save, bytes.NewReader(saved))                                       // if this fails, the next call starts a new conversation
 	}
 	return result
 }
 
-// talk starts the program, sends it the prompt, and returns the session's id with the result.
-func (a acpAgent) talk(ctx context.Context, s *session, l launch, prompt string) (id string, result Result) {
+// runProgram starts the program, sends it the prompt, and returns the session's id with the result.
+func (a acpAgent) runProgram(ctx context.Context, s *session, l launch, prompt string) (id string, result Result) {
 	stdin, toAgent := io.Pipe()
-	conn := acp.NewConnection(s.answer, toAgent, &s.inbox)
+	conn := acp.NewConnection(s.handleRequest, toAgent, &s.libraryInput)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
-	talking, stopTalking := context.WithCancel(ctx)
+	requests, stopRequests := context.WithCancel(ctx)
 	var conversation sync.WaitGroup
 	conversation.Go(func() {
-		defer toAgent.Close() // which tells it to exit
+		defer toAgent.Close() // the end of its input tells the program to exit
 		// The error is not needed: every reply that ends the call is also read from the stream.
-		id, _ = a.converse(talking, conn, s, s.earlier.Session, prompt)
+		id, _ = a.openAndPrompt(requests, conn, s, s.earlier.Session, prompt)
 	})
 	l.stdin, l.stdout = stdin, s
 	result = s.run(ctx, l)
-	stopTalking()
+	stopRequests()
 	stdin.Close()
 	conversation.Wait()
 	return id, result
 }
 
-// converse opens a session, which continues earlier if that is set, and sends the prompt.
-func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session, earlier, prompt string) (id string, err error) {
+// openAndPrompt opens a session, which continues earlier if that is set, and sends the prompt.
+func (a acpAgent) openAndPrompt(ctx context.Context, conn *acp.Connection, s *session, earlier, prompt string) (id string, err error) {
 	request := func(method string, params any) (gjson.Result, error) {
 		reply, err := acp.SendRequest[json.RawMessage](conn, ctx, method, params)
 		return gjson.ParseBytes(reply), err
 	}
-	hello, err := request(acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
+	initialized, err := request(acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +104,7 @@ func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session
 		method = acp.AgentMethodSessionLoad
 		earlier, err = a.restoreForGemini(s.Call, earlier)
 	default:
-		method, err = resumeMethod(hello.Get("agentCapabilities"), s.ReadOnly)
+		method, err = resumeMethod(initialized.Get("agentCapabilities"), s.ReadOnly)
 	}
 	if err != nil {
 		return earlier, err
@@ -126,11 +126,11 @@ func (a acpAgent) converse(ctx context.Context, conn *acp.Connection, s *session
 		}
 	}
 	if s.program.Model != "" && a.kind != "gemini" {
-		s.choosing.Store(true)
+		s.choosingModel.Store(true)
 		if _, err := request(chooseModel(acp.SessionId(id), opened, s.program.Model)); err != nil {
 			return id, err
 		}
-		s.choosing.Store(false)
+		s.choosingModel.Store(false)
 	}
 	s.replaying.Store(false)
 	_, err = request(acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: acp.SessionId(id), Prompt: []acp.ContentBlock{acp.TextBlock(prompt)}})

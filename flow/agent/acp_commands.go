@@ -67,7 +67,7 @@ func readsFiles(words []*syntax.Word, dirs []string) bool {
 			if letters == "" || strings.Trim(letters, fileReaders[args[0]]) != "" {
 				return false
 			}
-			wantsPath = wantsPath || strings.Contains(letters, "r") // or it searches the lane, with the files that are to be ignored
+			wantsPath = wantsPath || strings.Contains(letters, "r") // with no path, it would search the lane, ignored files included
 			wantsCount = strings.ContainsAny(letters[len(letters)-1:], "ABC") || letters == "n" && (args[0] == "head" || args[0] == "tail")
 		case wantsPattern:
 			wantsPattern = false
@@ -100,7 +100,7 @@ func readsGit(words []*syntax.Word) bool {
 	var args []string
 	for _, word := range words {
 		var text strings.Builder
-		_ = syntax.NewPrinter().Print(&text, word) // a builder takes any write
+		_ = syntax.NewPrinter().Print(&text, word) // writing to a strings.Builder cannot fail
 		if arg := strings.NewReplacer(`"`, "", "'", "").Replace(text.String()); arg != "--no-pager" {
 			args = append(args, arg)
 		}

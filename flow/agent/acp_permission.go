@@ -12,9 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// requested records a request for permission, which with some agents is the only
+// permissionRequested records a request for permission, which with some agents is the only
 // message about a tool that is refused.
-func (s *session) requested(call gjson.Result) {
+func (s *session) permissionRequested(call gjson.Result) {
 	tool := s.tool(call)
 	if !tool.shown {
 		tool.shown = true
@@ -55,8 +55,8 @@ func (s *session) permits(kind string, call gjson.Result) bool {
 	return s.access() == builds
 }
 
-// answer serves the agent's requests. It never grants "always", which would stop the asking.
-func (s *session) answer(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+// handleRequest serves the agent's requests. It never grants "always", which would stop the asking.
+func (s *session) handleRequest(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
 	if method != acp.ClientMethodSessionRequestPermission {
 		return nil, acp.NewMethodNotFound(method)
 	}

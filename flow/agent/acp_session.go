@@ -10,16 +10,16 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// session reads an ACP agent's output. Updates are handled here as they come,
-// since the library would queue them, and close the connection if there were too many. Requests and replies
-// are passed to the library.
+// session reads an ACP agent's output. It passes requests and replies to the ACP library,
+// but handles updates itself: the library would queue them, and close the connection
+// if there were too many.
 type session struct {
 	*turn
-	events
-	inbox    inbox
-	speech   rows
-	choosing atomic.Bool         // the request in flight is for a model
-	tools    map[string]*acpTool // those not yet finished, by id
+	jsonLines
+	libraryInput  libraryInput
+	textLines     lineWriter
+	choosingModel atomic.Bool         // the request in flight is for a model
+	tools         map[string]*acpTool // those not yet finished, by id
 
 	id             atomic.Pointer[string] // set once the session is open
 	earlier        acpConversation        // the one that the call continues
@@ -35,32 +35,32 @@ type acpTool struct {
 }
 
 func newSession(t *turn) *session {
-	s := &session{turn: t, speech: rows{turn: t}, tools: map[string]*acpTool{}, inbox: inbox{lines: make(chan string, 64)}}
-	s.handle, s.readableDirs, s.commandsListed = s.receive, t.readable(), make(chan struct{}, 1)
+	s := &session{turn: t, textLines: lineWriter{turn: t}, tools: map[string]*acpTool{}, libraryInput: libraryInput{lines: make(chan string, 64)}}
+	s.handle, s.readableDirs, s.commandsListed = s.handleMessage, t.readable(), make(chan struct{}, 1)
 	s.replaying.Store(t.Resume != "")
 	s.earlier = readConversation(t.Resume)
 	return s
 }
 
 func (s *session) Close() error {
-	s.events.Close()
-	s.speech.Close()
-	close(s.inbox.lines)
+	s.jsonLines.Close()
+	s.textLines.Close()
+	close(s.libraryInput.lines)
 	return nil
 }
 
-func (s *session) receive(msg gjson.Result) {
+func (s *session) handleMessage(msg gjson.Result) {
 	switch msg.Get("method").Str {
 	case acp.ClientMethodSessionUpdate:
 		s.update(msg.Get("params.update"))
 		return
 	case acp.ClientMethodSessionRequestPermission:
-		s.requested(msg.Get("params.toolCall"))
+		s.permissionRequested(msg.Get("params.toolCall"))
 	case "":
-		s.replied(msg)
+		s.handleReply(msg)
 	}
 	if msg.Get("id").Exists() {
-		s.inbox.put(msg.Raw)
+		s.libraryInput.put(msg.Raw)
 	}
 }
 
@@ -80,7 +80,7 @@ func (s *session) update(update gjson.Result) {
 		text := update.Get("content.text").Str
 		s.message.add(text)
 		if s.showing() {
-			_, _ = s.speech.Write([]byte(text))
+			_, _ = s.textLines.Write([]byte(text))
 		}
 	case "tool_call", "tool_call_update":
 		s.tool(update)
@@ -100,7 +100,7 @@ func (s *session) tool(call gjson.Result) *acpTool {
 			s.tools[id] = tool
 		}
 		// What was said before a tool is not the final message.
-		s.speech.Close()
+		s.textLines.Close()
 		s.message.reset()
 		s.toolStarted(id)
 	}
@@ -136,8 +136,8 @@ func (s *session) showTool(kind string, call, diff gjson.Result) {
 	}
 }
 
-// replied ends the call on any error, or on the reply to the prompt.
-func (s *session) replied(msg gjson.Result) {
+// handleReply ends the call on any error, or on the reply to the prompt.
+func (s *session) handleReply(msg gjson.Result) {
 	if failure := msg.Get("error"); failure.IsObject() {
 		code, cause := failure.Get("code").Int(), failure.Get("message").Str
 		outcome := diagnose(fmt.Sprint(code, " ", cause, " ", failure.Get("data").Raw))
@@ -145,7 +145,7 @@ func (s *session) replied(msg gjson.Result) {
 		case outcome != Failed:
 		case code == acpAuthRequired:
 			outcome = NotLoggedIn
-		case s.choosing.Load():
+		case s.choosingModel.Load():
 			outcome, cause = Missing, "it does not take the model "+s.program.Model+": "+cause
 		}
 		s.finish(outcome, cause)
@@ -171,21 +171,21 @@ func (s *session) replied(msg gjson.Result) {
 	}
 }
 
-// inbox hands lines to the library without ever blocking the stream.
-type inbox struct {
+// libraryInput hands lines to the library without ever blocking the stream.
+type libraryInput struct {
 	lines chan string
 	rest  string
 }
 
 // put drops a line if the library has stopped reading.
-func (in *inbox) put(line string) {
+func (in *libraryInput) put(line string) {
 	select {
 	case in.lines <- line + "\n":
 	default:
 	}
 }
 
-func (in *inbox) Read(p []byte) (int, error) {
+func (in *libraryInput) Read(p []byte) (int, error) {
 	if in.rest == "" {
 		if in.rest = <-in.lines; in.rest == "" {
 			return 0, io.EOF

@@ -32,7 +32,7 @@ type Agent interface {
 type Description struct {
 	Name      string
 	Model     string // empty for the agent's own default
-	Sandbox   string // one sentence on what confines a builder
+	Sandbox   string // one sentence that says what confines a builder
 	Sandboxed bool
 	Reports   Reporting
 	// Protected names the files and folders that the agent refuses to write. A name
@@ -47,7 +47,7 @@ type Reporting int
 const (
 	ReportsCost Reporting = iota
 	ReportsTokens
-	ReportsNothing // or it is not known
+	ReportsNothing // also for a program that we do not know
 )
 
 // Refuses reports whether the agent refuses to write the file at a path from the top of the repository.

@@ -40,8 +40,8 @@ func newClaude(p program) claude {
 		if !(claude{program: p}).userSettings().Get("sandbox.enableWeakerNestedSandbox").Bool() {
 			probe = append(probe, "--proc", "/proc")
 		}
-		_, refused := p.ask(context.Background(), append(probe, "true")...)
-		return !refused
+		_, failed := p.query(context.Background(), append(probe, "true")...)
+		return !failed
 	})}
 }
 
@@ -71,7 +71,7 @@ func (a claude) Check(ctx context.Context) error {
 	if a.sandboxed() && !a.canSandbox() {
 		return errors.New(claudeSandboxNeeds + ": install them, or set sandbox to auto")
 	}
-	if said, _ := a.ask(ctx, a.args("auth", "status")...); gjson.Get(said, "loggedIn").Type == gjson.False {
+	if output, _ := a.query(ctx, a.args("auth", "status")...); gjson.Get(output, "loggedIn").Type == gjson.False {
 		return a.notLoggedIn()
 	}
 	return nil
@@ -81,7 +81,7 @@ func (a claude) Run(ctx context.Context, c Call) Result { return resumeOrStart(c
 
 func (a claude) run(ctx context.Context, c Call) Result {
 	t := a.begin(c)
-	tools, settings := a.grant(t)
+	tools, settings := a.toolsAndSettings(t)
 	if !a.sandboxed() && a.confined() {
 		shell, err := a.confinedShell().install(t)
 		if err != nil {
@@ -106,9 +106,9 @@ func (a claude) run(ctx context.Context, c Call) Result {
 	}
 	stream := claudeStream{turn: t, earlierUSD: claudeCost(c.Resume)}
 	result := t.run(ctx, launch{
-		args: a.args(flags...), env: a.env(c), stdin: strings.NewReader(plainPrompt(c.Prompt)), stdout: &events{handle: stream.handle},
+		args: a.args(flags...), env: a.env(c), stdin: strings.NewReader(plainPrompt(c.Prompt)), stdout: &jsonLines{handle: stream.handle},
 	})
-	a.takeFromHistory(c, session, result)
+	a.moveOutOfHistory(c, session, result)
 	return result
 }
 
@@ -125,9 +125,9 @@ func (a claude) confinedShell() confinedShell {
 
 func (a claude) env(c Call) []string {
 	env := append(ConfinedEnv(a.Env, c.Dir),
-		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // or @path in a prompt inlines any file
-		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // or the program outlives its result
-		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a lane's next agent starts fresh
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // otherwise @path in a prompt inlines any file
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // otherwise the program keeps running after its result
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // the lane's next task must not inherit memories
 		"ENABLE_CLAUDEAI_MCP_SERVERS=false",      // the account's connectors are not allowed
 	)
 	// By default it ends a command after two minutes, and a builder has to be able to run its check.
@@ -174,9 +174,9 @@ func claudeCost(conversation string) (usd float64) {
 	return usd
 }
 
-// takeFromHistory saves a session's conversation if it is wanted, and removes the
+// moveOutOfHistory saves a session's conversation if it is wanted, and removes the
 // session from the user's own history.
-func (a claude) takeFromHistory(c Call, session string, r Result) {
+func (a claude) moveOutOfHistory(c Call, session string, r Result) {
 	dir, _ := ClaudeFiles(a.Env)
 	_ = os.RemoveAll(filepath.Join(dir, "session-env", session))
 	for _, path := range glob(dir, "projects/*/"+session+"*") {

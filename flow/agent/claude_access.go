@@ -52,11 +52,11 @@ type claudeSandbox struct {
 	} `json:"network"`
 }
 
-// grant returns the tools that a call's role has, and the rules for them.
-func (a claude) grant(t *turn) (tools []string, s claudeSettings) {
+// toolsAndSettings returns the tools that a call's role has, and the rules for them.
+func (a claude) toolsAndSettings(t *turn) (tools []string, s claudeSettings) {
 	limits := a.limits(t.Call)
 	s.Permissions.Deny, s.Permissions.Ask = limits.deny, limits.ask
-	// Or a rule of the user's that allows every edit would let the file tools change the checkout.
+	// Without these, a rule of the user's that allows every edit would let the file tools change the checkout.
 	for _, dir := range t.unwritable() {
 		s.Permissions.Deny = append(s.Permissions.Deny, "Edit(/"+literalPattern(dir)+"/**)")
 	}

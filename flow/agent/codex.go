@@ -32,8 +32,8 @@ type codex struct {
 func newCodex(p program) codex {
 	return codex{p, sync.OnceValue(func() string {
 		// Codex passes over a bubblewrap below its working directory, so from / it would try another than in a lane.
-		if said, refused := p.askIn(context.Background(), "/dev", p.args("sandbox", "--", "true")...); refused {
-			return cmp.Or(lastLines(said), "it gave no reason")
+		if output, failed := p.queryIn(context.Background(), "/dev", p.args("sandbox", "--", "true")...); failed {
+			return cmp.Or(lastLines(output), "it gave no reason")
 		}
 		return ""
 	})}
@@ -56,7 +56,7 @@ func (a codex) Check(ctx context.Context) error {
 		return err
 	}
 	if !a.needsNoLogin() {
-		if said, refused := a.ask(ctx, a.args("login", "status")...); refused && strings.Contains(said, "Not logged in") {
+		if output, failed := a.query(ctx, a.args("login", "status")...); failed && strings.Contains(output, "Not logged in") {
 			return a.notLoggedIn()
 		}
 	}
@@ -91,9 +91,9 @@ func (a codex) run(ctx context.Context, c Call) Result {
 		ignorePlaceholders(c.Dir, []string{".agents", ".aws", ".codex"})
 	}
 	stream := codexStream{turn: t}
-	rules, err := passOnRules(c)
+	rules, err := copyForbiddingRules(c)
 	if err != nil {
-		return limitsNotPassedOn(err)
+		return limitsNotApplied(err)
 	}
 	flags, loaded := a.flags(t, rules), codexDoc(c.Dir)
 	if rules != nil {
@@ -113,13 +113,13 @@ func (a codex) run(ctx context.Context, c Call) Result {
 			t.mu.Lock()
 			thread := stream.thread
 			t.mu.Unlock()
-			record = a.recordOf(thread)
+			record = a.threadFile(thread)
 		}
 		return tokensSince(earlier, log.total(record))
 	}
 	result := t.run(ctx, launch{
 		args: a.args(append(flags, "-")...), env: ConfinedEnv(a.Env, t.Dir), stdin: strings.NewReader(t.fullPrompt(ctx, loaded)),
-		stdout: &events{handle: stream.handle}, readExit: stream.readExit, usageFromFile: recorded,
+		stdout: &jsonLines{handle: stream.handle}, readExit: stream.readExit, usageFromFile: recorded,
 	})
 	// A rejected patch is in the program's log, and in none of its events.
 	if result.Outcome == Done && strings.Contains(t.stderr.String(), "error=patch rejected") {
@@ -130,7 +130,7 @@ func (a codex) run(ctx context.Context, c Call) Result {
 		result.Silent = result.Silent && result.Usage.Tokens() == 0
 		c.saveConversation(record, result)
 		// Its own command also clears the thread from its database.
-		a.ask(context.WithoutCancel(ctx), a.args("delete", "--force", stream.thread)...)
+		a.query(context.WithoutCancel(ctx), a.args("delete", "--force", stream.thread)...)
 		_ = os.Remove(record)
 	}
 	return result
@@ -167,8 +167,8 @@ func (a codex) restore(c Call) (thread string, err error) {
 	return thread, writePrivate(filepath.Join(a.home(), "sessions", "rollout-2000-01-01T00-00-00-"+thread+".jsonl"), bytes.NewReader(record))
 }
 
-// recordOf returns the file in which Codex keeps a thread, or nothing.
-func (a codex) recordOf(thread string) string {
+// threadFile returns the file in which Codex keeps a thread, or nothing.
+func (a codex) threadFile(thread string) string {
 	if !isID(thread) {
 		return ""
 	}

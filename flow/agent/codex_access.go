@@ -25,7 +25,7 @@ func (a codex) flags(t *turn, more []string) []string {
 		web = strictest(all, "web_search", "disabled", "cached", "indexed", "live")
 	}
 	settings := []string{
-		"features.unbounded_connection_retries=false", // or it waits for a network forever
+		"features.unbounded_connection_retries=false", // otherwise it waits for a network forever
 		// A sub-agent's tokens would go uncounted, and its thread would stay in the user's history.
 		"features.multi_agent=false", "features.multi_agent_v2=false", "agents.enabled=false",
 		`approval_policy="never"`, // so that nothing can approve a command outside the sandbox

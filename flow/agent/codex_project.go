@@ -125,9 +125,9 @@ def left_out(*more, **named):
 
 var limitingNames = strings.NewReplacer("prefix_rule", "only_limit", "network_rule", "left_out", "host_executable", "left_out")
 
-// passOnRules copies the project's forbidding rules to a .codex folder beside the lanes, and
+// copyForbiddingRules copies the project's forbidding rules to a .codex folder beside the lanes, and
 // returns the settings with which Codex loads that folder and not the lane's own.
-func passOnRules(c Call) (settings []string, err error) {
+func copyForbiddingRules(c Call) (settings []string, err error) {
 	if c.Checkout == "" || c.inPlace() {
 		return nil, nil // in the user's checkout, their own trust decides
 	}

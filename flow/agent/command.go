@@ -24,7 +24,7 @@ func (a command) Run(ctx context.Context, c Call) Result {
 	if t.program.Model != "" {
 		env = append(env, "FLOWGATE_MODEL="+t.program.Model)
 	}
-	stdout, stderr := &answer{rows{turn: t}}, &rows{turn: t}
+	stdout, stderr := &commandOutput{lineWriter{turn: t}}, &lineWriter{turn: t}
 	prompt := t.fullPrompt(ctx)
 	// A script can't read in its prompt where to work. The other programs start at the
 	// top of the lane, because their sandboxes open only the folder that they start in.
@@ -43,14 +43,14 @@ func (a command) Run(ctx context.Context, c Call) Result {
 	})
 }
 
-// answer is a command's stdout: all of it is the final message.
-type answer struct{ rows }
+// commandOutput is a command's stdout: all of it is the final message.
+type commandOutput struct{ lineWriter }
 
-func (a *answer) Write(p []byte) (int, error) {
+func (a *commandOutput) Write(p []byte) (int, error) {
 	t := a.turn
 	_, _ = t.message.Write(p)
-	t.signaled = t.Role.endsWith(&t.message)
-	return a.rows.Write(p)
+	t.sawSignal = t.Role.endsWith(&t.message)
+	return a.lineWriter.Write(p)
 }
 
 // endsWith reports whether m ends with a signal that closes this role's answer.
@@ -71,13 +71,13 @@ func (r Role) endsWith(m *message) bool {
 	})
 }
 
-// rows is a writer that shows text, which may come in any pieces, a line at a time.
-type rows struct {
+// lineWriter is a writer that shows text, which may come in any pieces, a line at a time.
+type lineWriter struct {
 	turn *turn
 	row  []byte // the start of an unfinished line
 }
 
-func (r *rows) Write(p []byte) (int, error) {
+func (r *lineWriter) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		if !r.turn.showing() {
 			r.row = r.row[:0]
@@ -92,7 +92,7 @@ func (r *rows) Write(p []byte) (int, error) {
 }
 
 // Close shows the unfinished line.
-func (r *rows) Close() error {
+func (r *lineWriter) Close() error {
 	if len(r.row) > 0 {
 		r.turn.show(KindText, "", string(r.row))
 		r.row = r.row[:0]

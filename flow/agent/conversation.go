@@ -43,14 +43,14 @@ func resumeOrStart(ctx context.Context, c Call, run func(context.Context, Call) 
 	return result
 }
 
-// worthSaving reports whether a later call could continue this one's conversation.
-func (c Call) worthSaving(r Result) bool {
+// shouldSave reports whether a later call could continue this one's conversation.
+func (c Call) shouldSave(r Result) bool {
 	return c.Save != "" && !r.Silent && r.Outcome != ContextTooLong
 }
 
 // saveConversation copies a program's record of the conversation to c.Save.
 func (c Call) saveConversation(record string, r Result) {
-	if c.worthSaving(r) && copyFile(record, c.Save) != nil {
+	if c.shouldSave(r) && copyFile(record, c.Save) != nil {
 		_ = os.Remove(c.Save) // the next call then starts a new conversation
 	}
 }
@@ -87,7 +87,7 @@ func eachRecord(path string, handle func(gjson.Result)) {
 		return
 	}
 	defer file.Close()
-	records := &events{handle: handle}
+	records := &jsonLines{handle: handle}
 	_, _ = io.Copy(records, file) // as much as can be read
 	records.Close()
 }

@@ -31,16 +31,16 @@ func (a acpAgent) runGemini(ctx context.Context, c Call) Result {
 	s := newSession(a.begin(c))
 	dir, err := os.MkdirTemp("", "flowgate-gemini-")
 	if err != nil {
-		return limitsNotPassedOn(err)
+		return limitsNotApplied(err)
 	}
 	defer os.RemoveAll(dir)
 	policy, err := a.geminiPolicy(c, dir)
 	if err != nil {
-		return limitsNotPassedOn(err)
+		return limitsNotApplied(err)
 	}
 	unhide, err := hideFromGemini(c)
 	if err != nil {
-		return limitsNotPassedOn(err)
+		return limitsNotApplied(err)
 	}
 	defer unhide()
 	l := launch{args: slices.Concat([]string{"/usr/bin/env", geminiDiff}, a.args(geminiFlags(s.turn)...), policy)}
@@ -66,10 +66,10 @@ func (a acpAgent) runGemini(ctx context.Context, c Call) Result {
 		}
 		return tokensSince(earlier, log.total(record))
 	}
-	id, result := a.talk(ctx, s, l, prompt)
+	id, result := a.runProgram(ctx, s, l, prompt)
 	// The protocol reports usage without the cached part, and not at all for a call that fails.
 	result.Usage = cmp.Or(l.usageFromFile(), result.Usage)
-	a.takeFromGeminiHistory(c, id, began, result)
+	a.moveOutOfGeminiHistory(c, id, began, result)
 	return result
 }
 
@@ -123,8 +123,8 @@ func (a acpAgent) geminiRecords(dir, id string) []string {
 	return nil
 }
 
-// takeFromGeminiHistory saves a session's conversation if it is wanted, and removes it from the user's own history.
-func (a acpAgent) takeFromGeminiHistory(c Call, id string, began time.Time, r Result) {
+// moveOutOfGeminiHistory saves a session's conversation if it is wanted, and removes it from the user's own history.
+func (a acpAgent) moveOutOfGeminiHistory(c Call, id string, began time.Time, r Result) {
 	records := a.geminiRecords(c.Dir, id)
 	if len(records) > 0 {
 		c.saveConversation(records[0], r)

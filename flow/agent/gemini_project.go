@@ -152,7 +152,7 @@ func hideFromGemini(c Call) (undo func(), err error) {
 	}
 	patterns := "\n" + strings.Join(files, "\n") + "\n"
 	undo = func() {
-		// It fails only in a lane that the agent has wrecked.
+		// This fails only if the agent has damaged the lane's .git.
 		_ = editExcludes(c.Dir, func(old string) string { return strings.Replace(old, patterns, "", 1) })
 	}
 	return undo, editExcludes(c.Dir, func(old string) string { return old + patterns })

@@ -23,24 +23,24 @@ const (
 const (
 	maxLine     = 500 // bytes
 	failureRows = 5
-	// The stream shows up to burstLines at once, and one for each lineCost after that.
-	burstLines = 200
-	lineCost   = 20 * time.Millisecond
+	// The stream shows up to maxBurst lines at once, and one for each lineInterval after that.
+	maxBurst     = 200
+	lineInterval = 20 * time.Millisecond
 )
 
-// throttle limits how fast lines are shown. Each one moves paidUntil on by lineCost.
-type throttle struct{ paidUntil time.Time }
+// throttle limits how fast lines are shown. Each one moves busyUntil on by lineInterval.
+type throttle struct{ busyUntil time.Time }
 
 func (t *throttle) spend() {
-	if now := time.Now(); t.paidUntil.Before(now) {
-		t.paidUntil = now
+	if now := time.Now(); t.busyUntil.Before(now) {
+		t.busyUntil = now
 	}
-	t.paidUntil = t.paidUntil.Add(lineCost)
+	t.busyUntil = t.busyUntil.Add(lineInterval)
 }
 
 // showing reports whether a line would be shown now, so that callers can skip preparing one that would not.
 func (t *turn) showing() bool {
-	return t.OnLine != nil && time.Until(t.live.paidUntil) < burstLines*lineCost
+	return t.OnLine != nil && time.Until(t.live.busyUntil) < maxBurst*lineInterval
 }
 
 func (t *turn) show(kind, tool, text string) {

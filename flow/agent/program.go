@@ -17,8 +17,8 @@ import (
 	"flowgate/spec/doc"
 )
 
-// askTimeout bounds a question to a program that involves no model.
-const askTimeout = 20 * time.Second
+// queryTimeout bounds a question to a program that involves no model.
+const queryTimeout = 20 * time.Second
 
 // program is what the adapters share: how to start an agent, and what to tell
 // a person who has to install it or log in.
@@ -29,8 +29,8 @@ type program struct {
 	npm    string
 	login  string
 	oldest string // the oldest version that we can use
-	line   string // for a user's own: the shell line
-	first  string // and its program, if that is a plain word
+	line   string // the shell line, if the user named the program
+	first  string // that line's first word, if it is a plain one
 }
 
 // ownProgram reads a user's shell line. A relative program is pinned to where
@@ -87,8 +87,8 @@ func (p program) Check(ctx context.Context) error {
 	if err := p.checkInstalled(ctx); err != nil || p.oldest == "" {
 		return err
 	}
-	said, _ := p.ask(ctx, p.args("--version")...)
-	if found := versionLine().FindStringSubmatch(said); found != nil && slices.Compare(versionParts(found[1]), versionParts(p.oldest)) < 0 {
+	output, _ := p.query(ctx, p.args("--version")...)
+	if found := versionLine().FindStringSubmatch(output); found != nil && slices.Compare(versionParts(found[1]), versionParts(p.oldest)) < 0 {
 		return fmt.Errorf("%s %s is too old, as flowgate needs %s or later: run `npm install -g %s@latest`", p.name, found[1], p.oldest, p.npm)
 	}
 	return nil
@@ -115,13 +115,13 @@ func (p program) checkInstalled(ctx context.Context) error {
 	if p.first == "" {
 		return nil
 	}
-	if _, refused := p.ask(ctx, append(proc.ShellArgs(`command -v -- "$0"`, p.Env), p.first)...); refused {
+	if _, failed := p.query(ctx, append(proc.ShellArgs(`command -v -- "$0"`, p.Env), p.first)...); failed {
 		return fmt.Errorf("the agent command's program %s is missing or not executable: correct --agent-command", p.first)
 	}
 	return nil
 }
 
-// Describe serves the agents that have no sandbox of their own.
+// Describe is for the agents that have no sandbox of their own.
 func (p program) Describe() Description {
 	d := Description{Name: p.name, Model: p.Model}
 	d.Sandbox, d.Sandboxed = p.describeConfinement()
@@ -134,15 +134,15 @@ func (p program) Describe() Description {
 	return d
 }
 
-// ask runs a short command away from any repository. refused means that it exited
-// with an error: a program that hangs or cannot start has not refused.
-func (p program) ask(ctx context.Context, args ...string) (said string, refused bool) {
-	return p.askIn(ctx, "/", args...)
+// query runs a short command away from any repository. failed means that it exited with
+// an error, and not that it hung or could not start.
+func (p program) query(ctx context.Context, args ...string) (output string, failed bool) {
+	return p.queryIn(ctx, "/", args...)
 }
 
-func (p program) askIn(ctx context.Context, dir string, args ...string) (said string, refused bool) {
+func (p program) queryIn(ctx context.Context, dir string, args ...string) (output string, failed bool) {
 	var out proc.Excerpt
-	res, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: dir, Env: p.Env, Stdout: &out, Stderr: &out, Timeout: askTimeout})
+	res, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: dir, Env: p.Env, Stdout: &out, Stderr: &out, Timeout: queryTimeout})
 	return out.String(), err == nil && !res.TimedOut && res.Exit != 0
 }
 

@@ -99,7 +99,7 @@ func (t *turn) readable() []string {
 	return slices.Concat(t.skillDirs(), WritableCaches(t.program.Env), toolchainDirs(t.program.Env))
 }
 
-// limitsNotPassedOn ends a call that would otherwise run with more access than the project gives.
-func limitsNotPassedOn(err error) Result {
+// limitsNotApplied ends a call that would otherwise run with more access than the project gives.
+func limitsNotApplied(err error) Result {
 	return Result{Outcome: Failed, Silent: true, Detail: "the project's limits could not be passed on to the agent: " + err.Error()}
 }

@@ -16,16 +16,16 @@ type Outcome string
 // The outcomes.
 const (
 	Done           Outcome = "done"
-	Denied         Outcome = "denied" // done, with a Message, though a tool was refused on the way
+	Denied         Outcome = "denied" // it gave a final message, although a tool was refused
 	Failed         Outcome = "failed"
 	TimedOut       Outcome = "timed-out"
 	Interrupted    Outcome = "interrupted" // by the context, or by a signal from elsewhere
 	RateLimited    Outcome = "rate-limited"
-	Overloaded     Outcome = "overloaded" // or it could not be reached
+	Overloaded     Outcome = "overloaded" // the service is overloaded or could not be reached
 	ContextTooLong Outcome = "context-too-long"
 	NotLoggedIn    Outcome = "not-logged-in"
 	NoCredit       Outcome = "no-credit"
-	OverBudget     Outcome = "over-budget" // it reached Call.MaxUSD
+	OverBudget     Outcome = "over-budget" // it was stopped at Call.MaxUSD or at the run's limit
 	Missing        Outcome = "missing"     // no program, model or sandbox: a person has to act
 )
 
@@ -79,8 +79,8 @@ func diagnose(errorEvent string) Outcome {
 	return Failed
 }
 
-// explain describes an outcome for a person, with what the program itself said.
-func (p program) explain(o Outcome, said string) string {
+// explain describes an outcome for a person, with the program's own output.
+func (p program) explain(o Outcome, output string) string {
 	what, remedy := "failed", ""
 	switch o {
 	case Done:
@@ -110,8 +110,8 @@ func (p program) explain(o Outcome, said string) string {
 		what, remedy = "cannot run", "Correct that or the agent settings, then resume."
 	case Failed:
 	}
-	if said = strings.TrimRight(clip(lastLines(said)), ". \n"); said != "" {
-		what += ": " + said
+	if output = strings.TrimRight(clip(lastLines(output)), ". \n"); output != "" {
+		what += ": " + output
 	}
 	return strings.TrimSpace(p.name + " " + what + ". " + remedy)
 }

@@ -41,7 +41,7 @@ type turn struct {
 	live          throttle
 	message       message
 	running       map[string]bool // tools, by id
-	signaled      bool            // the output so far looks complete, though nothing says so
+	sawSignal     bool            // a command agent's output so far ends with its role's signal
 	modelAnswered bool            // the model has said something, or used a tool
 	refused       string          // a tool that was denied
 	outcome       Outcome         // empty until the program has said how the call ended
@@ -90,14 +90,14 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 	}
 	stderr := io.Writer(&t.stderr)
 	if l.stderr != nil {
-		stderr = io.MultiWriter(stderr, guarded{&t.mu, l.stderr})
+		stderr = io.MultiWriter(stderr, lockedWriter{&t.mu, l.stderr})
 	}
 	var meter sync.WaitGroup
 	if t.OnUsage != nil {
 		meter.Go(func() { t.reportUsage(running, l.usageFromFile) })
 	}
 	res, err := proc.Run(running, proc.Cmd{
-		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: guarded{&t.mu, l.stdout}, Stderr: stderr,
+		Args: l.args, Dir: t.Dir, Env: env, Stdin: l.stdin, Stdout: lockedWriter{&t.mu, l.stdout}, Stderr: stderr,
 		Timeout: t.Timeout, Idle: t.Idle, IdleLimit: t.idleLimit, Writable: t.writable, Owner: t.Owner, Scope: t.Scope,
 	})
 	stop()
@@ -130,7 +130,7 @@ func (t *turn) run(ctx context.Context, l launch) Result {
 
 func (t *turn) timedOut(idled bool) {
 	switch {
-	case t.signaled:
+	case t.sawSignal:
 		t.outcome = Done
 	case idled:
 		t.outcome, t.cause = TimedOut, fmt.Sprintf("it did nothing for %s", t.Idle)
@@ -182,7 +182,7 @@ func (t *turn) idleLimit() time.Duration {
 	switch {
 	case len(t.running) > 0:
 		return 0
-	case t.signaled:
+	case t.sawSignal:
 		return min(t.Idle, signalGrace)
 	}
 	return t.Idle
@@ -203,12 +203,12 @@ func (t *turn) say(text string) {
 	t.showText(text)
 }
 
-type guarded struct {
+type lockedWriter struct {
 	mu *sync.Mutex
 	to io.Writer
 }
 
-func (g guarded) Write(p []byte) (int, error) {
+func (g lockedWriter) Write(p []byte) (int, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.to.Write(p)

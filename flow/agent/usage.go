@@ -48,7 +48,7 @@ type tokenLog struct {
 
 	path    string
 	offset  int64
-	records events
+	records jsonLines
 	byID    map[string]state.Usage
 }
 
@@ -62,7 +62,7 @@ func (l *tokenLog) total(path string) (total state.Usage) {
 	defer file.Close()
 	if path != l.path {
 		l.path, l.offset, l.byID = path, 0, map[string]state.Usage{}
-		l.records = events{handle: func(record gjson.Result) {
+		l.records = jsonLines{handle: func(record gjson.Result) {
 			if id, tokens, ok := l.parse(record); ok {
 				l.byID[clip(id)] = tokens
 			}

@@ -56,7 +56,7 @@ type Request struct {
 	// Model replaces the role's own.
 	Model string
 
-	// Closing calls may pass the budget: a run that finished within it gets its review.
+	// Closing calls may go over the budget, so that a run that finished within it still gets its review.
 	Closing bool
 	// Optional calls return with no answer where others would wait or pause the run.
 	Optional bool

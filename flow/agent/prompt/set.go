@@ -82,7 +82,7 @@ func broken(err error) error {
 	return fmt.Errorf("prompt override: %w; correct the file, or delete it to use the built-in prompt", err)
 }
 
-// call is who a prompt is for. It is the first line whatever a template says, so that
+// call names the role, task and spec of a prompt. It is the first line whatever a template says, so that
 // logs and scripted agents can tell one call from another.
 type call struct{ role, task, spec string }
 

@@ -12,5 +12,5 @@ func Account(message string) string {
 	if end >= 0 {
 		lines = lines[:end]
 	}
-	return prose(lines)
+	return joinLines(lines)
 }

@@ -13,14 +13,13 @@ const taskComplete = "TASK_COMPLETE"
 
 // Built is what a builder said of its work.
 type Built struct {
-	// Complete is a claim that passed both layers: the signal is there, with no
-	// contradiction or failure report beside it.
+	// Complete means that the signal is there, with no contradiction or failure report beside it.
 	Complete      bool
 	Contradiction string // the sentence that contradicts the signal
 	Failed        bool
 	Report        string // the failure report
-	Question      string // it only asked
-	Asked         bool   // it did so with the label that calls for a person
+	Question      string // what it asked, if it neither finished nor failed
+	Asked         bool   // it used the QUESTION label, which calls for a person
 
 	Split        string // why the task should be split
 	Prerequisite string // work that must come first
@@ -44,12 +43,12 @@ func Build(message, taskID, subject string) Built {
 	var refusal string
 	for i, l := range lines {
 		if l.is(taskComplete) {
-			signalled, refusal = true, withheld(lines[:i])
+			signalled, refusal = true, refusalBefore(lines[:i])
 		}
 	}
 	var b Built
 	for _, r := range records(lines, buildLabel()) {
-		b.add(r.label[1], given(r.wrapped()))
+		b.add(r.label[1], unlessNone(r.fullValue()))
 	}
 	b.Asked = b.Question != ""
 	b.Report = report(lines, taskID, subject, signalled)
@@ -91,7 +90,7 @@ func (b *Built) add(label, text string) {
 		if strings.HasPrefix(label, "FOLLOW") {
 			b.FollowUp = clip(b.FollowUp + "\n" + text)
 		} else if at := entryID().FindStringIndex(text); at != nil {
-			b.Applied = append(b.Applied, card.Applied{ID: text[at[0]:at[1]], Used: label == "APPLIED", Note: note(text[at[1]:])})
+			b.Applied = append(b.Applied, card.Applied{ID: text[at[0]:at[1]], Used: label == "APPLIED", Note: trimSeparators(text[at[1]:])})
 		}
 	}
 }
@@ -105,7 +104,7 @@ var (
 // that line must be about this task and end in the verdict: a builder may recount an
 // earlier task's failure, and a title may have the word in it.
 func report(lines []line, taskID, subject string, signalled bool) string {
-	subject = words(subject)
+	subject = normalize(subject)
 	for i, l := range lines {
 		if l.quoted || !strings.Contains(l.text, "FAILED") {
 			continue
@@ -115,10 +114,10 @@ func report(lines []line, taskID, subject string, signalled bool) string {
 			continue
 		}
 		id, title, after := strings.Trim(match[1], "`"), match[2], match[3]
-		inTitle := words(title) != "" && strings.Contains(subject, words(title+"FAILED")) && !strings.Contains(after, "FAILED")
+		inTitle := normalize(title) != "" && strings.Contains(subject, normalize(title+"FAILED")) && !strings.Contains(after, "FAILED")
 		ends := reportEnd().MatchString(after) || strings.HasSuffix(after, "FAILED")
 		if !signalled || strings.EqualFold(id, taskID) && ends && !inTitle {
-			return prose(lines[i:])
+			return joinLines(lines[i:])
 		}
 	}
 	return ""
@@ -133,8 +132,8 @@ func (b Built) Reason() string {
 	if found := records(lines, errorLabel()); len(found) > 0 && found[0].value != "" {
 		return found[0].value
 	}
-	if match := reportLine().FindStringSubmatch(lines[0].plain()); match != nil && words(match[3]) != "" {
-		return note(match[3])
+	if match := reportLine().FindStringSubmatch(lines[0].plain()); match != nil && normalize(match[3]) != "" {
+		return trimSeparators(match[3])
 	}
 	if i := slices.IndexFunc(lines[1:], func(l line) bool { return !l.quoted && !l.blank() && !l.is(taskComplete) }); i >= 0 {
 		return lines[1+i].plain()
@@ -142,12 +141,12 @@ func (b Built) Reason() string {
 	return "its builder gave no reason"
 }
 
-// mayBeASummary reports whether a failure report has nothing of the form but its last
-// word, as in "Task 1.3: dead jobs are marked FAILED": not the task's title, and no error.
+// mayBeASummary reports whether a failure report may only be a summary that ends in
+// FAILED, as in "Task 1.3: dead jobs are marked FAILED". It lacks the task's title and any error.
 func mayBeASummary(report, subject string) bool {
 	first, rest, _ := strings.Cut(report, "\n")
 	match := reportLine().FindStringSubmatch(line{text: first}.plain())
-	return match != nil && !strings.Contains(words(subject), words(match[2])) && words(match[3]) == "" && !strings.Contains(rest, "Error")
+	return match != nil && !strings.Contains(normalize(subject), normalize(match[2])) && normalize(match[3]) == "" && !strings.Contains(rest, "Error")
 }
 
 var asking = doc.Pattern(`(?i)\?(?:[\s*_)]|$)|？|\bplease (?:confirm|clarify|advise|specify|choose|tell me|let me know)\b|\blet me know (?:which|whether|how|what)\b|请(?:确认|告诉|选择)`)
@@ -162,5 +161,5 @@ func question(lines []line) string {
 	for asks > 0 && !lines[asks-1].blank() && !lines[asks-1].quoted {
 		asks--
 	}
-	return prose(lines[asks:])
+	return joinLines(lines[asks:])
 }

@@ -42,7 +42,7 @@ func Changes(message string) Changed {
 			}
 			changed.Amendments = append(changed.Amendments, amendment)
 		case strings.EqualFold(r.label[2], "declined"):
-			changed.Answers = append(changed.Answers, ChangeAnswer{Request: number, Declined: note(r.wrapped())})
+			changed.Answers = append(changed.Answers, ChangeAnswer{Request: number, Declined: trimSeparators(r.fullValue())})
 		default:
 			changed.Answers = append(changed.Answers, ChangeAnswer{Request: number, Tasks: taskWord().FindAllString(r.value, -1)})
 		}

@@ -18,21 +18,21 @@ var admissions = doc.Pattern(`(?i)` + strings.Join([]string{
 }, "|"))
 
 var (
-	quotation   = doc.Pattern("`+[^`]*`+|\"[^\"]*\"|“[^”]*”|‘[^’]*’|「[^」]*」|\\B'[^']*'\\B")
-	sentenceEnd = doc.Pattern(`[.!?;]\s+|[。！？；]`)
-	clauseEnd   = doc.Pattern(`(?i)[,:(，：—–]| - |\b(?:and|but|so|because|since|which|however|though|although|as|therefore|until|unless)\b|但|所以|因此`)
-	alternative = doc.Pattern(`(?i)^\s*n?or\b`)
-	negation    = doc.Pattern(`(?i)\b(?:no|not|never|none|nothing|neither|without|zero|cannot|unable|impossible|instead of|rather than|previously|used to|(?:avoid|eliminat|prevent|replac)\w*|remov\w+ the)\b|n[’']t\b|[不无没]`)
-	deniedAfter = doc.Pattern(`(?i)^(?: (?:steps?|interventions?|work|action|review|setup|testing|input))?(?: (?:needed|required))?(?:\s*[:：?]\s*(?:none|no|n/a|not (?:needed|required)|无)\s*(?:$|[.,(]|needed|required)| (?:(?:is|was|are|were|will)(?: not|n[’']t| no longer| never)|won[’']t|not) (?:be )?(?:needed|required|necessary)| (?:is|was) unnecessary)`)
-	aboutOwnJob = doc.Pattern(`(?i)(?:^\s*(?:i|we|this)|\b(?:this|the) (?:task|card|step|check|verification))(?: (?:still|also|now|will|would|was|am|were))?(?: (?:requires?|needs?))?\s*$`)
+	quotation    = doc.Pattern("`+[^`]*`+|\"[^\"]*\"|“[^”]*”|‘[^’]*’|「[^」]*」|\\B'[^']*'\\B")
+	sentenceEnd  = doc.Pattern(`[.!?;]\s+|[。！？；]`)
+	clauseEnd    = doc.Pattern(`(?i)[,:(，：—–]| - |\b(?:and|but|so|because|since|which|however|though|although|as|therefore|until|unless)\b|但|所以|因此`)
+	alternative  = doc.Pattern(`(?i)^\s*n?or\b`)
+	negation     = doc.Pattern(`(?i)\b(?:no|not|never|none|nothing|neither|without|zero|cannot|unable|impossible|instead of|rather than|previously|used to|(?:avoid|eliminat|prevent|replac)\w*|remov\w+ the)\b|n[’']t\b|[不无没]`)
+	deniedAfter  = doc.Pattern(`(?i)^(?: (?:steps?|interventions?|work|action|review|setup|testing|input))?(?: (?:needed|required))?(?:\s*[:：?]\s*(?:none|no|n/a|not (?:needed|required)|无)\s*(?:$|[.,(]|needed|required)| (?:(?:is|was|are|were|will)(?: not|n[’']t| no longer| never)|won[’']t|not) (?:be )?(?:needed|required|necessary)| (?:is|was) unnecessary)`)
+	aboutOwnTask = doc.Pattern(`(?i)(?:^\s*(?:i|we|this)|\b(?:this|the) (?:task|card|step|check|verification))(?: (?:still|also|now|will|would|was|am|were))?(?: (?:requires?|needs?))?\s*$`)
 )
 
 // contradiction returns the first sentence that admits the work isn't done.
 func contradiction(lines []line, subject string) string {
-	topics := kinds(words(subject))
+	topics := admissionKinds(normalize(subject))
 	for _, paragraph := range paragraphs(lines) {
 		// A learning is about the repository, and not about this work.
-		if !suspect(paragraph) || strings.HasPrefix(paragraph, "LEARNING") {
+		if !mayAdmit(paragraph) || strings.HasPrefix(paragraph, "LEARNING") {
 			continue
 		}
 		for _, sentence := range sentenceEnd().Split(unquoted(paragraph), -1) {
@@ -44,8 +44,8 @@ func contradiction(lines []line, subject string) string {
 	return ""
 }
 
-// suspect is a quick test that saves running the patterns on most sentences: every admission has one of these words.
-func suspect(text string) bool {
+// mayAdmit is a quick test that saves running the patterns on most sentences: every admission has one of these words.
+func mayAdmit(text string) bool {
 	text = strings.ToLower(text)
 	stems := []string{"manual", "automated", "complete", "human", "手", "人工", "无法", "未能"}
 	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) })
@@ -55,13 +55,13 @@ func suspect(text string) bool {
 // What a builder says of itself or its task is an admission whatever the topic.
 func admits(sentence string, topics []int) bool {
 	for _, at := range admissions().FindAllStringSubmatchIndex(sentence, -1) {
-		before, after := clause(ending(sentence[:at[0]])), sentence[at[1]:min(len(sentence), at[1]+reach)]
+		before, after := clause(lastWords(sentence[:at[0]])), sentence[at[1]:min(len(sentence), at[1]+maxDistance)]
 		// Two negations cancel: "can't be done without manual intervention".
 		denied := len(negation().FindAllString(before, -1))%2 == 1 || deniedAfter().MatchString(after)
 		compound := strings.HasPrefix(after, "-") || strings.HasPrefix(after, " readable")
 		near := sentence[at[0]:min(len(sentence), at[1]+len(" interventions"))]
-		topical := slices.ContainsFunc(kinds(near), func(kind int) bool { return slices.Contains(topics, kind) })
-		if !denied && !compound && (!topical || aboutOwnJob().MatchString(before)) {
+		topical := slices.ContainsFunc(admissionKinds(near), func(kind int) bool { return slices.Contains(topics, kind) })
+		if !denied && !compound && (!topical || aboutOwnTask().MatchString(before)) {
 			return true
 		}
 	}
@@ -78,8 +78,8 @@ func clause(text string) string {
 	return text
 }
 
-// kinds gives the groups of admissions that match in text, overlapping ones too.
-func kinds(text string) []int {
+// admissionKinds gives the groups of admissions that match in text, overlapping ones too.
+func admissionKinds(text string) []int {
 	var found []int
 	for {
 		at := admissions().FindStringSubmatchIndex(text)
@@ -118,9 +118,9 @@ func paragraphs(lines []line) []string {
 // unquoted replaces what is in quotation marks or a code span.
 func unquoted(text string) string { return quotation().ReplaceAllString(text, "…") }
 
-// words gives text in lower case with single spaces for all punctuation, so that
+// normalize gives text in lower case with single spaces for all punctuation, so that
 // "needs_human" and "Needs human" are the same.
-func words(text string) string {
+func normalize(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}), " ")

@@ -13,14 +13,14 @@ var entryLabel = doc.Pattern(`^(PATTERN|ANTI-?PATTERN|LESSON|PLANNING)` + colon)
 func Entries(message string) []experience.Entry {
 	var entries []experience.Entry
 	for _, r := range records(split(message), entryLabel()) {
-		if given(r.value) == "" {
+		if unlessNone(r.value) == "" {
 			continue
 		}
 		entry := experience.Entry{
 			Kind: entryKind(r.label[1]), Title: r.value,
-			Tech: names(r.take("Tech")), Files: names(r.take("Files")), FailureContext: r.take("When"),
+			Tech: splitList(r.take("Tech")), Files: splitList(r.take("Files")), FailureContext: r.take("When"),
 		}
-		entry.Body = cmp.Or(prose(r.body), entry.Title)
+		entry.Body = cmp.Or(joinLines(r.body), entry.Title)
 		entries = append(entries, entry)
 	}
 	return entries

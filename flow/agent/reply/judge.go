@@ -20,7 +20,7 @@ const gap = `[\s*\x60:：|–—✅❌-]*`
 // criterion reads a record whose label ends with criterionLine's five groups.
 func (r record) criterion() (doc.Judgment, bool) {
 	groups := r.label[len(r.label)-5:]
-	return doc.Judgment{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:4]...), "pass"), Evidence: note(r.wrapped())}, groups[0] != ""
+	return doc.Judgment{ID: groups[0], Pass: strings.EqualFold(cmp.Or(groups[1:4]...), "pass"), Evidence: trimSeparators(r.fullValue())}, groups[0] != ""
 }
 
 // restates reports whether a record only repeats a criterion, as "B1: fails cleanly
@@ -52,7 +52,7 @@ func Evaluation(message string) Evaluated {
 		case ok:
 			e.Criteria = append(e.Criteria, c)
 		case strings.EqualFold(r.label[1], "summary"):
-			e.Summary = clip(r.value + "\n" + prose(r.body))
+			e.Summary = clip(r.value + "\n" + joinLines(r.body))
 		case !strings.HasPrefix(strings.ToLower(r.value), "no"):
 			e.AntiPatterns = append(e.AntiPatterns, entryID().FindAllString(r.value, -1)...)
 		}
@@ -60,7 +60,7 @@ func Evaluation(message string) Evaluated {
 	if slices.ContainsFunc(e.Criteria, failed) {
 		e.Verdict = state.Fail
 	}
-	e.Summary = cmp.Or(e.Summary, prose(lines))
+	e.Summary = cmp.Or(e.Summary, joinLines(lines))
 	return e
 }
 
@@ -81,7 +81,7 @@ func Review(message string) Reviewed {
 	for _, r := range slices.DeleteFunc(records(lines, reviewLabel()), record.restates) {
 		if c, ok := r.criterion(); ok {
 			review.Criteria = append(review.Criteria, c)
-		} else if given(r.value) != "" {
+		} else if unlessNone(r.value) != "" {
 			review.Findings = append(review.Findings, r.finding())
 		}
 	}
@@ -89,7 +89,7 @@ func Review(message string) Reviewed {
 		review.Verdict = state.Fail
 	}
 	if review.Verdict == state.Fail && len(review.Findings) == 0 {
-		review.Findings = implied(review.Criteria, lines)
+		review.Findings = impliedFindings(review.Criteria, lines)
 	}
 	return review
 }
@@ -97,8 +97,8 @@ func Review(message string) Reviewed {
 var (
 	// listedID is the first word of each item of a list such as "1.3 (the cache), 1.4 and 2.1".
 	listedID = doc.Pattern(`(?:^|[,，、;&]|\band\b)[\s\x60]*([^\s,，、;&()\x60]+)`)
-	// place is what a reviewer adds to a file's name: its lines, or a remark.
-	place = doc.Pattern(`(?::\d+(?:[-–:]\d+)?)?\x60?(?: \([^)]*\))?$`)
+	// fileSuffix is what a reviewer adds to a file's name: its lines, or a remark.
+	fileSuffix = doc.Pattern(`(?::\d+(?:[-–:]\d+)?)?\x60?(?: \([^)]*\))?$`)
 )
 
 func (r record) finding() state.Finding {
@@ -110,16 +110,16 @@ func (r record) finding() state.Finding {
 			f.Others = append(f.Others, id[1])
 		}
 	}
-	for _, file := range names(r.take("Files")) {
-		f.Files = append(f.Files, place().ReplaceAllString(file, ""))
+	for _, file := range splitList(r.take("Files")) {
+		f.Files = append(f.Files, fileSuffix().ReplaceAllString(file, ""))
 	}
-	f.Detail = prose(r.body)
+	f.Detail = joinLines(r.body)
 	return f
 }
 
-// implied gives the findings of a failed review that lists none: its failed criteria,
+// impliedFindings gives the findings of a failed review that lists none: its failed criteria,
 // or else its prose.
-func implied(criteria []doc.Judgment, lines []line) []state.Finding {
+func impliedFindings(criteria []doc.Judgment, lines []line) []state.Finding {
 	var findings []state.Finding
 	for _, c := range criteria {
 		if failed(c) {
@@ -133,12 +133,12 @@ func implied(criteria []doc.Judgment, lines []line) []state.Finding {
 	title := "The review failed without a reason"
 	says := func(l line) bool { return !l.quoted && !l.blank() && !strings.HasPrefix(l.text, "#") }
 	if first := slices.IndexFunc(lines, says); first >= 0 {
-		title = headline(lines[first].plain())
+		title = shortTitle(lines[first].plain())
 	}
-	return []state.Finding{{Title: title, Detail: prose(lines)}}
+	return []state.Finding{{Title: title, Detail: joinLines(lines)}}
 }
 
-func headline(text string) string {
+func shortTitle(text string) string {
 	const longest = 100
 	if runes := []rune(clip(text)); len(runes) > longest {
 		return string(runes[:longest]) + "…"

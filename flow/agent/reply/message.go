@@ -63,7 +63,7 @@ func split(message string) []line {
 		l := line{text: strings.Clone(strings.TrimRight(text, "\r")), quoted: true}
 		switch {
 		case closes == nil:
-			closes, l.quoted = opens(l)
+			closes, l.quoted = opensQuotation(l)
 		case closes(l):
 			closes = nil
 		}
@@ -72,8 +72,8 @@ func split(message string) []line {
 	return lines
 }
 
-// opens reports whether l is quoted and, if the quotation continues, how to tell its last line.
-func opens(l line) (closes func(line) bool, quoted bool) {
+// opensQuotation reports whether l is quoted and, if the quotation continues, how to tell its last line.
+func opensQuotation(l line) (closes func(line) bool, quoted bool) {
 	text := unmarked(l.text)
 	switch fence := doc.OpeningFence(text); {
 	case fence != "":
@@ -81,18 +81,18 @@ func opens(l line) (closes func(line) bool, quoted bool) {
 			return doc.ClosesFence(strings.TrimSpace(end.text), fence) && end.indent() < l.indent()+4
 		}, true
 	case strings.HasPrefix(text, "<!--"):
-		return until("-->", text), true
+		return closedBy("-->", text), true
 	case strings.HasPrefix(text, `"""`):
-		return until(`"""`, text[3:]), true
+		return closedBy(`"""`, text[3:]), true
 	case strings.HasPrefix(text, "<"):
 		if tag := toolTag().FindStringSubmatch(text); tag != nil {
-			return until("</"+tag[1]+">", text), true
+			return closedBy("</"+tag[1]+">", text), true
 		}
 	}
 	return nil, strings.HasPrefix(text, ">")
 }
 
-func until(end, first string) func(line) bool {
+func closedBy(end, first string) func(line) bool {
 	if strings.Contains(first, end) {
 		return nil
 	}
@@ -113,7 +113,7 @@ func verdict(message, pass, fail string) (state.Verdict, []line) {
 			continue
 		case l.is(fail):
 			return state.Fail, lines[:i]
-		case l.is(pass) && withheld(lines[:i]) == "":
+		case l.is(pass) && refusalBefore(lines[:i]) == "":
 			return state.Pass, lines[:i]
 		}
 		break
@@ -123,14 +123,14 @@ func verdict(message, pass, fail string) (state.Verdict, []line) {
 
 var withholding = doc.Pattern(`(?i)\b(?:i|we)\b[^.;]*(?:not|n[’']t|never)\s+(?:\w+\s+)?(?:say|print|output|emit|report|write|signal|claim|give|answer|end with|reply with)(?:\s+(?:this|the signal))?\s*[:：]?$`)
 
-// withheld returns the line before a signal, if that is the agent's own refusal to
+// refusalBefore returns the line before a signal, if that is the agent's own refusal to
 // give it. "With --quiet it does not print" is about the work.
-func withheld(before []line) string {
+func refusalBefore(before []line) string {
 	for _, l := range slices.Backward(before) {
 		if l.blank() {
 			continue
 		}
-		if !l.quoted && withholding().MatchString(ending(l.plain())) {
+		if !l.quoted && withholding().MatchString(lastWords(l.plain())) {
 			return clip(l.plain())
 		}
 		break
@@ -138,10 +138,10 @@ func withheld(before []line) string {
 	return ""
 }
 
-// reach is how far, in bytes, a word can be from the phrase that it changes.
-const reach = 100
+// maxDistance is how far, in bytes, a word can be from the phrase that it changes.
+const maxDistance = 100
 
-func ending(text string) string { return text[max(0, len(text)-reach):] }
+func lastWords(text string) string { return text[max(0, len(text)-maxDistance):] }
 
 // textLimit bounds any one text taken from a message, as these end up in the journal.
 const textLimit = 8000
@@ -154,7 +154,7 @@ func clip(text string) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-func prose(lines []line) string {
+func joinLines(lines []line) string {
 	var text strings.Builder
 	for _, l := range lines {
 		if text.Len() > textLimit {

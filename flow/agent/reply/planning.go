@@ -46,7 +46,7 @@ func Interview(message string) Asked {
 			asked.Intent, _ = interview.ParseIntent(name) // any other word corrects nothing
 		case r.label[1] == "SIZE":
 			if size := sizeValue().FindStringSubmatch(r.value); size != nil {
-				asked.Size = &Size{Small: strings.EqualFold(size[1], "small"), Why: given(size[2])}
+				asked.Size = &Size{Small: strings.EqualFold(size[1], "small"), Why: unlessNone(size[2])}
 			}
 		case r.label[1] == "RESEARCH":
 			if q.Text != "" {
@@ -64,7 +64,7 @@ func Interview(message string) Asked {
 }
 
 func (r record) question() interview.Question {
-	q := interview.Question{Text: given(r.value), Topic: cmp.Or(r.take("Topic"), headline(r.value))}
+	q := interview.Question{Text: unlessNone(r.value), Topic: cmp.Or(r.take("Topic"), shortTitle(r.value))}
 	recommended := r.take("Recommended")
 	for _, option := range records(r.body, optionLabel()) {
 		if option.value != "" && len(q.Options) < maxOptions {
@@ -116,7 +116,7 @@ func Writer(message string) Written {
 	}
 	for _, r := range records(lines, fateLabel()) {
 		number, _ := strconv.Atoi(r.label[1]) // the pattern admits only digits
-		written.Fates = append(written.Fates, Fate{Comment: number, Changed: strings.EqualFold(r.label[2], "changed"), Note: note(r.wrapped())})
+		written.Fates = append(written.Fates, Fate{Comment: number, Changed: strings.EqualFold(r.label[2], "changed"), Note: trimSeparators(r.fullValue())})
 	}
 	return written
 }

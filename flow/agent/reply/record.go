@@ -8,8 +8,8 @@ import (
 	"flowgate/spec/doc"
 )
 
-// record is the shape of every finer form: a line that starts with a label, and the
-// lines under it, up to the next such line.
+// record is a line that starts with a label, and the lines under it, up to the next
+// such line. Every structured part of a message has this form.
 type record struct {
 	label []string // the label's submatches
 	value string   // the rest of its line
@@ -49,13 +49,13 @@ func (l line) labelled(label *regexp.Regexp) (match []string, value string) {
 	return match, clip(text[len(match[0]):])
 }
 
-// wrapped gives the value with the lines that continue it, up to a blank line or a signal.
-func (r record) wrapped() string {
+// fullValue gives the value with the lines that continue it, up to a blank line or a signal.
+func (r record) fullValue() string {
 	end := slices.IndexFunc(r.body, func(l line) bool { return l.blank() || l.is(taskComplete) })
 	if end < 0 {
 		end = len(r.body)
 	}
-	return clip(r.value + "\n" + prose(r.body[:end]))
+	return clip(r.value + "\n" + joinLines(r.body[:end]))
 }
 
 var fieldLabel = doc.Pattern(`^([A-Za-z]+)` + colon)
@@ -65,7 +65,7 @@ func (r *record) take(name string) string {
 	for i, l := range r.body {
 		if match, value := l.labelled(fieldLabel()); match != nil && strings.EqualFold(match[1], name) {
 			r.body = slices.Delete(r.body, i, i+1)
-			return given(value)
+			return unlessNone(value)
 		}
 	}
 	return ""
@@ -75,16 +75,16 @@ func (r *record) take(name string) string {
 var none = doc.Pattern(`(?i)^[ .。()*_\x60-]*$|^[ (*_\x60]*(?:(?:none|no|n/a|nothing)(?: (?:needed|required|found|new|further|to \w+))?|not (?:needed|required|applicable)|无)` +
 	`[ )*_\x60]*(?:$|\.(?:\s|$)|[\n;—–，。]| - | \()`)
 
-// given empties a value that only says there is none, with or without a reason.
-func given(value string) string {
+// unlessNone empties a value that only says there is none, with or without a reason.
+func unlessNone(value string) string {
 	if none().MatchString(value) {
 		return ""
 	}
 	return value
 }
 
-// names splits a list of files or words at its commas.
-func names(value string) []string {
+// splitList splits a list of files or words at its commas.
+func splitList(value string) []string {
 	var list []string
 	for name := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",，、", r) }) {
 		if name = strings.Trim(name, " `"); name != "" {
@@ -97,7 +97,7 @@ func names(value string) []string {
 // separators may stand between a verdict or an id and the words about it.
 const separators = " \t-–—:：|*.,"
 
-// note drops what only sets a remark off from the word before it.
-func note(text string) string {
+// trimSeparators removes the punctuation between a label or an id and the remark after it.
+func trimSeparators(text string) string {
 	return strings.TrimRight(strings.TrimLeft(text, separators), " |")
 }

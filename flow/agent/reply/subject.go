@@ -8,9 +8,9 @@ import (
 	"flowgate/spec/doc"
 )
 
-// gitReads matches a subject that git itself would act on: a comment, which it
+// specialToGit matches a subject that git itself would act on: a comment, which it
 // drops, or a mark for autosquash, which folds the commit into another.
-var gitReads = doc.Pattern(`^(?:#|(?:fixup|squash|amend)!)`)
+var specialToGit = doc.Pattern(`^(?:#|(?:fixup|squash|amend)!)`)
 
 // commitSubject returns text as the first line of a commit, or "" if it can't be one.
 func commitSubject(text string) string {
@@ -22,7 +22,7 @@ func commitSubject(text string) string {
 		}
 	}
 	text = strings.Join(strings.Fields(text), " ")
-	if utf8.RuneCountInString(text) > longest || gitReads().MatchString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if utf8.RuneCountInString(text) > longest || specialToGit().MatchString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return ""
 	}
 	return text

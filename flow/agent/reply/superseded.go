@@ -13,7 +13,7 @@ var supersededLabel = doc.Pattern(`^SUPERSEDED(?:` + colon + `|\s+)(?:(?i:task)\
 func Superseded(message string) []state.TaskNote {
 	var notes []state.TaskNote
 	for _, r := range records(split(message), supersededLabel()) {
-		if reason := note(r.value); reason != "" {
+		if reason := trimSeparators(r.value); reason != "" {
 			notes = append(notes, state.TaskNote{Task: strings.TrimRight(r.label[1], ".*"), Text: reason})
 		}
 	}

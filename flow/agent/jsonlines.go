@@ -14,18 +14,18 @@ const (
 	maxEvent = 4 << 20
 )
 
-// events is a writer that takes JSON lines of any length and handles each as an event.
-type events struct {
+// jsonLines is a writer that takes JSON lines of any length and handles each as an event.
+type jsonLines struct {
 	handle func(gjson.Result)
 	line   []byte
-	huge   *shrinker // set while a line longer than wholeLine goes by
+	huge   *stringShortener // set while a line longer than wholeLine goes by
 }
 
-func (e *events) Write(p []byte) (int, error) {
+func (e *jsonLines) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		piece, ends := bytes.CutSuffix(piece, []byte("\n"))
 		if e.huge == nil && len(e.line)+len(piece) > wholeLine {
-			e.huge = &shrinker{}
+			e.huge = &stringShortener{}
 			e.huge.add(e.line)
 		}
 		if e.huge != nil {
@@ -41,29 +41,29 @@ func (e *events) Write(p []byte) (int, error) {
 }
 
 // Close handles a last line that has no line break, unless it was cut short.
-func (e *events) Close() error {
+func (e *jsonLines) Close() error {
 	if gjson.ValidBytes(e.current()) {
 		e.endLine()
 	}
 	return nil
 }
 
-func (e *events) current() []byte {
+func (e *jsonLines) current() []byte {
 	if e.huge != nil {
 		return e.huge.out
 	}
 	return e.line
 }
 
-func (e *events) endLine() {
+func (e *jsonLines) endLine() {
 	if line := bytes.TrimSpace(e.current()); len(line) > 0 && len(line) <= maxEvent && line[0] == '{' {
 		e.handle(gjson.ParseBytes(line))
 	}
 	e.line, e.huge = e.line[:0], nil
 }
 
-// shrinker copies JSON, and keeps only the end of each long string, as message does.
-type shrinker struct {
+// stringShortener copies JSON, and keeps only the end of each long string, as message does.
+type stringShortener struct {
 	out      []byte
 	inString bool
 	escaped  bool
@@ -74,11 +74,11 @@ type shrinker struct {
 }
 
 var (
-	shrunkEscapes = [256]string{'n': "\n", 'r': "\r", 't': "\t", '"': `\u0022`, '\\': `\u005c`}
-	escapeSpace   = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`)
+	safeEscapes = [256]string{'n': "\n", 'r': "\r", 't': "\t", '"': `\u0022`, '\\': `\u005c`}
+	escapeSpace = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`)
 )
 
-func (s *shrinker) add(p []byte) {
+func (s *stringShortener) add(p []byte) {
 	for len(p) > 0 && len(s.out) <= maxEvent {
 		if s.inString {
 			p = s.addString(p)
@@ -90,12 +90,12 @@ func (s *shrinker) add(p []byte) {
 }
 
 // addString takes p up to the end of the current string, and returns the rest.
-func (s *shrinker) addString(p []byte) []byte {
+func (s *stringShortener) addString(p []byte) []byte {
 	text := s.pending[:0]
 	for i, c := range p {
 		switch {
-		case s.escaped && shrunkEscapes[c] != "":
-			text, s.escaped = append(text, shrunkEscapes[c]...), false
+		case s.escaped && safeEscapes[c] != "":
+			text, s.escaped = append(text, safeEscapes[c]...), false
 		case s.escaped:
 			text, s.escaped = append(text, '\\', c), false
 		case c == '\\':

@@ -1,10 +1,12 @@
 package proc
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -32,9 +34,10 @@ func init() {
 	}
 	writable, command := os.Args[2:end], os.Args[end+1:]
 	runtime.LockOSThread()
-	err := restrictThread(writable)
-	if err == nil {
-		err = syscall.Exec(command[0], command, os.Environ())
+	// The environment as we were given it: another package's init may have changed ours.
+	environ, err := os.ReadFile("/proc/self/environ")
+	if err = errors.Join(err, restrictThread(writable)); err == nil {
+		err = syscall.Exec(command[0], command, strings.FieldsFunc(string(environ), func(r rune) bool { return r == 0 }))
 	}
 	fmt.Fprintf(os.Stderr, "flowgate could not confine %s: %v\n", command[0], err)
 	os.Exit(126)

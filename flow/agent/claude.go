@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -116,7 +117,7 @@ func (a claude) run(ctx context.Context, c Call) Result {
 func (a claude) confinedShell() confinedShell {
 	// It first has the shell save the user's aliases and PATH in its own folder. If
 	// that failed, it would run each command in a login shell, which may reset PATH.
-	shell := confinedShell{shell: usersShell(a.Env, "CLAUDE_CODE_SHELL", "SHELL"), exempt: "'-c -l SNAPSHOT_FILE='*"}
+	shell := confinedShell{shell: cmp.Or(usersShell(a.Env, "CLAUDE_CODE_SHELL", "SHELL"), "bash"), exempt: "'-c -l SNAPSHOT_FILE='*"}
 	if dir := proc.Getenv(a.Env, "CLAUDE_CODE_TMPDIR"); filepath.IsAbs(dir) {
 		shell.more = []string{dir} // each command notes its working directory there
 	}

@@ -130,7 +130,7 @@ func (p program) notConfined(ctx context.Context, err error) Result {
 	return Result{Outcome: Missing, Silent: true, Detail: err.Error()}
 }
 
-// usersShell returns the first shell that these variables name and that is bash or zsh, or else bash.
+// usersShell returns the first shell that these variables name and that is bash or zsh, or nothing.
 func usersShell(env []string, variables ...string) string {
 	for _, name := range variables {
 		shell := proc.Getenv(env, name)
@@ -138,7 +138,7 @@ func usersShell(env []string, variables ...string) string {
 			return shell
 		}
 	}
-	return "bash"
+	return ""
 }
 
 // shellWords quotes words for any POSIX shell.

@@ -23,7 +23,7 @@ func (a acpAgent) runOpencode(ctx context.Context, c Call) Result {
 	settings := map[string]string{"experimental": `{"continue_loop_on_deny":true}`}
 	if a.confined() {
 		// It starts no shell for itself, so nothing is exempt.
-		shell, err := confinedShell{shell: usersShell(a.Env, "SHELL"), exempt: "''"}.install(s.turn)
+		shell, err := confinedShell{shell: cmp.Or(usersShell(a.Env, "SHELL"), proc.ShellArgs("", a.Env)[0]), exempt: "''"}.install(s.turn)
 		if err != nil {
 			return a.notConfined(ctx, err)
 		}

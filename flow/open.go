@@ -29,6 +29,7 @@ import (
 	"flowgate/flow/specfiles"
 	"flowgate/state"
 	"flowgate/state/config"
+	"flowgate/state/journal"
 )
 
 // Coordinate takes a spec's lock, and cleans up after whatever ran it last.
@@ -58,7 +59,7 @@ func (p *Project) Coordinate(ctx context.Context, name string, mode Mode) (*Coor
 	if err != nil {
 		return nil, errors.Join(err, c.ledger.Close())
 	}
-	if err := c.takeOver(ctx); err != nil {
+	if err := c.takeOver(ctx, p.Journal(name)); err != nil {
 		_, err = c.close(context.WithoutCancel(ctx), err)
 		return nil, err
 	}
@@ -111,13 +112,12 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 		return err
 	}
 	c.derived = c.files.WriteDerived(string(dir))
-	c.hooks = hook.Start(c.ledger, settings.Hooks, repo.Root, dir)
 	return nil
 }
 
 // takeOver ends the agents of a coordinator that was killed, before anything
 // else, and then brings the journal up to date with git and the files.
-func (c *Coordinator) takeOver(ctx context.Context) error {
+func (c *Coordinator) takeOver(ctx context.Context, dir journal.Dir) error {
 	var killed bool
 	var pid int
 	c.ledger.View(func(s *state.State) { killed, pid = s.Live, s.PID })
@@ -126,6 +126,8 @@ func (c *Coordinator) takeOver(ctx context.Context) error {
 		git.WaitForCommandsOf(pid)
 		c.files.RemoveTemporaryFiles()
 	}
+	// Hooks start after the sweep, which would end those that the killed coordinator left for us.
+	c.hooks = hook.Start(c.ledger, c.settings.Hooks, c.branch.Repo.Root, dir)
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}

@@ -146,16 +146,15 @@ func absent(err error) error {
 // lockStartup waits until no coordinator is between taking its spec and listening.
 func lockStartup(ctx context.Context, dir journal.Dir) (release func(), err error) {
 	lock := flock.New(dir.File(startupFile))
-	release = func() { lock.Close() }
 	locked := make(chan error, 1)
 	go func() { locked <- lock.Lock() }()
 	select {
 	case err := <-locked:
-		return release, err
+		return func() { lock.Close() }, err
 	case <-ctx.Done():
 		go func() {
 			if <-locked == nil {
-				release()
+				lock.Close()
 			}
 		}()
 		return nil, ctx.Err()

@@ -154,7 +154,7 @@ func TestHomeTakesAGoalToItsInterview(t *testing.T) {
 }
 
 func TestHomeGivesItsAgentFlagsToASpecThatItStarts(t *testing.T) {
-	newUser(t).opens("--agent", "command", "--agent-command", "no-such-agent").sees("New spec").
+	newUser(t).opens("--agent", "command", "--agent-command", "no-such-agent").sees("type a goal").
 		types("fix the crash").sees("Bug fix").types("\r").sees("no-such-agent")
 }
 

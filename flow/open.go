@@ -127,7 +127,7 @@ func (c *Coordinator) takeOver(ctx context.Context, dir journal.Dir) error {
 		c.files.RemoveTemporaryFiles()
 	}
 	// Hooks start after the sweep, which would end those that the killed coordinator left for us.
-	c.hooks = hook.Start(c.ledger, c.settings.Hooks, c.branch.Repo.Root, dir)
+	c.hooks = hook.Start(c.ledger, c.settings.Hooks, c.branch.Repo.Root, dir, c.workers.Lanes.Masker)
 	if err := c.ledger.Record(&state.CoordinatorStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}

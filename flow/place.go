@@ -11,6 +11,7 @@ import (
 
 	"flowgate/flow/control"
 	"flowgate/flow/git"
+	"flowgate/flow/lane"
 	"flowgate/spec"
 	"flowgate/state"
 	"flowgate/state/journal"
@@ -83,6 +84,9 @@ func (p *Project) chooseBranch(ctx context.Context, s *state.Spec, place control
 		path := unused(repo.Root+"-"+name, exists)
 		if err = repo.AddWorktree(ctx, path, s.Branch); err == nil {
 			repo, err = git.Open(ctx, path)
+		}
+		if err == nil {
+			err = lane.CopyIncluded(ctx, p.Repo, repo)
 		}
 	}
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"flowgate/flow"
+	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
 	"flowgate/state"
 )
@@ -57,4 +59,13 @@ func TestAFileCalledSpecsIsNamedBeforeAnythingChanges(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 	flowtest.Equal(t, "the branches", p.Git("branch", "--format=%(refname:short)"), "main")
+}
+
+func TestASpecInItsOwnWorktreeGetsTheIncludedFiles(t *testing.T) {
+	p := flowtest.New(t, "", ".gitignore", ".env\n")
+	p.Write(".env", "MODE=development\n")
+	p.Share("tasks.md", flowtest.Task("1.1", "Depends: none", "Verify: `test -f 1.1.txt && test -s .env`"))
+	p.Start(control.Start{Goal: "Fix the typo in the mail", Quick: true, Place: control.NewWorktree})
+
+	flowtest.EndsAs(t, state.Complete, p.Begin(flow.Mode{}).End())
 }

@@ -51,18 +51,20 @@ type Runner struct {
 	hooks  []config.Hook
 	root   string
 	dir    journal.Dir
+	masker func() func(string) string
 
 	stopWaiting, stopHooks context.CancelFunc
 	done                   chan struct{}
 }
 
 // Start runs hooks in root on a ledger's events from now on, after those that the last coordinator left unrun.
-func Start(l *ledger.Ledger, hooks []config.Hook, root string, dir journal.Dir) *Runner {
+// Masker gives the function that hides the secrets in a failed hook's output.
+func Start(l *ledger.Ledger, hooks []config.Hook, root string, dir journal.Dir, masker func() func(string) string) *Runner {
 	if len(hooks) == 0 {
 		_ = os.Remove(dir.File(progressFile)) // there usually is none
 		return nil
 	}
-	r := &Runner{ledger: l, hooks: hooks, root: root, dir: dir, done: make(chan struct{})}
+	r := &Runner{ledger: l, hooks: hooks, root: root, dir: dir, masker: masker, done: make(chan struct{})}
 	after := ledger.Read(l, func(s *state.State) int { return s.Seq })
 	progress, _ := os.ReadFile(dir.File(progressFile))
 	if seq, err := strconv.Atoi(string(progress)); err == nil {
@@ -140,7 +142,7 @@ func (r *Runner) run(ctx context.Context, n notification) {
 			ran.Exit, ran.Output = -1, err.Error()
 		}
 		if ran.Exit != 0 || ran.TimedOut {
-			r.log(Failure{Hook: hook.Run, Event: n.name, Exit: ran.Exit, Output: ran.Output, At: time.Now().UTC()})
+			r.log(Failure{Hook: hook.Run, Event: n.name, Exit: ran.Exit, Output: r.masker()(ran.Output), At: time.Now().UTC()})
 		}
 	}
 }

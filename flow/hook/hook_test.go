@@ -12,6 +12,8 @@ import (
 	"flowgate/state/config"
 )
 
+func noSecrets() func(string) string { return strings.Clone }
+
 func TestHooksHearOfARunAndAFailingOneStopsNothing(t *testing.T) {
 	p := flowtest.New(t, `builder() { if [ $FLOWGATE_TASK = 1.1 ]; then build; else echo 'Task 1.2: $(touch pwned) FAILED'; fi; }`,
 		"PLAN.md", "## Phase 1: A\n\n"+flowtest.Task("1.1")+"## Phase 2: B\n\n"+flowtest.Task("1.2"))
@@ -47,7 +49,7 @@ func TestAHookIsToldWhatAPersonIsNeededForAndItsLogIsBounded(t *testing.T) {
 	if err := os.WriteFile(log, make([]byte, 2<<20), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	hooks := hook.Start(l, []config.Hook{{On: []string{"gate", "question", "paused"}, Run: `echo "$FLOWGATE_MESSAGE."; false`}}, t.TempDir(), dir)
+	hooks := hook.Start(l, []config.Hook{{On: []string{"gate", "question", "paused"}, Run: `echo "$FLOWGATE_MESSAGE."; false`}}, t.TempDir(), dir, noSecrets)
 
 	err := l.Record(&state.GateOpened{OfDocument: state.OfDocument{Document: state.PhaseTasks}},
 		&state.Asked{Question: state.Question{Kind: state.QuestionWriter, Text: "Which\x00 one"}}, &state.Paused{Message: strings.Repeat("long ", 100_000)})
@@ -58,4 +60,15 @@ func TestAHookIsToldWhatAPersonIsNeededForAndItsLogIsBounded(t *testing.T) {
 		t.Fatalf("the log has %d bytes: %v", len(logged), err)
 	}
 	flowtest.Mentions(t, string(logged), "PLAN.md is at its gate.", "Which one.", "long long .")
+}
+
+func TestAFailedHooksOutputIsLoggedWithoutSecrets(t *testing.T) {
+	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1", "Depends: none"), ".gitignore", ".env\n")
+	p.Write(".env", "CHAT_TOKEN=made-up-canary-123456789\n")
+	p.Configure("[[hooks]]\non = ['landed']\nrun = 'cat .env; false'\n")
+
+	p.Run("PLAN.md")
+
+	logged, _ := os.ReadFile(p.Flow.Journal(p.Name).File(hook.ErrorsFile))
+	flowtest.Mentions(t, string(logged), "CHAT_TOKEN=[redacted:CHAT_TOKEN]")
 }

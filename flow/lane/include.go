@@ -39,9 +39,7 @@ func (p *Pool) findIncluded() (git.Paths, error) {
 	if exists(filepath.Join(p.repo.Root, includeFile)) {
 		names, err = git.Runner{Dir: p.repo.Root}.List(context.Background(), "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
 	} else {
-		names = slices.DeleteFunc(slices.Collect(maps.Keys(ignored)), func(name string) bool {
-			return path.Base(name) != ".env" && !strings.HasPrefix(path.Base(name), ".env.")
-		})
+		names = envFiles(ignored)
 	}
 	included := git.Paths{}
 	for _, name := range names {
@@ -50,6 +48,32 @@ func (p *Pool) findIncluded() (git.Paths, error) {
 		}
 	}
 	return included, err
+}
+
+func envFiles(paths git.Paths) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(paths)), func(name string) bool {
+		return path.Base(name) != ".env" && !strings.HasPrefix(path.Base(name), ".env.")
+	})
+}
+
+// CopyIncluded gives a new worktree a checkout's included files, so that its lanes get them too.
+// It leaves out those that the worktree does not ignore, which could be committed there.
+func CopyIncluded(ctx context.Context, checkout, worktree *git.Repo) error {
+	included, err := NewPool(checkout, Options{}).included()
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(worktree.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name := range included {
+		if installRoot(name) == "" && worktree.Ignored(ctx, name) {
+			err = errors.Join(err, copyInto(root, name, filepath.Join(checkout.Root, name)))
+		}
+	}
+	return err
 }
 
 // copyIncluded brings the lane's copies of the included files up to date.

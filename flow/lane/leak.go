@@ -27,10 +27,11 @@ func (l Leak) String() string {
 	return l.In + " holds the value of " + l.Key + " in " + l.File
 }
 
-// FindLeaks reads the whole change between two commits for the included files' values: as they
-// are, in UTF-16 or base64, and in the names of new files. A value that the first commit holds already is no secret.
+// FindLeaks reads the whole change between two commits for the included files' values and our environment's
+// credentials: as they are, in UTF-16, base64 or a URL's escapes, and in the names of new files.
+// A value that the first commit holds already is no secret.
 func (p *Pool) FindLeaks(ctx context.Context, from, to string) (leaks []Leak, err error) {
-	search := newLeakSearch(p.IncludedValues())
+	search := newLeakSearch(append(p.IncludedValues(), environmentSecrets()...))
 	if len(search.sought) == 0 {
 		return nil, nil
 	}
@@ -63,24 +64,39 @@ func (p *Pool) FindLeaks(ctx context.Context, from, to string) (leaks []Leak, er
 }
 
 // certain reports whether a line that holds the value has surely taken it from the included file.
+// A value that honest work could also hold, such as a model's name or a port, is not certain.
 func (s Secret) certain(line []byte) bool {
-	switch named := secretName().MatchString(s.Key); {
-	case plainValue().MatchString(s.Value):
-		return named && bytes.Contains(line, []byte(s.Key))
-	case named || strings.Contains(path.Base(s.File), ".env"):
+	const shortestPassphrase = 16
+	ordinary := ordinaryValue().MatchString(s.Value)
+	switch {
+	case passwordName().MatchString(s.Key) && (!ordinary || !address().MatchString(s.Value)):
+		return !plainValue().MatchString(s.Value) || len(s.Value) >= shortestPassphrase || bytes.Contains(line, []byte(s.Key))
+	case ordinary:
+		return false
+	case secretName().MatchString(s.Key) || strings.Contains(path.Base(s.File), ".env"):
 		return true
 	}
 	// Other included files may be code or data, whose lines are mostly not secret.
 	return token().MatchString(s.Value) && strings.ContainsAny(s.Value, "0123456789")
 }
 
-const word = `(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,6})`
+const (
+	word = `(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,6})`
+	// term also admits names such as "sqlite3", "4o" and "MyShop", and numbers such as a date or a size.
+	term = `(?:` + word + `\d{0,3}|\d{1,3}[a-z]{1,2}|(?:[A-Z][a-z]{1,15}){2,3}|\d{1,10})`
+)
 
 var (
+	// secretName may belong to a secret, or to a setting about one, such as AUTH_URL.
 	secretName = doc.Pattern(`(?i)key|token|secret|pass|pw|phrase|credential|auth|bearer|basic|private|salt`)
+	// passwordName belongs to the secret itself.
+	passwordName = doc.Pattern(`(?i)(?:key|token|pass|pwd?|credentials?|auth|bearer|basic|salt)[_\d]*$|secret|passw|phrase`)
 	// plainValue is a few words and small numbers, as in a host's name, a path or a local address.
 	plainValue = doc.Pattern(`^[./]*` + word + `(?:[ ._/:,-]+` + word + `){0,7}/?$`)
-	token      = doc.Pattern(`^[\w+/=.:@~-]{16,}$`)
+	// ordinaryValue is a few terms, or a mail address. It is too wide to clear a value with a password's name.
+	ordinaryValue = doc.Pattern(`^[./]*` + term + `(?:[ ._/:,-]+` + term + `){0,7}/?$|^[\w.+-]+@[a-z.-]+\.[a-z]+$`)
+	address       = doc.Pattern(`^(?:\w+:/|\.*)/`)
+	token         = doc.Pattern(`^[\w+/=.:@~-]{16,}$`)
 )
 
 // LeakFailure is the failure of work that is certain to hold a secret, or nil.

@@ -3,6 +3,7 @@ package lane
 import (
 	"bytes"
 	"encoding/base64"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -32,8 +33,12 @@ func newLeakSearch(secrets []Secret) *leakSearch {
 		s := &sought{leak: Leak{Secret: secret}, value: []byte(secret.Value)}
 		if len(s.value) >= shortestEncoded && secret.certain(nil) {
 			s.encoded = base64Forms(s.value)
+			if escaped := url.QueryEscape(secret.Value); escaped != secret.Value {
+				s.encoded = append(s.encoded, []byte(escaped))
+			}
 		}
-		search.sought, search.longest = append(search.sought, s), max(search.longest, base64.StdEncoding.EncodedLen(len(s.value)))
+		const longestEscape = len("%2F")
+		search.sought, search.longest = append(search.sought, s), max(search.longest, longestEscape*len(s.value))
 	}
 	return search
 }

@@ -94,3 +94,42 @@ func TestMaskHidesSecretsAndLeavesOrdinaryText(t *testing.T) {
 		same(t, text, mask(text), want)
 	}
 }
+
+func TestSettingsThatHonestWorkMayHoldAreToldFromSecrets(t *testing.T) {
+	t.Setenv("SHOP_API_TOKEN", "made-up-inherited-0a1b2c3d")
+	r := project(t)
+	for _, c := range []struct {
+		setting, written string
+		secret           bool
+	}{
+		{"NEXTAUTH_URL=http://localhost:3000", "NEXTAUTH_URL=http://localhost:3000", false},
+		{"AUTH_PROVIDER=google", "AUTH_PROVIDER=google", false},
+		{"CLOUD_CREDENTIALS=./keys/service-account.json", "CLOUD_CREDENTIALS=./keys/service-account.json", false},
+		{"DB_CLIENT=sqlite3", "import sqlite3", false},
+		{"MODEL=large-4o-mini-20240718", "model: large-4o-mini-20240718", false},
+		{"MAX_UPLOAD=10485760", "limit = 10485760", false},
+		{"MAIL_FROM=noreply@shop.example", "from noreply@shop.example", false},
+		{"DB_PASSWORD=hunter22", "login hunter22", true},
+		{"DB_PASSWORD=made-up-horse-battery", "login made-up-horse-battery", true},
+		{"DB_PASSWORD='made/up+77&x'", "db://app:made%2Fup%2B77%26x@host", true},
+		{"DB=db://app:made%2Fup77@host/a", "db://app:made%2Fup77@other/b", true},
+		{"DB=db://app:madeup@host/a", "db://app:madeup@host/a", true},
+		{"# DB=db://app:Zq81madeupXk@host/a", "# DB=db://app:Zq81madeupXk@host/a", true},
+		{"", "made-up-inherited-0a1b2c3d", true},
+	} {
+		r.Write(".env", c.setting+"\n")
+		s := start(t, r, false)
+		found, err := s.pool.FindLeaks(t.Context(), s.base, s.build("echo '"+c.written+"' >out"))
+		ok(t, err)
+		if refused, masked := lane.LeakFailure(found) != nil, s.pool.Masker()(c.written) != c.written; refused != c.secret || masked != c.secret {
+			t.Errorf("with %q, %q is refused: %v, masked: %v", c.setting, c.written, refused, masked)
+		}
+	}
+}
+
+func TestEnvFileThatLanesDoNotGetStillHoldsSecrets(t *testing.T) {
+	r := project(t, ".worktreeinclude", "build/settings\n")
+	r.Write(".env", "PAYMENT_KEY=made-up-canary-123456789\n")
+
+	same(t, "text", start(t, r, false).pool.Masker()("made-up-canary-123456789"), "[redacted:PAYMENT_KEY]")
+}

@@ -17,9 +17,8 @@ import (
 const shortestPiece = 16
 
 // Masker returns a function that hides the secrets in what an agent or a command has written,
-// so that the journal, the screens and later prompts never hold them. It hides the values
-// that may not land (see FindLeaks), and the credentials in our environment. It leaves ordinary
-// words such as "localhost", which builders need to read.
+// so that the journal, the screens and later prompts never hold them. It hides the values that may
+// not land (see FindLeaks), and leaves ordinary words such as "localhost", which builders need to read.
 func (p *Pool) Masker() func(string) string { return p.masker(p.IncludedValues()) }
 
 func (p *Pool) masker(included []Secret) func(string) string {
@@ -84,7 +83,7 @@ func environmentSecrets() (secrets []Secret) {
 	for _, setting := range os.Environ() {
 		name, value, _ := strings.Cut(setting, "=")
 		if secretName().MatchString(name) && token().MatchString(value) && !strings.HasPrefix(value, "/") && !plainValue().MatchString(value) {
-			secrets = append(secrets, Secret{Key: name, Value: value})
+			secrets = append(secrets, Secret{File: "the environment", Key: name, Value: value})
 		}
 	}
 	return secrets

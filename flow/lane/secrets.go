@@ -43,8 +43,12 @@ func (p *Pool) IncludedValues() []Secret {
 
 func (p *Pool) readIncluded() []Secret {
 	included, _ := p.included() // Reset fails on this error, so nothing is committed
+	ignored, _ := p.ignored()
+	// An agent can read the checkout's .env even if its lane gets no copy.
+	names := slices.AppendSeq(envFiles(ignored), maps.Keys(included))
+	slices.Sort(names)
 	var secrets []Secret
-	for _, name := range slices.Sorted(maps.Keys(included)) {
+	for _, name := range slices.Compact(names) {
 		if installRoot(name) != "" {
 			continue
 		}
@@ -57,11 +61,17 @@ func (p *Pool) readIncluded() []Secret {
 			continue
 		}
 		for line := range strings.Lines(content) {
+			line = commentedOut().ReplaceAllString(line, "$1")
 			setting := settingName().FindStringSubmatch(line)
 			key := setting[1]
 			for _, value := range values(strings.TrimSpace(line)) {
 				if len(value) >= shortestSecret {
 					secrets = append(secrets, Secret{name, key, value})
+				}
+				if link, err := url.Parse(value); err == nil {
+					if password, _ := link.User.Password(); len(password) >= shortestSecret {
+						secrets = append(secrets, Secret{name, strings.TrimPrefix(key+".password", "."), password})
+					}
 				}
 			}
 			for _, inner := range innerSecret().FindAllStringSubmatch(line[max(0, len(setting[0])-1):], -1) {
@@ -78,6 +88,9 @@ func (p *Pool) readIncluded() []Secret {
 // innerSecret finds a secret that is part of a longer value, such as a URL's query, a connection
 // string, a header or JSON on one line. Its groups are the secret's name and its value.
 var innerSecret = doc.Pattern(`(?i)(\w*(?:key|token|secret|password|pwd)|bearer|basic)(?:["']?\s*[=:]\s*["']?| )([\w+/=.@~!%-]{8,})`)
+
+// commentedOut matches the start of a setting that is switched off, whose value is as secret as before.
+var commentedOut = doc.Pattern(`^\s*#+\s*((?:export\s+)?\w+=)`)
 
 // settingName matches every line. Its group is the name before "=" or ":", if a value follows.
 var settingName = doc.Pattern(`^(?:[\s"'-]*(?:export\s+)?([\w.-]{1,64})["']?\s*[=:]\s*[^=\s])?`)
@@ -101,10 +114,5 @@ func values(line string) []string {
 		value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
 		value = strings.Trim(value, " \t\"'")
 	}
-	found := append(strings.Split(value, `\n`), value)
-	if address, err := url.Parse(value); err == nil {
-		password, _ := address.User.Password()
-		found = append(found, password)
-	}
-	return found
+	return append(strings.Split(value, `\n`), value)
 }

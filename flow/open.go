@@ -81,7 +81,8 @@ func (c *Coordinator) assemble(ctx context.Context, p *Project) error {
 	agents.Checkout, agents.Conversations = repo.Root, filepath.Join(string(dir), "conversations")
 	c.settings, c.needsViewer, c.checkout = settings, o.needsViewer, semaphore.NewWeighted(1)
 	lanes := lane.NewPool(repo, lane.Options{
-		Dir: lane.DefaultDir(repo, spec.Name), Protected: append(c.files.Protected(), calls.Scratch), Branch: spec.Branch, Since: spec.Base, Subproject: spec.Subproject,
+		Dir: lane.DefaultDir(repo, spec.Name), Branch: spec.Branch, Since: spec.Base, Subproject: spec.Subproject,
+		Protected: func() []string { return append(c.files.Protected(), calls.Scratch) },
 		Rescued: func(ref string) {
 			_ = c.ledger.Notice("work in the checkout that belongs to no task would have been lost, so it was saved; `git show %s` has it", ref)
 		},

@@ -22,21 +22,18 @@ func (d *Drafter) describeCost(s *state.State, b *state.Briefing) {
 	}
 }
 
-// assignProtectedFilesToPerson returns the plan's additions, with each task that names a file
-// which the builder refuses to write made a person's. It notes those tasks in the
-// briefing. A task whose additions a person has changed stays as they left it.
+// assignProtectedFilesToPerson returns the plan's additions, with each task that no builder
+// can do made a person's. It notes in the briefing each task with a file that no builder can
+// write. A task whose additions a person has changed stays as they left it.
 func (d *Drafter) assignProtectedFilesToPerson(s *state.State, p *plan.Plan, additions []plan.Addition, b *state.Briefing) []plan.Addition {
 	builder, supplied := d.Calls.Describe(agent.Builder), s.Document(state.PhaseTasks).Supplied
-	if len(builder.Protected) == 0 {
-		return additions
-	}
 	for i, task := range p.Complete(additions, b.InOrder).Tasks {
-		file := slices.IndexFunc(task.Files, builder.Refuses)
-		if file < 0 || task.Ticked || task.Checkpoint() || task.Kind == plan.Delivery || landedCard(s, task) != nil || addedByRun(s, task) {
+		why, forPerson := d.unwritable(s, builder, task)
+		if why == "" || task.Ticked || task.Checkpoint() || task.Kind == plan.Delivery || landedCard(s, task) != nil || addedByRun(s, task) {
 			continue
 		}
-		b.Protected = append(b.Protected, state.TaskNote{Task: task.Key, Text: fmt.Sprintf("%s refuses to write %s", builder.Name, task.Files[file])})
-		if supplied.Amended[p.Tasks[i].Fingerprint()] {
+		b.Protected = append(b.Protected, state.TaskNote{Task: task.Key, Text: why})
+		if !forPerson || supplied.Amended[p.Tasks[i].Fingerprint()] {
 			continue
 		}
 		j := slices.IndexFunc(additions, func(a plan.Addition) bool { return a.Task == task.Key })
@@ -46,4 +43,23 @@ func (d *Drafter) assignProtectedFilesToPerson(s *state.State, p *plan.Plan, add
 		additions[j].Kind = string(plan.Human)
 	}
 	return additions
+}
+
+// unwritable says which of a task's Files a builder cannot change, if any, and whether that leaves the task to a person.
+func (d *Drafter) unwritable(s *state.State, builder agent.Description, task plan.Task) (why string, forPerson bool) {
+	if i := slices.IndexFunc(task.Files, builder.Refuses); i >= 0 {
+		return fmt.Sprintf("%s refuses to write %s", builder.Name, task.Files[i]), true
+	}
+	documents := d.Files.ReadOnly(s, task.Files)
+	if len(documents) == 0 {
+		return "", false
+	}
+	reason := "you approved its text"
+	if s.Spec.Foreign {
+		reason = "it is not committed"
+	}
+	if documents[0] == s.Spec.Source.Path {
+		reason = "the plan was written from it"
+	}
+	return fmt.Sprintf("no builder can change %s, because %s", documents[0], reason), len(documents) == len(task.Files)
 }

@@ -199,7 +199,7 @@ func (l *clone) filter() *filter {
 	included, _ := l.pool.included() // Reset has reported a failure
 	maps.Copy(local, included)
 	protected := pathsOf(l.tree.Overlay)
-	maps.Copy(protected, l.pool.protected)
+	maps.Copy(protected, git.NewPaths(l.pool.opts.Protected()...))
 	return &filter{folder: l.folder, work: l.tree.Work, protected: protected, local: local}
 }
 

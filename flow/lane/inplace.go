@@ -46,7 +46,7 @@ func (l *inPlace) Prepare(_ context.Context, p Preparation) error {
 func (l *inPlace) filter() (*filter, error) {
 	// The list is made at the first reset, before an agent can edit .gitignore.
 	ignored, err := l.pool.ignored()
-	return &filter{folder: l.folder, work: l.tree.Work, protected: l.pool.protected, local: ignored}, err
+	return &filter{folder: l.folder, work: l.tree.Work, protected: git.NewPaths(l.pool.opts.Protected()...), local: ignored}, err
 }
 
 // snapshot returns the tree of the checkout's files, with the protected ones as l.tree has them.
@@ -109,7 +109,7 @@ func (l *inPlace) reset(ctx context.Context, t Tree, again bool) (err error) {
 }
 
 func (l *inPlace) differences(ctx context.Context, from, to string) ([]git.Change, error) {
-	diff, err := l.repo.Changes(ctx, from, to, 0, l.pool.opts.Protected...)
+	diff, err := l.repo.Changes(ctx, from, to, 0, l.pool.opts.Protected()...)
 	return diff.Files, err
 }
 

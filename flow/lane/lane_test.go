@@ -37,7 +37,7 @@ func start(t testing.TB, r *gittest.Repo, inPlace bool) *scene {
 	repo, err := git.Open(t.Context(), r.Dir)
 	ok(t, err)
 	s := &scene{t: t, checkout: r, repo: repo, base: r.Git("rev-parse", "HEAD")}
-	s.opts = lane.Options{Dir: lane.DefaultDir(repo, "spec"), Protected: []string{"specs"}, Branch: "feat", Since: s.base}
+	s.opts = lane.Options{Dir: lane.DefaultDir(repo, "spec"), Protected: func() []string { return []string{"specs"} }, Branch: "feat", Since: s.base}
 	s.pool = lane.NewPool(repo, s.opts)
 	if s.use(s.pool.Checkout(), nil); !inPlace {
 		s.use(s.pool.Take(lane.ForAgents), nil)

@@ -18,11 +18,12 @@ import (
 
 // Options say where a pool's lanes live, and what agents may not change.
 type Options struct {
-	Dir        string   // outside the repository, and this pool's alone; see DefaultDir
-	Protected  []string // files and folders whose changes by agents are dropped
-	Branch     string   // the spec's; each lane has a branch of that name
-	Since      string   // the commit at which the spec began
-	Subproject string   // the folder of the spec's project, if that is not the whole repository
+	Dir        string // outside the repository, and this pool's alone; see DefaultDir
+	Branch     string // the spec's; each lane has a branch of that name
+	Since      string // the commit at which the spec began
+	Subproject string // the folder of the spec's project, if that is not the whole repository
+	// Protected lists the files and folders whose changes by agents are dropped.
+	Protected func() []string
 	// Rescued is told of each ref that takes changes out of the checkout.
 	Rescued func(ref string)
 }
@@ -40,10 +41,9 @@ const (
 
 // Pool lends out lanes. It is safe for concurrent use.
 type Pool struct {
-	repo      *git.Repo
-	opts      Options
-	protected git.Paths
-	checkout  *inPlace
+	repo     *git.Repo
+	opts     Options
+	checkout *inPlace
 
 	// What the checkout had when it was first asked.
 	ignored  func() (git.Paths, error)
@@ -75,8 +75,11 @@ func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 // NewPool returns a pool with no lanes yet. Nothing on disk changes.
 func NewPool(repo *git.Repo, opts Options) *Pool {
 	opts.Dir = resolved(opts.Dir)
+	if opts.Protected == nil {
+		opts.Protected = func() []string { return nil }
+	}
 	p := &Pool{
-		repo: repo, opts: opts, protected: git.NewPaths(opts.Protected...),
+		repo: repo, opts: opts,
 		idle: map[Kind][]*clone{}, claimed: map[string]bool{}, seen: map[Secret]bool{}, public: map[string]bool{},
 	}
 	p.ignored = sync.OnceValues(p.findIgnored)

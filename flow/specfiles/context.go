@@ -62,7 +62,7 @@ func (f *Files) Documents(s *state.State) []lane.File {
 }
 
 // Uncommitted returns the documents that may be missing from the branch. Those
-// beside another tool's plan always count, because flowgate never commits them.
+// beside another tool's plan count unless a task edits them, because only then are they committed.
 func (f *Files) Uncommitted(s *state.State) []lane.File {
 	if s.Spec.CommitSpec && !s.Delivery.ApprovalPending {
 		return f.siblingFiles()
@@ -72,7 +72,7 @@ func (f *Files) Uncommitted(s *state.State) []lane.File {
 
 func (f *Files) siblingFiles() (files []lane.File) {
 	for _, sibling := range f.siblings {
-		if !filepath.IsAbs(sibling.path) {
+		if slices.Contains(*f.protectedSiblings.Load(), sibling.path) {
 			files = append(files, lane.File{Path: sibling.path, Data: sibling.raw})
 		}
 	}

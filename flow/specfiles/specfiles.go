@@ -8,8 +8,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"flowgate/flow/git"
 	"flowgate/flow/ledger"
@@ -33,7 +33,10 @@ type Files struct {
 	// Of a foreign plan, and of a spec in an epic. Neither passes a gate of this spec.
 	siblings map[state.Phase]sibling
 	epic     string
-	research string // not among the siblings, which are protected: such plans often have a task that adds to it
+	research string // not among the siblings, since any task may add to it
+
+	committedSiblings []string                 // the paths of those that a task may be given to edit
+	protectedSiblings atomic.Pointer[[]string] // see protectSiblings
 
 	disk    sync.Mutex             // held from reading a document to writing it
 	written []byte                 // the plan with its ticks, when it was last in step with the run
@@ -82,6 +85,14 @@ func New(repo *git.Repo, l *ledger.Ledger) *Files {
 		d.readSibling(state.PhaseRequirements, requirements)
 		d.readSibling(state.PhaseDesign, design)
 	}
+	d.committedSiblings = d.findCommittedSiblings()
+	l.View(d.protectSiblings)
+	l.Observe(func(s *state.State, e state.Event) {
+		switch e.Body.(type) {
+		case *state.PlanAccepted, *state.ChangesApproved:
+			d.protectSiblings(s)
+		}
+	})
 	if d.spec.Epic != "" {
 		if raw, err := doc.Read(epic.Path(repo.Root, d.spec.Epic)); err == nil {
 			d.epic = epic.Parse(doc.Text(raw)).Context(d.spec.Name)
@@ -111,29 +122,6 @@ func Relative(root, path string) string {
 		return rel
 	}
 	return path
-}
-
-// Protected lists what is the coordinator's to write, and no agent's.
-func (f *Files) Protected() []string {
-	paths := Protected(f.spec)
-	for _, sibling := range f.siblings {
-		if !filepath.IsAbs(sibling.path) {
-			paths = append(paths, sibling.path)
-		}
-	}
-	return paths
-}
-
-// Protected lists the files of a spec that are in the repository.
-func Protected(s state.Spec) []string {
-	paths := []string{spec.ExperienceDir(""), spec.IndexDir("")}
-	for _, name := range []string{spec.StateFile, spec.ProgressFile, spec.Cards} {
-		paths = append(paths, filepath.Join(s.Dir, name))
-	}
-	for _, gate := range s.Gates {
-		paths = append(paths, gate.Path)
-	}
-	return slices.DeleteFunc(paths, filepath.IsAbs)
 }
 
 // place returns a document's path on disk. A committed document is wherever the

@@ -63,3 +63,21 @@ func TestAnAcceptedFindingWhoseChangeAltersNoFileIsCheckedAgainOnce(t *testing.T
 		flowtest.Equal(t, "reviews", len(s.Reviews), 2)
 	}
 }
+
+func TestAFindingThatThePlannerDeclinesStaysOpenUntilAReviewerAgrees(t *testing.T) {
+	p := finished(t)
+	leaveOpen(t, p, state.Finding{Title: "The lock is missing"}, state.Finding{Title: "The footer is missing"})
+	p.Script(`planner() { echo 'REQUEST 1: declined - Get takes the lock already.'; }`)
+
+	s := flowtest.EndsAs(t, state.ReviewLeft, acceptFirst(t, p))
+
+	flowtest.Equal(t, "its fate", report.Findings(s, s.Review(1))[0].Fate, "open; the planner declined to change it: Get takes the lock already.")
+	flowtest.Equal(t, "findings that can be accepted", len(change.Suggestions(s)), 2)
+
+	p.Script(planner)
+	send(t, p, control.Command{Verb: control.AcceptSuggestion, Text: change.Suggestions(s)[1].Name})
+	s = flowtest.EndsAs(t, state.Complete, p.Run(p.Name))
+
+	flowtest.Mentions(t, p.Prompts("reviewer", "")[1], "the planner made no task, and said: Get takes the lock already.")
+	flowtest.Equal(t, "findings that are left", len(change.Suggestions(s)), 0)
+}

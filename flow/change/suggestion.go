@@ -19,7 +19,7 @@ type Suggestion struct {
 
 // Suggestions lists the findings that a person can turn into change requests: those
 // about the documents, and those that a review had no round left to fix. A finding
-// that is accepted leaves the list, and returns if its request is withdrawn.
+// that is accepted leaves the list, and returns if its request is withdrawn or declined.
 func Suggestions(s *state.State) (open []Suggestion) {
 	listed := map[string]bool{}
 	for _, review := range s.Reviews {
@@ -27,7 +27,8 @@ func Suggestions(s *state.State) (open []Suggestion) {
 			unfixed := round == review.Last() && review.Over()
 			for _, finding := range round.Findings {
 				name, status := finding.Name(), s.ChangeFor(finding).Status
-				if finding.Fix == "" && (finding.Spec || unfixed) && !listed[name] && (status == "" || status == state.ChangeWithdrawn) {
+				unanswered := status == "" || status == state.ChangeWithdrawn || status == state.ChangeDeclined && (finding.Spec || review.Status != state.ReviewPassed)
+				if finding.Fix == "" && (finding.Spec || unfixed) && !listed[name] && unanswered {
 					open, listed[name] = append(open, Suggestion{finding, name, review.ID}), true
 				}
 			}
@@ -44,8 +45,8 @@ func Accept(tx *ledger.Tx, c control.Command) error {
 		return errors.New("that suggestion is no longer open")
 	}
 	suggestion := open[i]
-	if withdrawn := tx.Changes.External(suggestion.Name); withdrawn != nil {
-		tx.Record(&state.ChangesSubmitted{Requests: []int{withdrawn.ID}, By: c.By})
+	if earlier := tx.Changes.External(suggestion.Name); earlier != nil {
+		tx.Record(&state.ChangesSubmitted{Requests: []int{earlier.ID}, By: c.By})
 		return nil
 	}
 	text := suggestion.Title + "\n" + suggestion.Detail

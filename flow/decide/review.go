@@ -52,10 +52,10 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 }
 
 // addRechecks has a sign-off look again at the work of each review that ended open, once
-// a change has landed for all that it found. That review then needs no call of its own.
+// all that it found is answered. That review then needs no call of its own.
 func addRechecks(s *state.State, signOff *state.ReviewStarted) {
 	for _, r := range slices.Backward(s.Reviews) {
-		if r.Status != state.ReviewOpen || !changesLanded(s, r.Last().Findings) {
+		if r.Status != state.ReviewOpen || !findingsAnswered(s, r.Last().Findings) {
 			continue
 		}
 		others := slices.DeleteFunc(signOff.Cards, func(key string) bool { return slices.Contains(r.Cards, key) })
@@ -63,13 +63,16 @@ func addRechecks(s *state.State, signOff *state.ReviewStarted) {
 	}
 }
 
-// changesLanded reports whether a change has landed for each finding in the code. If
-// a review found fault only with the documents, those findings count.
-func changesLanded(s *state.State, findings []state.Finding) bool {
+// findingsAnswered reports whether each finding in the code has a change that landed, or the
+// planner's reason for making none. If a review found fault only with the documents, those findings count.
+func findingsAnswered(s *state.State, findings []state.Finding) bool {
 	if inCode := slices.DeleteFunc(slices.Clone(findings), func(f state.Finding) bool { return f.Spec }); len(inCode) > 0 {
 		findings = inCode
 	}
-	return len(findings) > 0 && !slices.ContainsFunc(findings, func(f state.Finding) bool { return s.ChangeFor(f).Status != state.ChangeLanded })
+	return len(findings) > 0 && !slices.ContainsFunc(findings, func(f state.Finding) bool {
+		status := s.ChangeFor(f).Status
+		return status != state.ChangeLanded && status != state.ChangeDeclined
+	})
 }
 
 // PhaseEnded reports whether every task of one of the plan's phases is settled.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"flowgate/spec/card/excerpt"
 	"flowgate/spec/plan"
 	"flowgate/state"
 )
@@ -79,11 +80,16 @@ func Findings(s *state.State, r *state.Review) []Finding {
 }
 
 func findingFate(s *state.State, f state.Finding, open bool) string {
-	fix := s.Card(f.Fix)
-	if change := s.ChangeFor(f); fix == nil && change.Status == state.ChangeLanded {
+	fix, change := s.Card(f.Fix), s.ChangeFor(f)
+	if fix == nil && change.Status == state.ChangeLanded {
 		fix = s.Card(change.Tasks[0])
 	}
+	declined := "the planner declined to change it: " + excerpt.Headline(change.Reply)
 	switch {
+	case fix == nil && change.Status == state.ChangeDeclined && open:
+		return "open; " + declined
+	case fix == nil && change.Status == state.ChangeDeclined:
+		return declined
 	case f.Spec && fix == nil:
 		return "a suggestion for the spec"
 	case fix == nil && open:

@@ -139,6 +139,8 @@ func (rv *Reviews) reviewerInput(s *state.State, review *state.Review) prompt.Re
 				fate = fmt.Sprintf("fix task %s is %s", fix.Key, fix.Status)
 			} else if change := s.ChangeFor(finding); change.Status == state.ChangeLanded {
 				fate = "a person accepted it, and task " + strings.Join(change.Tasks, ", ") + " has landed for it"
+			} else if change.Status == state.ChangeDeclined {
+				fate = "a person accepted it, but the planner made no task, and said: " + change.Reply
 			} else if finding.Spec {
 				fate = "noted for the spec's authors"
 			}

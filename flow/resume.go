@@ -255,14 +255,14 @@ func checkPlace(ctx context.Context, repo *git.Repo, s state.Spec, interrupted b
 			return err
 		}
 	}
-	if !s.InPlace || interrupted {
+	if !s.InPlace {
 		return nil
 	}
 	if branch, err := repo.Branch(ctx); err != nil || branch != s.Branch {
 		return cmp.Or(err, fmt.Errorf("--in-place works in the checkout: `git switch %s` first", s.Branch))
 	}
 	changed, err := repo.Uncommitted(ctx)
-	if changed = withoutSpecFiles(s, changed); err == nil && len(changed) > 0 {
+	if changed = withoutSpecFiles(s, changed); err == nil && len(changed) > 0 && !interrupted {
 		return notClean(changed)
 	}
 	return err

@@ -259,3 +259,24 @@ func TestInPlaceKeepsTheStashAndBranchThatABuilderDrops(t *testing.T) {
 	rescued := r.Sh("git for-each-ref --format='%(refname)' " + lane.RescuedRefs + " | while read ref; do git show $ref:a; done | sort")
 	same(t, "rescued", rescued, "in-branch\nnewer-stash\nolder-stash")
 }
+
+func TestInPlaceKeepsWhatTheUserDidAfterACrash(t *testing.T) {
+	for _, commits := range []bool{false, true} {
+		r := project(t)
+		s := start(t, r, true)
+		if commits {
+			r.Commit("Mine", "mine", "committed\n")
+		}
+		r.Write("notes", "unsaved\n")
+		tip, pool := r.Git("rev-parse", "HEAD"), lane.NewPool(s.repo, s.opts)
+
+		if left, err := pool.Adopt(t.Context(), r.Dir, lane.Tree{Base: s.base, Work: s.base}); err == nil {
+			_, err = left.Save(t.Context(), s.base, "refs/flowgate/interrupted")
+			ok(t, err)
+		}
+		ok(t, pool.Checkout().Reset(t.Context(), lane.Tree{Base: tip}))
+
+		same(t, "the branch", r.Git("rev-parse", "feat"), tip)
+		same(t, "rescued", r.Sh("git grep -h unsaved $(git for-each-ref --format='%(refname)' "+lane.RescuedRefs+")"), "unsaved")
+	}
+}

@@ -181,8 +181,7 @@ func (p *Pool) Warm(ctx context.Context, n int, commit string) {
 // untouched. It was last reset to t.
 func (p *Pool) Adopt(ctx context.Context, path string, t Tree) (Lane, error) {
 	if path = resolved(path); path == p.repo.Root {
-		p.checkout.tree, p.checkout.tip = t, t.Base
-		return p.checkout, nil
+		return p.checkout, p.checkout.adopt(ctx, t)
 	}
 	// A lane in another pool's folder is this run's own, from before its repository was moved.
 	if !strings.HasPrefix(filepath.Base(path), string(ForAgents)) || filepath.Base(filepath.Dir(filepath.Dir(path))) != "lanes" {

@@ -2,6 +2,7 @@ package lane
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -24,6 +25,25 @@ func (l *inPlace) rescue(ctx context.Context, tree string) error {
 		l.reportRescued(RescuedRefs + tree)
 	}
 	return err
+}
+
+// adopt takes over the checkout after a crash. The user may have worked there since, and their work
+// can't be told from a builder's. So commits stay where they are, and changed files are rescued.
+func (l *inPlace) adopt(ctx context.Context, t Tree) error {
+	branch, branchErr := l.repo.Branch(ctx)
+	head, err := l.repo.Tip(ctx, "")
+	if err = errors.Join(branchErr, err); err != nil {
+		return err
+	}
+	if branch != l.pool.opts.Branch || head != t.Base {
+		return errors.New("the checkout has moved to another commit")
+	}
+	l.tree, l.tip = t, t.Base
+	tree, _, err := l.snapshot(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return l.rescue(ctx, tree)
 }
 
 // usersCommits lists what the user's branches, tags and stash entries point at.

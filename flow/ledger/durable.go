@@ -71,6 +71,7 @@ func (d *durable) stop() error {
 func (l *Ledger) Await(ctx context.Context, size int64) (int64, error) {
 	d := l.durable
 	for {
+		ended := ctx.Err() // read first, so that what was durable before ctx ended is never missed
 		d.mu.Lock()
 		now, err, grew := d.size, d.err, d.grew
 		d.mu.Unlock()
@@ -80,10 +81,12 @@ func (l *Ledger) Await(ctx context.Context, size int64) (int64, error) {
 		if err != nil {
 			return now, control.ErrGone
 		}
+		if ended != nil {
+			return now, ended
+		}
 		select {
 		case <-grew:
 		case <-ctx.Done():
-			return now, ctx.Err()
 		}
 	}
 }

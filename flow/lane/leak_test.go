@@ -115,6 +115,7 @@ func TestSettingsThatHonestWorkMayHoldAreToldFromSecrets(t *testing.T) {
 		{"DB=db://app:made%2Fup77@host/a", "db://app:made%2Fup77@other/b", true},
 		{"DB=db://app:madeup@host/a", "db://app:madeup@host/a", true},
 		{"# DB=db://app:Zq81madeupXk@host/a", "# DB=db://app:Zq81madeupXk@host/a", true},
+		{"A=1\rKEY=Zq81madeupXk\rB=2", "Zq81madeupXk", true},
 		{"", "made-up-inherited-0a1b2c3d", true},
 	} {
 		r.Write(".env", c.setting+"\n")

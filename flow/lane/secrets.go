@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"flowgate/spec/doc"
 )
 
@@ -56,7 +53,7 @@ func (p *Pool) readIncluded() []Secret {
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestSettings {
 			continue
 		}
-		content, _, _ := transform.String(unicode.BOMOverride(transform.Nop), text(file))
+		content := doc.Text([]byte(text(file)))
 		if strings.ContainsRune(content, 0) {
 			continue
 		}

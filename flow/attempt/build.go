@@ -218,6 +218,10 @@ func (ws *Workers) save(ctx context.Context, card *state.Card, from lane.Lane) (
 		return nil, err
 	}
 	card.Work, card.Ignored = saved.Commit, saved.Ignored[:min(mostIgnored, len(saved.Ignored))]
+	mask := ws.Lanes.Masker()
+	for i, name := range card.Ignored {
+		card.Ignored[i] = mask(name)
+	}
 	err = ws.Ledger.Record(&state.CardSaved{OfCard: card.Ref(), Ref: ref, Work: card.Work, Ignored: card.Ignored})
 	if len(saved.Submodules) == 0 {
 		return nil, err

@@ -67,9 +67,9 @@ func (p *Pool) FindLeaks(ctx context.Context, from, to string) (leaks []Leak, er
 // A value that honest work could also hold, such as a model's name or a port, is not certain.
 func (s Secret) certain(line []byte) bool {
 	const shortestPassphrase = 16
-	ordinary := ordinaryValue().MatchString(s.Value)
+	ordinary := ordinaryValue().MatchString(s.Value) && !login().MatchString(s.Value)
 	switch {
-	case passwordName().MatchString(s.Key) && (!ordinary || !address().MatchString(s.Value)):
+	case passwordName().MatchString(s.Key) && (!ordinary || !noPassword().MatchString(s.Value)):
 		return !plainValue().MatchString(s.Value) || len(s.Value) >= shortestPassphrase || bytes.Contains(line, []byte(s.Key))
 	case ordinary:
 		return false
@@ -83,7 +83,7 @@ func (s Secret) certain(line []byte) bool {
 const (
 	word = `(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,6})`
 	// term also admits names such as "sqlite3", "4o" and "MyShop", and numbers such as a date or a size.
-	term = `(?:` + word + `\d{0,3}|\d{1,3}[a-z]{1,2}|(?:[A-Z][a-z]{1,15}){2,3}|\d{1,10})`
+	term = `(?:` + word + `\d{0,4}|\d{1,3}[a-z]{1,2}|(?:[A-Z][a-z]{1,15}){2,3}|\d{1,10})`
 )
 
 var (
@@ -93,10 +93,12 @@ var (
 	passwordName = doc.Pattern(`(?i)(?:key|token|pass|pwd?|credentials?|auth|bearer|basic|salt)[_\d]*$|secret|passw|phrase`)
 	// plainValue is a few words and small numbers, as in a host's name, a path or a local address.
 	plainValue = doc.Pattern(`^[./]*` + word + `(?:[ ._/:,-]+` + word + `){0,7}/?$`)
-	// ordinaryValue is a few terms, or a mail address. It is too wide to clear a value with a password's name.
-	ordinaryValue = doc.Pattern(`^[./]*` + term + `(?:[ ._/:,-]+` + term + `){0,7}/?$|^[\w.+-]+@[a-z.-]+\.[a-z]+$`)
-	address       = doc.Pattern(`^(?:\w+:/|\.*)/`)
-	token         = doc.Pattern(`^[\w+/=.:@~-]{16,}$`)
+	// ordinaryValue is terms and punctuation, with nothing that looks generated. It is too wide to clear a value with a password's name.
+	ordinaryValue = doc.Pattern(`^[\W_]*(?:` + term + `(?:[\W_]+|$))*$`)
+	// noPassword is an address, a path, a reference to another variable, or the line around a PEM key.
+	noPassword = doc.Pattern(`^(?:\w+:/|\.*)/|^\$\{?\w+\}?$|^-----[A-Z ]+-----$`)
+	login      = doc.Pattern(`:[^/]+@`)
+	token      = doc.Pattern(`^[\w+/=.:@~-]{16,}$`)
 )
 
 // LeakFailure is the failure of work that is certain to hold a secret, or nil.

@@ -39,3 +39,13 @@ func TestTheGateNamesADocumentThatNoBuilderCanChange(t *testing.T) {
 		flowtest.Equal(t, "the task with no other waits for a person", s.Card("1.2").WaitsForPerson(), true)
 	}
 }
+
+func TestATaskOnAnIncludedFileIsLeftToAPerson(t *testing.T) {
+	p := flowtest.New(t, "", "PLAN.md", flowtest.Task("1.1", "Files: .env"), ".gitignore", ".env\n")
+	p.Write(".env", "MODE=development\n")
+
+	s := flowtest.EndsAs(t, state.Waiting, p.Run("PLAN.md"))
+
+	flowtest.Mentions(t, s.Document(state.PhaseTasks).Briefing.Protected[0].Text, ".env, because git ignores it")
+	flowtest.Equal(t, "builders", len(p.Prompts("builder", "1.1")), 0)
+}

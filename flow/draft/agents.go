@@ -2,7 +2,9 @@ package draft
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"flowgate/flow/agent"
 	"flowgate/flow/decide"
@@ -50,16 +52,16 @@ func (d *Drafter) unwritable(s *state.State, builder agent.Description, task pla
 	if i := slices.IndexFunc(task.Files, builder.Refuses); i >= 0 {
 		return fmt.Sprintf("%s refuses to write %s", builder.Name, task.Files[i]), true
 	}
-	documents := d.Files.ReadOnly(s, task.Files)
-	if len(documents) == 0 {
-		return "", false
+	var notes []string
+	for _, file := range task.Files {
+		file = path.Join(s.Spec.Subproject, file)
+		reason := d.Files.WhyReadOnly(s, file)
+		if !s.Spec.InPlace && d.Lanes.Includes(file) {
+			reason = "git ignores it"
+		}
+		if reason != "" {
+			notes = append(notes, fmt.Sprintf("no builder can change %s, because %s", file, reason))
+		}
 	}
-	reason := "you approved its text"
-	if s.Spec.Foreign {
-		reason = "it is not committed"
-	}
-	if documents[0] == s.Spec.Source.Path {
-		reason = "the plan was written from it"
-	}
-	return fmt.Sprintf("no builder can change %s, because %s", documents[0], reason), len(documents) == len(task.Files)
+	return strings.Join(notes, "; "), len(notes) == len(task.Files)
 }

@@ -50,6 +50,12 @@ func (p *Pool) findIncluded() (git.Paths, error) {
 	return included, err
 }
 
+// Includes reports whether lanes get a copy of an ignored file, named from the repository's root.
+func (p *Pool) Includes(name string) bool {
+	included, _ := p.included() // Reset reports a failure
+	return included[name]
+}
+
 func envFiles(paths git.Paths) []string {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(paths)), func(name string) bool {
 		return path.Base(name) != ".env" && !strings.HasPrefix(path.Base(name), ".env.")

@@ -58,13 +58,19 @@ func (f *Files) protectSiblings(s *state.State) {
 	f.protectedSiblings.Store(&protected)
 }
 
-// ReadOnly returns those of a task's Files that are documents which no task can change.
-// The plan is not among them: many plans name it only because the task is ticked there.
-func (f *Files) ReadOnly(s *state.State, files []string) []string {
+// WhyReadOnly says why no task can change a document of the spec. It is empty for any other
+// file, and for the plan, which many plans name only because the task is ticked there.
+func (f *Files) WhyReadOnly(s *state.State, file string) string {
 	documents := []string{f.PathOf(s, state.PhaseResearch), f.PathOf(s, state.PhaseRequirements), f.PathOf(s, state.PhaseDesign)}
-	return slices.DeleteFunc(f.fromRoot(files), func(file string) bool {
-		return !slices.Contains(documents, file) || slices.Contains(f.committedSiblings, file)
-	})
+	switch {
+	case !slices.Contains(documents, file) || slices.Contains(f.committedSiblings, file):
+		return ""
+	case file == f.spec.Source.Path:
+		return "the plan was written from it"
+	case f.spec.Foreign:
+		return "it is not committed"
+	}
+	return "you approved its text"
 }
 
 // fromRoot spells a task's Files from the repository's root.

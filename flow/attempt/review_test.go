@@ -33,6 +33,23 @@ func TestReviewsComeAtEveryFifthTaskAPhasesEndAndTheLast(t *testing.T) {
 	mentions(t, p.prompt("reviewer", "", 3), "AC-1.1", "the greeting is warm")
 }
 
+func TestTheSignOffRunsBesideAClosingCheckpointAndAgainAfterItsFix(t *testing.T) {
+	// The checkpoint's fix waits for the first sign-off, so that cannot have waited for the checkpoint.
+	p := newScene(t, `builder() { if [ "$FLOWGATE_TASK" = 1.1 ]; then build; else await reviewed; echo fixed >late.txt; echo TASK_COMPLETE; fi; }
+		reviewer() { [ $N != 1 ] || signal reviewed; echo REVIEW_PASS; }`,
+		task("1.1")+"- [ ] 1.2 [VERIFY] Check it all\n  - **Verify**: `test -f late.txt`\n")
+	p.fifos("reviewed")
+
+	s := p.run(state.Complete)
+
+	var schedule string
+	for _, r := range s.Reviews {
+		schedule += fmt.Sprintln(r.Cards, r.SignOff)
+	}
+	flowtest.Equal(t, "the reviews", schedule, "[1.1] true\n[1.2] true\n")
+	mentions(t, p.prompt("reviewer", "", 2), "+fixed")
+}
+
 func TestCodeFindingsBecomeFixTasksAndSpecFindingsSuggestions(t *testing.T) {
 	p := newScene(t, `reviewer() {
 		[ $N = 1 ] || { echo REVIEW_PASS; return; }

@@ -19,7 +19,7 @@ const (
 // Reviews run beside the building, one at a time, and hold nothing back.
 func ReviewDue(s *state.State) *state.ReviewStarted {
 	// The fixes of an earlier review are that review's to look at.
-	workLeft := slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) })
+	workLeft := slices.ContainsFunc(s.Cards, func(c *state.Card) bool { return !c.Settled() && !fixesReview(c) && !onlyChecks(c) })
 	if !workLeft && slices.ContainsFunc(s.Reviews, func(r *state.Review) bool { return !r.Over() }) {
 		return nil // the sign-off sees the project as it ends, with every fix in it
 	}
@@ -49,6 +49,12 @@ func ReviewDue(s *state.State) *state.ReviewStarted {
 		return nil
 	}
 	return review
+}
+
+// onlyChecks reports whether a card is an open checkpoint that has not failed. It changes no file, so
+// the sign-off runs beside a plan's closing checkpoints. If one gets a fix, another sign-off follows.
+func onlyChecks(c *state.Card) bool {
+	return !changesFiles(c) && c.Failure == nil && c.Status != state.Blocked && !c.Settled()
 }
 
 // addRechecks has a sign-off look again at the work of each review that ended open, once
@@ -93,7 +99,8 @@ func ProofDue(s *state.State) bool {
 // either there has been no sign-off or those tasks were for findings that are still open.
 // It looks at the last review's cards again, and at the project as a whole.
 func lateSignOff(s *state.State) *state.ReviewStarted {
-	if p := s.Progress(); len(s.Reviews) == 0 || p.Done < p.Total {
+	unfinished := func(c *state.Card) bool { return c.Status != state.Done && c.Kind != plan.Delivery && !onlyChecks(c) }
+	if len(s.Reviews) == 0 || slices.ContainsFunc(s.Cards, unfinished) {
 		return nil
 	}
 	last := s.Reviews[len(s.Reviews)-1]

@@ -64,10 +64,10 @@ func (s *session) handleRequest(_ context.Context, method string, params json.Ra
 	call := request.Get("toolCall")
 	kind := call.Get("kind").Str
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	if tool := s.tools[call.Get("toolCallId").Str]; tool != nil {
 		kind = tool.kind
 	}
-	s.mu.Unlock()
 	want := acp.PermissionOptionKindRejectOnce
 	if s.permits(kind, call) {
 		want = acp.PermissionOptionKindAllowOnce

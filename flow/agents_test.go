@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,6 +22,8 @@ import (
 // withProgram returns a project with a plan, whose roles are all played by a real program.
 func withProgram(t *testing.T, kind string, script modeltest.Script, plan string, files ...string) (*flowtest.Project, *modeltest.Server) {
 	t.Helper()
+	// All of /tmp is open to a builder. With HOME there, two of Claude Code's sandboxes would also race to make the same mount points in it.
+	t.Setenv("GOTMPDIR", "/var/tmp")
 	model := modeltest.Serve(t, script)
 	program, err := agent.New(agent.Options{Kind: kind, Env: model.Env(t, kind)})
 	if err != nil {
@@ -92,7 +95,6 @@ func TestATaskOnAFileThatClaudeCodeRefusesIsAPersonsUnlessTheyUndoThat(t *testin
 // The first builder renames a file and uses the stash. It and the first fix leave a
 // wrong word, and the second fix corrects it.
 func TestARealAgentUsesGitInItsSandboxAndItsFixesResumeAndThenEscalate(t *testing.T) {
-	t.Setenv("GOTMPDIR", "/var/tmp") // all of /tmp is open to a builder
 	for _, kind := range []string{"claude", "codex"} {
 		t.Run(kind, func(t *testing.T) {
 			lines := []string{
@@ -138,6 +140,31 @@ func TestARealAgentUsesGitInItsSandboxAndItsFixesResumeAndThenEscalate(t *testin
 			if _, err := os.Stat(filepath.Join(string(p.Flow.Journal(p.Name)), "conversations")); err == nil {
 				t.Error("the conversations outlived the spec")
 			}
+		})
+	}
+}
+
+func TestParallelBuildersFailNoneOfEachOthersCommands(t *testing.T) {
+	const commands = 8
+	taskFile := regexp.MustCompile(`Files\W+(1\.\d\.txt)`)
+	for _, kind := range []string{"claude", "codex", "gemini", "opencode"} {
+		t.Run(kind, func(t *testing.T) {
+			p, _ := withProgram(t, kind, func(prompt string) []modeltest.Step {
+				if !strings.Contains(prompt, "You are the builder") {
+					return []modeltest.Step{modeltest.Say("REVIEW_PASS")}
+				}
+				file := taskFile.FindStringSubmatch(prompt)[1]
+				var steps []modeltest.Step
+				for i := range commands { // they differ, or Gemini CLI would take them for a loop
+					steps = append(steps, modeltest.Run(fmt.Sprintf("echo line %d >> %s", i, file)))
+				}
+				return append(steps, modeltest.Say("TASK_COMPLETE"))
+			}, flowtest.Task("1.1", "Depends: none")+flowtest.Task("1.2", "Depends: none")+flowtest.Task("1.3", "Depends: none"))
+
+			s := flowtest.EndsAs(t, state.Complete, p.Run("PLAN.md"))
+
+			flowtest.Equal(t, "commands that worked", strings.Count(p.Sh("cat 1.?.txt"), "line"), 3*commands)
+			flowtest.Equal(t, "calls", len(s.Calls), 4)
 		})
 	}
 }

@@ -12,7 +12,6 @@ import (
 )
 
 func TestAQuestionGetsACopyOfTheWritersConversationWhichTheRevisionNeverSees(t *testing.T) {
-	t.Setenv("GOTMPDIR", "/var/tmp") // all of /tmp is open to a builder
 	for _, kind := range []string{"claude", "codex"} {
 		t.Run(kind, func(t *testing.T) {
 			const path = "specs/typo/tasks.md"

@@ -117,6 +117,9 @@ func (a acpAgent) openAndPrompt(ctx context.Context, conn *acp.Connection, s *se
 		return id, err
 	}
 	s.id.Store(new(id))
+	if s.onOpen != nil {
+		s.onOpen()
+	}
 	if a.kind == "gemini" && s.Resume != "" {
 		// It keeps replaying the conversation after its reply, and then lists its commands.
 		select {

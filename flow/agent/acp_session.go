@@ -22,6 +22,7 @@ type session struct {
 	tools         map[string]*acpTool // those not yet finished, by id
 
 	id             atomic.Pointer[string] // set once the session is open
+	onOpen         func()                 // if set, it is called then
 	earlier        acpConversation        // the one that the call continues
 	readableDirs   []string
 	replaying      atomic.Bool   // updates are from a loaded conversation, and not from this call

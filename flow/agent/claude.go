@@ -92,6 +92,7 @@ func (a claude) run(ctx context.Context, c Call) Result {
 		settings.Env.Shell = shell
 	}
 	session := newUUID()
+	settings.Env.Session = session
 	flags := append(claudeFlags(t, tools, settings), "--session-id", session)
 	if text := t.instructions(ctx); text != "" {
 		// In a file, since other users of the machine can see a command line.

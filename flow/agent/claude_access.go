@@ -28,7 +28,10 @@ type claudeSettings struct {
 	// Env comes before both the environment and the user's own settings.
 	Env struct {
 		Shell string `json:"CLAUDE_CODE_SHELL,omitempty"`
-	} `json:"env,omitzero"`
+		// Session makes each call's settings differ. For each command, the sandbox makes and removes a temporary
+		// file that is named for their content, so parallel calls with the same settings would fail each other's commands.
+		Session string `json:"FLOWGATE_SESSION"`
+	} `json:"env"`
 
 	usesServers bool
 }

@@ -8,15 +8,26 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/semaphore"
 
 	"flowgate/flow/proc"
 )
 
+// opencodeStarting is held from the start of an opencode process until its session is open.
+// They all share one database, and of two that start together, one can exit with "database is locked".
+var opencodeStarting = semaphore.NewWeighted(1)
+
 // runOpencode makes one call to opencode.
 func (a acpAgent) runOpencode(ctx context.Context, c Call) Result {
+	if opencodeStarting.Acquire(ctx, 1) != nil {
+		return Result{Outcome: Interrupted}
+	}
 	s := newSession(a.begin(c))
+	s.onOpen = sync.OnceFunc(func() { opencodeStarting.Release(1) })
+	defer s.onOpen()
 	// The project's settings can start programs, so only what they deny is passed on.
 	env := []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PERMISSION=" + opencodePermissions(c, a.opencodeRules(c))}
 	// By default a refused tool ends its turn, with no final message.

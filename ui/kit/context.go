@@ -18,7 +18,7 @@ import (
 )
 
 // FrameInterval is the time between two frames of something that moves.
-const FrameInterval = 125 * time.Millisecond
+const FrameInterval = 150 * time.Millisecond
 
 // Services is what screens need of the project, beside its coordinator. Call
 // them only inside a command.

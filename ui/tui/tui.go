@@ -61,7 +61,9 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := newApp(ctx, options, os.Stdout, termenv.NewOutput(os.Stdout).EnvColorProfile())
-	_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
+	// The renderer wakes at this rate even when nothing changes, which is most of what an overnight run's screen costs.
+	const framesPerSecond = 40
+	_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
 	if a.session != nil {
 		a.session.close()
 	}

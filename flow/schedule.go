@@ -21,6 +21,9 @@ const (
 	commitJob   = "commit" // commits the spec's own files
 )
 
+// backlogPerBuilder bounds the proven tasks that wait in the merge queue.
+const backlogPerBuilder = 4
+
 // startJobs starts the work that the state calls for.
 func (c *Coordinator) startJobs(ctx context.Context, tx *ledger.Tx) {
 	// Work that is proven lands even during a pause, or while an edit of the plan is at its gate.
@@ -115,10 +118,18 @@ func (c *Coordinator) cardJobs(s *state.State, running *job.Set) []job.Job {
 	}
 	var jobs []job.Job
 	building, queued := running.Names(attempt.JobKind), []string{}
+	backlog := 0
 	for _, card := range land.Queued(s) {
 		if !slices.Contains(building, card.Group) {
 			queued = append(queued, card.Group)
 		}
+		if card.Waiting == "" { // one that waits for a person holds nothing up
+			backlog++
+		}
+	}
+	// If landing is slower than building, more work would only wait, in memory and on an ever older commit.
+	if backlog >= backlogPerBuilder*width {
+		return nil
 	}
 	// In place a task would only wait for the checkout, and then start on a tip that lacks what is queued.
 	if s.Spec.InPlace && running.Any(land.QueueJob) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"flowgate/flow/control"
 	"flowgate/flow/flowtest"
 	"flowgate/state"
 )
@@ -40,6 +41,30 @@ func TestABatchRunsEachCheckOnceAndKeepsACommitForEachTask(t *testing.T) {
 	equal(t, "the runs of each check", p.Sh(`sort "$SCRATCH/runs" | uniq -c | awk '{print $1}' | paste -sd' ' -`), "4 4 4 4 4")
 	equal(t, "the files of each commit", p.Sh("git log --format= --name-only main.. | grep -c txt; git rev-list --count main.."), "5\n5")
 	flowtest.Equal(t, "the ticks of the third commit", strings.Count(p.Git("show", "HEAD~2:"+planFile), "[x]"), 3)
+}
+
+func TestNoTaskStartsWhileTheQueueIsFull(t *testing.T) {
+	var plan string
+	for i := range 7 {
+		plan += task(fmt.Sprint("1.", i+1), "Depends: none")
+	}
+	p := planned(t, "", plan)
+	t.Setenv("SCRATCH", p.Scratch)
+	p.Write(".git/hooks/pre-commit", "#!/bin/sh\n"+flowtest.Latching+"latch hook")
+	p.Options.Flags.MaxParallel = 1
+	during := p.Latch("hook")
+	run := begin(t, p, false)
+	during(func() {
+		run.Until("four tasks are proven", func(s *state.State) bool { return len(s.Cards) == 7 && s.Card("1.4").Status == state.Evaluated })
+		// Each command is handled in a turn of the coordinator's loop, which would also have started the next task.
+		for range 3 {
+			run.Do(control.Command{Verb: control.Note, Card: "1.7", Text: "a note"})
+		}
+	})
+
+	s := endsAs(t, state.Complete, run.End())
+
+	flowtest.Equal(t, "the fifth task began before any had landed", s.Card("1.5").Drafted.Before(s.Card("1.1").Landed), false)
 }
 
 func TestARedBatchIsBisectedAndOnlyTheTaskAtFaultGetsAFix(t *testing.T) {

@@ -113,7 +113,10 @@ func (s confinedShell) install(t *turn) (path string, err error) {
 	}
 	// The programs tell the kind of shell by its name.
 	path = filepath.Join(dir, filepath.Base(shell))
-	script := fmt.Sprintf(confinedShellScript, shellWords(shell), s.exempt, shellWords(dir), shellWords(prefix...))
+	for i, word := range prefix {
+		prefix[i] = proc.Quote(word)
+	}
+	script := fmt.Sprintf(confinedShellScript, proc.Quote(shell), s.exempt, proc.Quote(dir), strings.Join(prefix, " "))
 	if err = os.WriteFile(path, []byte(script), 0o700); err == nil {
 		// On a noexec file system, the programs would silently choose another shell.
 		_, err = exec.LookPath(path)
@@ -139,13 +142,4 @@ func usersShell(env []string, variables ...string) string {
 		}
 	}
 	return ""
-}
-
-// shellWords quotes words for any POSIX shell.
-func shellWords(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
 }

@@ -12,10 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"flowgate/flow/git"
 	"flowgate/flow/lane"
+	"flowgate/flow/proc"
 	"flowgate/spec/doc"
 	"flowgate/state"
 )
@@ -185,11 +184,7 @@ func quote(name string) string {
 	if strings.HasPrefix(name, "-") {
 		name = "./" + name
 	}
-	quoted, err := syntax.Quote(name, syntax.LangPOSIX)
-	if err != nil {
-		return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	}
-	return quoted
+	return proc.Quote(name)
 }
 
 // sequence joins steps, so that each runs only if those before it have passed.

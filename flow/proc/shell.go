@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // How much of a long output is kept: the first error is near the start, and the summary at the end.
@@ -41,6 +43,15 @@ func ShellArgs(line string, env []string) []string {
 		shell = "/bin/sh"
 	}
 	return []string{shell, "-c", "--", line}
+}
+
+// Quote makes a text one word for any POSIX shell.
+func Quote(word string) string {
+	quoted, err := syntax.Quote(word, syntax.LangPOSIX)
+	if err != nil { // it refuses control characters, which single quotes can hold
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return quoted
 }
 
 // Display writes a shell line for a person who must agree to it, in quotes if it

@@ -112,10 +112,11 @@ func (r *Runner) follow(waiting, running context.Context, after int) error {
 			if err != nil {
 				return err
 			}
-			if n.name == "" || e.Seq <= after {
+			hooks := r.subscribedTo(n.name)
+			if len(hooks) == 0 || e.Seq <= after {
 				continue
 			}
-			if r.run(running, n); running.Err() != nil {
+			if r.run(running, hooks, n); running.Err() != nil {
 				return running.Err()
 			}
 			r.saveProgress(e.Seq)
@@ -128,15 +129,21 @@ func (r *Runner) saveProgress(seq int) {
 	_ = renameio.WriteFile(r.dir.File(progressFile), []byte(strconv.Itoa(seq)), 0o600)
 }
 
-func (r *Runner) run(ctx context.Context, n notification) {
+func (r *Runner) subscribedTo(name string) (hooks []config.Hook) {
+	for _, hook := range r.hooks {
+		if slices.Contains(hook.On, name) {
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks
+}
+
+func (r *Runner) run(ctx context.Context, hooks []config.Hook, n notification) {
 	const messageLimit = 1000
 	message := fmt.Sprintf("%.*s", messageLimit, strings.ReplaceAll(n.message, "\x00", ""))
 	env := proc.Environ(nil, "FLOWGATE_EVENT="+n.name, "FLOWGATE_SPEC="+n.spec, "FLOWGATE_TASK="+n.task, "FLOWGATE_MESSAGE="+message)
 	event, _ := n.event.MarshalJSON() // the journal has encoded it before
-	for _, hook := range r.hooks {
-		if !slices.Contains(hook.On, n.name) {
-			continue
-		}
+	for _, hook := range hooks {
 		ran, err := proc.Shell(ctx, hook.Run, proc.Cmd{Dir: r.root, Env: env, Stdin: bytes.NewReader(append(event, '\n')), Timeout: timeLimit, Owner: string(r.dir)})
 		if err != nil {
 			ran.Exit, ran.Output = -1, err.Error()

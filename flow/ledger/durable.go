@@ -93,7 +93,7 @@ func (l *Ledger) Await(ctx context.Context, size int64) (int64, error) {
 
 // Flush waits until all that was recorded so far is durable.
 func (l *Ledger) Flush(ctx context.Context) error {
-	// An observer is told of an event before it is written, or fails to be.
+	// The state may hold an event that the journal could not take.
 	l.mu.Lock()
 	size, broken := l.writer.Size(), l.broken
 	l.mu.Unlock()

@@ -34,6 +34,9 @@ func withProgram(t *testing.T, kind string, script modeltest.Script, plan string
 	return p, model
 }
 
+// taskFile finds, in a builder's prompt, the file that its task is to write.
+var taskFile = regexp.MustCompile(`Files\W+(1\.\d\.txt)`)
+
 func atTasksGate(s *state.State) bool { return s.OpenGate() != nil }
 
 func TestACallThatFailsBeforeTheModelAnswersStopsTheRunAndUsesNoAttempt(t *testing.T) {
@@ -146,7 +149,6 @@ func TestARealAgentUsesGitInItsSandboxAndItsFixesResumeAndThenEscalate(t *testin
 
 func TestParallelBuildersFailNoneOfEachOthersCommands(t *testing.T) {
 	const commands = 8
-	taskFile := regexp.MustCompile(`Files\W+(1\.\d\.txt)`)
 	for _, kind := range []string{"claude", "codex", "gemini", "opencode"} {
 		t.Run(kind, func(t *testing.T) {
 			p, _ := withProgram(t, kind, func(prompt string) []modeltest.Step {

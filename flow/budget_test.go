@@ -2,7 +2,6 @@ package flow_test
 
 import (
 	"math"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,7 +14,6 @@ import (
 
 // Each builder writes its file, spends $1.80 and then hangs. Neither reaches the limit by itself.
 func TestParallelCallsStopAtTheCostLimitAndGoOnWhenItIsRaised(t *testing.T) {
-	taskFile := regexp.MustCompile(`Files\W+(1\.\d\.txt)`)
 	for _, kind := range []string{"claude", "codex", "gemini"} {
 		t.Run(kind, func(t *testing.T) {
 			var raised atomic.Bool

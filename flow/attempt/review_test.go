@@ -23,11 +23,7 @@ func TestReviewsComeAtEveryFifthTaskAPhasesEndAndTheLast(t *testing.T) {
 
 	s := p.run(state.Complete)
 
-	var schedule string
-	for _, r := range s.Reviews {
-		schedule += fmt.Sprintln(r.Cards, r.SignOff)
-	}
-	flowtest.Equal(t, "the reviews", schedule, "[1.1 1.2 1.3 1.4 1.5] false\n[1.6] false\n[2.1] true\n")
+	flowtest.Equal(t, "the reviews", reviewSchedule(s), "[1.1 1.2 1.3 1.4 1.5] false\n[1.6] false\n[2.1] true\n")
 	mentions(t, p.prompt("reviewer", "", 2), "+1.6")
 	omits(t, p.prompt("reviewer", "", 2), "+1.5")
 	mentions(t, p.prompt("reviewer", "", 3), "AC-1.1", "the greeting is warm")
@@ -42,11 +38,7 @@ func TestTheSignOffRunsBesideAClosingCheckpointAndAgainAfterItsFix(t *testing.T)
 
 	s := p.run(state.Complete)
 
-	var schedule string
-	for _, r := range s.Reviews {
-		schedule += fmt.Sprintln(r.Cards, r.SignOff)
-	}
-	flowtest.Equal(t, "the reviews", schedule, "[1.1] true\n[1.2] true\n")
+	flowtest.Equal(t, "the reviews", reviewSchedule(s), "[1.1] true\n[1.2] true\n")
 	mentions(t, p.prompt("reviewer", "", 2), "+fixed")
 }
 
@@ -125,4 +117,12 @@ func TestAReviewSeesOnlyTheRunsOwnCommits(t *testing.T) {
 			omits(t, p.prompt("reviewer", "", 1), "mine.txt")
 		})
 	}
+}
+
+// reviewSchedule has a line for each review: its cards, and whether it is a sign-off.
+func reviewSchedule(s *state.State) (schedule string) {
+	for _, r := range s.Reviews {
+		schedule += fmt.Sprintln(r.Cards, r.SignOff)
+	}
+	return schedule
 }
